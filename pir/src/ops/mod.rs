@@ -1,0 +1,177 @@
+//! The op table: every op's name, operands and effect, declared once.
+//!
+//! Each family is a macro that hands its rows to another macro. This module turns the rows into
+//! [`OpInfo`]s for the assembler, the verifier and the op reference. The VM turns the same rows
+//! into calls of the functions that they name. A row reads
+//!
+//! ```text
+//! /// What the op does.
+//! name(out I, in S) = module::function, effect;
+//! ```
+//!
+//! An operand is a [`Direction`] and a [`Type`]. Only the first can be `out` or `inout`; the
+//! function returns its new value. A function with an `L` operand returns whether to branch.
+//! The [`Effect`] may be followed by `via entry`, which says that the op does nothing but call
+//! that vtable entry on its first `in P` operand, so that an override can run as a plain call.
+
+#[macro_use]
+mod calls;
+
+use crate::Kind;
+use hashbrown::HashMap;
+use smallvec::SmallVec;
+use std::sync::LazyLock;
+
+/// Hands the name of every family's macro to `$then`.
+#[macro_export]
+macro_rules! op_families {
+    ($then:ident) => {
+        $then! {
+            call_ops
+        }
+    };
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    In,
+    Out,
+    InOut,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Type {
+    I,
+    N,
+    S,
+    P,
+    /// A value of any of the four kinds.
+    V,
+    /// A key in brackets, which indexes the operand before it.
+    K,
+    /// A label to branch to.
+    L,
+    /// A label whose address is taken.
+    A,
+    /// A list of values to pass.
+    Args,
+    /// A list of registers that receive values.
+    Params,
+}
+
+impl Type {
+    /// The one kind of register that this type accepts, if there is just one.
+    pub fn kind(self) -> Option<Kind> {
+        match self {
+            Type::I => Some(Kind::Int),
+            Type::N => Some(Kind::Num),
+            Type::S => Some(Kind::Str),
+            Type::P => Some(Kind::Pmc),
+            _ => None,
+        }
+    }
+}
+
+/// What an op may do besides writing its first operand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    /// Nothing.
+    Pure,
+    /// Allocate or throw, but never run PIR or look at the frame.
+    Throws,
+    /// Anything that a call may do, and then go on to the next op.
+    Calls,
+    /// Choose where to go, possibly to come back to the next op.
+    Control,
+    /// Choose where to go; the next op never follows.
+    Leaves,
+}
+
+#[derive(Debug)]
+pub struct OpInfo {
+    pub name: &'static str,
+    pub operands: &'static [(Direction, Type)],
+    pub effect: Effect,
+    /// The vtable entry whose call is the op's whole effect.
+    pub via: Option<&'static str>,
+    pub doc: &'static str,
+}
+
+#[rustfmt::skip]
+macro_rules! word {
+    (in) => { Direction::In };
+    (out) => { Direction::Out };
+    (inout) => { Direction::InOut };
+    (pure) => { Effect::Pure };
+    (throws) => { Effect::Throws };
+    (calls) => { Effect::Calls };
+    (control) => { Effect::Control };
+    (leaves) => { Effect::Leaves };
+    (via) => { None };
+    (via $entry:ident) => { Some(stringify!($entry)) };
+}
+
+macro_rules! describe {
+    ($($(#[doc = $doc:literal])* $name:ident($($direction:tt $type:ident),*)
+        = $($function:ident)::+, $effect:ident $(via $entry:ident)?;)*) => {
+        &[$(OpInfo {
+            name: stringify!($name),
+            operands: &[$((word!($direction), Type::$type)),*],
+            effect: word!($effect),
+            via: word!(via $($entry)?),
+            doc: concat!($($doc),*),
+        }),*]
+    };
+}
+
+macro_rules! families {
+    ($($family:ident)*) => {
+        /// Each family's name and rows. A row with no doc shares the one above it.
+        pub static FAMILIES: &[(&str, &[OpInfo])] =
+            &[$((stringify!($family), $family!(describe))),*];
+    };
+}
+op_families!(families);
+
+/// One row of the op table. Its numbers are not stable between versions.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Op {
+    family: u8,
+    row: u8,
+}
+
+impl Op {
+    pub fn info(self) -> &'static OpInfo {
+        &FAMILIES[self.family as usize].1[self.row as usize]
+    }
+
+    /// The indexes of its family and of its row in [`FAMILIES`].
+    pub fn position(self) -> (usize, usize) {
+        (self.family as usize, self.row as usize)
+    }
+
+    pub fn all() -> impl Iterator<Item = Op> {
+        FAMILIES.iter().zip(0..).flat_map(|((_, rows), family)| {
+            rows.iter().zip(0..=u8::MAX).map(move |(_, row)| Op { family, row })
+        })
+    }
+
+    /// Every op of this name, in table order. The assembler takes the first that fits.
+    pub fn named(name: &str) -> &'static [Op] {
+        static BY_NAME: LazyLock<HashMap<&str, SmallVec<[Op; 8]>>> = LazyLock::new(|| {
+            let mut by_name = HashMap::<_, SmallVec<_>>::with_capacity(400);
+            for op in Op::all() {
+                by_name.entry(op.info().name).or_default().push(op);
+            }
+            by_name
+        });
+        BY_NAME.get(name).map_or(&[], |ops| ops)
+    }
+}
+
+impl std::fmt::Debug for Op {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let types: Vec<_> = self.info().operands.iter().map(|(_, ty)| format!("{ty:?}")).collect();
+        write!(f, "{}({})", self.info().name, types.join(", "))
+    }
+}

@@ -1,0 +1,1 @@
+//! The attributes that declare a native PMC type.
