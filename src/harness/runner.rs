@@ -1,0 +1,239 @@
+//! Runs the tests. One thread sleeps in `poll` until a test prints, ends or runs out of time.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::ExitStatus;
+use std::time::{Duration, Instant};
+
+use super::console::{Channel, Color, Console};
+use super::coverage::Coverage;
+use super::junit::{Junit, Recorder};
+use super::launch::Launcher;
+use super::options::Options;
+use super::outcome::{Abort, Outcome};
+use super::process::Process;
+use super::sys::{self, Signals};
+use super::tap::{Line, LineSplitter, Parser, Summary};
+use super::view::View;
+
+const READ_SIZE: usize = 64 << 10;
+const BAR_REFRESH: Duration = Duration::from_millis(100);
+
+/// What became of a list of tests.
+#[derive(Default)]
+pub(super) struct Run {
+    pub outcomes: Vec<Outcome>,
+    pub not_started: usize,
+    /// The signal that cut the run short.
+    pub interrupt: Option<i32>,
+    pub bail_out: Option<String>,
+    pub elapsed: Duration,
+    failed_files: usize,
+}
+
+impl Run {
+    pub fn passed(&self) -> bool {
+        self.failed_files == 0 && self.interrupt.is_none()
+    }
+}
+
+/// Where a running test's output goes.
+struct Output<'a> {
+    parser: Parser,
+    stderr: LineSplitter,
+    audience: Audience<'a>,
+}
+
+/// Those who want a test's lines.
+struct Audience<'a> {
+    view: View<'a>,
+    junit: Option<Recorder>,
+}
+
+impl Audience<'_> {
+    fn tap(&mut self, line: &Line, console: &mut Console) {
+        self.view.tap(line, console);
+        if let Some(junit) = &mut self.junit {
+            junit.tap(line);
+        }
+    }
+
+    fn stderr(&mut self, line: &[u8], console: &mut Console) {
+        self.view.show(Channel::Err, Color::Plain, line, console);
+        if let Some(junit) = &mut self.junit {
+            junit.stderr(line);
+        }
+    }
+}
+
+impl Output<'_> {
+    fn feed(&mut self, channel: Channel, bytes: &[u8], console: &mut Console) {
+        match channel {
+            Channel::Out => self.parser.feed(bytes, |line| self.audience.tap(line, console)),
+            Channel::Err => self.stderr.feed(bytes, |line| self.audience.stderr(line, console)),
+        }
+    }
+}
+
+/// A running test.
+struct Job<'a> {
+    process: Process,
+    output: Output<'a>,
+    started: Instant,
+    /// Filled in as the test goes.
+    outcome: Outcome,
+}
+
+impl Job<'_> {
+    /// When it next needs attention, even if it stays silent.
+    fn deadline(&self, timeout: Option<Duration>) -> Option<Instant> {
+        self.process.grace_end().or_else(|| self.started.checked_add(timeout?))
+    }
+
+    fn abort(&mut self, why: Abort) {
+        if self.outcome.abort.is_none() {
+            self.outcome.abort = Some(why);
+            self.process.stop();
+        }
+    }
+}
+
+pub(super) struct Runner<'a> {
+    pub options: &'a Options,
+    pub launcher: Launcher<'a>,
+    pub console: &'a mut Console,
+    pub junit: Option<&'a mut Junit>,
+    pub coverage: Option<&'a mut Coverage>,
+}
+
+impl<'a> Runner<'a> {
+    pub fn run(mut self, tests: &[PathBuf]) -> io::Result<Run> {
+        let started = Instant::now();
+        let name_widths = tests.iter().map(|test| test.to_string_lossy().chars().count());
+        let width = name_widths.max().unwrap_or(0);
+        let mut signals = Signals::catch()?;
+        let mut buffer = vec![0; READ_SIZE];
+        let mut waiting = tests.iter().enumerate();
+        let mut jobs: Vec<Job> = Vec::new();
+        let mut run = Run::default();
+        loop {
+            run.interrupt = signals.interrupt().or(self.console.is_closed().then_some(libc::SIGPIPE));
+            if run.interrupt.is_some() {
+                jobs.iter_mut().for_each(|job| job.abort(Abort::Interrupted));
+            } else if run.bail_out.is_none()
+                && jobs.len() < self.options.jobs.get()
+                && let Some((index, test)) = waiting.next()
+            {
+                jobs.extend(self.start(index, test, width, &mut run));
+                continue;
+            }
+            if jobs.is_empty() {
+                break;
+            }
+            self.show_progress(&jobs, &run);
+            self.wait(&mut jobs, &mut signals, &mut buffer)?;
+
+            let now = Instant::now();
+            for job in jobs.extract_if(.., |job| job.process.is_over(now)) {
+                self.finish(job, &mut buffer, &mut run)?;
+            }
+            for job in &mut jobs {
+                if let Some(limit) = self.options.timeout.filter(|&limit| now - job.started >= limit) {
+                    job.abort(Abort::TimedOut(limit));
+                }
+                if run.bail_out.is_none() {
+                    run.bail_out.clone_from(&job.output.parser.progress().bail_out);
+                }
+            }
+        }
+        run.outcomes.sort_by_key(|outcome| outcome.index);
+        Ok(Run { not_started: waiting.len(), elapsed: started.elapsed(), ..run })
+    }
+
+    /// A test that cannot start is recorded as failed at once.
+    fn start(&mut self, index: usize, test: &Path, width: usize, run: &mut Run) -> Option<Job<'a>> {
+        let mut outcome = Outcome {
+            name: test.to_string_lossy().into_owned(),
+            index,
+            tap: Summary::default(),
+            status: ExitStatus::default(),
+            abort: None,
+            elapsed: Duration::ZERO,
+        };
+        let view = View::new(&outcome.name, width, self.options, self.console);
+        let audience = Audience { view, junit: self.junit.is_some().then(Recorder::default) };
+        let coverage_file = self.coverage.as_ref().map(|coverage| coverage.file_for(index));
+        let started = Instant::now();
+        let command = self.launcher.command(test, coverage_file.as_deref());
+        match command.and_then(|command| Process::spawn(command, self.options.merge)) {
+            Ok(process) => {
+                let (parser, stderr) = Default::default();
+                Some(Job { process, output: Output { parser, stderr, audience }, started, outcome })
+            }
+            Err(error) => {
+                outcome.abort = Some(Abort::CannotRun(error.to_string()));
+                self.record(outcome, audience, run);
+                None
+            }
+        }
+    }
+
+    /// Sleeps until something happens, and takes in what the tests printed.
+    fn wait(&mut self, jobs: &mut [Job], signals: &mut Signals, buffer: &mut [u8]) -> io::Result<()> {
+        self.console.flush();
+        let deadlines = jobs.iter().filter_map(|job| job.deadline(self.options.timeout));
+        let waits = deadlines.map(|deadline| deadline.saturating_duration_since(Instant::now()));
+        let timeout = waits.chain(self.console.bar().map(|_| BAR_REFRESH)).min();
+        let fds = jobs.iter().flat_map(|job| job.process.fds()).chain([signals.fd()]);
+        let ready = sys::poll(fds, timeout)?;
+        if ready.contains(&signals.fd()) {
+            signals.acknowledge()?;
+            jobs.iter_mut().try_for_each(|job| job.process.reap())?;
+        }
+        for Job { process, output, .. } in jobs {
+            process.read(&ready, buffer, |channel, bytes| output.feed(channel, bytes, self.console));
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self, job: Job, buffer: &mut [u8], run: &mut Run) -> io::Result<()> {
+        let Job { process, mut output, started, mut outcome } = job;
+        let status =
+            process.finish(buffer, |channel, bytes| output.feed(channel, bytes, self.console))?;
+        // The status of a test that the harness ended says nothing about the test.
+        if outcome.abort.is_none() && !self.options.ignore_exit {
+            outcome.status = status;
+        }
+        let Output { parser, mut stderr, mut audience } = output;
+        outcome.tap = parser.finish(|line| audience.tap(line, self.console));
+        stderr.finish(|line| audience.stderr(line, self.console));
+        outcome.elapsed = started.elapsed();
+        if let Some(coverage) = &mut self.coverage {
+            coverage.collect(outcome.index)?;
+        }
+        self.record(outcome, audience, run);
+        Ok(())
+    }
+
+    fn record(&mut self, outcome: Outcome, audience: Audience, run: &mut Run) {
+        audience.view.finish(&outcome, self.console);
+        if let (Some(junit), Some(recorder)) = (&mut self.junit, audience.junit) {
+            junit.add(&outcome, recorder);
+        }
+        run.bail_out = run.bail_out.take().or_else(|| outcome.tap.bail_out.clone());
+        run.failed_files += usize::from(!outcome.passed());
+        run.outcomes.push(outcome);
+    }
+
+    fn show_progress(&self, jobs: &[Job], run: &Run) {
+        let Some(bar) = self.console.bar() else { return };
+        let failed = (run.failed_files > 0).then(|| format!("{} failed", run.failed_files));
+        let running = jobs.iter().map(|job| {
+            let tap = job.output.parser.progress();
+            let planned = tap.planned.map_or("?".into(), |count| count.to_string());
+            format!("{} {}/{planned}", job.outcome.name, tap.run)
+        });
+        bar.set_position(run.outcomes.len() as u64);
+        bar.set_message(failed.into_iter().chain(running).collect::<Vec<_>>().join(", "));
+    }
+}

@@ -1,0 +1,291 @@
+//! The rules that span lines: plans, numbering, YAML blocks and subtests.
+
+use std::collections::BTreeSet;
+
+use super::grammar::{self, Directive, Kind, Plan, TestPoint, unescape};
+use super::{LineSplitter, Summary};
+
+const SUBTEST_INDENT: usize = 4;
+/// Lines indented deeper than this many subtests are not TAP.
+const MAX_DEPTH: usize = 256;
+/// How many tests of a version 14 stream may be ahead of their turn at once.
+const MAX_EARLY: usize = 1 << 20;
+/// How much of a line an error quotes.
+const MAX_QUOTED: usize = 200;
+
+/// One line of a stream.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Line<'a> {
+    /// As printed, without the line ending.
+    pub text: &'a [u8],
+    /// How many subtests enclose it.
+    pub depth: usize,
+    pub kind: Kind<'a>,
+    /// Whether it is a test point that counts as a failure.
+    pub failed: bool,
+}
+
+/// Parses one stream.
+#[derive(Default)]
+pub struct Parser {
+    lines: LineSplitter,
+    stream: Stream,
+}
+
+impl Parser {
+    /// Takes the next bytes, and calls `on_line` with each line that they complete.
+    pub fn feed(&mut self, bytes: &[u8], mut on_line: impl FnMut(&Line)) {
+        self.lines.feed(bytes, |text| on_line(&self.stream.line(text)));
+    }
+
+    /// The counts so far. The plan is not checked until [`finish`](Self::finish).
+    pub fn progress(&self) -> &Summary {
+        &self.stream.summary
+    }
+
+    /// Ends the stream. `on_line` gets the last line, if that had no newline.
+    pub fn finish(mut self, mut on_line: impl FnMut(&Line)) -> Summary {
+        self.lines.finish(|text| on_line(&self.stream.line(text)));
+        self.stream.finish()
+    }
+}
+
+#[derive(Default)]
+struct Stream {
+    summary: Summary,
+    /// Set by the version line; without one the version is 12.
+    declared_version: Option<u64>,
+    strict: bool,
+    /// The plan came after some tests, so no more may follow.
+    plan_closes: bool,
+    planned_todo: BTreeSet<u64>,
+    after_test_point: bool,
+    /// The indentation of the open YAML block.
+    yaml_indent: Option<usize>,
+    /// The open subtests, outermost first.
+    subtests: Vec<Subtest>,
+    /// In version 14, every number up to this one has been seen, and so have those in `early`.
+    seen_through: u64,
+    early: BTreeSet<u64>,
+}
+
+#[derive(Default)]
+struct Subtest {
+    planned: Option<u64>,
+    run: u64,
+    failed: bool,
+}
+
+impl Stream {
+    fn version(&self) -> u64 {
+        self.declared_version.unwrap_or(12)
+    }
+
+    fn line<'a>(&mut self, text: &'a [u8]) -> Line<'a> {
+        let indent = text.len() - text.trim_ascii_start().len();
+        if self.is_yaml(&text[indent..], indent) {
+            return Line { text, depth: self.subtests.len(), kind: Kind::Yaml, failed: false };
+        }
+        let spaces = text.iter().take_while(|&&byte| byte == b' ').count();
+        let depth = (spaces / SUBTEST_INDENT).min(MAX_DEPTH);
+        let mut kind = grammar::classify(&text[depth * SUBTEST_INDENT..], self.version());
+        let mut failed = false;
+        match &mut kind {
+            Kind::Test(test) if depth == 0 => failed = self.test(test),
+            Kind::Test(test) => failed = self.nested_test(test, depth),
+            Kind::Plan(plan) if depth == 0 => self.plan(plan),
+            Kind::Plan(plan) => self.subtest(depth).planned = Some(plan.count),
+            Kind::Version(version) if depth == 0 => self.declare_version(*version),
+            Kind::Pragma(list) if depth == 0 => self.pragma(list),
+            Kind::BailOut(reason) => {
+                self.summary.bail_out.get_or_insert_with(|| unescape(reason));
+            }
+            _ => {}
+        }
+        if self.strict {
+            self.refuse_junk(text, depth, &kind);
+        }
+        if !matches!(kind, Kind::Comment(_)) {
+            self.after_test_point = matches!(kind, Kind::Test(_));
+        }
+        Line { text, depth, kind, failed }
+    }
+
+    /// Tracks YAML blocks. Their content is shown to the user, never interpreted.
+    fn is_yaml(&mut self, content: &[u8], indent: usize) -> bool {
+        if let Some(block_indent) = self.yaml_indent {
+            if indent == block_indent && content.trim_ascii_end() == b"..." {
+                self.yaml_indent = None;
+            }
+            if indent >= block_indent || content.is_empty() {
+                return true;
+            }
+            self.abandon_yaml();
+        }
+        let opens = indent > 0
+            && match self.version() {
+                13 => content.starts_with(b"---"),
+                14 => self.after_test_point && content.trim_ascii_end() == b"---",
+                _ => false,
+            };
+        if opens {
+            self.yaml_indent = Some(indent);
+            self.after_test_point = false;
+        }
+        opens
+    }
+
+    fn abandon_yaml(&mut self) {
+        if self.yaml_indent.take().is_some() {
+            self.summary.error(format_args!("YAML block is not closed by '...'"));
+        }
+    }
+
+    fn refuse_junk(&mut self, text: &[u8], depth: usize, kind: &Kind) {
+        let junk = match self.version() {
+            14 => *kind == Kind::Unknown && !text.trim_ascii().is_empty(),
+            _ => *kind == Kind::Unknown || depth > 0,
+        };
+        if junk {
+            let quoted = String::from_utf8_lossy(&text[..text.len().min(MAX_QUOTED)]);
+            self.summary.error(format_args!("Unknown TAP token: \"{quoted}\""));
+        }
+    }
+
+    fn declare_version(&mut self, version: u64) {
+        let summary = &mut self.summary;
+        if self.declared_version.is_some() || summary.planned.is_some() || summary.run > 0 {
+            let message = "If TAP version is present it must be the first line of output";
+            return summary.error(format_args!("{message}"));
+        }
+        match version {
+            ..13 => summary.error(format_args!(
+                "Explicit TAP version must be at least 13. Got version {version}"
+            )),
+            15.. => summary.error(format_args!(
+                "TAP specified version {version} but we don't know about versions later than 14"
+            )),
+            _ => {}
+        }
+        self.declared_version = Some(version.clamp(12, 14));
+    }
+
+    fn pragma(&mut self, list: &[u8]) {
+        for pragma in list.split(|&byte| byte == b',') {
+            match pragma.trim_ascii() {
+                b"+strict" => self.strict = true,
+                b"-strict" => self.strict = false,
+                _ => {}
+            }
+        }
+    }
+
+    fn plan(&mut self, plan: &Plan) {
+        if self.summary.planned.is_some() {
+            return self.summary.error(format_args!("More than one plan found in TAP output"));
+        }
+        self.summary.planned = Some(plan.count);
+        self.summary.skip_all = plan.skip_all.map(unescape);
+        self.plan_closes = self.summary.run > 0;
+        let words = plan.todo_list.split(u8::is_ascii_whitespace);
+        self.planned_todo = words.filter_map(|word| Some(grammar::number(word)?.0)).collect();
+    }
+
+    /// Counts a top-level test point, gives it its number, and says whether it failed.
+    fn test(&mut self, test: &mut TestPoint) -> bool {
+        if test.number.is_some_and(|number| self.planned_todo.remove(&number)) {
+            test.directive = Some(Directive::Todo);
+        }
+        self.summary.run += 1;
+        let planned = self.summary.planned;
+        if let (true, Some(count)) = (std::mem::take(&mut self.plan_closes), planned) {
+            self.summary.error(format_args!(
+                "Plan (1..{count}) must be at the beginning or end of the TAP output"
+            ));
+        }
+        let number = *test.number.get_or_insert(self.summary.run);
+        self.check_order(number);
+        let failed = self.fails(test, 0) || planned.is_some_and(|count| self.summary.run > count);
+        if failed {
+            self.summary.failed.push(number);
+        }
+        match test.directive {
+            Some(Directive::Skip) => self.summary.skipped += 1,
+            Some(Directive::Todo) => {
+                self.summary.todo += 1;
+                if test.ok {
+                    self.summary.todo_passed.push(number);
+                }
+            }
+            None => {}
+        }
+        failed
+    }
+
+    /// Version 14 takes each number once, in any order. Earlier versions want them in order.
+    fn check_order(&mut self, number: u64) {
+        let expected = self.summary.run;
+        let in_order = match self.version() {
+            14 if number == self.seen_through + 1 => {
+                self.seen_through = number;
+                while self.early.remove(&(self.seen_through + 1)) {
+                    self.seen_through += 1;
+                }
+                true
+            }
+            14 => {
+                number > self.seen_through
+                    && self.early.len() < MAX_EARLY
+                    && self.early.insert(number)
+            }
+            _ => number == expected,
+        };
+        if !in_order {
+            self.summary.error(format_args!(
+                "Tests out of sequence.  Found ({number}) but expected ({expected})"
+            ));
+        }
+    }
+
+    fn nested_test(&mut self, test: &TestPoint, depth: usize) -> bool {
+        let failed = self.fails(test, depth);
+        let subtest = self.subtest(depth);
+        subtest.run += 1;
+        subtest.failed |= failed;
+        failed
+    }
+
+    /// Judges a test point, and closes the subtest that it sums up.
+    fn fails(&mut self, test: &TestPoint, depth: usize) -> bool {
+        let subtest_failed = self.subtests.get(depth).is_some_and(|subtest| {
+            subtest.failed || subtest.planned.is_some_and(|count| count != subtest.run)
+        });
+        self.subtests.truncate(depth);
+        match (test.directive, self.version()) {
+            (Some(Directive::Todo), _) | (Some(Directive::Skip), 14) => false,
+            (_, 14) => !test.ok || subtest_failed,
+            _ => !test.ok,
+        }
+    }
+
+    fn subtest(&mut self, depth: usize) -> &mut Subtest {
+        self.subtests.resize_with(depth, Subtest::default);
+        &mut self.subtests[depth - 1]
+    }
+
+    fn finish(mut self) -> Summary {
+        self.abandon_yaml();
+        let run = self.summary.run;
+        if !self.early.is_empty() {
+            self.summary.error(format_args!("Test {} is missing", self.seen_through + 1));
+        }
+        match self.summary.planned {
+            None => self.summary.error(format_args!("No plan found in TAP output")),
+            Some(planned) if planned != run => self
+                .summary
+                .error(format_args!("Bad plan.  You planned {planned} tests but ran {run}.")),
+            Some(_) => {}
+        }
+        self.summary
+    }
+}
