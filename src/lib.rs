@@ -1,1 +1,3 @@
 //! A virtual machine for PIR.
+
+pub mod harness;

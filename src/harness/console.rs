@@ -40,7 +40,8 @@ pub(super) struct Console {
 
 impl Console {
     pub fn new(options: &Options, files: usize) -> Self {
-        let terminal = io::stdout().is_terminal() && env::var_os("TERM").is_none_or(|t| t != "dumb");
+        let terminal =
+            io::stdout().is_terminal() && env::var_os("TERM").is_none_or(|t| t != "dumb");
         let no_color = options.nocolor || env::var_os("NO_COLOR").is_some_and(|v| !v.is_empty());
         let colored = options.color || (terminal && !no_color);
         let shows_bar = terminal && !(options.nocount || options.quiet || options.silent);
@@ -164,7 +165,8 @@ impl HeldLines {
         store.rewind()?;
         for record in BufReader::new(store).split(b'\n') {
             if let [channel, color, text @ ..] = &record?[..] {
-                let channel = if *channel == Channel::Err as u8 { Channel::Err } else { Channel::Out };
+                let channel =
+                    if *channel == Channel::Err as u8 { Channel::Err } else { Channel::Out };
                 let colors = [Color::Red, Color::Green, Color::Yellow];
                 let color = colors.into_iter().find(|&known| known as u8 == *color);
                 console.line(channel, color.unwrap_or(Color::Plain), text);

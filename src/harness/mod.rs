@@ -127,7 +127,8 @@ impl<'a> ReportFile<'a> {
     fn create(path: &'a Path, tests: &[PathBuf], options: &Options) -> Result<Self> {
         // `--coverage t/*.t`, with the report's name forgotten, must not destroy a test.
         if path.is_file() && is_test(path, tests, options) {
-            return Err("it looks like a test; name a file for the report").cannot("overwrite", path);
+            return Err("it looks like a test; name a file for the report")
+                .cannot("overwrite", path);
         }
         path.parent().map_or(Ok(()), fs::create_dir_all).cannot("write", path)?;
         Ok(Self { path, out: BufWriter::new(File::create(path).cannot("write", path)?) })

@@ -64,7 +64,8 @@ fn details(outcome: &Outcome, width: usize, options: &Options) -> Vec<String> {
         lines.push(format!("{lead}{error}"));
     }
     if tap.error_count > shown as u64 {
-        lines.push(format!("Displayed the first {shown} of {} TAP syntax errors.", tap.error_count));
+        lines
+            .push(format!("Displayed the first {shown} of {} TAP syntax errors.", tap.error_count));
         if !options.parse {
             lines.push("Re-run prove with the -p option to see them all.".into());
         }
@@ -77,7 +78,9 @@ fn number_list(heading: &str, numbers: &Numbers) -> Vec<String> {
     for label in numbers.labels() {
         match lines.last_mut() {
             None => lines.push(format!("{heading}{label}")),
-            Some(line) if line.len() + 2 + label.len() <= LIST_WIDTH => *line += &format!(", {label}"),
+            Some(line) if line.len() + 2 + label.len() <= LIST_WIDTH => {
+                *line += &format!(", {label}")
+            }
             Some(_) => lines.push(format!("{HANGING_INDENT}{label}")),
         }
     }

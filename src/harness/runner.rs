@@ -117,7 +117,8 @@ impl<'a> Runner<'a> {
         let mut jobs: Vec<Job> = Vec::new();
         let mut run = Run::default();
         loop {
-            run.interrupt = signals.interrupt().or(self.console.is_closed().then_some(libc::SIGPIPE));
+            run.interrupt =
+                signals.interrupt().or(self.console.is_closed().then_some(libc::SIGPIPE));
             if run.interrupt.is_some() {
                 jobs.iter_mut().for_each(|job| job.abort(Abort::Interrupted));
             } else if run.bail_out.is_none()
@@ -138,7 +139,9 @@ impl<'a> Runner<'a> {
                 self.finish(job, &mut buffer, &mut run)?;
             }
             for job in &mut jobs {
-                if let Some(limit) = self.options.timeout.filter(|&limit| now - job.started >= limit) {
+                if let Some(limit) =
+                    self.options.timeout.filter(|&limit| now - job.started >= limit)
+                {
                     job.abort(Abort::TimedOut(limit));
                 }
                 if run.bail_out.is_none() {
@@ -179,7 +182,12 @@ impl<'a> Runner<'a> {
     }
 
     /// Sleeps until something happens, and takes in what the tests printed.
-    fn wait(&mut self, jobs: &mut [Job], signals: &mut Signals, buffer: &mut [u8]) -> io::Result<()> {
+    fn wait(
+        &mut self,
+        jobs: &mut [Job],
+        signals: &mut Signals,
+        buffer: &mut [u8],
+    ) -> io::Result<()> {
         self.console.flush();
         let deadlines = jobs.iter().filter_map(|job| job.deadline(self.options.timeout));
         let waits = deadlines.map(|deadline| deadline.saturating_duration_since(Instant::now()));
@@ -191,7 +199,8 @@ impl<'a> Runner<'a> {
             jobs.iter_mut().try_for_each(|job| job.process.reap())?;
         }
         for Job { process, output, .. } in jobs {
-            process.read(&ready, buffer, |channel, bytes| output.feed(channel, bytes, self.console));
+            process
+                .read(&ready, buffer, |channel, bytes| output.feed(channel, bytes, self.console));
         }
         Ok(())
     }

@@ -172,7 +172,8 @@ fn quote(name: &str) -> String {
 fn unquote(name: &str) -> String {
     let within = |quote| name.strip_prefix(quote)?.strip_suffix(quote);
     if let Some(name) = within('"') {
-        let pieces = name.split(r"\\").map(|piece| piece.replace("\\\"", "\"").replace(r"\n", "\n"));
+        let pieces =
+            name.split(r"\\").map(|piece| piece.replace("\\\"", "\"").replace(r"\n", "\n"));
         pieces.collect::<Vec<_>>().join("\\")
     } else {
         within('\'').map_or_else(|| name.into(), |name| name.replace("''", "'"))

@@ -99,7 +99,8 @@ impl Family {
             if unsafe { libc::getpgid(pid) } != leader {
                 targets.push(pid);
             }
-            for thread in fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten() {
+            for thread in fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten()
+            {
                 let list = fs::read_to_string(thread.path().join("children")).unwrap_or_default();
                 pending.extend(list.split_whitespace().filter_map(|id| id.parse::<pid_t>().ok()));
             }

@@ -1,0 +1,4 @@
+//! Tests of `corella prove`.
+
+mod cli;
+mod parser;
