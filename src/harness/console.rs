@@ -97,7 +97,16 @@ impl Console {
         }
     }
 
-    pub fn flush(&mut self) {
+    /// Call before sleeping.
+    pub fn settle(&mut self) {
+        self.flush();
+        // At the bar's end, an echoed `^C` would wrap and leave the bar on the screen.
+        if self.bar.is_some() {
+            self.is_closed |= io::stdout().write_all(b"\r").and(io::stdout().flush()).is_err();
+        }
+    }
+
+    fn flush(&mut self) {
         if self.pending.is_empty() {
             return;
         }

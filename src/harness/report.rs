@@ -1,5 +1,6 @@
 //! The summary that ends a run, in the words of Perl's prove.
 
+use std::iter;
 use std::os::unix::process::ExitStatusExt;
 use std::time::Duration;
 
@@ -13,7 +14,7 @@ use super::view::plural;
 
 const ERRORS_SHOWN: usize = 5;
 /// Where lists of test numbers wrap.
-const LIST_WIDTH: usize = 58;
+const LIST_WIDTH: usize = 40;
 const HANGING_INDENT: &str = "                ";
 
 pub(super) fn print(run: &Run, options: &Options, console: &mut Console) {
@@ -23,7 +24,9 @@ pub(super) fn print(run: &Run, options: &Options, console: &mut Console) {
     }
     let is_notable = |outcome: &&Outcome| !outcome.passed() || !outcome.tap.todo_passed.is_empty();
     let notable: Vec<_> = run.outcomes.iter().filter(is_notable).collect();
-    if let Some(width) = notable.iter().map(|outcome| outcome.name.chars().count()).max() {
+    if !notable.is_empty() {
+        let widths = run.outcomes.iter().map(|outcome| outcome.name.chars().count());
+        let width = widths.max().unwrap_or(0);
         console.say(Color::Plain, "\nTest Summary Report\n-------------------");
         for outcome in notable {
             let color = if outcome.passed() { Color::Plain } else { Color::Red };
@@ -59,10 +62,7 @@ fn details(outcome: &Outcome, width: usize, options: &Options) -> Vec<String> {
     lines.extend(outcome.faults().map(|fault| format!("  {fault}")));
 
     let shown = tap.errors.len().min(if options.parse { usize::MAX } else { ERRORS_SHOWN });
-    for (index, error) in tap.errors[..shown].iter().enumerate() {
-        let lead = if index == 0 { "  Parse errors: " } else { HANGING_INDENT };
-        lines.push(format!("{lead}{error}"));
-    }
+    lines.extend(hang("  Parse errors: ", &tap.errors[..shown]));
     if tap.error_count > shown as u64 {
         lines
             .push(format!("Displayed the first {shown} of {} TAP syntax errors.", tap.error_count));
@@ -74,17 +74,20 @@ fn details(outcome: &Outcome, width: usize, options: &Options) -> Vec<String> {
 }
 
 fn number_list(heading: &str, numbers: &Numbers) -> Vec<String> {
-    let mut lines: Vec<String> = Vec::new();
+    let mut rows: Vec<String> = Vec::new();
     for label in numbers.labels() {
-        match lines.last_mut() {
-            None => lines.push(format!("{heading}{label}")),
-            Some(line) if line.len() + 2 + label.len() <= LIST_WIDTH => {
-                *line += &format!(", {label}")
-            }
-            Some(_) => lines.push(format!("{HANGING_INDENT}{label}")),
+        match rows.last_mut() {
+            Some(row) if row.len() + 2 + label.len() <= LIST_WIDTH => *row += &format!(", {label}"),
+            _ => rows.push(label),
         }
     }
-    lines
+    hang(heading, &rows)
+}
+
+/// Puts the first row after the heading, and indents the others.
+fn hang(heading: &str, rows: &[String]) -> Vec<String> {
+    let leads = iter::once(heading).chain(iter::repeat(HANGING_INDENT));
+    leads.zip(rows).map(|(lead, row)| format!("{lead}{row}")).collect()
 }
 
 fn times(elapsed: Duration) -> String {

@@ -188,7 +188,7 @@ impl<'a> Runner<'a> {
         signals: &mut Signals,
         buffer: &mut [u8],
     ) -> io::Result<()> {
-        self.console.flush();
+        self.console.settle();
         let deadlines = jobs.iter().filter_map(|job| job.deadline(self.options.timeout));
         let waits = deadlines.map(|deadline| deadline.saturating_duration_since(Instant::now()));
         let timeout = waits.chain(self.console.bar().map(|_| BAR_REFRESH)).min();

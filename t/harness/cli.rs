@@ -92,7 +92,7 @@ t/skipped.t .. skipped: no disk
 
 Test Summary Report
 -------------------
-t/bad.t (Wstat: 512 (exited 2) Tests: 3 Failed: 1)
+t/bad.t     (Wstat: 512 (exited 2) Tests: 3 Failed: 1)
   Failed test:  2
   TODO passed:   3
   Non-zero exit status: 2

@@ -56,6 +56,8 @@ struct Stream {
     /// Set by the version line; without one the version is 12.
     declared_version: Option<u64>,
     strict: bool,
+    /// Empty lines that strict version 13 refuses, unless they end the stream.
+    blank_lines: u64,
     /// The plan came after some tests, so no more may follow.
     plan_closes: bool,
     planned_todo: BTreeSet<u64>,
@@ -82,6 +84,11 @@ impl Stream {
     }
 
     fn line<'a>(&mut self, text: &'a [u8]) -> Line<'a> {
+        if !text.is_empty() {
+            for _ in 0..std::mem::take(&mut self.blank_lines) {
+                self.summary.error(format_args!("Unknown TAP token: \"\""));
+            }
+        }
         let indent = text.len() - text.trim_ascii_start().len();
         if self.is_yaml(&text[indent..], indent) {
             return Line { text, depth: self.subtests.len(), kind: Kind::Yaml, failed: false };
@@ -142,6 +149,10 @@ impl Stream {
     }
 
     fn refuse_junk(&mut self, text: &[u8], depth: usize, kind: &Kind) {
+        if text.is_empty() && self.version() < 14 {
+            self.blank_lines += 1;
+            return;
+        }
         let junk = match self.version() {
             14 => *kind == Kind::Unknown && !text.trim_ascii().is_empty(),
             _ => *kind == Kind::Unknown || depth > 0,
@@ -182,7 +193,11 @@ impl Stream {
 
     fn plan(&mut self, plan: &Plan) {
         if self.summary.planned.is_some() {
-            return self.summary.error(format_args!("More than one plan found in TAP output"));
+            self.summary.error(format_args!("More than one plan found in TAP output"));
+            // As in Perl, of several plans that end the stream, the last is checked.
+            if !self.plan_closes {
+                return;
+            }
         }
         self.summary.planned = Some(plan.count);
         self.summary.skip_all = plan.skip_all.map(unescape);

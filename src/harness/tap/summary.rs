@@ -38,7 +38,7 @@ impl Summary {
     }
 }
 
-/// Test numbers in order of arrival, kept as runs.
+/// Test numbers, kept as runs.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Numbers {
     runs: Vec<RangeInclusive<u64>>,
@@ -57,7 +57,9 @@ impl Numbers {
 
     /// The runs as text, such as `2` and `5-9`, and last how many numbers they leave out.
     pub fn labels(&self) -> impl Iterator<Item = String> {
-        let runs = self.runs.iter().map(|run| match (run.start(), run.end()) {
+        let mut runs = self.runs.clone();
+        runs.sort_by_key(|run| *run.start());
+        let runs = runs.into_iter().map(|run| match (run.start(), run.end()) {
             (first, last) if first == last => first.to_string(),
             (first, last) => format!("{first}-{last}"),
         });
