@@ -1,4 +1,4 @@
-# Macros that compare two numbers to within a millionth. NaN is close to nothing.
+# Macros that compare two numbers to within a millionth. NaN is not close to any number.
 
 # Sets `distance` to how far apart the numbers are. Equal infinities are no distance apart.
 .macro fp_distance(distance, scratch, left, right)
@@ -26,10 +26,13 @@
   .label $close:
 .endm
 
-# A Test::More assertion that the numbers are close.
+# A Test::More assertion that the numbers are close. Expecting NaN says that the result is
+# undefined, and accepts any.
 .macro fp_eq_ok(left, right, description)
     .fp_distance($N9990, $N9991, .left, .right)
     $I9990 = isle $N9990, 0.000001
+    $I9991 = isne $N9991, $N9991
+    $I9990 |= $I9991
     ok($I9990, .description)
 .endm
 

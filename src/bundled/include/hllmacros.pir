@@ -59,8 +59,8 @@
 
 # Runs `code` with `item` set to each element of `array`. Its index is private, so loops can nest.
 .macro Foreach(item, array, code)
-    .macro_local int index
-    .macro_local int count
+    .macro_local int $index
+    .macro_local int $count
     .$index = 0
     .$count = elements .array
   .label $again:

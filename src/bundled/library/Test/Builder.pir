@@ -13,6 +13,9 @@
     load_bytecode 'Test/Builder/TestPlan.pbc'
     $P0 = newclass ['Test'; 'Builder']
     addattribute $P0, 'run'
+    # `new` stores each key of its Hash in an attribute, so the options must be attributes too.
+    addattribute $P0, 'output'
+    addattribute $P0, 'testplan'
     $P0 = new_run()
     set_global '$shared_run', $P0
 .end
@@ -125,6 +128,7 @@
     $I0 = elements $P0
     $P0 = run['testplan']
     $S0 = $P0.'footer'($I0)
+    if $S0 == '' goto done
     $P0 = run['footer']
     if null $P0 goto write
     $S1 = $P0

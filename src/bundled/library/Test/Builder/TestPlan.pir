@@ -7,14 +7,6 @@
     addattribute $P0, 'expect'
 .end
 
-.sub 'init_pmc' :vtable :method
-    .param pmc options
-    $P0 = options['expect']
-    if null $P0 goto done
-    self.'set_tests'($P0)
-  done:
-.end
-
 .sub 'get_bool' :vtable :method
     $P0 = getattribute self, 'expect'
     $I0 = defined $P0
