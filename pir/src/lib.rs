@@ -4,8 +4,11 @@
 
 #![forbid(unsafe_code)]
 
+mod compile;
+mod edit;
 pub mod ops;
 mod program;
 
+pub use compile::*;
 pub use ops::Op;
 pub use program::*;

@@ -49,7 +49,7 @@ pub enum Encoding {
 }
 
 /// A PMC that is made when the program is loaded.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Constant {
     /// A sub of this program, or its result if it is `:immediate`.
     Sub(SubId),

@@ -1,0 +1,246 @@
+//! Statements to a [`Program`].
+//!
+//! A first pass ([`outline`]) finds the subs, so that the second ([`body`]) can bind a name to a
+//! sub that comes later in the file.
+
+mod body;
+mod calls;
+mod outline;
+mod select;
+
+use super::error::{CompileError, Diagnostic, Fault, fault};
+use super::macros::Expansion;
+use super::syntax::{LineParser, ParsedLine, Rule, Statement, Token, kind_named};
+use super::{Syntax, literal};
+use crate::{Constant, ConstantId, Kind, Location, Operand, Program, StringId, SubId, Text};
+use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
+use std::hash::BuildHasher;
+
+/// After this many errors the rest are not reported.
+const MAX_ERRORS: usize = 30;
+
+type Lowered<'a, T = ()> = Result<T, Fault<'a>>;
+
+/// A line's text and its parse. Lines that read the same share one.
+struct Distinct<'a> {
+    text: &'a str,
+    parsed: ParsedLine<'a>,
+}
+
+/// Every line of the expansion, parsed.
+struct Lines<'a> {
+    distinct: Vec<Distinct<'a>>,
+    /// Each line's index in `distinct`.
+    order: Vec<u32>,
+}
+
+impl<'a> Lines<'a> {
+    fn get(&self, line: usize) -> &Distinct<'a> {
+        &self.distinct[self.order[line] as usize]
+    }
+}
+
+pub fn lower(expansion: &Expansion, syntax: Syntax) -> Result<Program, CompileError> {
+    let mut errors = Errors { expansion, found: Vec::new() };
+    let lines = parse(expansion, &mut errors);
+    // A line that did not parse may have declared what others use, so stop before blaming them.
+    errors.check()?;
+    let mut unit = Unit {
+        syntax,
+        lines: &lines,
+        locations: Vec::with_capacity(lines.order.len()),
+        errors,
+        program: Program { files: expansion.files.clone(), ..Program::default() },
+        hasher: DefaultHashBuilder::default(),
+        strings: HashTable::new(),
+        constants: HashMap::new(),
+        subs: outline::SubIndex::default(),
+        global_constants: HashMap::new(),
+        annotations: Vec::new(),
+    };
+    let extents = unit.outline();
+    unit.errors.check()?;
+    body::lower_bodies(&mut unit, &extents);
+    unit.errors.check()?;
+    Ok(unit.program)
+}
+
+/// Programs repeat most of their lines, so each is parsed only the first time that it is seen.
+fn parse<'a>(expansion: &'a Expansion, errors: &mut Errors) -> Lines<'a> {
+    let count = expansion.lines.len();
+    let mut lines = Lines { distinct: Vec::new(), order: Vec::with_capacity(count) };
+    let mut seen = HashMap::with_capacity(count / 2);
+    let mut parser = LineParser::default();
+    for (number, line) in expansion.lines.iter().enumerate() {
+        let text = &expansion.text[line.span.clone()];
+        match seen.entry(text) {
+            hashbrown::hash_map::Entry::Occupied(entry) => lines.order.push(*entry.get()),
+            hashbrown::hash_map::Entry::Vacant(entry) => match parser.parse(text) {
+                Ok(parsed) => {
+                    lines.order.push(*entry.insert(lines.distinct.len() as u32));
+                    lines.distinct.push(Distinct { text, parsed });
+                }
+                Err(fault) => errors.add(number, line.location, &expansion.files, text, fault),
+            },
+        }
+        if errors.is_full() {
+            break;
+        }
+    }
+    lines
+}
+
+struct Errors<'a> {
+    expansion: &'a Expansion,
+    /// Each with the index of its line.
+    found: Vec<(usize, Diagnostic)>,
+}
+
+impl Errors<'_> {
+    fn is_full(&self) -> bool {
+        self.found.len() > MAX_ERRORS
+    }
+
+    fn add(&mut self, line: usize, at: Location, files: &[String], text: &str, mut fault: Fault) {
+        if self.is_full() {
+            return;
+        }
+        if self.found.len() == MAX_ERRORS {
+            fault.message = "Too many errors. Correct some first.".into();
+        }
+        let mut diagnostic = fault.place(&files[at.file as usize], at.line, text);
+        diagnostic.note = self.expansion.lines[line].origin.as_ref().map(|call| {
+            let path = &files[call.location.file as usize];
+            format!("in macro '.{}', called at {path}:{}", call.name, call.location.line)
+        });
+        self.found.push((line, diagnostic));
+    }
+
+    fn check(&mut self) -> Result<(), CompileError> {
+        if self.found.is_empty() {
+            return Ok(());
+        }
+        self.found.sort_by_key(|&(line, _)| line);
+        Err(CompileError { diagnostics: self.found.drain(..).map(|(_, found)| found).collect() })
+    }
+}
+
+/// What the subs of a file share.
+struct Unit<'a> {
+    syntax: Syntax,
+    lines: &'a Lines<'a>,
+    /// Each line's place, as `.line` and `.file` would have it.
+    locations: Vec<Location>,
+    errors: Errors<'a>,
+    program: Program,
+    hasher: DefaultHashBuilder,
+    strings: HashTable<StringId>,
+    constants: HashMap<Constant, ConstantId>,
+    subs: outline::SubIndex,
+    global_constants: HashMap<&'a str, Operand>,
+    /// The annotations in force, which carry over from one sub to the next.
+    annotations: Vec<(StringId, Operand)>,
+}
+
+impl<'a> Unit<'a> {
+    fn statement(&self, line: usize) -> &'a Statement<'a> {
+        &self.lines.get(line).parsed.statement
+    }
+
+    fn report(&mut self, line: usize, outcome: Lowered) {
+        if let Err(fault) = outcome {
+            let text = self.lines.get(line).text;
+            self.errors.add(line, self.locations[line], &self.program.files, text, fault);
+        }
+    }
+
+    fn intern(&mut self, text: Text) -> StringId {
+        let (strings, hasher) = (&mut self.program.strings, &self.hasher);
+        let entry = self.strings.entry(
+            hasher.hash_one(&text),
+            |id| strings[id.0 as usize] == text,
+            |id| hasher.hash_one(&strings[id.0 as usize]),
+        );
+        let new = || {
+            strings.push(text);
+            StringId(strings.len() as u32 - 1)
+        };
+        *entry.or_insert_with(new).get()
+    }
+
+    /// The string that a string token or a bare name spells.
+    fn string(&mut self, token: Token<'a>) -> Lowered<'a, StringId> {
+        let text = match token.rule {
+            Rule::string => literal::string(token.text)?,
+            Rule::name => Text::from(token.text),
+            _ => return fault(token.text, "syntax error, expecting a string"),
+        };
+        Ok(self.intern(text))
+    }
+
+    fn literal(&mut self, token: Token<'a>) -> Lowered<'a, Operand> {
+        match token.rule {
+            Rule::int => literal::integer(token.text),
+            Rule::num => literal::float(token.text),
+            Rule::string => self.string(token).map(Operand::Str),
+            _ => match self.global_constants.get(token.text) {
+                Some(value) => Ok(value.clone()),
+                None => fault(token.text, "syntax error, expecting a literal"),
+            },
+        }
+    }
+
+    fn constant(&mut self, constant: Constant) -> Operand {
+        let constants = &mut self.program.constants;
+        Operand::Constant(*self.constants.entry(constant).or_insert_with_key(|constant| {
+            constants.push(constant.clone());
+            ConstantId(constants.len() as u32 - 1)
+        }))
+    }
+
+    /// The value of `.const class name = value`. `None` if it names a sub that is not in the file.
+    fn constant_value(
+        &mut self,
+        class: Token<'a>,
+        value: Token<'a>,
+        within: Option<SubId>,
+    ) -> Lowered<'a, Option<Operand>> {
+        Ok(Some(match (kind_named(class.text), self.literal(value)?) {
+            (Some(Kind::Int), Operand::Num(value)) => Operand::Int(value as i64),
+            (Some(Kind::Num), Operand::Int(value)) => Operand::Num(value as f64),
+            (Some(kind), literal) if literal.kind() == Some(kind) => literal,
+            (Some(_), _) => {
+                return fault(
+                    value.text,
+                    format!("wrong .const value for the type {}", class.text),
+                );
+            }
+            (None, literal) => {
+                let class = self.string(class)?;
+                let text = match literal {
+                    Operand::Str(text) => text,
+                    _ => self.intern(value.text.into()),
+                };
+                if !matches!(&*self.program[class].bytes, b"Sub" | b"Coroutine") {
+                    return Ok(Some(self.constant(Constant::Typed { class, text })));
+                }
+                let Some(sub) = self.sub_with_id(text, within) else { return Ok(None) };
+                self.constant(Constant::Sub(sub))
+            }
+        }))
+    }
+
+    fn global_constant(
+        &mut self,
+        class: Token<'a>,
+        name: Token<'a>,
+        value: Token<'a>,
+        within: Option<SubId>,
+    ) -> Lowered<'a> {
+        let Some(constant) = self.constant_value(class, value, within)? else {
+            return fault(value.text, format!("no sub {} in this file", value.text));
+        };
+        self.global_constants.insert(name.text, constant);
+        Ok(())
+    }
+}

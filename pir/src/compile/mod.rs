@@ -1,0 +1,72 @@
+//! Source text to [`Program`], in four steps:
+//!
+//! 1. [`reader`] turns a file's bytes into lines, with no comments, POD or heredocs.
+//! 2. [`macros`] expands macros and includes.
+//! 3. [`syntax`] parses each line with the grammar in `pir.pest`.
+//! 4. [`lower`] resolves names and picks ops.
+
+mod error;
+mod literal;
+mod lower;
+mod macros;
+mod reader;
+mod syntax;
+
+pub use error::{CompileError, Diagnostic};
+
+use crate::Program;
+use std::borrow::Cow;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Syntax {
+    Pir,
+    Pasm,
+}
+
+/// A file to compile or to include.
+#[derive(Clone, Debug)]
+pub struct Source {
+    pub path: String,
+    pub bytes: Cow<'static, [u8]>,
+}
+
+impl Source {
+    pub fn new(path: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Source {
+        Source { path: path.into(), bytes: Cow::Owned(bytes.into()) }
+    }
+}
+
+/// Finds the files that `.include` names.
+pub trait Includes {
+    /// The error is the message to show.
+    fn find(&self, name: &str, including_path: &str) -> Result<Source, String>;
+}
+
+/// Refuses every `.include`.
+pub struct NoIncludes;
+
+impl Includes for NoIncludes {
+    fn find(&self, name: &str, _: &str) -> Result<Source, String> {
+        Err(format!("No such file or directory '{name}'"))
+    }
+}
+
+/// Compiles a file, and reports as many of its errors as it can.
+pub fn compile(
+    source: &Source,
+    syntax: Syntax,
+    includes: &dyn Includes,
+) -> Result<Program, CompileError> {
+    lower::lower(&macros::expand(source, includes)?, syntax)
+}
+
+/// Gives a file's statements, with macros, includes and heredocs expanded.
+///
+/// The macro layer is the same in both syntaxes.
+pub fn preprocess(
+    source: &Source,
+    _syntax: Syntax,
+    includes: &dyn Includes,
+) -> Result<String, CompileError> {
+    Ok(macros::expand(source, includes)?.text)
+}

@@ -1,0 +1,149 @@
+//! A file's bytes as lines of code: no comments, no POD, and heredocs as ordinary strings.
+
+use super::Source;
+use super::error::{Diagnostic, Fault};
+use crate::Location;
+use std::borrow::Cow;
+use std::fmt::Write;
+
+/// A line, or a part of one, and where it was written.
+#[derive(Clone, Debug)]
+pub struct Line<'a> {
+    pub text: Cow<'a, str>,
+    pub location: Location,
+}
+
+/// Bytes that are not UTF-8 travel as the last private-use characters, because they may stand in
+/// comments and in `binary:` and `iso-8859-1:` strings.
+const RAW_BYTES: u32 = 0x10_FF00;
+
+/// The byte of the file that `c` stands for, if that was not UTF-8.
+pub fn raw_byte(c: char) -> Option<u8> {
+    u32::from(c).checked_sub(RAW_BYTES).map(|byte| byte as u8)
+}
+
+pub fn decode(source: &Source) -> Result<Cow<'_, str>, Diagnostic> {
+    let bytes = source.bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(&source.bytes);
+    if let [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [0, ..] | [_, 0, ..] = bytes {
+        let message = "the file is in UTF-16 or is not text; save it as UTF-8".into();
+        return Err(Fault { message, at: "" }.place(&source.path, 1, ""));
+    }
+    if let Ok(text) = str::from_utf8(bytes) {
+        return Ok(text.into());
+    }
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        text.extend(chunk.invalid().iter().flat_map(|&b| char::from_u32(RAW_BYTES + u32::from(b))));
+    }
+    Ok(text.into())
+}
+
+/// Gives the lines that hold code.
+pub fn lines<'a>(text: &'a str, path: &str, file: u32) -> Result<Vec<Line<'a>>, Diagnostic> {
+    let mut lines = Vec::with_capacity(text.len() / 24);
+    let mut input = text.lines().zip(1..=u32::MAX);
+    while let Some((text, line)) = input.next() {
+        if text.starts_with('=') {
+            if !text.starts_with("=cut") {
+                input.find(|(text, _)| text.starts_with("=cut"));
+            }
+            continue;
+        }
+        let code = code(text, &mut input).map_err(|fault| fault.place(path, line, text))?;
+        if !code.is_empty() {
+            lines.push(Line { text: code, location: Location { file, line } });
+        }
+    }
+    Ok(lines)
+}
+
+/// Drops a line's comment, and takes the bodies of its heredocs from `following`.
+fn code<'a>(
+    line: &'a str,
+    following: &mut impl Iterator<Item = (&'a str, u32)>,
+) -> Result<Cow<'a, str>, Fault<'a>> {
+    let bytes = line.as_bytes();
+    let mut rewritten = String::new();
+    let (mut copied, mut at) = (0, 0);
+    loop {
+        at = find_unquoted(line, at, |byte| byte == b'#' || byte == b'<').unwrap_or(line.len());
+        match bytes[at..] {
+            [] | [b'#', ..] => break,
+            [b'<', b'<', quote @ (b'"' | b'\''), ..] => {
+                let end = string_end(bytes, at + 2);
+                let Some(delimiter) = line[at + 3..end].strip_suffix(char::from(quote)) else {
+                    at = end;
+                    continue;
+                };
+                rewritten.push_str(&line[copied..at]);
+                if !heredoc(&mut rewritten, delimiter, quote == b'"', following) {
+                    let message = format!("End of file reached in the heredoc '{delimiter}'");
+                    return Err(Fault { message, at: &line[at..end] });
+                }
+                (copied, at) = (end, end);
+            }
+            _ => at += 1,
+        }
+    }
+    let rest = line[copied..at].trim_ascii_end();
+    Ok(if copied == 0 { rest.into() } else { (rewritten + rest).into() })
+}
+
+/// Writes a heredoc's body as a double-quoted string. False if it has no end.
+fn heredoc<'a>(
+    out: &mut String,
+    delimiter: &str,
+    has_escapes: bool,
+    lines: &mut impl Iterator<Item = (&'a str, u32)>,
+) -> bool {
+    out.push('"');
+    for (line, _) in lines {
+        if line == delimiter {
+            out.push('"');
+            return true;
+        }
+        let mut chars = line.chars();
+        while let Some(c) = chars.next() {
+            match c {
+                '\\' if has_escapes => out.extend(chars.next().into_iter().flat_map(|c| ['\\', c])),
+                '\\' | '"' => _ = write!(out, "\\{c}"),
+                _ => out.push(c),
+            }
+        }
+        out.push_str("\\n");
+    }
+    false
+}
+
+/// The index after the string that starts at `start`, or the line's end if it is not closed.
+pub fn string_end(line: &[u8], start: usize) -> usize {
+    let quote = line[start];
+    let mut at = start + 1;
+    while let Some(&byte) = line.get(at) {
+        at += if byte == b'\\' && quote == b'"' { 2 } else { 1 };
+        if byte == quote {
+            break;
+        }
+    }
+    at.min(line.len())
+}
+
+/// Finds the first wanted byte from `at` on that is not inside a string.
+#[inline]
+pub fn find_unquoted(line: &str, mut at: usize, wanted: impl Fn(u8) -> bool) -> Option<usize> {
+    let bytes = line.as_bytes();
+    loop {
+        match *bytes.get(at)? {
+            b'"' | b'\'' => at = string_end(bytes, at),
+            byte if wanted(byte) => return Some(at),
+            _ => at += 1,
+        }
+    }
+}
+
+/// The letters, digits and underscores that `text` starts with.
+pub fn word(text: &str) -> &str {
+    let end = text.bytes().position(|byte| !byte.is_ascii_alphanumeric() && byte != b'_');
+    &text[..end.unwrap_or(text.len())]
+}
