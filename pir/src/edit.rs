@@ -1,6 +1,6 @@
 //! Conveniences for reading and editing a [`Program`].
 
-use crate::ops::{Direction, Effect, Type};
+use crate::ops::{Direction, Effect, OpInfo, Type};
 use crate::*;
 use std::fmt;
 use std::ops::{Index, IndexMut};
@@ -45,6 +45,12 @@ impl Op {
     /// Whether the next instruction can follow it.
     pub fn falls_through(self) -> bool {
         self.info().effect != Effect::Leaves
+    }
+}
+
+impl OpInfo {
+    pub fn writes_first_operand(&self) -> bool {
+        self.operands.first().is_some_and(|&(direction, _)| direction != Direction::In)
     }
 }
 

@@ -25,6 +25,15 @@ pub enum Term<'a> {
     Index(Vec<Token<'a>>),
 }
 
+impl<'a> Term<'a> {
+    pub fn token(&self) -> Option<&Token<'a>> {
+        match self {
+            Term::Value(token) => Some(token),
+            Term::Key(_) | Term::Index(_) => None,
+        }
+    }
+}
+
 /// `:name` or `:name(values)`.
 #[derive(Debug)]
 pub struct Flag<'a> {

@@ -3,7 +3,7 @@
 use super::calls::LongForm;
 use super::{Lowered, Unit};
 use crate::compile::error::{fault, suggestion};
-use crate::compile::syntax::{Item, Rule, Statement, Token};
+use crate::compile::syntax::{Item, Rule, Statement, Term, Token};
 use crate::*;
 use hashbrown::{HashMap, HashSet};
 use std::ops::Range;
@@ -25,6 +25,8 @@ pub struct Body<'u, 'a> {
     label_positions: Vec<Option<u32>>,
     pub lexical_names: HashSet<StringId>,
     parameters: Vec<Argument>,
+    /// The PMC constants that need a register.
+    reassigned: HashSet<&'a str>,
 }
 
 pub fn lower_bodies<'a>(unit: &mut Unit<'a>, extents: &[Range<usize>]) {
@@ -39,6 +41,7 @@ pub fn lower_bodies<'a>(unit: &mut Unit<'a>, extents: &[Range<usize>]) {
         label_positions: Vec::new(),
         lexical_names: HashSet::new(),
         parameters: Vec::new(),
+        reassigned: HashSet::new(),
     };
     let mut done = 0;
     for (extent, id) in extents.iter().zip(0..) {
@@ -93,6 +96,7 @@ impl<'a> Body<'_, 'a> {
         self.labels.shrink_to(line_count.max(256));
         self.label_positions.clear();
         self.lexical_names = HashSet::new();
+        self.reassigned = HashSet::new();
         let inherited = self.unit.annotations.iter().cloned();
         self.sub().annotations =
             inherited.map(|(key, value)| Annotation { start: 0, key, value }).collect();
@@ -100,15 +104,21 @@ impl<'a> Body<'_, 'a> {
 
     /// Numbers the labels and declares `self`. True if the sub starts with `get_params`.
     fn survey(&mut self, lines: Range<usize>) -> bool {
-        let (mut has_parameters, mut has_own_get_params) = (false, false);
-        for line in lines {
+        let (mut first_parameter, mut has_own_get_params) = (None, false);
+        let mut has_pmc_constants = false;
+        for line in lines.clone() {
             let parsed = &self.unit.lines.get(line).parsed;
             for label in &parsed.labels {
                 self.labels.insert(label, self.label_positions.len() as u32);
                 self.label_positions.push(None);
             }
             match parsed.statement {
-                Statement::Declare { is_parameter: true, .. } => has_parameters = true,
+                Statement::Declare { is_parameter: true, ref variables, .. } => {
+                    first_parameter.get_or_insert(variables[0].value.text);
+                }
+                Statement::Constant { class, name, .. } => {
+                    has_pmc_constants |= class.rule == Rule::string && name.rule == Rule::name;
+                }
                 Statement::Op { name: "get_params", .. } => has_own_get_params = true,
                 Statement::Sub { directive: "pcc_sub", name, .. } => {
                     self.labels.insert(name.text, self.label_positions.len() as u32);
@@ -117,8 +127,11 @@ impl<'a> Body<'_, 'a> {
                 _ => {}
             }
         }
-        let sub = self.sub();
-        if sub.method.is_none() && sub.vtable.is_none() {
+        if has_pmc_constants {
+            self.find_reassigned_constants(lines);
+        }
+        let (sub, has_parameters) = (self.sub(), first_parameter.is_some());
+        if (sub.method.is_none() && sub.vtable.is_none()) || first_parameter == Some("self") {
             return has_parameters;
         }
         let invocant = Operand::Register(sub.new_register(Kind::Pmc));
@@ -126,6 +139,38 @@ impl<'a> Body<'_, 'a> {
         let takes_arguments = has_parameters || !has_own_get_params;
         self.parameters.extend(takes_arguments.then(|| invocant.into()));
         takes_arguments
+    }
+
+    /// A PMC constant's name may be assigned to, and is then a variable like any other.
+    fn find_reassigned_constants(&mut self, lines: Range<usize>) {
+        let mut constants = HashSet::new();
+        for line in lines {
+            let mut written = |token: &Token<'a>| {
+                if token.rule == Rule::name && constants.remove(token.text) {
+                    self.reassigned.insert(token.text);
+                }
+            };
+            match self.unit.statement(line) {
+                Statement::Constant { class, name, .. } if class.rule == Rule::string => {
+                    constants.insert(name.text);
+                }
+                Statement::Assign { terms, .. } => terms[0].token().into_iter().for_each(written),
+                Statement::Op { name, operands } => {
+                    let writes = |op: &Op| op.info().writes_first_operand();
+                    let first =
+                        operands.first().and_then(Term::token).filter(|t| t.rule == Rule::name);
+                    first
+                        .filter(|_| Op::named(name).iter().any(writes))
+                        .into_iter()
+                        .for_each(written);
+                }
+                Statement::Call(call) => {
+                    call.results.iter().flatten().for_each(|item| written(&item.value));
+                }
+                Statement::Lex { variable, .. } => written(variable),
+                _ => {}
+            }
+        }
     }
 
     fn finish(&mut self) {
@@ -201,6 +246,11 @@ impl<'a> Body<'_, 'a> {
         let constant = self.unit.constant_value(class, value, Some(self.id))?;
         let register = match self.lookup(name)? {
             Some(Operand::Register(register)) => Some(register),
+            _ if self.reassigned.contains(name.text) => {
+                let register = self.sub().new_register(Kind::Pmc);
+                self.symbols.insert(name.text, register.into());
+                Some(register)
+            }
             _ => None,
         };
         match (constant, register) {
