@@ -1,1 +1,74 @@
-//! The object model.
+//! Corella's object model: the heap, strings, classes, the generic object and the data types.
+//!
+//! It works from Rust with no interpreter, and knows nothing of bytecode. A native type is a
+//! struct and an `impl` block:
+//!
+//! ```
+//! # extern crate corella_pmc as pmc;
+//! use pmc::prelude::*;
+//!
+//! /// Counts upwards.
+//! #[pmc_type]
+//! pub struct Counter {
+//!     count: Cell<i64>,
+//!     label: Field<Str>,
+//! }
+//!
+//! #[pmc_impl]
+//! impl Counter {
+//!     #[vtable]
+//!     fn get_integer(this: Ref<Self>, _: &Runtime) -> i64 {
+//!         this.count.get()
+//!     }
+//!
+//!     #[method]
+//!     fn advance(this: Ref<Self>, _: &Runtime, step: Option<i64>) {
+//!         this.count.set(this.count.get() + step.unwrap_or(1));
+//!     }
+//! }
+//!
+//! # fn main() {
+//! let rt = Runtime::new();
+//! let counter = rt.define::<Counter>().create(&rt).pmc();
+//! rt.call_method(counter, "advance", &[Value::Int(5)]).unwrap();
+//! assert_eq!(counter.get_integer(&rt).unwrap(), 5);
+//! # }
+//! ```
+
+extern crate self as pmc;
+
+mod call;
+pub mod class;
+mod error;
+pub mod heap;
+mod hll;
+pub mod object;
+mod runtime;
+pub mod string;
+mod table;
+pub mod types;
+mod value;
+pub mod vtable;
+
+pub use call::{
+    Args, Context, IntoRes, IntoValues, Named, NativeFn, Parameter, Rest, Unpacker, Values,
+};
+pub use class::{Attribute, AttributeType, Class, ClassOf};
+pub use corella_pmc_macros::{pmc_impl, pmc_type};
+pub use error::{ErrorKind, Res, Severity, Throw};
+pub use object::{Behaviour, Boxed, Data, Field, FieldType, List, Native, Pmc, Ref};
+pub use runtime::{CoreClasses, Host, Runtime};
+pub use string::{Chars, Encoding, Str};
+pub use table::{Table, TableKey};
+pub use value::{FromValue, Kind, Value};
+pub use vtable::{BinaryOp, Entry, Override, VTable};
+
+/// What the declaration of a native type, or an op, usually needs.
+pub mod prelude {
+    pub use crate::heap::{Trace, Tracer};
+    pub use crate::{
+        Args, BinaryOp, Boxed, Class, Data, ErrorKind, Field, FromValue, Kind, List, Named, Pmc,
+        Ref, Res, Rest, Runtime, Str, Table, Throw, Value, Values, pmc_impl, pmc_type,
+    };
+    pub use std::cell::Cell;
+}

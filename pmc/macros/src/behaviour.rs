@@ -1,0 +1,82 @@
+//! `#[pmc_impl]`.
+
+use crate::{summary, take_attributes};
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::parse::Parser;
+use syn::{ImplItem, ItemImpl, LitStr, Meta, Path, parse_quote};
+
+pub fn expand(options: TokenStream, item: TokenStream) -> syn::Result<TokenStream> {
+    let mut item: ItemImpl = syn::parse2(item)?;
+    let mut pmc: Path = parse_quote!(::pmc);
+    syn::meta::parser(|option| {
+        if !option.path.is_ident("crate") {
+            return Err(option.error("expected `crate`"));
+        }
+        pmc = option.value()?.parse()?;
+        Ok(())
+    })
+    .parse2(options)?;
+
+    let (mut entries, mut installs, mut methods) = (Vec::new(), Vec::new(), Vec::new());
+    for member in &mut item.items {
+        let ImplItem::Fn(function) = member else { continue };
+        let ident = &function.sig.ident;
+        let parameters: Vec<_> =
+            (2..function.sig.inputs.len()).map(|n| format_ident!("parameter{n}")).collect();
+        let call = quote_spanned!(ident.span()=> Self::#ident(this, #pmc::Context::of(rt)?, #(#parameters),*));
+
+        for entry in take_attributes(&mut function.attrs, "vtable") {
+            let entry = format_ident!("{}", exposed_name(&entry, ident)?, span = ident.span());
+            installs.push(
+                quote_spanned!(ident.span()=> vtable.#entry.set(|this, rt, #(#parameters),*| {
+                let this = #pmc::FromValue::from_value(rt, #pmc::Value::Pmc(this))?;
+                #pmc::IntoRes::into_res(#call)
+            });),
+            );
+            entries.push(entry);
+        }
+        for method in take_attributes(&mut function.attrs, "method") {
+            let (name, doc) = (exposed_name(&method, ident)?, summary(&function.attrs));
+            methods.push(quote_spanned!(ident.span()=> (#name, #doc, |rt, args| {
+                let mut args = #pmc::Unpacker::new(args);
+                let this = #pmc::Parameter::take(rt, &mut args)?;
+                #(let #parameters = #pmc::Parameter::take(rt, &mut args)?;)*
+                args.finish(rt)?;
+                #pmc::IntoValues::into_values(#call)
+            })));
+        }
+    }
+
+    let ty = &item.self_ty;
+    let (generics, _, bounds) = item.generics.split_for_impl();
+    Ok(quote! {
+        #item
+
+        impl #generics #pmc::Behaviour for #ty #bounds {
+            const ENTRIES: &'static [#pmc::Entry] = &[#(#pmc::Entry::#entries),*];
+            const METHODS: &'static [(&'static str, &'static str, #pmc::NativeFn)] = &[#(#methods),*];
+
+            #[allow(unused_variables)]
+            fn install(vtable: &#pmc::VTable) {
+                #(#installs)*
+            }
+        }
+    })
+}
+
+/// The function's own name, unless the attribute has `name = "..."`.
+fn exposed_name(attribute: &syn::Attribute, function: &syn::Ident) -> syn::Result<String> {
+    let mut name = function.unraw().to_string();
+    if !matches!(attribute.meta, Meta::Path(_)) {
+        attribute.parse_nested_meta(|option| {
+            if !option.path.is_ident("name") {
+                return Err(option.error("expected `name`"));
+            }
+            name = option.value()?.parse::<LitStr>()?.value();
+            Ok(())
+        })?;
+    }
+    Ok(name)
+}

@@ -1,0 +1,300 @@
+//! The runtime class, and how class objects are made.
+
+use super::{Attribute, Layout};
+use crate::heap::{self, Trace, Tracer};
+use crate::object::{Behaviour, NativeType};
+use crate::types::ClassObject;
+use crate::vtable::{Entry, OVERRIDE_COUNT, VTable};
+use crate::{Native, Pmc, Ref, Runtime, Str, Table};
+use hashbrown::HashMap;
+use std::cell::{self, Cell, OnceCell, RefCell};
+use std::marker::PhantomData;
+use std::ops::Deref;
+use std::rc::Rc;
+
+/// The alignment frees the low bits of a class word for flags.
+#[repr(C, align(64))]
+pub struct ClassData {
+    /// The class word and the forward to the slots.
+    object: [Cell<usize>; 2],
+    layout: OnceCell<Layout>,
+    /// The entries in force, overrides included.
+    pub vtable: VTable,
+    /// The entries as the native bases have them, for an override to fall back on.
+    pub native_vtable: VTable,
+    /// The override in force for each name, once there has been one.
+    pub(super) overrides: OnceCell<Box<[Cell<Pmc>; OVERRIDE_COUNT]>>,
+    /// A bit for each [`Entry`] that a native base or an override fills, and for the former alone.
+    pub(super) customized: Cell<u128>,
+    pub(super) natively_customized: Cell<u128>,
+    /// The class that programs see, if this is a variant of it.
+    pub(super) variant_of: Cell<Option<Class>>,
+    pub(super) variants: RefCell<Vec<super::variants::Variant>>,
+    pub(super) native: Option<NativeType>,
+    number: usize,
+    full_name: Cell<Str>,
+    pub(super) parents: RefCell<Vec<Class>>,
+    pub(super) mixins: RefCell<Vec<Class>>,
+    pub(super) children: RefCell<Vec<Class>>,
+    pub(super) linearization: RefCell<Rc<[Class]>>,
+    pub(super) own_attributes: RefCell<Vec<Attribute>>,
+    pub(super) own_methods: RefCell<Table<Str, Pmc>>,
+    pub(super) own_overrides: RefCell<Table<Str, Pmc>>,
+    /// Every method found so far, inherited ones too.
+    pub(super) resolved_methods: RefCell<HashMap<Str, Pmc>>,
+}
+
+/// A reference to a class. It is valid as long as its runtime.
+#[derive(Clone, Copy)]
+pub struct Class(&'static ClassData);
+
+impl Deref for Class {
+    type Target = ClassData;
+
+    #[inline(always)]
+    fn deref(&self) -> &ClassData {
+        self.0
+    }
+}
+
+impl PartialEq for Class {
+    #[inline(always)]
+    fn eq(&self, other: &Class) -> bool {
+        self.word() == other.word()
+    }
+}
+
+impl Eq for Class {}
+
+impl std::hash::Hash for Class {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.word().hash(state);
+    }
+}
+
+/// The class of the native type `T` itself.
+pub struct ClassOf<T>(Class, PhantomData<T>);
+
+impl<T> Clone for ClassOf<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for ClassOf<T> {}
+
+impl<T> Deref for ClassOf<T> {
+    type Target = Class;
+
+    #[inline(always)]
+    fn deref(&self) -> &Class {
+        &self.0
+    }
+}
+
+impl Pmc {
+    /// The class that this object *is*, if it is a class object.
+    #[inline]
+    pub fn as_class(self) -> Option<Class> {
+        // SAFETY: `Class::allocate` puts every instance of a metaclass in the arena, and no
+        // other object can be changed into one.
+        self.class()?
+            .layout()
+            .is_metaclass
+            .then(|| unsafe { Class::from_address(self.raw() as usize) })
+    }
+}
+
+impl Class {
+    /// # Safety
+    /// `address` is that of a class object.
+    #[inline(always)]
+    pub unsafe fn from_address(address: usize) -> Class {
+        // SAFETY: as for the caller.
+        Class(unsafe { &*(address as *const ClassData) })
+    }
+
+    /// The class word of an instance that has no flags.
+    #[inline(always)]
+    pub fn word(self) -> usize {
+        std::ptr::from_ref(self.0) as usize
+    }
+
+    /// The class object.
+    #[inline(always)]
+    pub fn pmc(self) -> Pmc {
+        // SAFETY: a class starts as an object does.
+        unsafe { Pmc::from_raw(self.word() as heap::RawCell) }
+    }
+
+    /// The class object's native struct, which has its name, namespace and roles.
+    pub fn object(self) -> Ref<ClassObject> {
+        self.pmc().cast().expect("a class object is an instance of Class")
+    }
+
+    /// Its position in [`Runtime::classes`].
+    pub fn number(self) -> usize {
+        self.0.number
+    }
+
+    /// The name with its namespaces below the language's, such as `Farm;Goat`.
+    #[inline]
+    pub fn full_name(self) -> Str {
+        self.identity().0.full_name.get()
+    }
+
+    pub fn set_full_name(self, rt: &Runtime, name: Str) {
+        self.0.full_name.set(rt.intern_str(name));
+    }
+
+    /// Its declaration, if it is a native type.
+    #[inline]
+    pub fn native(self) -> Option<&'static NativeType> {
+        self.0.native.as_ref()
+    }
+
+    /// The layout of its instances. Asking for it seals it.
+    #[inline(always)]
+    pub fn layout(self) -> &'static Layout {
+        self.0.layout.get().unwrap_or_else(|| self.seal())
+    }
+
+    #[cold]
+    fn seal(self) -> &'static Layout {
+        self.0.layout.get_or_init(|| Layout::build(self))
+    }
+
+    pub fn is_sealed(self) -> bool {
+        self.0.layout.get().is_some()
+    }
+
+    /// The layout that it would have if it were sealed now.
+    pub fn preview_layout(self) -> Layout {
+        Layout::build(self)
+    }
+
+    pub fn own_attributes(self) -> cell::Ref<'static, Vec<Attribute>> {
+        self.0.own_attributes.borrow()
+    }
+
+    pub fn own_methods(self) -> cell::Ref<'static, Table<Str, Pmc>> {
+        self.0.own_methods.borrow()
+    }
+
+    pub fn own_overrides(self) -> cell::Ref<'static, Table<Str, Pmc>> {
+        self.0.own_overrides.borrow()
+    }
+
+    /// Whether a native base or an override fills this entry.
+    #[inline(always)]
+    pub fn customizes(self, entry: Entry) -> bool {
+        self.0.customized.get() & entry.bit() != 0
+    }
+
+    /// A blank instance. No `init` runs.
+    #[inline(always)]
+    pub fn allocate(self, rt: &Runtime) -> Pmc {
+        if self.layout().is_metaclass {
+            return Class::create(rt, None).complete(rt, self).pmc();
+        }
+        Pmc::from_skeleton(rt, self)
+    }
+
+    /// A class whose object still lacks its class word and slots.
+    #[cold]
+    fn create(rt: &Runtime, native: Option<NativeType>) -> Class {
+        let mut classes = rt.classes.borrow_mut();
+        let data = ClassData {
+            object: Default::default(),
+            layout: OnceCell::new(),
+            vtable: VTable::default(),
+            native_vtable: VTable::default(),
+            overrides: OnceCell::new(),
+            customized: Cell::new(0),
+            natively_customized: Cell::new(0),
+            variant_of: Cell::new(None),
+            variants: RefCell::default(),
+            native,
+            number: classes.len(),
+            full_name: Cell::new(rt.intern("")),
+            parents: RefCell::default(),
+            mixins: RefCell::default(),
+            children: RefCell::default(),
+            linearization: RefCell::default(),
+            own_attributes: RefCell::default(),
+            own_methods: RefCell::default(),
+            own_overrides: RefCell::default(),
+            resolved_methods: RefCell::default(),
+        };
+        let cell = rt.heap.alloc_class(size_of::<ClassData>()).cast::<ClassData>();
+        // SAFETY: the cell is new. Cells of this size are aligned, because the first one is.
+        let class = unsafe {
+            cell.write(data);
+            Class(&*cell)
+        };
+        class.linearization.replace(Rc::new([class]));
+        classes.push(class);
+        class
+    }
+
+    fn complete(self, rt: &Runtime, metaclass: Class) -> Class {
+        // SAFETY: the class object's two words are still blank, and the slots are new.
+        unsafe { self.pmc().forward(metaclass, Pmc::from_skeleton(rt, metaclass)) };
+        rt.heap.keep_forever(&self.pmc());
+        self.object().name.set(self.full_name());
+        self
+    }
+
+    /// Call after storing a reference in the runtime class.
+    pub(super) fn write_barrier(self) {
+        // SAFETY: a class object is an allocated cell.
+        unsafe { heap::write_barrier(self.pmc().raw()) }
+    }
+
+    pub(crate) fn trace_members(self, tracer: &mut Tracer) {
+        self.own_methods().trace(tracer);
+        self.own_overrides().trace(tracer);
+        self.resolved_methods.borrow().values().for_each(|method| method.trace(tracer));
+    }
+}
+
+impl Runtime {
+    /// Makes the class of a native type, with no name in any namespace and no methods yet.
+    /// The first must be Class, and a parent must come before its children.
+    pub(crate) fn create_native_class<T: Behaviour>(&self) -> ClassOf<T> {
+        let class = Class::create(self, Some(NativeType::of::<T>()));
+        class.0.full_name.set(self.intern(T::NAME));
+        let owned = |attribute| Attribute { owner: Some(class), ..attribute };
+        class.own_attributes.replace(T::attributes(self).into_iter().map(owned).collect());
+        if let Some(parent) = T::PARENT {
+            let parent =
+                *self.native_classes.borrow().get(&parent).expect("the parent is defined first");
+            class.link_native_parent(parent);
+        }
+        class.resolve_vtable();
+        self.native_classes.borrow_mut().insert(std::any::TypeId::of::<T>(), class);
+        ClassOf(class.complete(self, *self.class_of::<ClassObject>()), PhantomData)
+    }
+
+    /// # Panics
+    /// If `T` was never defined.
+    pub fn class_of<T: Native>(&self) -> ClassOf<T> {
+        let class = self.native_classes.borrow().get(&std::any::TypeId::of::<T>()).copied();
+        ClassOf(
+            class.unwrap_or_else(|| panic!("the native type {} is not defined", T::NAME)),
+            PhantomData,
+        )
+    }
+
+    /// A new class with no name and no parents.
+    pub fn new_class(&self) -> Class {
+        Class::create(self, None).complete(self, *self.core().class)
+    }
+
+    pub(crate) fn drop_classes(&mut self) {
+        for class in self.classes.take() {
+            // SAFETY: the runtime is ending and every object is finalised, so nothing uses it again.
+            unsafe { (class.word() as *mut ClassData).drop_in_place() };
+        }
+    }
+}

@@ -1,0 +1,178 @@
+//! Parents, the C3 linearization, and mixins.
+
+use super::Class;
+use crate::{ErrorKind, Res, Runtime};
+use hashbrown::{HashMap, HashSet};
+use std::rc::Rc;
+
+impl Class {
+    /// Its direct parents, without mixins.
+    pub fn parents(self) -> Vec<Class> {
+        self.identity().parents.borrow().clone()
+    }
+
+    /// The parents that a native class got late.
+    pub fn mixins(self) -> Vec<Class> {
+        self.identity().mixins.borrow().clone()
+    }
+
+    /// Itself and its ancestors in C3 order, without mixins.
+    pub fn linearization(self) -> Rc<[Class]> {
+        self.linearization.borrow().clone()
+    }
+
+    /// The linearization, and then the mixins with their ancestors: where methods are looked for.
+    pub fn search_order(self) -> Rc<[Class]> {
+        let linearization = self.linearization();
+        if linearization.iter().all(|class| class.mixins.borrow().is_empty()) {
+            return linearization;
+        }
+        let mut order = linearization.to_vec();
+        let mut next = 0;
+        while let Some(&class) = order.get(next) {
+            for mixin in class.mixins.borrow().iter() {
+                for &ancestor in mixin.linearization().iter() {
+                    if !order.contains(&ancestor) {
+                        order.push(ancestor);
+                    }
+                }
+            }
+            next += 1;
+        }
+        order.into()
+    }
+
+    /// Whether it is `other` or inherits from it, through a mixin too.
+    pub fn is_a(self, other: Class) -> bool {
+        self == other || self.identity().search_order().contains(&other)
+    }
+
+    /// Whether `base` is a native type whose struct its instances contain.
+    pub fn has_native_base(self, base: Class) -> bool {
+        base.native().is_some() && self.identity().linearization.borrow().contains(&base)
+    }
+
+    /// Itself and every class that inherits from it, each after all its parents among them.
+    pub(super) fn descendants(self) -> Vec<Class> {
+        let mut found = vec![self];
+        if self.children.borrow().is_empty() {
+            return found;
+        }
+        let mut seen: HashSet<Class> = HashSet::from([self]);
+        let mut next = 0;
+        while let Some(&class) = found.get(next) {
+            found.extend(class.children.borrow().iter().filter(|&&child| seen.insert(child)));
+            next += 1;
+        }
+        // A class's linearization is longer than any of its ancestors'.
+        found.sort_by_key(|class| class.linearization.borrow().len());
+        found
+    }
+
+    /// Adds a parent. A native class takes it as a mixin, which adds methods and nothing else.
+    pub fn add_parent(self, rt: &Runtime, parent: Class) -> Res<()> {
+        let refuse = |message: String| Err(rt.error(ErrorKind::InvalidOperation, message));
+        let (name, parent_name) = (self.full_name(), parent.full_name());
+        if parent == self {
+            return refuse("Can't be own parent".into());
+        }
+        if self.parents.borrow().contains(&parent) || self.mixins.borrow().contains(&parent) {
+            return refuse(format!(
+                "The class '{name}' already has a parent class '{parent_name}'. It may have been supplied by a role."
+            ));
+        }
+        if self.native().is_some() {
+            self.mixins.borrow_mut().push(parent);
+            parent.children.borrow_mut().push(self);
+            self.members_changed(rt);
+            return Ok(());
+        }
+        if parent.linearization.borrow().contains(&self) {
+            return refuse(format!(
+                "Loop in class hierarchy: '{name}' is an ancestor of '{parent_name}'."
+            ));
+        }
+        self.change_parents(rt, |parents| parents.push(parent))?;
+        parent.children.borrow_mut().push(self);
+        Ok(())
+    }
+
+    pub fn remove_parent(self, rt: &Runtime, parent: Class) -> Res<()> {
+        if self.mixins.borrow().contains(&parent) {
+            self.mixins.borrow_mut().retain(|&mixin| mixin != parent);
+            self.members_changed(rt);
+        } else if self.native().is_none() && self.parents.borrow().contains(&parent) {
+            self.change_parents(rt, |parents| parents.retain(|&other| other != parent))?;
+        } else {
+            return Err(
+                rt.error(ErrorKind::InvalidOperation, "Can't remove_parent: is not a parent.")
+            );
+        }
+        parent.children.borrow_mut().retain(|&child| child != self);
+        Ok(())
+    }
+
+    /// Applies `change`, unless an instance depends on the old order or no new order exists.
+    fn change_parents(self, rt: &Runtime, change: impl FnOnce(&mut Vec<Class>)) -> Res<()> {
+        let mut family = self.descendants();
+        family.retain(|class| class.linearization.borrow().contains(&self));
+        if family.iter().any(|class| class.is_sealed()) {
+            let message = "Modifications to classes are not allowed after instantiation.";
+            return Err(rt.error(ErrorKind::InvalidOperation, message));
+        }
+        let old_parents = self.parents();
+        let old_orders: Vec<_> = family.iter().map(|class| class.linearization()).collect();
+        change(&mut self.parents.borrow_mut());
+        if !family.iter().all(|class| class.linearize()) {
+            self.parents.replace(old_parents);
+            family
+                .iter()
+                .zip(old_orders)
+                .for_each(|(class, order)| drop(class.linearization.replace(order)));
+            let message = "Could not build C3 linearization: ambiguous hierarchy";
+            return Err(rt.error(ErrorKind::IllInherit, message));
+        }
+        self.members_changed(rt);
+        Ok(())
+    }
+
+    pub(super) fn link_native_parent(self, parent: Class) {
+        self.parents.borrow_mut().push(parent);
+        parent.children.borrow_mut().push(self);
+        self.linearize();
+    }
+
+    /// Computes the C3 order from its parents' orders. Returns whether there is one.
+    fn linearize(self) -> bool {
+        let parents = self.parents();
+        let orders: Vec<_> = parents.iter().map(|parent| parent.linearization()).collect();
+        let mut merged = vec![self];
+        if let [only] = &orders[..] {
+            merged.extend_from_slice(only);
+        } else {
+            let mut lists: Vec<&[Class]> =
+                orders.iter().map(|order| &**order).chain([&*parents]).collect();
+            let mut in_tails = HashMap::<Class, usize>::new();
+            for &class in lists.iter().flat_map(|list| list.iter().skip(1)) {
+                *in_tails.entry(class).or_default() += 1;
+            }
+            while lists.iter().any(|list| !list.is_empty()) {
+                let mut heads = lists.iter().filter_map(|list| list.first());
+                let Some(&next) =
+                    heads.find(|&head| in_tails.get(head).is_none_or(|&count| count == 0))
+                else {
+                    return false;
+                };
+                merged.push(next);
+                for list in lists.iter_mut().filter(|list| list.first() == Some(&next)) {
+                    *list = &list[1..];
+                    if let Some(count) = list.first().and_then(|head| in_tails.get_mut(head)) {
+                        *count -= 1;
+                    }
+                }
+            }
+        }
+        self.linearization.replace(merged.into());
+        true
+    }
+}

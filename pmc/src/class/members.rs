@@ -1,0 +1,136 @@
+//! A class's attributes, methods and overrides: adding them, and resolving the inherited ones.
+
+use super::{Attribute, AttributeType, Class};
+use crate::vtable::{Entry, Override, VTable};
+use crate::{ErrorKind, Pmc, Res, Runtime, Str};
+use std::cell::Cell;
+
+impl Attribute {
+    /// The descriptor for `add_attribute`. The types `Integer`, `Float` and `String` are unboxed;
+    /// any other is only kept as metadata.
+    pub fn declared(rt: &Runtime, name: Str, type_name: Str) -> Attribute {
+        let unboxed = [AttributeType::Int, AttributeType::Float, AttributeType::String];
+        let ty =
+            unboxed.into_iter().find(|ty| type_name == ty.name()).unwrap_or(AttributeType::Pmc);
+        let declared_type = if type_name.is_null() { type_name } else { rt.intern_str(type_name) };
+        Attribute { declared_type, ..Attribute::new(rt.intern_str(name), ty) }
+    }
+}
+
+impl Class {
+    /// Descendants that are sealed already keep their layouts.
+    pub fn add_attribute(self, rt: &Runtime, name: Str, type_name: Str) -> Res<()> {
+        self.require_open(rt)?;
+        if self.own_attributes().iter().any(|attribute| attribute.name == name) {
+            let message = format!("Attribute '{name}' already exists in '{}'.", self.full_name());
+            return Err(rt.error(ErrorKind::InvalidOperation, message));
+        }
+        let attribute = Attribute { owner: Some(self), ..Attribute::declared(rt, name, type_name) };
+        self.own_attributes.borrow_mut().push(attribute);
+        Ok(())
+    }
+
+    pub fn remove_attribute(self, rt: &Runtime, name: Str) -> Res<()> {
+        self.require_open(rt)?;
+        let Some(position) =
+            self.own_attributes().iter().position(|attribute| attribute.name == name)
+        else {
+            let message = format!("Attribute '{name}' cannot be removed, does not exist.");
+            return Err(rt.error(ErrorKind::InvalidOperation, message));
+        };
+        self.own_attributes.borrow_mut().remove(position);
+        Ok(())
+    }
+
+    fn require_open(self, rt: &Runtime) -> Res<()> {
+        if self.is_sealed() || self.native().is_some() {
+            let message = "Modifications to classes are not allowed after instantiation.";
+            return Err(rt.error(ErrorKind::InvalidOperation, message));
+        }
+        Ok(())
+    }
+
+    /// Adds or replaces one of its own methods. Null removes it.
+    pub fn set_method(self, rt: &Runtime, name: Str, method: Pmc) {
+        self.own_methods.borrow_mut().set_or_remove(rt.intern_str(name), method.non_null());
+        self.write_barrier();
+        self.descendants().iter().for_each(|class| class.resolved_methods.borrow_mut().clear());
+        rt.invalidate_caches();
+    }
+
+    /// The method that its instances answer `name` with, or null.
+    pub fn resolve_method(self, rt: &Runtime, name: Str) -> Pmc {
+        if let Some(&method) = self.resolved_methods.borrow().get(&name) {
+            return method;
+        }
+        let order = self.search_order();
+        let Some(method) = order.iter().find_map(|class| class.own_methods().get(&name).copied())
+        else {
+            return Pmc::NULL;
+        };
+        self.resolved_methods.borrow_mut().insert(rt.intern_str(name), method);
+        self.write_barrier();
+        method
+    }
+
+    /// Adds or replaces one of its own overrides. Null removes it.
+    pub fn set_override(self, rt: &Runtime, entry: Override, sub: Pmc) {
+        self.own_overrides.borrow_mut().set_or_remove(rt.intern(entry.name()), sub.non_null());
+        self.write_barrier();
+        self.members_changed(rt);
+    }
+
+    /// The sub that overrides `entry` for its instances.
+    #[inline(always)]
+    pub fn find_override(self, entry: Override) -> Option<Pmc> {
+        self.overrides.get()?.get(entry.index())?.get().non_null()
+    }
+
+    /// Whether a native base fills this entry, overridden or not.
+    pub fn natively_customizes(self, entry: Entry) -> bool {
+        self.natively_customized.get() & entry.bit() != 0
+    }
+
+    pub(super) fn members_changed(self, rt: &Runtime) {
+        for class in self.descendants() {
+            class.resolved_methods.borrow_mut().clear();
+            class.resolve_vtable();
+        }
+        rt.invalidate_caches();
+    }
+
+    /// Fills the vtable from the linearization, the most basic class first.
+    pub(super) fn resolve_vtable(self) {
+        let mut overrides: Vec<(Override, Pmc)> = Vec::new();
+        let mut native_entries = 0;
+        self.native_vtable.copy_from(&VTable::default());
+        for class in self.linearization().iter().rev() {
+            if let Some(native) = class.native() {
+                (native.install)(&self.native_vtable);
+                native_entries |= native.entries.iter().fold(0, |bits, entry| bits | entry.bit());
+                overrides.retain(|(name, _)| !native.entries.contains(&name.entry()));
+            }
+            let own = class.own_overrides();
+            overrides.extend(
+                own.iter()
+                    .filter_map(|(name, &sub)| Some((Override::named(&name.to_string())?, sub))),
+            );
+        }
+        self.vtable.copy_from(&self.native_vtable);
+        self.natively_customized.set(native_entries);
+        self.customized.set(
+            overrides.iter().fold(native_entries, |bits, (name, _)| bits | name.entry().bit()),
+        );
+        self.overrides
+            .get()
+            .into_iter()
+            .flat_map(|table| table.iter())
+            .for_each(|sub| sub.set(Pmc::NULL));
+        for (name, sub) in overrides {
+            let table =
+                self.overrides.get_or_init(|| Box::new(std::array::from_fn(|_| Cell::default())));
+            table[name.index()].set(sub);
+            self.vtable.redirect_to_override(name.entry());
+        }
+    }
+}

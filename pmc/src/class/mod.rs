@@ -1,0 +1,16 @@
+//! Classes. One kind of class object describes Integer, Class itself, and what `newclass` makes.
+//!
+//! A class object is one allocation: the two words of an ordinary object, then the vtable and the
+//! rest of the runtime class. Its own attributes, static fields among them, are out of line.
+//! Classes live as long as the runtime, so a cache can hold one without keeping it alive.
+
+mod arena;
+mod hierarchy;
+mod layout;
+mod members;
+mod tables;
+mod variants;
+
+pub use arena::{Class, ClassData, ClassOf};
+pub use layout::{Attribute, AttributeFlags, Layout, Slot};
+pub use tables::{AttributeType, Tables, TypeSizes};

@@ -1,0 +1,79 @@
+//! Variants: further layouts of one class, which programs cannot tell from it.
+//!
+//! An instance of an Integer subclass that overflows needs BigInt's struct under the same class.
+//! A class object with static fields needs more slots than its metaclass has. Each gets a variant.
+
+use super::{Attribute, Class};
+use crate::{ErrorKind, Res, Runtime, Str};
+
+pub(super) struct Variant {
+    linearization: Vec<Class>,
+    class: Class,
+}
+
+impl Class {
+    /// The class that programs see: itself, unless it is a variant.
+    #[inline(always)]
+    pub fn identity(self) -> Class {
+        self.variant_of.get().unwrap_or(self)
+    }
+
+    /// The layout of this class with the native base `to` in place of `from`.
+    pub(crate) fn with_native_base(self, rt: &Runtime, from: Class, to: Class) -> Res<Class> {
+        if to.native().is_none() || to.layout().is_metaclass || from.layout().is_metaclass {
+            return Err(
+                rt.error(ErrorKind::InvalidOperation, "A class cannot be morphed or overwritten")
+            );
+        }
+        let identity = self.identity();
+        let current = self.linearization();
+        let mut order = Vec::new();
+        for &class in &current[usize::from(self != identity)..] {
+            let replacement = if class == from { to.linearization().to_vec() } else { vec![class] };
+            // Where a base occurs twice, the later place keeps it after all that extend it.
+            order.retain(|earlier| !replacement.contains(earlier));
+            order.extend(replacement);
+        }
+        if *order == *identity.linearization() {
+            return Ok(identity);
+        }
+        let known =
+            identity.variants.borrow().iter().find(|v| v.linearization == order).map(|v| v.class);
+        Ok(known.unwrap_or_else(|| {
+            let class = identity.new_variant(rt, &order);
+            identity.variants.borrow_mut().push(Variant { linearization: order, class });
+            class
+        }))
+    }
+
+    /// Adds a typed attribute to this class object alone.
+    pub fn add_static(self, rt: &Runtime, name: Str, type_name: Str) -> Res<()> {
+        let current = self.pmc().class().expect("a class object is not null");
+        if current.layout().find(None, name).is_some() {
+            let message = format!("Attribute '{name}' already exists in '{}'.", self.full_name());
+            return Err(rt.error(ErrorKind::InvalidOperation, message));
+        }
+        let metaclass = current.identity();
+        let mut statics = self.statics();
+        statics.push(Attribute { owner: Some(self), ..Attribute::declared(rt, name, type_name) });
+        let extended = metaclass.new_variant(rt, &metaclass.linearization());
+        extended.own_attributes.replace(statics);
+        self.pmc().reshape(rt, extended);
+        Ok(())
+    }
+
+    /// The descriptors of its static fields.
+    pub fn statics(self) -> Vec<Attribute> {
+        let variant = self.pmc().class().filter(|class| class.identity() != *class);
+        variant.map(|class| class.own_attributes().clone()).unwrap_or_default()
+    }
+
+    fn new_variant(self, rt: &Runtime, ancestors: &[Class]) -> Class {
+        let variant = rt.new_class();
+        variant.variant_of.set(Some(self));
+        variant.linearization.replace([variant].iter().chain(ancestors).copied().collect());
+        ancestors.iter().for_each(|ancestor| ancestor.children.borrow_mut().push(variant));
+        variant.resolve_vtable();
+        variant
+    }
+}

@@ -1,0 +1,367 @@
+//! Marking, finalisation, and the choice of when to collect next.
+
+use super::block::{Block, FIRST_CELL, OLD, REMEMBERED, UNMARKED, mark_of};
+use super::{Blocks, Heap, RECORD, RawCell};
+use crate::Pmc;
+use hashbrown::HashMap;
+use std::cell::{Cell, RefCell};
+use std::ptr::null_mut;
+
+/// Small enough to stay in the processor's cache.
+pub(super) const SMALLEST_NURSERY: usize = 1 << 20;
+const LARGEST_NURSERY_FOR_SIZE: usize = 32 << 20;
+const SMALLEST_MAJOR_THRESHOLD: usize = 6 << 20;
+/// In torture mode, one collection in this many checks the whole heap and is a major one.
+const TORTURE_MAJOR_PERIOD: usize = 64;
+
+/// Something that holds references to cells.
+pub trait Trace {
+    fn trace(&self, tracer: &mut Tracer);
+}
+
+impl<T: Trace> Trace for [T] {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.iter().for_each(|item| item.trace(tracer));
+    }
+}
+
+impl<A: Trace, B: Trace> Trace for (A, B) {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.0.trace(tracer);
+        self.1.trace(tracer);
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Statistics {
+    pub minor_collections: usize,
+    pub major_collections: usize,
+    /// The bytes that survived the last collection, buffers outside the heap included.
+    pub live_bytes: usize,
+    pub allocated_bytes: usize,
+}
+
+#[derive(Default)]
+pub(super) struct State {
+    statistics: Cell<Statistics>,
+    major_threshold: Cell<usize>,
+    limit: Cell<Option<usize>>,
+    torture: Cell<bool>,
+    /// Cells that live as long as the heap, and how many of them are old already.
+    permanent: RefCell<Vec<RawCell>>,
+    old_permanent: Cell<usize>,
+    /// The objects with pointer attributes to drop or properties to forget.
+    young_finalizable: RefCell<Vec<Pmc>>,
+    old_finalizable: RefCell<Vec<Pmc>>,
+    /// Each entry is kept alive by its key.
+    properties: RefCell<HashMap<Pmc, Pmc>>,
+    spare_stack: Cell<Vec<RawCell>>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Purpose {
+    #[default]
+    Mark,
+    /// Only list the references, in `pending`.
+    List,
+}
+
+/// Takes the references that a [`Trace`] shows it.
+#[derive(Default)]
+pub struct Tracer {
+    purpose: Purpose,
+    pending: Vec<RawCell>,
+    running: Vec<RawCell>,
+    marked_bytes: usize,
+    visits: usize,
+}
+
+impl Tracer {
+    /// # Safety
+    /// `cell` is null or the start of an allocated cell.
+    #[inline(always)]
+    pub unsafe fn mark(&mut self, cell: RawCell) {
+        self.visits += 1;
+        if cell.is_null() {
+            return;
+        }
+        // SAFETY: an allocated cell is in a block, which has its mark byte.
+        unsafe {
+            if self.purpose == Purpose::List {
+                self.pending.push(cell);
+            } else if *mark_of(cell) == UNMARKED {
+                *mark_of(cell) = OLD;
+                let header = Block::containing(cell).header();
+                header.live.set(header.live.get() + 1);
+                self.marked_bytes += header.cell_size;
+                self.pending.push(cell);
+            }
+        }
+    }
+
+    /// Marks a record that is written with no barrier while it runs. It stays remembered.
+    ///
+    /// # Safety
+    /// `record` is the start of an allocated record.
+    pub unsafe fn mark_running(&mut self, record: RawCell) {
+        // SAFETY: as for the caller.
+        unsafe { self.mark(record) };
+        self.running.push(record);
+    }
+
+    /// Counts a buffer outside the heap as part of the cell being traced.
+    pub fn count_external(&mut self, bytes: usize) {
+        self.marked_bytes += bytes;
+    }
+
+    pub(super) fn list(item: &(impl Trace + ?Sized), into: Vec<RawCell>) -> Vec<RawCell> {
+        let mut tracer = Tracer { purpose: Purpose::List, pending: into, ..Tracer::default() };
+        item.trace(&mut tracer);
+        tracer.pending
+    }
+
+    /// # Safety
+    /// `cell` is the start of an allocated, initialised cell.
+    #[inline(always)]
+    unsafe fn scan(&mut self, cell: RawCell) {
+        // SAFETY: a record's header says which of its words are references.
+        unsafe {
+            let header = *cell;
+            if header & RECORD == 0 {
+                return Pmc::from_raw(cell).trace_slots(self);
+            }
+            let first = cell.add(header >> 8 & 0xff);
+            for index in 0..header >> 32 {
+                self.mark(*first.add(index) as RawCell);
+            }
+        }
+    }
+}
+
+fn is_marked(cell: RawCell) -> bool {
+    // SAFETY: callers pass cells whose block has not been released.
+    unsafe { *mark_of(cell) != UNMARKED }
+}
+
+impl Heap {
+    pub fn statistics(&self) -> Statistics {
+        let mut statistics = self.collector.statistics.get();
+        statistics.allocated_bytes += self.allocated.get();
+        statistics
+    }
+
+    /// Asks for a collection at every safepoint that follows an allocation, with heap checks.
+    pub fn set_torture(&self, torture: bool) {
+        self.collector.torture.set(torture);
+        self.wants_collection.set(true);
+    }
+
+    pub fn set_limit(&self, bytes: Option<usize>) {
+        self.collector.limit.set(bytes);
+    }
+
+    /// How far the live data is below the limit.
+    pub fn room(&self) -> usize {
+        let limit = self.collector.limit.get().unwrap_or(usize::MAX);
+        limit.saturating_sub(self.collector.statistics.get().live_bytes)
+    }
+
+    /// Keeps what `item` refers to alive as long as the heap.
+    pub fn keep_forever(&self, item: &(impl Trace + ?Sized)) {
+        let permanent = &self.collector.permanent;
+        permanent.replace(Tracer::list(item, permanent.take()));
+    }
+
+    pub(crate) fn finalize_later(&self, object: Pmc) {
+        let state = &self.collector;
+        let list =
+            if is_marked(object.raw()) { &state.old_finalizable } else { &state.young_finalizable };
+        list.borrow_mut().push(object);
+    }
+
+    pub(crate) fn properties(&self) -> &RefCell<HashMap<Pmc, Pmc>> {
+        &self.collector.properties
+    }
+
+    /// Frees what neither `roots`, the pins nor the native stack can reach.
+    pub(crate) fn collect(&self, force_major: bool, roots: &dyn Fn(&mut Tracer)) {
+        let state = &self.collector;
+        let mut statistics = self.statistics();
+        let count = statistics.minor_collections + statistics.major_collections;
+        let checking = state.torture.get() && count.is_multiple_of(TORTURE_MAJOR_PERIOD);
+        let threshold = state.major_threshold.get().max(SMALLEST_MAJOR_THRESHOLD);
+        let major =
+            force_major || checking || statistics.live_bytes > threshold || self.room() == 0;
+
+        self.close_runs();
+        // Whether a word on the stack is a cell depends on the marks, so ask before clearing them.
+        let pinned = self.native_stack.cells(&self.blocks.borrow());
+        if checking {
+            self.verify();
+        }
+        if major {
+            self.forget_ages();
+            statistics.live_bytes = 0;
+            statistics.major_collections += 1;
+        } else {
+            statistics.minor_collections += 1;
+        }
+        let (marked_bytes, visits) = self.mark_from(&pinned, roots);
+        self.finalize_dead();
+        self.blocks.borrow_mut().sort_after_marking(major, state.torture.get());
+
+        statistics.live_bytes += marked_bytes;
+        state.statistics.set(statistics);
+        if major {
+            state.major_threshold.set(statistics.live_bytes * 2);
+        }
+        // A minor collection that had much to look at (a deep stack, a huge array) earns a long
+        // pause before the next, which keeps the total work linear.
+        let for_work = if major { 0 } else { visits * size_of::<usize>() };
+        let for_size =
+            (statistics.live_bytes / 4).clamp(SMALLEST_NURSERY, LARGEST_NURSERY_FOR_SIZE);
+        self.budget.set(if state.torture.get() { 0 } else { for_size.max(for_work) });
+        self.allocated.set(0);
+        self.wants_collection.set(false);
+    }
+
+    /// Gives back the unused part of each free run.
+    fn close_runs(&self) {
+        for (space, run) in self.blocks.borrow_mut().spaces.iter_mut().zip(&self.runs) {
+            if let Some(block) = space.current.take() {
+                block.header().allocated_to.set(run.cursor.get() as usize - block.start() as usize);
+            }
+            run.cursor.set(null_mut());
+            run.limit.set(null_mut());
+        }
+    }
+
+    /// Makes every cell young again.
+    fn forget_ages(&self) {
+        let blocks = &mut *self.blocks.borrow_mut();
+        blocks.young_large.append(&mut blocks.old_large);
+        blocks.in_use.iter().chain(&blocks.young_large).for_each(|block| block.clear_marks());
+        self.remembered.borrow_mut().clear();
+        let state = &self.collector;
+        state.old_permanent.set(0);
+        state.young_finalizable.borrow_mut().append(&mut state.old_finalizable.borrow_mut());
+    }
+
+    /// Returns the bytes newly marked and the references looked at.
+    fn mark_from(&self, pinned: &[RawCell], roots: &dyn Fn(&mut Tracer)) -> (usize, usize) {
+        let state = &self.collector;
+        let mut tracer = Tracer { pending: state.spare_stack.take(), ..Tracer::default() };
+        let mut remembered = self.remembered.borrow_mut();
+        let permanent = state.permanent.borrow();
+        // SAFETY: these lists hold allocated cells, and at a safepoint every cell is initialised.
+        unsafe {
+            for cell in remembered.drain(..) {
+                *mark_of(cell) = OLD;
+                // Its buffers were counted when it was first marked.
+                let (counted, before) = (tracer.marked_bytes, tracer.pending.len());
+                tracer.scan(cell);
+                let added = tracer.pending[before..].iter().map(|&cell| super::cell_size(cell));
+                tracer.marked_bytes = counted + added.sum::<usize>();
+            }
+            let young_permanent = &permanent[state.old_permanent.replace(permanent.len())..];
+            pinned.iter().chain(young_permanent).for_each(|&cell| tracer.mark(cell));
+            roots(&mut tracer);
+            while let Some(cell) = tracer.pending.pop() {
+                tracer.scan(cell);
+            }
+            tracer.running.iter().for_each(|&record| *mark_of(record) = REMEMBERED);
+        }
+        remembered.append(&mut tracer.running);
+        state.spare_stack.set(tracer.pending);
+        (tracer.marked_bytes, tracer.visits)
+    }
+
+    fn finalize_dead(&self) {
+        let state = &self.collector;
+        let mut survivors = state.old_finalizable.borrow_mut();
+        for object in state.young_finalizable.borrow_mut().drain(..) {
+            if is_marked(object.raw()) {
+                survivors.push(object);
+            } else {
+                object.finalize();
+            }
+        }
+    }
+
+    /// Finalises every object, when the runtime ends.
+    pub(crate) fn finalize_all(&self) {
+        let state = &self.collector;
+        for list in [&state.young_finalizable, &state.old_finalizable] {
+            list.take().into_iter().for_each(Pmc::finalize);
+        }
+    }
+
+    /// Checks the invariant. A failure is a fault in Corella, never in the program.
+    fn verify(&self) {
+        let blocks = self.blocks.borrow();
+        let mut tracer = Tracer { purpose: Purpose::List, ..Tracer::default() };
+        let cells = blocks.in_use.iter().chain(&blocks.old_large).flat_map(|block| block.cells());
+        for (cell, _) in cells.filter(|&(_, marked)| marked) {
+            // SAFETY: a marked cell is allocated and initialised.
+            let remembered = unsafe {
+                tracer.scan(cell);
+                *mark_of(cell) == REMEMBERED
+            };
+            for child in tracer.pending.drain(..) {
+                assert!(remembered || is_marked(child), "a store missed the write barrier");
+            }
+        }
+    }
+}
+
+impl Blocks {
+    /// Files each block that may have changed as empty, as having room, or as full.
+    fn sort_after_marking(&mut self, major: bool, poison: bool) {
+        let mut changed = std::mem::take(&mut self.touched);
+        if poison {
+            changed.iter().for_each(|&block| poison_dead_cells(block));
+        }
+        if major {
+            self.spaces.iter_mut().for_each(|space| space.with_room.clear());
+            changed.clone_from(&self.in_use);
+        }
+        let mut emptied = false;
+        for block in changed.drain(..).rev() {
+            let header = block.header();
+            header.allocated_to.set(FIRST_CELL);
+            if header.live.get() == 0 {
+                self.empty.push(block);
+                emptied = true;
+            } else if header.live.get() * 4 <= block.capacity() * 3 {
+                self.spaces[header.space].with_room.push(block);
+            }
+        }
+        self.touched = changed;
+        if emptied {
+            // Only blocks new since the last collection can have emptied in a minor one.
+            let from = if major { 0 } else { self.settled };
+            let mut recent = self.in_use.split_off(from);
+            recent.retain(|block| block.header().live.get() != 0);
+            self.in_use.append(&mut recent);
+        }
+        self.settled = self.in_use.len();
+        for block in std::mem::take(&mut self.young_large) {
+            if block.header().live.get() == 0 {
+                self.release(block.start() as usize);
+            } else {
+                self.old_large.push(block);
+            }
+        }
+    }
+}
+
+/// Makes any use of a cell that just died fail at once.
+fn poison_dead_cells(block: Block) {
+    let end = block.start() as usize + block.header().allocated_to.get();
+    for (cell, marked) in block.cells().take_while(|&(cell, _)| (cell as usize) < end) {
+        if !marked {
+            // SAFETY: the cell is dead, finalised, and at least two words long.
+            unsafe { cell.write_bytes(0xE0, 2) };
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! Roots held by native code that is waiting for a call into PIR to return.
+//!
+//! Almost any vtable call can run PIR, so rooting by hand would be forgotten somewhere. Instead
+//! every word on the native stack that points into a cell keeps that cell. Only a Rust collection
+//! on the native *heap* needs [`Heap::pin`].
+
+use super::{Blocks, Heap, RawCell, Trace, Tracer};
+use std::cell::{Cell, RefCell};
+use std::hint::black_box;
+
+/// Safe on the 2 MiB stack of a spawned thread.
+const DEFAULT_STACK_BUDGET: usize = 1 << 20;
+
+#[derive(Default)]
+pub(super) struct NativeStack {
+    /// The address above every native frame that may hold a reference; 0 outside [`Heap::enter`].
+    base: Cell<usize>,
+    budget: Cell<Option<usize>>,
+    pins: RefCell<Vec<RawCell>>,
+}
+
+/// Keeps references alive until it is dropped. Drop these in the reverse order of their making.
+#[must_use]
+pub struct Pins<'a> {
+    pins: &'a RefCell<Vec<RawCell>>,
+    restore: usize,
+}
+
+impl Pins<'_> {
+    /// Pins more. No younger `Pins` may be alive.
+    pub fn add(&self, item: &(impl Trace + ?Sized)) {
+        self.pins.replace(Tracer::list(item, self.pins.take()));
+    }
+}
+
+impl Drop for Pins<'_> {
+    fn drop(&mut self) {
+        self.pins.borrow_mut().truncate(self.restore);
+    }
+}
+
+#[inline(always)]
+fn stack_position() -> usize {
+    let marker = 0u64;
+    black_box(&raw const marker) as usize
+}
+
+impl Heap {
+    /// Keeps what `item` refers to now alive while the result lives.
+    pub fn pin(&self, item: &(impl Trace + ?Sized)) -> Pins<'_> {
+        let pins = &self.native_stack.pins;
+        let guard = Pins { pins, restore: pins.borrow().len() };
+        guard.add(item);
+        guard
+    }
+
+    /// Runs `body`, whose local variables then count as roots.
+    #[inline]
+    pub fn enter<R>(&self, body: impl FnOnce() -> R) -> R {
+        #[inline(never)]
+        fn below<R>(body: impl FnOnce() -> R) -> R {
+            body()
+        }
+        struct Restore<'a>(&'a Cell<usize>, usize);
+        impl Drop for Restore<'_> {
+            fn drop(&mut self) {
+                self.0.set(self.1);
+            }
+        }
+        let base = &self.native_stack.base;
+        let _restore = Restore(base, base.replace(base.get().max(stack_position())));
+        below(body)
+    }
+
+    /// Sets how many bytes of native stack may be used below the outermost [`Heap::enter`].
+    pub fn set_stack_budget(&self, bytes: usize) {
+        self.native_stack.budget.set(Some(bytes));
+    }
+
+    /// The lowest address that the native stack should grow to.
+    #[inline]
+    pub fn stack_floor(&self) -> usize {
+        let budget = self.native_stack.budget.get().unwrap_or(DEFAULT_STACK_BUDGET);
+        self.native_stack.base.get().saturating_sub(budget)
+    }
+
+    #[inline]
+    pub fn stack_is_exhausted(&self) -> bool {
+        stack_position() < self.stack_floor()
+    }
+}
+
+impl NativeStack {
+    #[inline(never)]
+    pub fn cells(&self, blocks: &Blocks) -> Vec<RawCell> {
+        let registers = preserved_registers();
+        let mut cells = self.pins.borrow().clone();
+        let stack = (stack_position()..self.base.get()).step_by(size_of::<usize>());
+        // SAFETY: the range is this thread's stack, between a live frame and this one.
+        let words = stack.map(|at| unsafe { (at as *const usize).read_volatile() });
+        // An optimiser may keep only the address just past a cell's end, hence the second probe.
+        for address in words.chain(registers).flat_map(|word| [word, word.wrapping_sub(1)]) {
+            let cell = blocks.cell_containing(address);
+            if !cell.is_null() {
+                cells.push(cell);
+            }
+        }
+        cells
+    }
+}
+
+/// The registers that a caller may keep values in across a call.
+#[inline(always)]
+fn preserved_registers() -> [usize; 12] {
+    let mut saved = [0; 12];
+    // SAFETY: the instructions only store registers into `saved`, which has room for them.
+    unsafe {
+        #[cfg(target_arch = "x86_64")]
+        std::arch::asm!(
+            "mov [rax], rbx", "mov [rax + 8], rbp", "mov [rax + 16], r12", "mov [rax + 24], r13",
+            "mov [rax + 32], r14", "mov [rax + 40], r15", "mov [rax + 48], rsi", "mov [rax + 56], rdi",
+            in("rax") saved.as_mut_ptr(), options(nostack),
+        );
+        #[cfg(target_arch = "aarch64")]
+        std::arch::asm!(
+            "stp x19, x20, [x0]", "stp x21, x22, [x0, 16]", "stp x23, x24, [x0, 32]",
+            "stp x25, x26, [x0, 48]", "stp x27, x28, [x0, 64]", "str x29, [x0, 80]",
+            in("x0") saved.as_mut_ptr(), options(nostack),
+        );
+    }
+    saved
+}
+
+#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+compile_error!("Corella runs on x86-64 and AArch64");

@@ -1,0 +1,113 @@
+//! High-level languages: each has a root namespace and may map core types to its own.
+
+use crate::heap::{Trace, Tracer};
+use crate::types::NameSpace;
+use crate::{Class, Pmc, Ref, Res, Runtime, Str, Value};
+use std::cell::{Cell, RefCell};
+
+struct Language {
+    name: Str,
+    namespace: Pmc,
+    type_map: Vec<(Class, Class)>,
+}
+
+#[derive(Default)]
+pub(crate) struct Languages {
+    /// `parrot` is number 0.
+    all: RefCell<Vec<Language>>,
+    has_type_maps: Cell<bool>,
+}
+
+impl Trace for Languages {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.all.borrow().iter().for_each(|language| language.namespace.trace(tracer));
+    }
+}
+
+impl Runtime {
+    /// The number of the language, which is added if it is new.
+    pub fn register_hll(&self, name: Str) -> usize {
+        if let Some(known) = self.languages.all.borrow().iter().position(|known| known.name == name)
+        {
+            return known;
+        }
+        let lower_case = self.intern(&name.to_string().to_lowercase());
+        let namespace = self.root_namespace().make_child(self, lower_case).pmc();
+        let mut all = self.languages.all.borrow_mut();
+        all.push(Language { name: self.intern_str(name), namespace, type_map: Vec::new() });
+        all.len() - 1
+    }
+
+    pub fn current_hll(&self) -> usize {
+        self.host().map_or(0, |host| host.current_hll())
+    }
+
+    pub fn hll_name(&self, hll: usize) -> Str {
+        self.languages.all.borrow().get(hll).map_or(Str::NULL, |language| language.name)
+    }
+
+    pub fn hll_namespace(&self, hll: usize) -> Ref<NameSpace> {
+        let known =
+            self.languages.all.borrow().get(hll).and_then(|language| language.namespace.cast());
+        known.unwrap_or_else(|| self.root_namespace())
+    }
+
+    /// Makes the language use `replacement` where the VM would make a `core` for it.
+    pub fn map_type(&self, hll: usize, core: Class, replacement: Class) {
+        if let Some(language) = self.languages.all.borrow_mut().get_mut(hll) {
+            language.type_map.retain(|&(mapped, _)| mapped != core);
+            language.type_map.push((core, replacement));
+            self.languages.has_type_maps.set(true);
+            self.invalidate_caches();
+        }
+    }
+
+    /// Whether any language maps a type. Until one does, boxing need not ask.
+    #[inline(always)]
+    pub fn has_type_maps(&self) -> bool {
+        self.languages.has_type_maps.get()
+    }
+
+    /// The class that the running language uses for `core`.
+    #[inline]
+    pub fn mapped_class(&self, core: Class) -> Class {
+        if !self.has_type_maps() {
+            return core;
+        }
+        let all = self.languages.all.borrow();
+        let map = all.get(self.current_hll()).map_or(&[][..], |language| &language.type_map);
+        map.iter()
+            .find(|&&(mapped, _)| mapped == core)
+            .map_or(core, |&(_, replacement)| replacement)
+    }
+
+    /// An initialised instance of the class that the running language uses for `core`.
+    #[inline]
+    pub fn new_mapped(&self, core: Class) -> Res<Pmc> {
+        self.mapped_class(core).instantiate(self, None)
+    }
+
+    pub(crate) fn box_mapped(&self, value: Value) -> Res<Pmc> {
+        let core = self.core();
+        let boxed = match value {
+            Value::Int(_) => self.new_mapped(*core.integer)?,
+            Value::Num(_) => self.new_mapped(*core.float)?,
+            Value::Str(_) => self.new_mapped(*core.string)?,
+            Value::Pmc(pmc) => return Ok(pmc),
+        };
+        boxed.set_native(self, value).map(|()| boxed)
+    }
+}
+
+impl Pmc {
+    /// `set_integer_native` and its kin, by the value's kind.
+    #[inline]
+    pub fn set_native(self, rt: &Runtime, value: Value) -> Res<()> {
+        match value {
+            Value::Int(int) => self.set_integer_native(rt, int),
+            Value::Num(num) => self.set_number_native(rt, num),
+            Value::Str(string) => self.set_string_native(rt, string),
+            Value::Pmc(pmc) => self.set_pmc(rt, pmc),
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! The generic get attribute and set attribute.
+
+use crate::class::{AttributeType, Class, Slot};
+use crate::{ErrorKind, Kind, Pmc, Res, Runtime, Str, Value};
+
+impl Pmc {
+    /// Reads an attribute as `want`. With `owner`, the one that this ancestor declares.
+    /// Overrides of `get_attr_str` are not consulted.
+    pub fn get_attribute(
+        self,
+        rt: &Runtime,
+        owner: Option<Class>,
+        name: Str,
+        want: Kind,
+    ) -> Res<Value> {
+        let class = self.class().ok_or_else(|| rt.null_access("get_attr_str"))?;
+        match class.layout().find(owner, name) {
+            Some(slot) => self.read_slot(slot).convert(rt, want),
+            // Programs written for Parrot reach a native base through its proxy.
+            None if name == "proxy" && owner.is_some_and(|base| class.has_native_base(base)) => {
+                Value::Pmc(self).convert(rt, want)
+            }
+            None => Err(no_such_attribute(rt, owner, name)),
+        }
+    }
+
+    /// Writes an attribute, converting the value to the attribute's type.
+    /// Overrides of `set_attr_str` are not consulted.
+    pub fn set_attribute(
+        self,
+        rt: &Runtime,
+        owner: Option<Class>,
+        name: Str,
+        value: Value,
+    ) -> Res<()> {
+        let class = self.class().ok_or_else(|| rt.null_access("set_attr_str"))?;
+        let slot = class.layout().find(owner, name);
+        let slot = slot.ok_or_else(|| no_such_attribute(rt, owner, name))?;
+        if slot.attribute.flags.read_only {
+            return Err(
+                rt.error(ErrorKind::InvalidOperation, format!("Attribute '{name}' is read-only"))
+            );
+        }
+        let value = fit(rt, value, slot)?;
+        // Converting can run PIR, which can change the object's class.
+        if self.class() == Some(class) && self.write_slot(slot, value) {
+            Ok(())
+        } else {
+            Err(no_such_attribute(rt, owner, name))
+        }
+    }
+}
+
+fn fit(rt: &Runtime, value: Value, slot: &Slot) -> Res<Value> {
+    match slot.attribute.ty {
+        AttributeType::String if value.is_null() => Ok(Value::Str(Str::NULL)),
+        ty => value.convert(rt, ty.kind().unwrap_or(Kind::Pmc)),
+    }
+}
+
+fn no_such_attribute(rt: &Runtime, owner: Option<Class>, name: Str) -> crate::Throw {
+    let place = owner.map(|class| format!(" in class '{}'", class.full_name())).unwrap_or_default();
+    rt.error(ErrorKind::AttribNotFound, format!("No such attribute '{name}'{place}"))
+}

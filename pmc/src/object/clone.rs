@@ -1,0 +1,51 @@
+//! The generic clone: iterative, and true to cycles and sharing.
+
+use crate::vtable::Entry;
+use crate::{Pmc, Res, Runtime};
+use hashbrown::HashMap;
+
+impl Pmc {
+    /// A copy that shares everything that this object refers to. No `init` or override runs.
+    pub fn shallow_clone(self, rt: &Runtime) -> Pmc {
+        let Some(class) = self.class() else { return Pmc::NULL };
+        let copy = class.allocate(rt);
+        copy.copy_slots(rt, 0, self, 0, class.layout().slots.len());
+        copy
+    }
+
+    /// What `clone` does unless a class says otherwise: PMC attributes are cloned in turn, except
+    /// those flagged `shared`. An object on the way that has its own `clone` gets that called.
+    pub fn generic_clone(self, rt: &Runtime) -> Res<Pmc> {
+        let root = self.shallow_clone(rt);
+        if !root.class().is_some_and(|class| class.layout().clones_deeply) {
+            return Ok(root);
+        }
+        rt.check_stack()?;
+        let pins = rt.heap.pin(&(self, root));
+        let mut copies: HashMap<Pmc, Pmc> = HashMap::from([(self, root)]);
+        let mut unfinished = vec![root];
+        let mut children = Vec::new();
+        while let Some(copy) = unfinished.pop() {
+            // Gather, replace, then store, so that no borrow of `copy` spans an override.
+            copy.visit_owned(&mut |child| children.push(*child));
+            for child in &mut children {
+                let (original, Some(class)) = (*child, child.class()) else { continue };
+                if let Some(&known) = copies.get(&original) {
+                    *child = known;
+                    continue;
+                }
+                if class.customizes(Entry::clone) {
+                    *child = original.clone_object(rt)?;
+                } else {
+                    *child = original.shallow_clone(rt);
+                    unfinished.extend(class.layout().clones_deeply.then_some(*child));
+                }
+                pins.add(&(original, *child));
+                copies.insert(original, *child);
+            }
+            let mut replacements = children.drain(..);
+            copy.visit_owned(&mut |child| *child = replacements.next().unwrap_or(*child));
+        }
+        Ok(root)
+    }
+}

@@ -1,0 +1,258 @@
+//! [`List`]: the growable sequence inside every array type.
+
+use super::fields::{FieldType, PointerOps};
+use crate::class::{Attribute, AttributeFlags, AttributeType};
+use crate::heap::{self, RawCell, record_header};
+use crate::{ErrorKind, Pmc, Res, Runtime, Str};
+use std::cell::Cell;
+use std::ops::Range;
+
+/// The most elements that an array can have.
+pub const MAX_LIST_LENGTH: usize = i32::MAX as usize;
+
+/// A buffer is a record: the header, the capacity, and then the elements.
+const BUFFER_WORDS: usize = 2;
+
+/// What a [`List`] can hold.
+///
+/// # Safety
+/// All-zero bits are the default. `TRACED` is set exactly for pointers to cells.
+pub unsafe trait Element: Copy + Default + 'static {
+    const TRACED: bool = false;
+}
+
+// SAFETY: plain data.
+unsafe impl Element for i64 {}
+// SAFETY: plain data.
+unsafe impl Element for f64 {}
+// SAFETY: plain data.
+unsafe impl Element for u8 {}
+// SAFETY: plain data.
+unsafe impl Element for bool {}
+// SAFETY: a cell pointer.
+unsafe impl Element for Pmc {
+    const TRACED: bool = true;
+}
+// SAFETY: a cell pointer.
+unsafe impl Element for Str {
+    const TRACED: bool = true;
+}
+
+/// A sequence that is O(1) at both ends. It is three attributes: the buffer, the address of the
+/// first element, and `size`.
+///
+/// The buffer is in the heap, so arrays need no finalisation. Outside the elements it is zero.
+#[repr(C)]
+pub struct List<E: Element> {
+    buffer: Cell<RawCell>,
+    first: Cell<*mut E>,
+    len: Cell<usize>,
+}
+
+impl<E: Element> List<E> {
+    /// The byte offsets of the fields, for generated code.
+    pub const BUFFER_OFFSET: usize = std::mem::offset_of!(Self, buffer);
+    pub const FIRST_OFFSET: usize = std::mem::offset_of!(Self, first);
+    pub const LEN_OFFSET: usize = std::mem::offset_of!(Self, len);
+
+    const OPS: &'static PointerOps = &PointerOps {
+        // SAFETY: the slot holds the buffer or null.
+        trace: |slot, tracer| unsafe { tracer.mark(*slot as RawCell) },
+        duplicate: |rt, from, to| {
+            // SAFETY: both slots start a `List<E>`.
+            let (from, to) = unsafe { (&*from.cast::<Self>(), &*to.cast::<Self>()) };
+            if !from.is_empty() {
+                let buffer = rt.heap.alloc(Self::buffer_bytes(from.len()));
+                to.adopt(buffer, from.len(), 0, from.first.get(), from.len());
+            }
+        },
+        visit_owned: |_, _| {},
+        drop: None,
+    };
+
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.len.get()
+    }
+
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    #[inline(always)]
+    pub fn get(&self, index: usize) -> Option<E> {
+        // SAFETY: the index is in bounds.
+        (index < self.len()).then(|| unsafe { *self.first.get().add(index) })
+    }
+
+    /// Returns false, having done nothing, if the index is out of bounds.
+    #[inline(always)]
+    pub fn set(&self, index: usize, value: E) -> bool {
+        if index >= self.len() {
+            return false;
+        }
+        // SAFETY: the index is in bounds, so there is a buffer.
+        unsafe {
+            *self.first.get().add(index) = value;
+            if E::TRACED {
+                heap::write_barrier(self.buffer.get());
+            }
+        }
+        true
+    }
+
+    /// Sees changes made on the way, so the loop's body may run PIR.
+    pub fn iter(&self) -> impl Iterator<Item = E> {
+        (0..).map_while(|index| self.get(index))
+    }
+
+    pub fn to_vec(&self) -> Vec<E> {
+        (0..self.len()).filter_map(|index| self.get(index)).collect()
+    }
+
+    #[inline(always)]
+    pub fn push(&self, rt: &Runtime, value: E) -> Res<()> {
+        let len = self.len();
+        if self.room_behind() == 0 {
+            self.grow(rt, 0, 1)?;
+        }
+        self.len.set(len + 1);
+        self.set(len, value);
+        Ok(())
+    }
+
+    pub fn unshift(&self, rt: &Runtime, value: E) -> Res<()> {
+        if self.room_ahead() == 0 {
+            self.grow(rt, self.len() / 2 + 2, 0)?;
+        }
+        self.first.set(self.first.get().wrapping_sub(1));
+        self.len.set(self.len() + 1);
+        self.set(0, value);
+        Ok(())
+    }
+
+    #[inline]
+    pub fn pop(&self) -> Option<E> {
+        let last = self.len().checked_sub(1)?;
+        self.len.set(last);
+        // SAFETY: it was the last element.
+        Some(unsafe { self.first.get().add(last).replace(E::default()) })
+    }
+
+    #[inline]
+    pub fn shift(&self) -> Option<E> {
+        self.len.set(self.len().checked_sub(1)?);
+        // SAFETY: it was the first element.
+        Some(unsafe { self.first.replace(self.first.get().add(1)).replace(E::default()) })
+    }
+
+    /// New elements are zero or null.
+    pub fn resize(&self, rt: &Runtime, len: usize) -> Res<()> {
+        match len.checked_sub(self.len()) {
+            Some(more) => self.reserve(rt, more)?,
+            // SAFETY: the stretch is within the elements.
+            None => unsafe { self.first.get().add(len).write_bytes(0, self.len() - len) },
+        }
+        self.len.set(len);
+        Ok(())
+    }
+
+    /// Makes room to push `more` elements.
+    #[inline]
+    pub fn reserve(&self, rt: &Runtime, more: usize) -> Res<()> {
+        if self.room_behind() < more { self.grow(rt, 0, more) } else { Ok(()) }
+    }
+
+    pub fn extend(&self, rt: &Runtime, values: &[E]) -> Res<()> {
+        self.splice(rt, self.len()..self.len(), values)
+    }
+
+    /// Replaces the part of `range` that is in bounds.
+    pub fn splice(&self, rt: &Runtime, range: Range<usize>, values: &[E]) -> Res<()> {
+        let old_len = self.len();
+        let end = range.end.min(old_len);
+        let start = range.start.min(end);
+        let len = old_len - (end - start) + values.len();
+        self.resize(rt, len.max(old_len))?;
+        if !self.is_empty() {
+            // SAFETY: the list is now long enough for both its old and its new contents.
+            unsafe {
+                let first = self.first.get();
+                first.add(end).copy_to(first.add(start + values.len()), old_len - end);
+                first.add(start).copy_from_nonoverlapping(values.as_ptr(), values.len());
+                heap::write_barrier(self.buffer.get());
+            }
+        }
+        self.resize(rt, len)
+    }
+
+    fn buffer_bytes(capacity: usize) -> usize {
+        BUFFER_WORDS * size_of::<usize>() + capacity * size_of::<E>()
+    }
+
+    #[inline(always)]
+    fn room_ahead(&self) -> usize {
+        let start = self.buffer.get().wrapping_add(BUFFER_WORDS) as usize;
+        (self.first.get() as usize).saturating_sub(start) / size_of::<E>()
+    }
+
+    #[inline(always)]
+    fn room_behind(&self) -> usize {
+        if self.buffer.get().is_null() {
+            return 0;
+        }
+        // SAFETY: a buffer's second word is its capacity.
+        unsafe { *self.buffer.get().add(1) - self.room_ahead() - self.len() }
+    }
+
+    #[cold]
+    fn grow(&self, rt: &Runtime, ahead: usize, behind: usize) -> Res<()> {
+        let too_large = || rt.error(ErrorKind::AllocationError, "array too large");
+        let needed = self.len().saturating_add(behind);
+        if needed > MAX_LIST_LENGTH - usize::from(ahead > 0) {
+            return Err(too_large());
+        }
+        let roomy =
+            if ahead > 0 { needed + self.room_behind().min(needed) } else { self.len() * 2 };
+        let capacity = ahead + needed.max(roomy).clamp(4, MAX_LIST_LENGTH);
+        let buffer = rt.heap.try_alloc(Self::buffer_bytes(capacity)).ok_or_else(too_large)?;
+        self.adopt(buffer, capacity, ahead, self.first.get(), self.len());
+        Ok(())
+    }
+
+    /// Takes the new cell `buffer`, with a copy of `len` elements from `source` at index `ahead`.
+    fn adopt(&self, buffer: RawCell, capacity: usize, ahead: usize, source: *const E, len: usize) {
+        let traced = if E::TRACED { capacity as u32 } else { 0 };
+        // SAFETY: callers allocate `buffer_bytes(capacity)`, with `ahead + len` within that.
+        unsafe {
+            buffer
+                .cast::<[usize; 2]>()
+                .write([record_header(BUFFER_WORDS as u8, traced), capacity]);
+            let first = buffer.add(BUFFER_WORDS).cast::<E>().add(ahead);
+            first.sub(ahead).write_bytes(0, ahead);
+            if len > 0 {
+                first.copy_from_nonoverlapping(source, len);
+            }
+            first.add(len).write_bytes(0, capacity - ahead - len);
+            self.buffer.set(buffer);
+            self.first.set(first);
+            self.len.set(len);
+            heap::write_barrier_at(self);
+        }
+    }
+}
+
+// SAFETY: a pointer slot and two trusted int slots, all zero when it is empty.
+unsafe impl<E: Element> FieldType for List<E> {
+    const SLOTS: usize = 3;
+
+    fn describe(rt: &Runtime, attribute: Attribute, into: &mut Vec<Attribute>) {
+        let trusted = |name, private| Attribute {
+            flags: AttributeFlags { private, read_only: true, trusted: true, ..attribute.flags },
+            ..Attribute::new(rt.intern(name), AttributeType::Int)
+        };
+        let (first, size) = (trusted("first", true), trusted("size", false));
+        into.extend([attribute.into_pointer(Self::OPS), first, size]);
+    }
+}

@@ -1,0 +1,53 @@
+//! Changing an object's class while it keeps its identity.
+
+use crate::class::Class;
+use crate::{ErrorKind, Pmc, Res, Runtime};
+
+impl Pmc {
+    /// Makes it a blank instance of `class`. No `init` runs.
+    pub fn become_blank(self, rt: &Runtime, class: Class) -> Res<()> {
+        let old = self.class().ok_or_else(|| rt.null_access("morph"))?;
+        if old.layout().is_metaclass || class.layout().is_metaclass {
+            return Err(
+                rt.error(ErrorKind::InvalidOperation, "A class cannot be morphed or overwritten")
+            );
+        }
+        self.reset_as(rt, class);
+        Ok(())
+    }
+
+    /// Makes it a shallow clone of `source`, as the `copy` op does with a fresh clone.
+    pub fn become_copy_of(self, rt: &Runtime, source: Pmc) -> Res<()> {
+        let class = source.class().ok_or_else(|| rt.null_access("copy"))?;
+        if source != self {
+            self.become_blank(rt, class)?;
+            self.copy_slots(rt, 0, source, 0, class.layout().slots.len());
+        }
+        Ok(())
+    }
+
+    /// Replaces its native part `from` with a blank of the native type `to`, as when an Integer
+    /// is assigned 2.5. An instance of a subclass keeps its class and its other attributes.
+    pub fn change_native(self, rt: &Runtime, from: Class, to: Class) -> Res<()> {
+        let class = self.class().ok_or_else(|| rt.null_access("morph"))?;
+        if class.native().is_some() {
+            return self.become_blank(rt, to);
+        }
+        self.reshape(rt, class.with_native_base(rt, from, to)?);
+        Ok(())
+    }
+
+    /// Gives it the layout of `class`, keeping the attributes that both layouts have.
+    pub(crate) fn reshape(self, rt: &Runtime, class: Class) {
+        let Some(old) = self.class() else { return };
+        let saved = Pmc::from_skeleton(rt, old);
+        saved.copy_slots(rt, 0, self, 0, old.layout().slots.len());
+        self.reset_as(rt, class);
+        for (to, slot) in class.layout().slots.iter().enumerate() {
+            let same = |other: &crate::class::Slot| other.attribute.is_same_as(&slot.attribute);
+            if let Some(from) = old.layout().slots.iter().position(same) {
+                self.copy_slots(rt, to, saved, from, 1);
+            }
+        }
+    }
+}

@@ -1,0 +1,225 @@
+//! [`Runtime`]: one heap with its classes and namespaces, and the seam to an interpreter.
+
+use crate::class::{Class, ClassOf};
+use crate::heap::{Heap, Trace, Tracer};
+use crate::types::{self, NameSpace};
+use crate::{Args, Behaviour, Entry, ErrorKind, Pmc, Ref, Res, Str, Value, Values};
+use hashbrown::{HashMap, HashTable};
+use std::any::{Any, TypeId};
+use std::cell::{Cell, OnceCell, RefCell};
+use std::ptr::NonNull;
+
+/// What the object model needs from an interpreter.
+pub trait Host: Any {
+    /// Calls anything callable, and waits for its results.
+    fn invoke(&self, callable: Pmc, args: Args) -> Res<Values>;
+    fn trace_roots(&self, tracer: &mut Tracer);
+    /// The number of the language that is running.
+    fn current_hll(&self) -> usize;
+}
+
+/// The classes that hot paths need at hand.
+pub struct CoreClasses {
+    pub class: ClassOf<types::ClassObject>,
+    pub integer: ClassOf<types::Integer>,
+    pub float: ClassOf<types::Float>,
+    pub string: ClassOf<types::StringPmc>,
+    pub undef: ClassOf<types::Undef>,
+    pub hash: ClassOf<types::Hash>,
+    pub array: ClassOf<types::ResizableArray<Pmc>>,
+    pub key: ClassOf<types::Key>,
+    pub exception: ClassOf<types::Exception>,
+    pub namespace: ClassOf<NameSpace>,
+    pub global: ClassOf<types::Global>,
+}
+
+pub struct Runtime {
+    pub heap: Heap,
+    epoch: Cell<u64>,
+    core: OnceCell<CoreClasses>,
+    empty_str: Cell<Str>,
+    root_namespace: Cell<Pmc>,
+    host: Cell<Option<NonNull<dyn Host>>>,
+    pub(crate) languages: crate::hll::Languages,
+    pub(crate) classes: RefCell<Vec<Class>>,
+    pub(crate) native_classes: RefCell<HashMap<TypeId, Class>>,
+    pub(crate) interned: RefCell<HashTable<Str>>,
+    _immovable: std::marker::PhantomPinned,
+}
+
+impl Runtime {
+    /// A runtime with the data types and no interpreter.
+    pub fn new() -> std::pin::Pin<Box<Runtime>> {
+        // SAFETY: it is booted at once, and the box holds it in place.
+        unsafe {
+            let runtime = Box::pin(Runtime::unbooted());
+            runtime.boot(None);
+            runtime
+        }
+    }
+
+    /// For a host that contains its runtime.
+    ///
+    /// # Safety
+    /// The first use of it is [`Runtime::boot`].
+    pub unsafe fn unbooted() -> Runtime {
+        Runtime {
+            heap: Heap::new(),
+            epoch: Cell::new(1),
+            core: OnceCell::new(),
+            empty_str: Cell::default(),
+            root_namespace: Cell::default(),
+            host: Cell::new(None),
+            languages: Default::default(),
+            classes: RefCell::default(),
+            native_classes: RefCell::new(HashMap::with_capacity(100)),
+            interned: RefCell::new(HashTable::with_capacity(800)),
+            _immovable: std::marker::PhantomPinned,
+        }
+    }
+
+    /// Defines the data types.
+    ///
+    /// # Safety
+    /// From now on the runtime does not move, and `host` lives, unmoved, as long as it is used.
+    pub unsafe fn boot(&self, host: Option<&dyn Host>) {
+        self.empty_str.set(self.intern(""));
+        types::create_classes(self);
+        self.core.get_or_init(|| CoreClasses {
+            class: self.class_of(),
+            integer: self.class_of(),
+            float: self.class_of(),
+            string: self.class_of(),
+            undef: self.class_of(),
+            hash: self.class_of(),
+            array: self.class_of(),
+            key: self.class_of(),
+            exception: self.class_of(),
+            namespace: self.class_of(),
+            global: self.class_of(),
+        });
+        let root = self.create::<NameSpace>();
+        root.name.set(self.empty_str());
+        self.heap.keep_forever(&root.pmc());
+        self.root_namespace.set(root.pmc());
+        self.register_hll(self.intern("parrot"));
+        self.classes().into_iter().for_each(|class| self.publish_native_class(class));
+        self.host.set(host.map(NonNull::from));
+    }
+
+    /// Adds a native type, whose parent must be there already. PIR finds it by its name.
+    pub fn define<T: Behaviour>(&self) -> ClassOf<T> {
+        let class = self.create_native_class::<T>();
+        self.publish_native_class(*class);
+        class
+    }
+
+    /// Gives it its methods and its namespace. A name that starts with `(` is kept from PIR.
+    fn publish_native_class(&self, class: Class) {
+        for &(name, _, function) in class.native().map_or(&[][..], |native| native.methods) {
+            let name = self.intern(name);
+            class.set_method(self, name, self.new_native_method(name, function));
+        }
+        if class.full_name().chars().get(0) != Some('('.into()) {
+            self.hll_namespace(0).make_child(self, class.full_name()).attach_class(self, class);
+        }
+    }
+
+    #[inline(always)]
+    pub fn core(&self) -> &CoreClasses {
+        // SAFETY: booting fills it before any object exists that could lead here.
+        unsafe { self.core.get().unwrap_unchecked() }
+    }
+
+    /// Every class, in the order of their making.
+    pub fn classes(&self) -> Vec<Class> {
+        self.classes.borrow().clone()
+    }
+
+    #[inline(always)]
+    pub fn empty_str(&self) -> Str {
+        self.empty_str.get()
+    }
+
+    pub fn root_namespace(&self) -> Ref<NameSpace> {
+        self.root_namespace.get().cast().unwrap_or_else(|| self.create())
+    }
+
+    /// The one rule for inline caches: what a lookup found holds as long as this number does.
+    #[inline(always)]
+    pub fn epoch(&self) -> &Cell<u64> {
+        &self.epoch
+    }
+
+    /// Call after changing what a class, a method, a global's name or a multi resolves to.
+    pub fn invalidate_caches(&self) {
+        self.epoch.set(self.epoch.get() + 1);
+    }
+
+    #[inline]
+    pub fn host(&self) -> Option<&dyn Host> {
+        // SAFETY: `boot`'s caller keeps the host alive.
+        self.host.get().map(|host| unsafe { host.as_ref() })
+    }
+
+    /// Calls a sub or any other callable, which may collect garbage.
+    #[inline]
+    pub fn call(&self, callable: Pmc, args: &[Value]) -> Res<Values> {
+        self.call_with(callable, Args::positional(args))
+    }
+
+    #[inline]
+    pub fn call_with(&self, callable: Pmc, args: Args) -> Res<Values> {
+        match self.host() {
+            Some(host) => host.invoke(callable, args),
+            None if callable
+                .class()
+                .is_some_and(|class| class.natively_customizes(Entry::invoke)) =>
+            {
+                callable.invoke(self, args)
+            }
+            None => Err(self.not_implemented(callable, "invoke")),
+        }
+    }
+
+    /// Calls `object.name(args)`.
+    pub fn call_method(&self, object: Pmc, name: &str, args: &[Value]) -> Res<Values> {
+        let method = self.require_method(object, self.intern(name))?;
+        let all: smallvec::SmallVec<[Value; 6]> =
+            [object.into()].iter().chain(args).copied().collect();
+        self.call(method, &all)
+    }
+
+    /// The method that a call of `name` on `object` runs.
+    pub fn require_method(&self, object: Pmc, name: Str) -> Res<Pmc> {
+        if object.is_null() {
+            let message = format!("Method '{name}' not found for invocant of class 'Null'");
+            return Err(self.error(ErrorKind::MethodNotFound, message));
+        }
+        object.find_method(self, name)?.non_null().ok_or_else(|| {
+            let message = format!(
+                "Method '{name}' not found for invocant of class '{}'",
+                object.class_name()
+            );
+            self.error(ErrorKind::MethodNotFound, message)
+        })
+    }
+
+    /// Collects garbage: the young objects, or with `major` all of them.
+    ///
+    /// # Safety
+    /// Every reference that is used afterwards is held as [`Pmc`] describes.
+    pub unsafe fn collect(&self, major: bool) {
+        self.heap.collect(major, &|tracer| {
+            self.languages.trace(tracer);
+            self.host().inspect(|host| host.trace_roots(tracer));
+        });
+    }
+}
+
+impl Drop for Runtime {
+    fn drop(&mut self) {
+        self.heap.finalize_all();
+        self.drop_classes();
+    }
+}

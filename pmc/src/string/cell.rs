@@ -1,0 +1,383 @@
+//! [`Str`]: how a string lies in the heap.
+//!
+//! A string is a sequence of code points with an [`Encoding`] as a label. The characters are
+//! stored one byte each if all are below 256 and four bytes each otherwise, whatever the label,
+//! so indexing is O(1). Short strings hold their characters; long ones may point into another
+//! cell, which is how a substring shares and how `.=` appends in place.
+
+use super::{Chars, Encoding};
+use crate::heap::{RawCell, Trace, Tracer, record_header};
+use crate::{ErrorKind, Res, Runtime};
+use std::cell::Cell;
+use std::hash::BuildHasher;
+use std::ops::Range;
+use std::ptr::null;
+use std::sync::LazyLock;
+
+/// The most characters that a string can have.
+pub const MAX_STRING_LENGTH: usize = i32::MAX as usize;
+
+/// Up to this many bytes, copying is better than sharing.
+const COPIED_BYTES: usize = 72;
+
+const ENCODING_SHIFT: usize = 16;
+const WIDE: usize = 1 << 24;
+/// The owner is an [`AppendBuffer`].
+const APPENDABLE: usize = 1 << 25;
+
+/// The characters follow, or else the cell that owns them.
+#[repr(C)]
+struct Header {
+    record: usize,
+    len: u32,
+    /// 0 until it is computed.
+    hash: Cell<u32>,
+    data: *const u8,
+}
+
+const HEADER_WORDS: usize = size_of::<Header>() / size_of::<usize>();
+
+/// Characters follow. A string that ends where they end may add more.
+#[repr(C)]
+struct AppendBuffer {
+    record: usize,
+    end: *mut u8,
+    limit: *mut u8,
+}
+
+/// A reference to an immutable string, or null. It stays valid as a [`Pmc`](crate::Pmc) does.
+///
+/// Equality and order go by characters, and treat null as empty.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Str(*const Header);
+
+impl Default for Str {
+    fn default() -> Str {
+        Str::NULL
+    }
+}
+
+impl Trace for Str {
+    #[inline(always)]
+    fn trace(&self, tracer: &mut Tracer) {
+        // SAFETY: a `Str` is null or an allocated cell.
+        unsafe { tracer.mark(self.raw()) }
+    }
+}
+
+/// Copies `chars` to `to`, one or four bytes each, and returns the end.
+///
+/// # Safety
+/// There is room, and `wide` is set if any character needs it.
+#[inline(always)]
+unsafe fn write_chars(to: *mut u8, chars: Chars, wide: bool) -> *mut u8 {
+    // SAFETY: as for the caller.
+    unsafe {
+        match (chars, wide) {
+            (Chars::Narrow(bytes), false) => copy_bytes(to, bytes),
+            (Chars::Wide(codes), true) => {
+                to.cast::<u32>().copy_from_nonoverlapping(codes.as_ptr(), codes.len())
+            }
+            (Chars::Narrow(bytes), true) => bytes
+                .iter()
+                .enumerate()
+                .for_each(|(at, &byte)| to.cast::<u32>().add(at).write(byte.into())),
+            (Chars::Wide(codes), false) => {
+                codes.iter().enumerate().for_each(|(at, &code)| to.add(at).write(code as u8))
+            }
+        }
+        to.add(chars.len() * width(wide))
+    }
+}
+
+/// Most strings are a few bytes, for which two overlapping moves beat a call of `memcpy`.
+///
+/// # Safety
+/// There is room at `to`.
+#[inline(always)]
+unsafe fn copy_bytes(to: *mut u8, bytes: &[u8]) {
+    let (from, len) = (bytes.as_ptr(), bytes.len());
+    // SAFETY: each move stays within the first `len` bytes of both.
+    let ends = |size: usize| unsafe {
+        to.copy_from_nonoverlapping(from, size);
+        to.add(len - size).copy_from_nonoverlapping(from.add(len - size), size);
+    };
+    match len {
+        0 => {}
+        1 => ends(1),
+        2..4 => ends(2),
+        4..8 => ends(4),
+        8..16 => ends(8),
+        16..=32 => ends(16),
+        // SAFETY: as for the caller.
+        _ => unsafe { to.copy_from_nonoverlapping(from, len) },
+    }
+}
+
+#[inline(always)]
+fn width(wide: bool) -> usize {
+    if wide { 4 } else { 1 }
+}
+
+#[inline(always)]
+fn labels(encoding: Encoding, wide: bool) -> usize {
+    (encoding as usize) << ENCODING_SHIFT | if wide { WIDE } else { 0 }
+}
+
+impl Str {
+    pub const NULL: Str = Str(null());
+    /// The byte offset of the 32-bit length, for generated code.
+    pub const LEN_OFFSET: usize = std::mem::offset_of!(Header, len);
+
+    /// # Safety
+    /// `cell` is null or a live string.
+    #[inline(always)]
+    pub unsafe fn from_raw(cell: RawCell) -> Str {
+        Str(cell.cast())
+    }
+
+    #[inline(always)]
+    pub fn raw(self) -> RawCell {
+        self.0 as RawCell
+    }
+
+    #[inline(always)]
+    pub fn is_null(self) -> bool {
+        self.0.is_null()
+    }
+
+    /// Whether both are the very same string.
+    #[inline(always)]
+    pub fn is_same(self, other: Str) -> bool {
+        self.0 == other.0
+    }
+
+    #[inline(always)]
+    fn header(&self) -> Option<&Header> {
+        // SAFETY: a `Str` is null or a live string.
+        unsafe { self.0.as_ref() }
+    }
+
+    /// The number of characters.
+    #[inline(always)]
+    pub fn len(self) -> usize {
+        self.header().map_or(0, |header| header.len as usize)
+    }
+
+    #[inline(always)]
+    pub fn is_empty(self) -> bool {
+        self.len() == 0
+    }
+
+    /// Null counts as ASCII.
+    #[inline(always)]
+    pub fn encoding(self) -> Encoding {
+        let label = self.header().map_or(0, |header| (header.record >> ENCODING_SHIFT) as u8);
+        // SAFETY: the byte was written from an `Encoding`, whose first variant is 0.
+        unsafe { std::mem::transmute::<u8, Encoding>(label) }
+    }
+
+    #[inline(always)]
+    pub fn chars(&self) -> Chars<'_> {
+        let Some(header) = self.header() else { return Chars::Narrow(&[]) };
+        // SAFETY: `data` points at `len` characters of this width, in this cell or its owner.
+        unsafe {
+            if header.record & WIDE == 0 {
+                Chars::Narrow(std::slice::from_raw_parts(header.data, header.len as usize))
+            } else {
+                Chars::Wide(std::slice::from_raw_parts(header.data.cast(), header.len as usize))
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn hash_code(self) -> u32 {
+        match self.header().map(|header| header.hash.get()) {
+            Some(hash @ 1..) => hash,
+            _ => self.compute_hash(),
+        }
+    }
+
+    fn compute_hash(self) -> u32 {
+        let hash = hash_chars(self.chars());
+        self.header().inspect(|header| header.hash.set(hash));
+        hash
+    }
+
+    /// A string of its own from `parts`, whose lengths add up to `len`.
+    #[inline(always)]
+    fn assemble<'a>(
+        cell: RawCell,
+        parts: impl Iterator<Item = Chars<'a>>,
+        len: usize,
+        labels: usize,
+    ) -> Str {
+        // SAFETY: callers allocate the header and `len` characters of the labelled width.
+        unsafe {
+            let data = cell.add(HEADER_WORDS).cast::<u8>();
+            let record = record_header(0, 0) | labels;
+            cell.cast::<Header>().write(Header {
+                record,
+                len: len as u32,
+                hash: Cell::new(0),
+                data,
+            });
+            parts.fold(data, |to, part| write_chars(to, part, labels & WIDE != 0));
+        }
+        Str(cell.cast())
+    }
+
+    /// A string whose characters lie in `owner`.
+    #[inline(always)]
+    fn sharing(rt: &Runtime, owner: RawCell, data: *const u8, len: usize, labels: usize) -> Str {
+        let cell = rt.heap.alloc(size_of::<(Header, RawCell)>());
+        let record = record_header(HEADER_WORDS as u8, 1) | labels;
+        // SAFETY: the cell is new, with room for the header and the owner.
+        unsafe {
+            cell.cast::<Header>().write(Header {
+                record,
+                len: len as u32,
+                hash: Cell::new(0),
+                data,
+            });
+            cell.add(HEADER_WORDS).write(owner as usize);
+        }
+        Str(cell.cast())
+    }
+
+    /// The cell that its characters lie in. It is not null.
+    fn owner(self) -> RawCell {
+        // SAFETY: a string that has a reference has it right after the header.
+        unsafe {
+            if (*self.0).record >> 32 == 0 {
+                self.raw()
+            } else {
+                *self.raw().add(HEADER_WORDS) as RawCell
+            }
+        }
+    }
+
+    /// The characters of `range` that it has, under the same encoding.
+    #[inline]
+    pub fn slice(self, rt: &Runtime, range: Range<usize>) -> Str {
+        self.relabelled_slice(rt, range, self.encoding())
+    }
+
+    /// The same characters under another encoding, which must be able to hold them.
+    pub fn relabel(self, rt: &Runtime, encoding: Encoding) -> Str {
+        if encoding == self.encoding() {
+            self
+        } else {
+            self.relabelled_slice(rt, 0..self.len(), encoding)
+        }
+    }
+
+    #[inline]
+    fn relabelled_slice(self, rt: &Runtime, range: Range<usize>, encoding: Encoding) -> Str {
+        let chars = self.chars().slice(range);
+        let (data, wide) = match chars {
+            Chars::Narrow(bytes) => (bytes.as_ptr(), false),
+            Chars::Wide(codes) => (codes.as_ptr().cast(), true),
+        };
+        if chars.len() * width(wide) <= COPIED_BYTES {
+            return rt.str_from_chars(chars, encoding);
+        }
+        Str::sharing(rt, self.owner(), data, chars.len(), labels(encoding, wide))
+    }
+
+    /// Both, one after the other. Null counts as empty. Appending repeatedly is amortised O(1).
+    #[inline]
+    pub fn concat(self, rt: &Runtime, other: Str) -> Res<Str> {
+        if other.is_empty() {
+            return Ok(if self.is_null() { other } else { self });
+        }
+        if self.is_empty() {
+            return Ok(other);
+        }
+        let (left, right) = (self.chars(), other.chars());
+        let (len, wide) = (left.len() + right.len(), left.is_wide() || right.is_wide());
+        let labels = labels(self.encoding().common(other.encoding()), wide);
+        if len * width(wide) > COPIED_BYTES {
+            return self.append(rt, right, labels);
+        }
+        let cell = rt.heap.alloc(size_of::<Header>() + len * width(wide));
+        Ok(Str::assemble(cell, [left, right].into_iter(), len, labels))
+    }
+
+    fn append(self, rt: &Runtime, right: Chars, labels: usize) -> Res<Str> {
+        let (len, wide) = (self.len() + right.len(), labels & WIDE != 0);
+        let (old_bytes, bytes) = (self.len() * width(wide), len * width(wide));
+        // SAFETY: `self` is not null. Writing goes past the end of every string in the buffer, and
+        // not past its limit, or into a new buffer that has room for both strings.
+        unsafe {
+            let Header { record, mut data, .. } = *self.0;
+            let mut buffer = self.owner().cast::<AppendBuffer>();
+            let at_end = record & APPENDABLE != 0
+                && record & WIDE == labels & WIDE
+                && data.add(old_bytes) == (*buffer).end;
+            if !at_end
+                || data as usize + bytes > (*buffer).limit as usize
+                || len > MAX_STRING_LENGTH
+            {
+                // Only a string that has been appended to before is likely to be again.
+                let capacity = if at_end { bytes * 2 } else { bytes + bytes.min(128) };
+                buffer = allocate(rt, len, size_of::<AppendBuffer>() + capacity)?.cast();
+                let start = buffer.add(1).cast::<u8>();
+                let end = write_chars(start, self.chars(), wide);
+                buffer.write(AppendBuffer {
+                    record: record_header(0, 0),
+                    end,
+                    limit: start.add(capacity),
+                });
+                data = start;
+            }
+            (*buffer).end = write_chars((*buffer).end, right, wide);
+            Ok(Str::sharing(rt, buffer.cast(), data, len, labels | APPENDABLE))
+        }
+    }
+}
+
+/// The cell for a string of `len` characters.
+fn allocate(rt: &Runtime, len: usize, bytes: usize) -> Res<RawCell> {
+    let cell = if len <= MAX_STRING_LENGTH { rt.heap.try_alloc(bytes) } else { None };
+    cell.ok_or_else(|| rt.error(ErrorKind::AllocationError, "string too long"))
+}
+
+/// Equal characters give an equal hash, at either width. Never 0.
+pub(crate) fn hash_chars(chars: Chars) -> u32 {
+    static SEED: LazyLock<foldhash::fast::RandomState> = LazyLock::new(Default::default);
+    fn finish(hash: u64) -> u32 {
+        ((hash ^ hash >> 32) as u32).max(1)
+    }
+    let of_bytes = |bytes: &[u8]| {
+        let mut hasher = SEED.build_hasher();
+        std::hash::Hasher::write(&mut hasher, bytes);
+        finish(std::hash::Hasher::finish(&hasher))
+    };
+    match chars {
+        Chars::Narrow(bytes) => of_bytes(bytes),
+        Chars::Wide(codes) if chars.needs_wide() => finish(SEED.hash_one(codes)),
+        Chars::Wide(codes) => of_bytes(&codes.iter().map(|&code| code as u8).collect::<Vec<_>>()),
+    }
+}
+
+impl Runtime {
+    /// A copy of `chars`, cut off at [`MAX_STRING_LENGTH`]. For text whose size the program
+    /// chooses, use [`Runtime::join_chars`].
+    #[inline]
+    pub fn str_from_chars(&self, chars: Chars, encoding: Encoding) -> Str {
+        let chars = chars.slice(0..MAX_STRING_LENGTH);
+        let wide = chars.needs_wide();
+        let cell = self.heap.alloc(size_of::<Header>() + chars.len() * width(wide));
+        Str::assemble(cell, [chars].into_iter(), chars.len(), labels(encoding, wide))
+    }
+
+    /// All of `parts` as one string, in one allocation.
+    pub fn join_chars(&self, parts: &[Chars], encoding: Encoding) -> Res<Str> {
+        let len = parts.iter().map(|part| part.len()).sum::<usize>();
+        let wide = parts.iter().any(|part| part.needs_wide());
+        let cell = allocate(self, len, size_of::<Header>() + len * width(wide))?;
+        Ok(Str::assemble(cell, parts.iter().copied(), len, labels(encoding, wide)))
+    }
+}

@@ -1,0 +1,115 @@
+//! Immutable strings.
+
+mod cell;
+mod chars;
+mod encoding;
+pub mod number;
+
+pub use cell::{MAX_STRING_LENGTH, Str};
+pub use chars::Chars;
+pub use encoding::Encoding;
+
+use crate::Runtime;
+use std::fmt::{self, Write};
+
+impl Str {
+    /// Null, the empty string and `"0"` are false.
+    #[inline]
+    pub fn is_true(self) -> bool {
+        self.len() > 1 || self.chars().get(0).is_some_and(|code| code != u32::from(b'0'))
+    }
+}
+
+impl Runtime {
+    /// An ASCII string if the text is that, and otherwise a UTF-8 one.
+    pub fn str(&self, text: &str) -> Str {
+        if text.is_ascii() {
+            return self.str_from_chars(Chars::Narrow(text.as_bytes()), Encoding::Ascii);
+        }
+        let codes: Vec<u32> = text.chars().map(u32::from).collect();
+        self.str_from_chars(Chars::Wide(&codes), Encoding::Utf8)
+    }
+
+    /// The one permanent string with this text. For names, not for data.
+    pub fn intern(&self, text: &str) -> Str {
+        if !text.is_ascii() {
+            return self.intern_str(self.str(text));
+        }
+        self.intern_chars(Chars::Narrow(text.as_bytes()), Encoding::Ascii)
+    }
+
+    pub fn intern_str(&self, text: Str) -> Str {
+        self.intern_chars(text.chars(), text.encoding())
+    }
+
+    fn intern_chars(&self, chars: Chars, encoding: Encoding) -> Str {
+        let widen = |hash: u32| u64::from(hash) * 0x1_0000_0001;
+        let mut interned = self.interned.borrow_mut();
+        let hash = widen(cell::hash_chars(chars));
+        let entry =
+            interned.entry(hash, |known| known.chars() == chars, |known| widen(known.hash_code()));
+        let make = || {
+            let name = self.str_from_chars(chars, encoding);
+            self.heap.keep_forever(&name);
+            name
+        };
+        *entry.or_insert_with(make).get()
+    }
+}
+
+impl PartialEq for Str {
+    #[inline(always)]
+    fn eq(&self, other: &Str) -> bool {
+        self.is_same(*other) || self.chars() == other.chars()
+    }
+}
+
+impl Eq for Str {}
+
+impl PartialEq<&str> for Str {
+    #[inline]
+    fn eq(&self, other: &&str) -> bool {
+        match self.chars() {
+            Chars::Narrow(bytes) if other.is_ascii() => bytes == other.as_bytes(),
+            chars => chars.iter().eq(other.chars().map(u32::from)),
+        }
+    }
+}
+
+impl PartialOrd for Str {
+    fn partial_cmp(&self, other: &Str) -> Option<std::cmp::Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Ord for Str {
+    fn cmp(&self, other: &Str) -> std::cmp::Ordering {
+        self.chars().cmp(&other.chars())
+    }
+}
+
+impl std::hash::Hash for Str {
+    #[inline]
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        state.write_u32(self.hash_code());
+    }
+}
+
+impl fmt::Display for Str {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if let Chars::Narrow(bytes) = self.chars()
+            && bytes.is_ascii()
+            && let Ok(text) = str::from_utf8(bytes)
+        {
+            return f.write_str(text);
+        }
+        let to_char = |code| char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER);
+        self.chars().iter().try_for_each(|code| f.write_char(to_char(code)))
+    }
+}
+
+impl fmt::Debug for Str {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if self.is_null() { f.write_str("null") } else { self.to_string().fmt(f) }
+    }
+}

@@ -1,0 +1,54 @@
+//! The data types, one file each.
+
+mod array;
+mod class;
+mod exception;
+mod float;
+mod hash;
+mod integer;
+mod key;
+mod namespace;
+mod native_method;
+mod scalar;
+mod string;
+mod undef;
+
+pub use array::{ArrayElement, FixedArray, ResizableArray};
+pub use class::ClassObject;
+pub use exception::Exception;
+pub use float::Float;
+pub use hash::Hash;
+pub use integer::Integer;
+pub use key::Key;
+pub use namespace::{Global, NameSpace};
+pub use native_method::NativeMethod;
+pub use scalar::Scalar;
+pub use string::StringPmc;
+pub use undef::Undef;
+
+use crate::{Pmc, Runtime, Str};
+
+/// Class comes first, and a parent before its children.
+pub(crate) fn create_classes(rt: &Runtime) {
+    rt.create_native_class::<ClassObject>();
+    rt.create_native_class::<NativeMethod>();
+
+    rt.create_native_class::<Scalar>();
+    rt.create_native_class::<Integer>();
+    rt.create_native_class::<Float>();
+    rt.create_native_class::<StringPmc>();
+    rt.create_native_class::<Undef>();
+
+    array::create_classes::<Pmc>(rt);
+    array::create_classes::<Str>(rt);
+    array::create_classes::<i64>(rt);
+    array::create_classes::<f64>(rt);
+    array::create_classes::<bool>(rt);
+    rt.create_native_class::<Hash>();
+    rt.create_native_class::<Key>();
+
+    rt.create_native_class::<Global>();
+    rt.create_native_class::<NameSpace>();
+
+    rt.create_native_class::<Exception>();
+}

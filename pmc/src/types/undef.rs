@@ -1,0 +1,8 @@
+use crate::prelude::*;
+
+/// No value yet. It becomes whatever it is assigned.
+#[pmc_type]
+pub struct Undef {}
+
+#[pmc_impl]
+impl Undef {}

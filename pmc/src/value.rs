@@ -1,0 +1,203 @@
+//! [`Value`]: the content of a register of any kind, and the conversions between kinds.
+
+use crate::heap::{Trace, Tracer};
+use crate::string::number;
+use crate::{Native, Pmc, Ref, Res, Runtime, Str};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(u8)]
+pub enum Kind {
+    Int,
+    Num,
+    Str,
+    Pmc,
+}
+
+impl Kind {
+    pub const ALL: [Kind; 4] = [Kind::Int, Kind::Num, Kind::Str, Kind::Pmc];
+
+    /// 0, 0.0, or a null string or PMC.
+    pub fn zero(self) -> Value {
+        match self {
+            Kind::Int => Value::Int(0),
+            Kind::Num => Value::Num(0.0),
+            Kind::Str => Value::Str(Str::NULL),
+            Kind::Pmc => Value::NULL,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Value {
+    Int(i64),
+    Num(f64),
+    Str(Str),
+    Pmc(Pmc),
+}
+
+impl Value {
+    pub const NULL: Value = Value::Pmc(Pmc::NULL);
+
+    #[inline(always)]
+    pub fn kind(self) -> Kind {
+        match self {
+            Value::Int(_) => Kind::Int,
+            Value::Num(_) => Kind::Num,
+            Value::Str(_) => Kind::Str,
+            Value::Pmc(_) => Kind::Pmc,
+        }
+    }
+
+    /// Whether it is the null PMC.
+    #[inline(always)]
+    pub fn is_null(self) -> bool {
+        matches!(self, Value::Pmc(pmc) if pmc.is_null())
+    }
+
+    /// The word that a register or slot holds for it.
+    #[inline(always)]
+    pub fn to_bits(self) -> u64 {
+        match self {
+            Value::Int(int) => int as u64,
+            Value::Num(num) => num.to_bits(),
+            Value::Str(string) => string.raw() as u64,
+            Value::Pmc(pmc) => pmc.raw() as u64,
+        }
+    }
+
+    #[inline(always)]
+    pub fn to_int(self, rt: &Runtime) -> Res<i64> {
+        match self {
+            Value::Int(int) => Ok(int),
+            Value::Num(num) => Ok(number::truncate(num)),
+            Value::Str(string) => number::parse_int(rt, string),
+            Value::Pmc(pmc) => pmc.get_integer(rt),
+        }
+    }
+
+    #[inline(always)]
+    pub fn to_num(self, rt: &Runtime) -> Res<f64> {
+        match self {
+            Value::Int(int) => Ok(int as f64),
+            Value::Num(num) => Ok(num),
+            Value::Str(string) => Ok(number::parse_float(string)),
+            Value::Pmc(pmc) => pmc.get_number(rt),
+        }
+    }
+
+    #[inline(always)]
+    pub fn to_str(self, rt: &Runtime) -> Res<Str> {
+        match self {
+            Value::Int(int) => Ok(number::format_int(rt, int)),
+            Value::Num(num) => Ok(number::format_float(rt, num)),
+            Value::Str(string) => Ok(string),
+            Value::Pmc(pmc) => pmc.get_string(rt),
+        }
+    }
+
+    /// Boxes a native value in the type that the running language maps it to.
+    #[inline(always)]
+    pub fn to_pmc(self, rt: &Runtime) -> Res<Pmc> {
+        match self {
+            Value::Pmc(pmc) => Ok(pmc),
+            native if rt.has_type_maps() => rt.box_mapped(native),
+            Value::Int(int) => Ok(rt.new_integer(int)),
+            Value::Num(num) => Ok(rt.new_float(num)),
+            Value::Str(string) => {
+                Ok(rt.new_string(if string.is_null() { rt.empty_str() } else { string }))
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn to_bool(self, rt: &Runtime) -> Res<bool> {
+        match self {
+            Value::Int(int) => Ok(int != 0),
+            Value::Num(num) => Ok(num != 0.0),
+            Value::Str(string) => Ok(string.is_true()),
+            Value::Pmc(pmc) => pmc.get_bool(rt),
+        }
+    }
+
+    #[inline]
+    pub fn convert(self, rt: &Runtime, want: Kind) -> Res<Value> {
+        if self.kind() == want { Ok(self) } else { self.convert_other(rt, want) }
+    }
+
+    fn convert_other(self, rt: &Runtime, want: Kind) -> Res<Value> {
+        Ok(match want {
+            Kind::Int => Value::Int(self.to_int(rt)?),
+            Kind::Num => Value::Num(self.to_num(rt)?),
+            Kind::Str => Value::Str(self.to_str(rt)?),
+            Kind::Pmc => Value::Pmc(self.to_pmc(rt)?),
+        })
+    }
+}
+
+impl Trace for Value {
+    #[inline]
+    fn trace(&self, tracer: &mut Tracer) {
+        match self {
+            Value::Str(string) => string.trace(tracer),
+            Value::Pmc(pmc) => pmc.trace(tracer),
+            Value::Int(_) | Value::Num(_) => {}
+        }
+    }
+}
+
+/// A Rust type that any [`Value`] converts to, as it does when passed to a parameter.
+pub trait FromValue: Sized {
+    fn from_value(rt: &Runtime, value: Value) -> Res<Self>;
+}
+
+macro_rules! conversions {
+    ($($type:ty: $wrap:expr, $unwrap:expr;)*) => {$(
+        impl From<$type> for Value {
+            #[inline(always)]
+            fn from(value: $type) -> Value {
+                $wrap(value)
+            }
+        }
+
+        impl FromValue for $type {
+            #[inline(always)]
+            fn from_value(rt: &Runtime, value: Value) -> Res<$type> {
+                $unwrap(value, rt)
+            }
+        }
+    )*};
+}
+
+conversions! {
+    i64: Value::Int, Value::to_int;
+    f64: Value::Num, Value::to_num;
+    Str: Value::Str, Value::to_str;
+    Pmc: Value::Pmc, Value::to_pmc;
+    bool: |flag| Value::Int(i64::from(flag)), |value: Value, rt| Ok(value.to_int(rt)? != 0);
+}
+
+impl<T: Native> From<Ref<T>> for Value {
+    fn from(object: Ref<T>) -> Value {
+        Value::Pmc(object.pmc())
+    }
+}
+
+impl<T: Native> FromValue for Ref<T> {
+    #[inline(always)]
+    fn from_value(rt: &Runtime, value: Value) -> Res<Ref<T>> {
+        value.to_pmc(rt)?.expect(rt)
+    }
+}
+
+impl FromValue for Value {
+    #[inline(always)]
+    fn from_value(_: &Runtime, value: Value) -> Res<Value> {
+        Ok(value)
+    }
+}
+
+impl Default for Value {
+    fn default() -> Value {
+        Value::NULL
+    }
+}

@@ -1,0 +1,162 @@
+//! The names that `:vtable` accepts, and the call of an override from native code.
+
+use super::{BinaryOp, Entry, OVERRIDE_NAMES};
+use crate::{Args, FromValue, Kind, Pmc, Res, Runtime, Str, Value, Values};
+use smallvec::{SmallVec, smallvec};
+
+/// Where each entry's names start, and at the end how many there are.
+const FIRST_NAME: [u8; OVERRIDE_NAMES.len() + 1] = {
+    let mut first = [0; OVERRIDE_NAMES.len() + 1];
+    let mut entry = 0;
+    while entry < OVERRIDE_NAMES.len() {
+        first[entry + 1] = first[entry] + OVERRIDE_NAMES[entry].len() as u8;
+        entry += 1;
+    }
+    first
+};
+
+pub const OVERRIDE_COUNT: usize = FIRST_NAME[OVERRIDE_NAMES.len()] as usize;
+
+/// One name that a `:vtable` sub can have, such as `get_string_keyed_int`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Override(u8);
+
+/// What an argument contributes to the choice of a name within a family.
+pub trait Selector {
+    fn selector(&self) -> usize {
+        0
+    }
+}
+
+impl Selector for Kind {
+    #[inline(always)]
+    fn selector(&self) -> usize {
+        *self as usize
+    }
+}
+
+impl Selector for Value {
+    #[inline(always)]
+    fn selector(&self) -> usize {
+        self.kind() as usize
+    }
+}
+
+impl Selector for BinaryOp {
+    #[inline(always)]
+    fn selector(&self) -> usize {
+        *self as usize
+    }
+}
+
+impl Selector for i64 {}
+impl Selector for f64 {}
+impl Selector for bool {}
+impl Selector for Str {}
+impl Selector for Pmc {}
+impl Selector for Args<'_> {}
+
+impl Override {
+    pub fn all() -> impl Iterator<Item = Override> {
+        (0..OVERRIDE_COUNT as u8).map(Override)
+    }
+
+    pub fn named(name: &str) -> Option<Override> {
+        let position = OVERRIDE_NAMES.iter().copied().flatten().position(|&known| known == name)?;
+        Some(Override(position as u8))
+    }
+
+    /// The only name of a plain entry, or the first of a family.
+    #[inline(always)]
+    pub const fn of(entry: Entry) -> Override {
+        Override(FIRST_NAME[entry as usize])
+    }
+
+    /// The name for a call of `entry`, given each argument's [`Kind`] or [`BinaryOp`] as a number.
+    #[inline(always)]
+    pub fn select(entry: Entry, selectors: &[usize]) -> Override {
+        Override(FIRST_NAME[entry as usize] + super::families::variant(entry, selectors) as u8)
+    }
+
+    #[inline(always)]
+    pub fn index(self) -> usize {
+        self.0.into()
+    }
+
+    pub fn entry(self) -> Entry {
+        Entry::ALL[FIRST_NAME.partition_point(|&first| first <= self.0) - 1]
+    }
+
+    /// Its position among its entry's names.
+    pub(super) fn variant(self) -> usize {
+        self.index() - Override::of(self.entry()).index()
+    }
+
+    pub fn name(self) -> &'static str {
+        OVERRIDE_NAMES[self.entry() as usize][self.variant()]
+    }
+}
+
+/// What a vtable entry returns, as a PIR sub returns it.
+pub(super) trait Outcome: Sized {
+    fn from_results(rt: &Runtime, results: Values) -> Res<Self>;
+    fn into_results(self) -> Values;
+}
+
+macro_rules! single_outcomes {
+    ($($type:ty),*) => {$(
+        impl Outcome for $type {
+            fn from_results(rt: &Runtime, results: Values) -> Res<Self> {
+                results.first().map_or(Ok(Self::default()), |&value| Self::from_value(rt, value))
+            }
+
+            fn into_results(self) -> Values {
+                smallvec![self.into()]
+            }
+        }
+    )*};
+}
+
+single_outcomes!(i64, f64, bool, Str, Pmc, Value);
+
+impl Outcome for () {
+    fn from_results(_: &Runtime, _: Values) -> Res<()> {
+        Ok(())
+    }
+
+    fn into_results(self) -> Values {
+        Values::new()
+    }
+}
+
+impl Outcome for Values {
+    fn from_results(_: &Runtime, results: Values) -> Res<Values> {
+        Ok(results)
+    }
+
+    fn into_results(self) -> Values {
+        self
+    }
+}
+
+pub(super) fn call_override<T: Outcome>(
+    this: Pmc,
+    rt: &Runtime,
+    sub: Pmc,
+    args: &[Value],
+) -> Res<T> {
+    let mut all = SmallVec::<[Value; 4]>::from_slice(&[this.into()]);
+    all.extend_from_slice(args);
+    T::from_results(rt, rt.call(sub, &all)?)
+}
+
+pub(super) fn call_plain_override<T: Outcome>(
+    this: Pmc,
+    rt: &Runtime,
+    entry: Entry,
+    args: &[Value],
+) -> Res<T> {
+    let name = Override::of(entry);
+    let sub = this.class().and_then(|class| class.find_override(name));
+    call_override(this, rt, sub.ok_or_else(|| rt.not_implemented(this, name.name()))?, args)
+}
