@@ -1,28 +1,70 @@
-//! Conveniences for reading and editing a [`Program`].
+//! Adding strings, constants, registers and instructions to a [`Program`].
 
-use crate::ops::{Direction, Effect, OpInfo, Type};
 use crate::*;
-use std::fmt;
-use std::ops::{Index, IndexMut};
+use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
+use std::hash::BuildHasher;
+use std::ops::{Deref, DerefMut};
 
-macro_rules! indexed_by {
-    ($($id:ty => $table:ident: $item:ty),*) => {$(
-        impl Index<$id> for Program {
-            type Output = $item;
-
-            fn index(&self, id: $id) -> &$item {
-                &self.$table[id.0 as usize]
-            }
-        }
-
-        impl IndexMut<$id> for Program {
-            fn index_mut(&mut self, id: $id) -> &mut $item {
-                &mut self.$table[id.0 as usize]
-            }
-        }
-    )*};
+/// A [`Program`] with indexes of its strings and constants, so that each is added only once.
+#[derive(Debug, Default)]
+pub struct Editor {
+    program: Program,
+    hasher: DefaultHashBuilder,
+    strings: HashTable<StringId>,
+    constants: HashMap<Constant, ConstantId>,
 }
-indexed_by!(StringId => strings: Text, ConstantId => constants: Constant, SubId => subs: Sub);
+
+impl Editor {
+    pub fn new(program: Program) -> Editor {
+        let constants = program.constants.iter().cloned().zip((0..).map(ConstantId)).collect();
+        let mut editor = Editor { program, constants, ..Editor::default() };
+        let hash = |id: &StringId| editor.hasher.hash_one(&editor.program[*id]);
+        for id in (0..editor.program.strings.len() as u32).map(StringId) {
+            editor.strings.insert_unique(hash(&id), id, hash);
+        }
+        editor
+    }
+
+    pub fn finish(self) -> Program {
+        self.program
+    }
+
+    pub fn string(&mut self, text: impl Into<Text>) -> StringId {
+        let (text, strings, hasher) = (text.into(), &mut self.program.strings, &self.hasher);
+        let entry = self.strings.entry(
+            hasher.hash_one(&text),
+            |id| strings.get(id.0 as usize) == Some(&text),
+            |id| strings.get(id.0 as usize).map_or(0, |known| hasher.hash_one(known)),
+        );
+        let add = || {
+            strings.push(text);
+            StringId(strings.len() as u32 - 1)
+        };
+        *entry.or_insert_with(add).get()
+    }
+
+    pub fn constant(&mut self, constant: Constant) -> ConstantId {
+        let constants = &mut self.program.constants;
+        *self.constants.entry(constant).or_insert_with_key(|constant| {
+            constants.push(constant.clone());
+            ConstantId(constants.len() as u32 - 1)
+        })
+    }
+}
+
+impl Deref for Editor {
+    type Target = Program;
+
+    fn deref(&self) -> &Program {
+        &self.program
+    }
+}
+
+impl DerefMut for Editor {
+    fn deref_mut(&mut self) -> &mut Program {
+        &mut self.program
+    }
+}
 
 impl Sub {
     pub fn new_register(&mut self, kind: Kind) -> Register {
@@ -33,6 +75,17 @@ impl Sub {
 }
 
 impl Instruction {
+    /// Takes the first op of this name that the operands fit.
+    pub fn new(
+        name: &str,
+        operands: impl IntoIterator<Item = Operand>,
+    ) -> Result<Instruction, VerifyError> {
+        let operands: smallvec::SmallVec<_> = operands.into_iter().collect();
+        let op = Op::named(name).iter().find(|op| op.accepts(&operands));
+        let op = *op.ok_or_else(|| format!("no op '{name}' takes the operands {operands:?}"))?;
+        Ok(Instruction { op, operands, location: Location::default() })
+    }
+
     pub fn labels_mut(&mut self) -> impl Iterator<Item = &mut u32> {
         self.operands.iter_mut().filter_map(|operand| match operand {
             Operand::Label(target) => Some(target),
@@ -41,50 +94,21 @@ impl Instruction {
     }
 }
 
-impl Op {
-    /// Whether the next instruction can follow it.
-    pub fn falls_through(self) -> bool {
-        self.info().effect != Effect::Leaves
-    }
-}
-
-impl OpInfo {
-    pub fn writes_first_operand(&self) -> bool {
-        self.operands.first().is_some_and(|&(direction, _)| direction != Direction::In)
-    }
-}
-
-impl Operand {
-    /// The kind of value that it gives. Labels and lists have none.
-    pub fn kind(&self) -> Option<Kind> {
-        match self {
-            Operand::Register(register) => Some(register.kind),
-            Operand::Int(_) => Some(Kind::Int),
-            Operand::Num(_) => Some(Kind::Num),
-            Operand::Str(_) => Some(Kind::Str),
-            Operand::Constant(_) | Operand::Key(_) => Some(Kind::Pmc),
-            Operand::Label(_) | Operand::List(_) => None,
-        }
-    }
-
-    /// Whether it can stand in this position of an op's row.
-    pub fn fits(&self, direction: Direction, ty: Type) -> bool {
-        if direction != Direction::In && !matches!(self, Operand::Register(_)) {
-            return false;
-        }
-        match ty {
-            Type::I | Type::N | Type::S | Type::P => self.kind() == ty.kind(),
-            Type::V => self.kind().is_some(),
-            Type::K => matches!(self, Operand::Key(parts) if !parts.is_empty()),
-            Type::L | Type::A => matches!(self, Operand::Label(_)),
-            Type::Args | Type::Params => matches!(self, Operand::List(_)),
-        }
-    }
-}
-
 impl From<Register> for Operand {
     fn from(register: Register) -> Operand {
         Operand::Register(register)
+    }
+}
+
+impl From<StringId> for Operand {
+    fn from(string: StringId) -> Operand {
+        Operand::Str(string)
+    }
+}
+
+impl From<ConstantId> for Operand {
+    fn from(constant: ConstantId) -> Operand {
+        Operand::Constant(constant)
     }
 }
 
@@ -95,76 +119,10 @@ impl From<Operand> for Argument {
     }
 }
 
-impl Argument {
-    /// Says why its flags do not suit its value, if they do not.
-    pub(crate) fn flaw(&self) -> Option<String> {
-        let (flags, kind) = (self.flags, self.value.kind()?);
-        let (what, wanted) = match flags {
-            ArgumentFlags { opt_flag: true, .. } if kind != Kind::Int => {
-                (":opt_flag parameter", "int")
-            }
-            _ if kind == Kind::Pmc => return None,
-            ArgumentFlags { spread: true, .. } => (":flat or :slurpy value", "pmc"),
-            ArgumentFlags { call_sig: true, .. } => (":call_sig value", "pmc"),
-            _ => return None,
-        };
-        Some(format!("{what} must be of type '{wanted}', not '{}'", kind.keyword()))
-    }
-}
-
-impl Kind {
-    pub const ALL: [Kind; 4] = [Kind::Int, Kind::Num, Kind::Str, Kind::Pmc];
-
-    /// Its letter in a register's name.
-    pub fn letter(self) -> char {
-        ['I', 'N', 'S', 'P'][self as usize]
-    }
-
-    /// Its name in `.local` and `.param`.
-    pub fn keyword(self) -> &'static str {
-        ["int", "num", "string", "pmc"][self as usize]
-    }
-}
-
-impl Encoding {
-    pub const ALL: [Encoding; 7] = {
-        use Encoding::*;
-        [Ascii, Latin1, Binary, Utf8, Utf16, Ucs2, Ucs4]
-    };
-
-    /// Its name as the prefix of a string literal.
-    pub fn name(self) -> &'static str {
-        ["ascii", "iso-8859-1", "binary", "utf8", "utf16", "ucs2", "ucs4"][self as usize]
-    }
-
-    pub fn is_single_byte(self) -> bool {
-        matches!(self, Encoding::Ascii | Encoding::Latin1 | Encoding::Binary)
-    }
-
-    pub fn last_character(self) -> char {
-        match self {
-            Encoding::Ascii => '\x7F',
-            Encoding::Latin1 | Encoding::Binary => '\u{FF}',
-            Encoding::Ucs2 => '\u{FFFF}',
-            Encoding::Utf8 | Encoding::Utf16 | Encoding::Ucs4 => char::MAX,
-        }
-    }
-}
-
 impl From<&str> for Text {
     /// ASCII if it can be, and otherwise UTF-8.
     fn from(text: &str) -> Text {
         let encoding = if text.is_ascii() { Encoding::Ascii } else { Encoding::Utf8 };
         Text { encoding, bytes: text.as_bytes().into() }
-    }
-}
-
-impl fmt::Display for Text {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.encoding.is_single_byte() {
-            self.bytes.iter().try_for_each(|&byte| fmt::Write::write_char(f, byte.into()))
-        } else {
-            f.write_str(&String::from_utf8_lossy(&self.bytes))
-        }
     }
 }

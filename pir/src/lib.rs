@@ -4,11 +4,21 @@
 
 #![forbid(unsafe_code)]
 
+mod binding;
+mod bytecode;
+pub mod cfg;
 mod compile;
 mod edit;
+mod inspect;
+mod listing;
 pub mod ops;
 mod program;
+mod verify;
 
+pub use bytecode::{BYTECODE_VERSION, LoadError, is_bytecode};
 pub use compile::*;
+pub use edit::Editor;
+pub use listing::{disassemble, graphviz};
 pub use ops::Op;
 pub use program::*;
+pub use verify::{MAX_ANNOTATION_KEYS, MAX_REGISTERS, VerifyError};

@@ -1,6 +1,6 @@
 //! Compile errors, and how they are shown.
 
-use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use std::fmt;
 use std::ops::Range;
 
@@ -57,17 +57,20 @@ impl Diagnostic {
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // The space gives "unexpected end of line" something to point at.
-        let text = format!("{} ", self.text);
-        let snippet = Snippet::source(&text)
-            .path(&self.path)
-            .line_start(self.line as usize)
-            .annotation(AnnotationKind::Primary.span(self.span.clone()));
-        let report = Level::ERROR
-            .primary_title(&self.message)
-            .element(snippet)
-            .elements(self.note.iter().map(|note| Level::NOTE.message(note)));
-        f.write_str(&Renderer::plain().render(&[report]))
+        // Tools and tests that were written for Parrot match on the first two lines.
+        writeln!(f, "error:imcc:{}", self.message)?;
+        write!(f, "\tin file '{}' line {}, column {}", self.path, self.line, self.column())?;
+        if !self.text.is_empty() {
+            // The space gives "unexpected end of line" something to point at.
+            let snippet = Snippet::source(format!("{} ", self.text))
+                .line_start(self.line as usize)
+                .annotation(AnnotationKind::Primary.span(self.span.clone()));
+            let excerpt = Group::with_level(Level::ERROR)
+                .element(snippet)
+                .elements(self.note.iter().map(|note| Level::NOTE.message(note)));
+            write!(f, "\n{}", Renderer::plain().render(&[excerpt]))?;
+        }
+        Ok(())
     }
 }
 

@@ -68,7 +68,9 @@ fn unescape(body: &str, has_escapes: bool, encoding: Encoding) -> Result<Vec<u8>
             }
             _ => c.into(),
         };
-        match char::from_u32(code).filter(|&c| c <= encoding.last_character()) {
+        match char::from_u32(code)
+            .filter(|&c| c <= encoding.last_character() && !is_noncharacter(c))
+        {
             Some(c) if encoding.is_single_byte() => bytes.push(c as u8),
             Some(c) => bytes.extend(c.encode_utf8(&mut [0; 4]).bytes()),
             None if encoding.is_single_byte() => {
@@ -78,6 +80,10 @@ fn unescape(body: &str, has_escapes: bool, encoding: Encoding) -> Result<Vec<u8>
         }
     }
     Ok(bytes)
+}
+
+fn is_noncharacter(c: char) -> bool {
+    matches!(c, '\u{FDD0}'..='\u{FDEF}') || u32::from(c) & 0xFFFE == 0xFFFE
 }
 
 /// Reads what follows a backslash.

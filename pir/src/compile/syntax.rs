@@ -405,7 +405,7 @@ fn explain<'a>(line: &'a str, error: &pest::error::Error<Rule>) -> Fault<'a> {
         }
         '$' if !is_register(&rest[..=word(&rest[1..]).len()]) => {
             let name = &rest[..=word(&rest[1..]).len()];
-            (name, format!("syntax error, '{name}' is not a valid register name"))
+            (name, format!("'{name}' is not a valid register name (syntax error)"))
         }
         '"' | '\'' => {
             let string = &rest[..string_end(rest.as_bytes(), 0)];

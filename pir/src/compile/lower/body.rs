@@ -8,9 +8,6 @@ use crate::*;
 use hashbrown::{HashMap, HashSet};
 use std::ops::Range;
 
-/// Every sub repeats the annotations in force, so their number must be bounded.
-const MAX_ANNOTATION_KEYS: usize = 256;
-
 /// The sub that is being lowered.
 pub struct Body<'u, 'a> {
     pub unit: &'u mut Unit<'a>,
@@ -81,6 +78,10 @@ impl<'a> Body<'_, 'a> {
         }
         if takes_arguments {
             self.code[0].operands[0] = Operand::List(std::mem::take(&mut self.parameters).into());
+        }
+        if self.sub().registers.iter().any(|&count| count > MAX_REGISTERS) {
+            let message = format!("the sub has more than {MAX_REGISTERS} variables of one type");
+            self.unit.report(lines.start, fault("", message));
         }
         self.finish();
     }
@@ -289,13 +290,11 @@ impl<'a> Body<'_, 'a> {
             return fault(value_token.text, "an annotation's value must be an integer or a string");
         };
         let in_force = &mut self.unit.annotations;
-        match in_force.iter().position(|&(known, _)| known == key) {
-            Some(position) => in_force[position].1 = value.clone(),
-            None if in_force.len() < MAX_ANNOTATION_KEYS => in_force.push((key, value.clone())),
-            None => {
-                let message = format!("more than {MAX_ANNOTATION_KEYS} different annotation keys");
-                return fault(key_token.text, message);
-            }
+        if !cfg::annotate(in_force, key, &value) {
+            return Ok(());
+        } else if in_force.len() > MAX_ANNOTATION_KEYS {
+            let message = format!("more than {MAX_ANNOTATION_KEYS} different annotation keys");
+            return fault(key_token.text, message);
         }
         let start = self.code.len() as u32;
         let annotations = &mut self.sub().annotations;

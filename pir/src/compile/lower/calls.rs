@@ -4,7 +4,7 @@ use super::Lowered;
 use super::body::Body;
 use crate::compile::error::fault;
 use crate::compile::syntax::{Call, Item, Rule, Term, Token};
-use crate::{Argument, ArgumentFlags, Kind, Operand};
+use crate::{Argument, ArgumentFlags, Constant, Kind, Operand};
 
 /// What lies between `.begin_call`, `.begin_return` or `.begin_yield` and its end.
 pub struct LongForm<'a> {
@@ -21,15 +21,6 @@ enum Made {
     Call(usize),
     /// A call with its own return continuation, which needs a `get_results`.
     Invoke,
-}
-
-/// The bits of the flag string of `set_args` and its kin.
-mod bits {
-    pub const SPREAD: i64 = 0x20;
-    pub const OPTIONAL: i64 = 0x80;
-    pub const OPT_FLAG: i64 = 0x100;
-    pub const NAME: i64 = 0x200;
-    pub const CALL_SIG: i64 = 0x1000;
 }
 
 fn list(arguments: Vec<Argument>) -> Operand {
@@ -77,8 +68,10 @@ impl<'a> Body<'_, 'a> {
             Some(pmc) if pmc.kind() == Some(Kind::Pmc) => return Ok(pmc),
             Some(_) => return fault(token.text, "Sub isn't a PMC"),
         };
-        Ok(match self.unit.sub_named(name, self.id) {
-            Some(sub) if !self.lexical_names.contains(&name) => self.unit.sub_operand(sub),
+        Ok(match self.unit.subs.called(name, self.id) {
+            Some(sub) if !self.lexical_names.contains(&name) => {
+                self.unit.program.constant(Constant::Sub(sub)).into()
+            }
             _ => Operand::Str(name),
         })
     }
@@ -157,7 +150,7 @@ impl<'a> Body<'_, 'a> {
         if flags.named && !flags.spread {
             flags.named = false;
             if argument.name.is_none() {
-                argument.name = Some(Operand::Str(self.unit.intern(item.value.text.into())));
+                argument.name = Some(Operand::Str(self.unit.program.string(item.value.text)));
             }
         }
         checked(argument, item.value.text)
@@ -185,18 +178,14 @@ impl<'a> Body<'_, 'a> {
             let Ok(Operand::Int(given)) = crate::compile::literal::integer(word) else {
                 return fault(word, format!("syntax error, '{word}' is not a number"));
             };
-            let has = |bit| given & bit != 0;
-            if has(bits::NAME) && !has(bits::SPREAD) && name.is_none() {
+            let mut flags = ArgumentFlags::from_bits(given);
+            if flags.named && !flags.spread && name.is_none() {
                 name = Some(self.argument_name(token, receives)?);
                 continue;
             }
-            let flags = ArgumentFlags {
-                spread: has(bits::SPREAD),
-                named: has(bits::SPREAD) && has(bits::NAME),
-                optional: receives && has(bits::OPTIONAL),
-                opt_flag: receives && has(bits::OPT_FLAG),
-                call_sig: has(bits::CALL_SIG),
-            };
+            flags.named &= flags.spread;
+            flags.optional &= receives;
+            flags.opt_flag &= receives;
             let value = self.argument_value(token, receives)?;
             arguments.push(checked(Argument { value, name: name.take(), flags }, token.text)?);
         }

@@ -12,9 +12,9 @@ use super::error::{CompileError, Diagnostic, Fault, fault};
 use super::macros::Expansion;
 use super::syntax::{LineParser, ParsedLine, Rule, Statement, Token, kind_named};
 use super::{Syntax, literal};
-use crate::{Constant, ConstantId, Kind, Location, Operand, Program, StringId, SubId, Text};
-use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
-use std::hash::BuildHasher;
+use crate::binding::SubIndex;
+use crate::{Constant, Editor, Kind, Location, Operand, Program, StringId, SubId, Text};
+use hashbrown::HashMap;
 
 /// After this many errors the rest are not reported.
 const MAX_ERRORS: usize = 30;
@@ -50,11 +50,8 @@ pub fn lower(expansion: &Expansion, syntax: Syntax) -> Result<Program, CompileEr
         lines: &lines,
         locations: Vec::with_capacity(lines.order.len()),
         errors,
-        program: Program { files: expansion.files.clone(), ..Program::default() },
-        hasher: DefaultHashBuilder::default(),
-        strings: HashTable::new(),
-        constants: HashMap::new(),
-        subs: outline::SubIndex::default(),
+        program: Editor::new(Program { files: expansion.files.clone(), ..Program::default() }),
+        subs: SubIndex::default(),
         global_constants: HashMap::new(),
         annotations: Vec::new(),
     };
@@ -62,7 +59,7 @@ pub fn lower(expansion: &Expansion, syntax: Syntax) -> Result<Program, CompileEr
     unit.errors.check()?;
     body::lower_bodies(&mut unit, &extents);
     unit.errors.check()?;
-    Ok(unit.program)
+    Ok(unit.program.finish())
 }
 
 /// Programs repeat most of their lines, so each is parsed only the first time that it is seen.
@@ -132,11 +129,8 @@ struct Unit<'a> {
     /// Each line's place, as `.line` and `.file` would have it.
     locations: Vec<Location>,
     errors: Errors<'a>,
-    program: Program,
-    hasher: DefaultHashBuilder,
-    strings: HashTable<StringId>,
-    constants: HashMap<Constant, ConstantId>,
-    subs: outline::SubIndex,
+    program: Editor,
+    subs: SubIndex,
     global_constants: HashMap<&'a str, Operand>,
     /// The annotations in force, which carry over from one sub to the next.
     annotations: Vec<(StringId, Operand)>,
@@ -154,20 +148,6 @@ impl<'a> Unit<'a> {
         }
     }
 
-    fn intern(&mut self, text: Text) -> StringId {
-        let (strings, hasher) = (&mut self.program.strings, &self.hasher);
-        let entry = self.strings.entry(
-            hasher.hash_one(&text),
-            |id| strings[id.0 as usize] == text,
-            |id| hasher.hash_one(&strings[id.0 as usize]),
-        );
-        let new = || {
-            strings.push(text);
-            StringId(strings.len() as u32 - 1)
-        };
-        *entry.or_insert_with(new).get()
-    }
-
     /// The string that a string token or a bare name spells.
     fn string(&mut self, token: Token<'a>) -> Lowered<'a, StringId> {
         let text = match token.rule {
@@ -175,7 +155,7 @@ impl<'a> Unit<'a> {
             Rule::name => Text::from(token.text),
             _ => return fault(token.text, "syntax error, expecting a string"),
         };
-        Ok(self.intern(text))
+        Ok(self.program.string(text))
     }
 
     fn literal(&mut self, token: Token<'a>) -> Lowered<'a, Operand> {
@@ -188,14 +168,6 @@ impl<'a> Unit<'a> {
                 None => fault(token.text, "syntax error, expecting a literal"),
             },
         }
-    }
-
-    fn constant(&mut self, constant: Constant) -> Operand {
-        let constants = &mut self.program.constants;
-        Operand::Constant(*self.constants.entry(constant).or_insert_with_key(|constant| {
-            constants.push(constant.clone());
-            ConstantId(constants.len() as u32 - 1)
-        }))
     }
 
     /// The value of `.const class name = value`. `None` if it names a sub that is not in the file.
@@ -219,13 +191,13 @@ impl<'a> Unit<'a> {
                 let class = self.string(class)?;
                 let text = match literal {
                     Operand::Str(text) => text,
-                    _ => self.intern(value.text.into()),
+                    _ => self.program.string(value.text),
                 };
                 if !matches!(&*self.program[class].bytes, b"Sub" | b"Coroutine") {
-                    return Ok(Some(self.constant(Constant::Typed { class, text })));
+                    return Ok(Some(self.program.constant(Constant::Typed { class, text }).into()));
                 }
-                let Some(sub) = self.sub_with_id(text, within) else { return Ok(None) };
-                self.constant(Constant::Sub(sub))
+                let Some(sub) = self.subs.constant(text, within) else { return Ok(None) };
+                self.program.constant(Constant::Sub(sub)).into()
             }
         }))
     }

@@ -3,24 +3,9 @@
 use super::{Lowered, Unit};
 use crate::compile::error::fault;
 use crate::compile::syntax::{Flag, Rule, Statement, Term, Token, kind_named};
-use crate::{Location, MultiType, Operand, StringId, Sub, SubId, Syntax};
+use crate::{Location, MultiType, StringId, Sub, Syntax};
 use hashbrown::HashMap;
 use std::ops::Range;
-
-/// The first sub of the file for each way of naming one.
-#[derive(Default)]
-pub struct SubIndex {
-    by_id: HashMap<StringId, SubId>,
-    /// By namespace number and name.
-    by_name: HashMap<(u32, StringId), SubId>,
-    by_name_in_hll: HashMap<(Option<StringId>, u32, StringId), SubId>,
-    /// The latest so far, which is what `:outer` means.
-    latest_by_id: HashMap<StringId, SubId>,
-    latest_by_name: HashMap<StringId, SubId>,
-    namespace_numbers: HashMap<Vec<StringId>, u32>,
-    /// Each sub's namespace number.
-    namespaces: Vec<u32>,
-}
 
 /// What the directives so far have set.
 #[derive(Default)]
@@ -72,7 +57,7 @@ impl<'a> Unit<'a> {
         match parsed.statement {
             Statement::Sub { directive, name, ref flags } => {
                 let is_nested = scope.in_sub && !is_pasm;
-                self.open_sub(line, scope, name, flags)?;
+                self.open_sub(line, scope, name, flags);
                 if is_pasm != (directive == "pcc_sub") {
                     let syntax = if is_pasm { "PASM" } else { "PIR" };
                     return fault(directive, format!("syntax error, {syntax} has no .{directive}"));
@@ -96,7 +81,7 @@ impl<'a> Unit<'a> {
                 }
             }
             Statement::Line { number, file } => {
-                let Some(next) = number.text.parse::<u32>().ok() else {
+                let Ok(next) = number.text.parse::<u32>() else {
                     return fault(number.text, "the line number is out of range");
                 };
                 scope.renumbered.entry(written.file).or_insert((written.file, 0)).1 =
@@ -109,7 +94,7 @@ impl<'a> Unit<'a> {
             _ if scope.in_sub => {}
             Statement::Constant { .. } if !is_pasm && parsed.labels.is_empty() => {}
             _ if is_pasm => {
-                self.open_sub(line, scope, Token { rule: Rule::name, text: "" }, &[])?;
+                self.open_sub(line, scope, Token { rule: Rule::name, text: "" }, &[]);
                 self.program.subs[0].flags.anon = true;
             }
             _ => return fault("", "syntax error, unexpected statement outside a .sub"),
@@ -131,17 +116,15 @@ impl<'a> Unit<'a> {
         parts.iter().map(|&part| self.string(part)).collect()
     }
 
-    fn open_sub(
-        &mut self,
-        line: usize,
-        scope: &mut Scope,
-        name: Token<'a>,
-        flags: &'a [Flag<'a>],
-    ) -> Lowered<'a> {
+    fn open_sub(&mut self, line: usize, scope: &mut Scope, name: Token<'a>, flags: &'a [Flag<'a>]) {
         scope.close_sub(line);
         scope.in_sub = true;
         scope.extents.push(line..self.lines.order.len());
-        let name = self.string(name)?;
+        // The sub is added even with a bad name, so that each extent has one.
+        let name = self.string(name).unwrap_or_else(|fault| {
+            self.report(line, Err(fault));
+            self.program.string("")
+        });
         let mut sub = Sub {
             name,
             subid: name,
@@ -154,17 +137,8 @@ impl<'a> Unit<'a> {
             let outcome = self.apply_flag(&mut sub, flag);
             self.report(line, outcome);
         }
-        let (id, index) = (SubId(self.program.subs.len() as u32), &mut self.subs);
-        let fresh = index.namespace_numbers.len() as u32;
-        let namespace = *index.namespace_numbers.entry_ref(&sub.namespace[..]).or_insert(fresh);
-        index.namespaces.push(namespace);
-        index.by_id.entry(sub.subid).or_insert(id);
-        index.by_name.entry((namespace, name)).or_insert(id);
-        index.by_name_in_hll.entry((sub.hll, namespace, name)).or_insert(id);
-        index.latest_by_id.insert(sub.subid, id);
-        index.latest_by_name.insert(name, id);
+        self.subs.add(&sub);
         self.program.subs.push(sub);
-        Ok(())
     }
 
     fn apply_flag(&mut self, sub: &mut Sub, flag: &'a Flag<'a>) -> Lowered<'a> {
@@ -187,7 +161,7 @@ impl<'a> Unit<'a> {
             (":immediate", []) => sub.flags.immediate = true,
             (":postcomp", []) => sub.flags.postcomp = true,
             (":lex", []) => sub.flags.lex = true,
-            (":load" | ":init", []) => sub.tags.push(self.intern(flag.name[1..].into())),
+            (":load" | ":init", []) => sub.tags.push(self.program.string(&flag.name[1..])),
             (":tag", [_, ..]) => sub.tags.extend(values),
             (":method", [] | [_]) => sub.method = given_name,
             (":vtable", [] | [_]) => sub.vtable = given_name,
@@ -195,9 +169,7 @@ impl<'a> Unit<'a> {
             (":subid", [] | [_]) => sub.subid = given_name.unwrap_or(sub.name),
             (":instanceof", &[class]) => sub.instance_of = Some(class),
             (":outer", [outer]) => {
-                let index = &self.subs;
-                let found = index.latest_by_id.get(outer).or(index.latest_by_name.get(outer));
-                let Some(&found) = found else {
+                let Some(found) = self.subs.outer(*outer) else {
                     let message = format!("Undefined :outer sub '{}'.", self.program[*outer]);
                     return fault(flag.name, message);
                 };
@@ -217,23 +189,5 @@ impl<'a> Unit<'a> {
             },
             Term::Key(parts) | Term::Index(parts) => MultiType::Class(self.path(parts)?),
         })
-    }
-
-    /// The sub that a call of `name` from `caller` is bound to: the first of that name in the
-    /// caller's namespace. A multi is left for run time, when all its variants are known.
-    pub(super) fn sub_named(&self, name: StringId, caller: SubId) -> Option<SubId> {
-        let namespace = self.subs.namespaces[caller.0 as usize];
-        let own = self.subs.by_name_in_hll.get(&(self.program[caller].hll, namespace, name));
-        let found = *own.or_else(|| self.subs.by_name.get(&(namespace, name)))?;
-        self.program[found].multi.is_none().then_some(found)
-    }
-
-    /// The sub that `.const 'Sub'` means.
-    pub(super) fn sub_with_id(&self, id: StringId, within: Option<SubId>) -> Option<SubId> {
-        self.subs.by_id.get(&id).copied().or_else(|| self.sub_named(id, within?))
-    }
-
-    pub(super) fn sub_operand(&mut self, sub: SubId) -> Operand {
-        self.constant(crate::Constant::Sub(sub))
     }
 }
