@@ -6,6 +6,7 @@ mod exception;
 mod float;
 mod hash;
 mod integer;
+mod iterator;
 mod key;
 mod namespace;
 mod native_method;
@@ -19,6 +20,7 @@ pub use exception::Exception;
 pub use float::Float;
 pub use hash::Hash;
 pub use integer::Integer;
+pub use iterator::Iterator;
 pub use key::Key;
 pub use namespace::{Global, NameSpace};
 pub use native_method::NativeMethod;
@@ -46,6 +48,7 @@ pub(crate) fn create_classes(rt: &Runtime) {
     array::create_classes::<bool>(rt);
     rt.create_native_class::<Hash>();
     rt.create_native_class::<Key>();
+    rt.create_native_class::<Iterator>();
 
     rt.create_native_class::<Global>();
     rt.create_native_class::<NameSpace>();
