@@ -270,7 +270,12 @@ impl Graph {
                         annotations.push(Annotation { start, key, value: value.clone() });
                     }
                 }
-                code.push(step.instruction.clone());
+                // What was inserted into an empty block has no place of its own.
+                let location = match code.last() {
+                    Some(last) if step.instruction.location == Location::default() => last.location,
+                    _ => step.instruction.location,
+                };
+                code.push(Instruction { location, ..step.instruction.clone() });
             }
             if block.falls_through() {
                 let next = block.next.ok_or(format!("control can run off block {}", id.0))?;

@@ -10,11 +10,11 @@ use std::rc::Rc;
 
 /// How deep macros and includes may nest.
 const MAX_DEPTH: usize = 200;
-/// How many bytes macros and includes may add to a file.
-const MAX_EXPANSION: usize = 256 << 20;
+/// How many bytes macros and repeated includes may add to a file.
+const MAX_EXPANSION: usize = 64 << 20;
 /// What a line and an include count as besides their text, so that empty ones cannot run for ever.
 const LINE_COST: usize = 64;
-const INCLUDE_COST: usize = 4096;
+const INCLUDE_COST: usize = 1024;
 
 /// A file with its macros and includes expanded.
 #[derive(Default)]
@@ -225,7 +225,7 @@ impl Expander<'_> {
             Some(Definition::Macro(called)) => self.call(&called.clone(), input),
             Some(Definition::Constant(value)) => {
                 let length = value.len();
-                self.out.text.push_str(value);
+                push_token(&mut self.out.text, value);
                 self.spend(input.line, length)
             }
             None => {
@@ -246,8 +246,11 @@ impl Expander<'_> {
         input.take(name.len() + 2);
         let including = &self.out.files[line.location.file as usize];
         let source = self.includes.find(name, including).or_else(|e| self.fail(line, name, e))?;
-        let lines = memchr::memchr_iter(b'\n', &source.bytes).count();
-        self.spend(line, INCLUDE_COST + lines * LINE_COST + source.bytes.len())?;
+        self.spend(line, INCLUDE_COST)?;
+        if self.file_numbers.contains_key(&source.path) {
+            let lines = source.bytes.iter().filter(|&&byte| byte == b'\n').count();
+            self.spend(line, lines * LINE_COST + source.bytes.len())?;
+        }
         self.end_line();
         self.nested(line, |this| this.file(&source))
     }
@@ -363,7 +366,7 @@ impl Expander<'_> {
                             out.push(Line { text: std::mem::take(&mut text).into(), location });
                             location = part.location;
                         }
-                        text.push_str(&part.text);
+                        push_token(&mut text, &part.text);
                     }
                     continue;
                 }
@@ -386,13 +389,21 @@ impl Expander<'_> {
                     }
                 };
                 self.spend(line, called.name.len())?;
-                text.push_str(&unique(renamed));
+                push_token(&mut text, &unique(renamed));
             }
             self.spend(line, LINE_COST + line.text.len())?;
             out.push(Line { text: (text + input.rest).into(), location });
         }
         Ok(out)
     }
+}
+
+/// Appends what a `.name` stands for. It never joins the word before it, as in `op.CONSTANT`.
+fn push_token(text: &mut String, token: &str) {
+    if text.ends_with(|c: char| c.is_ascii_alphanumeric() || c == '_') {
+        text.push(' ');
+    }
+    text.push_str(token);
 }
 
 /// Whether `text` starts with `$name`, as opposed to a register.

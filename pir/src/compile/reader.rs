@@ -28,6 +28,10 @@ pub fn decode(source: &Source) -> Result<Cow<'_, str>, Diagnostic> {
         let message = "the file is in UTF-16 or is not text; save it as UTF-8".into();
         return Err(Fault { message, at: "" }.place(&source.path, 1, ""));
     }
+    if !bytes.contains(&b'\n') && bytes.trim_ascii_end().contains(&b'\r') {
+        let message = "the file's lines end in CR alone; save it with LF or CRLF".into();
+        return Err(Fault { message, at: "" }.place(&source.path, 1, ""));
+    }
     if let Ok(text) = str::from_utf8(bytes) {
         return Ok(text.into());
     }

@@ -141,11 +141,18 @@ pub struct LineParser<'a> {
 
 impl<'a> LineParser<'a> {
     pub fn parse(&mut self, line: &'a str) -> Result<ParsedLine<'a>, Fault<'a>> {
+        let (mut labels, mut line) = (Vec::new(), line.trim_ascii_start());
+        while let Some(label) = leading_label(line) {
+            labels.push(label);
+            line = line[label.len() + 1..].trim_ascii_start();
+        }
+        if line.is_empty() {
+            return Ok(ParsedLine { labels, statement: Statement::Empty });
+        }
         let pairs = Grammar::parse(Rule::line, line).map_err(|error| explain(line, &error))?;
         self.next = 0;
         self.tokens.clear();
         self.tokens.extend(pairs.map(|pair| Token { rule: pair.as_rule(), text: pair.as_str() }));
-        let labels = std::iter::from_fn(|| self.eat(Rule::label)).map(|label| label.text).collect();
         Ok(ParsedLine { labels, statement: self.statement()? })
     }
 
@@ -353,6 +360,13 @@ impl<'a> LineParser<'a> {
         }
         flags
     }
+}
+
+/// A word and a colon are a label, unless they are the encoding of a string.
+fn leading_label(line: &str) -> Option<&str> {
+    let (name, rest) = line.split_at(word(line).len());
+    let is_name = name.starts_with(|c: char| !c.is_ascii_digit());
+    (is_name && rest.starts_with(':') && !rest.starts_with(":\"")).then_some(name)
 }
 
 fn op<'a, const N: usize>(name: &'a str, operands: [Token<'a>; N]) -> Statement<'a> {

@@ -48,7 +48,9 @@ fn print_body(names: &Names, id: SubId, out: &mut Output) {
     let mut printer = SubPrinter::new(names, id, "L");
     let targets: HashSet<u32> =
         sub.code.iter().flat_map(|i| i.branch_targets().chain(i.taken_addresses())).collect();
-    let parameters = if targets.contains(&0) { Vec::new() } else { printer.parameters() };
+    // `.param` can stand only for a `get_params` with no label and no line of its own.
+    let is_declared = !targets.contains(&0) && sub.code[0].location == sub.location;
+    let parameters = if is_declared { printer.parameters() } else { Vec::new() };
     let skipped = usize::from(!parameters.is_empty());
     let code: Vec<_> = sub.code[skipped..].iter().map(|i| printer.instruction(i)).collect();
     for declaration in parameters.into_iter().chain(printer.declarations()) {

@@ -180,6 +180,9 @@ impl<'a> Unit<'a> {
         Ok(Some(match (kind_named(class.text), self.literal(value)?) {
             (Some(Kind::Int), Operand::Num(value)) => Operand::Int(value as i64),
             (Some(Kind::Num), Operand::Int(value)) => Operand::Num(value as f64),
+            (Some(Kind::Str), Operand::Int(_) | Operand::Num(_)) => {
+                self.program.string(value.text).into()
+            }
             (Some(kind), literal) if literal.kind() == Some(kind) => literal,
             (Some(_), _) => {
                 return fault(

@@ -4,8 +4,11 @@ use super::{Lowered, Unit};
 use crate::compile::error::fault;
 use crate::compile::syntax::{Flag, Rule, Statement, Term, Token, kind_named};
 use crate::{Location, MultiType, StringId, Sub, Syntax};
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use std::ops::Range;
+
+/// Every sub holds its own copy of the path, so its length must be bounded.
+const MAX_NAMESPACE_DEPTH: usize = 256;
 
 /// What the directives so far have set.
 #[derive(Default)]
@@ -18,6 +21,7 @@ struct Scope {
     /// For a file that has used `.file` or `.line`: the file to report, and what to add to lines.
     renumbered: HashMap<u32, (u32, u32)>,
     file_numbers: HashMap<String, u32>,
+    libraries: HashSet<StringId>,
 }
 
 impl Scope {
@@ -67,6 +71,9 @@ impl<'a> Unit<'a> {
             }
             Statement::End if scope.in_sub && !is_pasm => scope.close_sub(line + 1),
             Statement::End => return fault("", "syntax error, unexpected .end"),
+            Statement::Namespace(ref parts) if parts.len() > MAX_NAMESPACE_DEPTH => {
+                return fault("", format!("namespaces nest more than {MAX_NAMESPACE_DEPTH} deep"));
+            }
             Statement::Namespace(ref parts) => scope.namespace = self.path(parts)?,
             Statement::Setting { directive, value } => {
                 let text = self.string(value)?;
@@ -76,8 +83,9 @@ impl<'a> Unit<'a> {
                         scope.namespace.clear();
                     }
                     "file" => self.rename_file(written, text, scope),
-                    _ if self.program.libraries.contains(&text) => {}
-                    _ => self.program.libraries.push(text),
+                    _ => {
+                        self.program.libraries.extend(scope.libraries.insert(text).then_some(text))
+                    }
                 }
             }
             Statement::Line { number, file } => {

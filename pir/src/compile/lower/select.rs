@@ -50,8 +50,25 @@ impl Candidate<'_> {
     }
 }
 
+/// The rows of an op, which may be written with its operand types, as in `set_i_ic`.
+fn rows(mut name: &str) -> &'static [Op] {
+    const SUFFIXES: [&str; 12] =
+        ["i", "ic", "n", "nc", "s", "sc", "p", "pc", "k", "kc", "ki", "kic"];
+    const MOST_OPERANDS: usize = 8;
+    for _ in 0..=MOST_OPERANDS {
+        if let rows @ [_, ..] = Op::named(name) {
+            return rows;
+        }
+        match name.rsplit_once('_') {
+            Some((stem, suffix)) if SUFFIXES.contains(&suffix) => name = stem,
+            _ => break,
+        }
+    }
+    &[]
+}
+
 fn find_row(name: &str, candidates: &[Candidate]) -> Option<Op> {
-    let rows = Op::named(name);
+    let rows = rows(name);
     let fitting = |loosely| {
         rows.iter().copied().find(|row| {
             let wanted = row.info().operands;
@@ -91,13 +108,13 @@ impl<'a> Body<'_, 'a> {
 
     /// `target = head ...`, where `terms` holds the target and what follows `head`.
     pub fn assign(&mut self, head: Token<'a>, terms: &'a [Term<'a>]) -> Lowered<'a> {
-        let is_op = head.rule == Rule::name && !Op::named(head.text).is_empty();
+        let is_op = || head.rule == Rule::name && !rows(head.text).is_empty();
         let source = self.lookup(head)?;
         let (source, key) = match (source, &terms[1..]) {
             (Some(source), []) => (source, None),
             (Some(source), [Term::Key(key)]) => (source, Some(key)),
-            (None, [] | [Term::Key(_)]) if !is_op => return self.undefined(head.text),
-            (Some(_), _) if !is_op => {
+            (None, [] | [Term::Key(_)]) if !is_op() => return self.undefined(head.text),
+            (Some(_), _) if !is_op() => {
                 let message = format!("syntax error, expecting an operator after {}", head.text);
                 return fault(head.text, message);
             }
@@ -177,7 +194,7 @@ impl<'a> Body<'_, 'a> {
     }
 
     fn explain_mismatch(&self, name: &'a str, candidates: &[Candidate<'a>]) -> Lowered<'a> {
-        let rows = Op::named(name);
+        let rows = rows(name);
         if rows.is_empty() {
             let hint = suggestion(name, Op::all().map(|op| op.info().name));
             return fault(name, format!("syntax error, unknown op '{name}'{hint}"));
