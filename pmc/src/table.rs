@@ -1,11 +1,19 @@
 //! [`Table`]: a hash table that iterates in insertion order and deletes in O(1).
+//!
+//! Each entry has a serial number, which rises in order of insertion. An iterator holds those
+//! rather than positions, so it stays right however the table changes.
 
 use crate::heap::{Trace, Tracer};
 use crate::{Data, Runtime, Str};
 use hashbrown::HashTable;
+use smallvec::SmallVec;
+use std::ops::Range;
 
 /// Up to this many entries are searched one by one, with no index to build.
 const SMALL: usize = 8;
+
+/// The bit of an entry's `stamp` that says it is deleted.
+const DELETED: u32 = 1 << 31;
 
 pub trait TableKey: PartialEq {
     fn hash32(&self) -> u32;
@@ -21,10 +29,27 @@ impl TableKey for Str {
 #[derive(Clone)]
 struct Entry<K, V> {
     hash: u32,
-    /// Deleting leaves a gap, so that positions hold still for an iterator.
-    live: bool,
+    /// The serial number, and [`DELETED`]. Deleting leaves a gap until the table is compacted.
+    stamp: u32,
     key: K,
     value: V,
+}
+
+impl<K, V> Entry<K, V> {
+    #[inline(always)]
+    fn is_live(&self) -> bool {
+        self.stamp & DELETED == 0
+    }
+
+    #[inline(always)]
+    fn serial(&self) -> usize {
+        (self.stamp & !DELETED) as usize
+    }
+
+    #[inline(always)]
+    fn view(&self) -> Option<(usize, &K, &V)> {
+        self.is_live().then(|| (self.serial(), &self.key, &self.value))
+    }
 }
 
 #[derive(Clone)]
@@ -33,11 +58,14 @@ pub struct Table<K, V> {
     /// Positions in `entries`, once there are more than [`SMALL`].
     index: HashTable<u32>,
     len: usize,
+    /// Every entry before this position is deleted.
+    first: u32,
+    next_serial: u32,
 }
 
 impl<K, V> Default for Table<K, V> {
     fn default() -> Self {
-        Table { entries: Vec::new(), index: HashTable::new(), len: 0 }
+        Table { entries: Vec::new(), index: HashTable::new(), len: 0, first: 0, next_serial: 0 }
     }
 }
 
@@ -50,7 +78,7 @@ fn widen(hash: u32) -> u64 {
 impl<K: TableKey, V> Table<K, V> {
     pub fn with_capacity(capacity: usize) -> Self {
         let index = HashTable::with_capacity(if capacity > SMALL { capacity } else { 0 });
-        Table { entries: Vec::with_capacity(capacity), index, len: 0 }
+        Table { entries: Vec::with_capacity(capacity), index, ..Table::default() }
     }
 
     #[inline]
@@ -70,7 +98,8 @@ impl<K: TableKey, V> Table<K, V> {
 
     #[inline(always)]
     fn position(&self, key: &K, hash: u32) -> Option<usize> {
-        let matches = |entry: &Entry<K, V>| entry.hash == hash && entry.live && entry.key == *key;
+        let matches =
+            |entry: &Entry<K, V>| entry.hash == hash && entry.is_live() && entry.key == *key;
         if self.entries.len() <= SMALL {
             return self.entries.iter().position(matches);
         }
@@ -91,29 +120,63 @@ impl<K: TableKey, V> Table<K, V> {
         match self.position(&key, hash) {
             Some(at) => Some(std::mem::replace(&mut self.entries[at].value, value)),
             None => {
-                self.append(Entry { hash, live: true, key, value });
+                self.append(hash, key, value);
                 None
             }
         }
     }
 
-    fn append(&mut self, entry: Entry<K, V>) {
-        let mut indexed = if self.entries.len() > SMALL { self.entries.len() } else { 0 };
-        if self.entries.len() == self.entries.capacity() && self.len * 2 < self.entries.len() {
-            self.entries.retain(|entry| entry.live);
-            self.index.clear();
-            indexed = 0;
+    /// Inserts, and counts any growth towards the next collection.
+    #[inline]
+    pub fn insert_counted(&mut self, rt: &Runtime, key: K, value: V) {
+        let hash = key.hash32();
+        if let Some(at) = self.position(&key, hash) {
+            self.entries[at].value = value;
+            return;
         }
-        self.entries.push(entry);
+        let before = self.buffer_size();
+        self.append(hash, key, value);
+        rt.heap.note_external(self.buffer_size().saturating_sub(before));
+    }
+
+    fn append(&mut self, hash: u32, key: K, value: V) {
+        if self.entries.len() == self.entries.capacity() && self.len * 2 < self.entries.len() {
+            self.compact();
+        }
+        if self.next_serial == DELETED - 1 {
+            self.renumber();
+        }
+        self.entries.push(Entry { hash, stamp: self.next_serial, key, value });
+        self.next_serial += 1;
         self.len += 1;
+        let last = self.entries.len() - 1;
+        self.index_from(if last > SMALL { last } else { 0 });
+    }
+
+    #[inline]
+    fn index_from(&mut self, start: usize) {
         if self.entries.len() > SMALL {
             let hash_at = |&at: &u32| widen(self.entries[at as usize].hash);
-            for at in (indexed as u32..self.entries.len() as u32)
-                .filter(|&at| self.entries[at as usize].live)
-            {
-                self.index.insert_unique(hash_at(&at), at, hash_at);
+            for at in (start..self.entries.len()).filter(|&at| self.entries[at].is_live()) {
+                self.index.insert_unique(hash_at(&(at as u32)), at as u32, hash_at);
             }
         }
+    }
+
+    /// Closes the gaps.
+    fn compact(&mut self) {
+        self.entries.retain(Entry::is_live);
+        self.first = 0;
+        self.index = HashTable::with_capacity(if self.len > SMALL { self.len } else { 0 });
+        self.index_from(0);
+    }
+
+    /// Starts the serial numbers again, once two billion insertions have used them up.
+    #[cold]
+    fn renumber(&mut self) {
+        self.compact();
+        self.entries.iter_mut().zip(0..).for_each(|(entry, serial)| entry.stamp = serial);
+        self.next_serial = self.len as u32;
     }
 
     /// Returns whether the key was there.
@@ -123,8 +186,14 @@ impl<K: TableKey, V> Table<K, V> {
         if let Ok(indexed) = self.index.find_entry(widen(hash), |&other| other as usize == at) {
             indexed.remove();
         }
-        self.entries[at].live = false;
+        self.entries[at].stamp |= DELETED;
         self.len -= 1;
+        while self.entries.get(self.first as usize).is_some_and(|entry| !entry.is_live()) {
+            self.first += 1;
+        }
+        if self.entries.len() > 8 * (self.len + SMALL) {
+            self.compact();
+        }
         true
     }
 
@@ -135,20 +204,67 @@ impl<K: TableKey, V> Table<K, V> {
         }
     }
 
-    /// The first entry at or after `position`, with its own position.
-    /// Positions change only when a key is added.
-    pub fn entry_from(&self, position: usize) -> Option<(usize, &K, &V)> {
-        let (entry, at) =
-            self.entries.get(position..)?.iter().zip(position..).find(|(entry, _)| entry.live)?;
-        Some((at, &entry.key, &entry.value))
+    /// A range that has the serial numbers of all the entries, and of none that come later.
+    pub fn serials(&self) -> Range<usize> {
+        0..self.next_serial as usize
+    }
+
+    /// The position of the first entry whose serial number is at least `serial`.
+    #[inline]
+    fn seek(&self, serial: usize) -> usize {
+        if self.entries.len() == self.next_serial as usize {
+            return serial.min(self.entries.len());
+        }
+        self.entries.partition_point(|entry| entry.serial() < serial)
+    }
+
+    #[inline]
+    fn stretch(&self, serials: Range<usize>) -> &[Entry<K, V>] {
+        let start = self.seek(serials.start).max(self.first as usize);
+        self.entries.get(start..self.seek(serials.end)).unwrap_or_default()
+    }
+
+    /// The first entry among `serials`, with its own serial number.
+    #[inline]
+    pub fn first_in(&self, serials: Range<usize>) -> Option<(usize, &K, &V)> {
+        self.stretch(serials).iter().find_map(Entry::view)
+    }
+
+    /// The last entry among `serials`, with its own serial number.
+    pub fn last_in(&self, serials: Range<usize>) -> Option<(usize, &K, &V)> {
+        self.stretch(serials).iter().rev().find_map(Entry::view)
+    }
+
+    /// The key that has `count` others before it. It is O(1) unless there are gaps to close.
+    pub fn nth_key(&mut self, count: usize) -> Option<&K> {
+        if self.first as usize + self.len < self.entries.len() {
+            self.compact();
+        }
+        self.entries.get(count.checked_add(self.first as usize)?).map(|entry| &entry.key)
+    }
+
+    /// The keys that have this hash code, for a caller that compares them itself.
+    pub fn keys_hashed(&self, hash: u32) -> SmallVec<[K; 2]>
+    where
+        K: Copy,
+    {
+        let key =
+            |entry: &Entry<K, V>| (entry.hash == hash && entry.is_live()).then_some(entry.key);
+        if self.entries.len() <= SMALL {
+            return self.entries.iter().filter_map(key).collect();
+        }
+        self.index
+            .iter_hash(widen(hash))
+            .filter_map(|&at| key(&self.entries[at as usize]))
+            .collect()
     }
 
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = (&K, &V)> {
-        self.entries.iter().filter(|entry| entry.live).map(|entry| (&entry.key, &entry.value))
+        self.entries.iter().filter(|entry| entry.is_live()).map(|entry| (&entry.key, &entry.value))
     }
 
     pub fn values_mut(&mut self) -> impl Iterator<Item = &mut V> {
-        self.entries.iter_mut().filter(|entry| entry.live).map(|entry| &mut entry.value)
+        self.entries.iter_mut().filter(|entry| entry.is_live()).map(|entry| &mut entry.value)
     }
 }
 

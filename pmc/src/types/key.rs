@@ -1,4 +1,8 @@
+use super::nested;
 use crate::prelude::*;
+
+/// PIR can link a Key to itself, so a walk along one gives up after this many parts.
+const MAX_PARTS: usize = 1 << 16;
 
 /// What `[a; b]` makes: one part of a key, and the rest of it.
 #[pmc_type]
@@ -63,5 +67,99 @@ impl Key {
             }
             native => (native, Pmc::NULL),
         }
+    }
+
+    /// This Key and those that follow it.
+    fn chain(this: Ref<Self>) -> impl Iterator<Item = Ref<Key>> {
+        std::iter::successors(Some(this), |key| key.next.get().cast()).take(MAX_PARTS)
+    }
+
+    /// The part as a value of kind `want`. The part can be a Key in turn.
+    fn part_as(this: Ref<Self>, rt: &Runtime, want: Kind) -> Res<Value> {
+        let part = this.part();
+        rt.check_stack()?;
+        part.convert(rt, want)
+    }
+
+    #[vtable]
+    fn init(this: Ref<Self>, rt: &Runtime) {
+        this.set_part(rt.empty_str().into());
+    }
+
+    #[vtable]
+    fn get_integer(this: Ref<Self>, rt: &Runtime) -> Res<i64> {
+        Self::part_as(this, rt, Kind::Int)?.to_int(rt)
+    }
+
+    #[vtable]
+    fn get_number(this: Ref<Self>, rt: &Runtime) -> Res<f64> {
+        Self::part_as(this, rt, Kind::Num)?.to_num(rt)
+    }
+
+    #[vtable]
+    fn get_string(this: Ref<Self>, rt: &Runtime) -> Res<Str> {
+        Self::part_as(this, rt, Kind::Str)?.to_str(rt)
+    }
+
+    #[vtable]
+    fn get_pmc(this: Ref<Self>, rt: &Runtime) -> Res<Pmc> {
+        Self::part_as(this, rt, Kind::Pmc)?.to_pmc(rt)
+    }
+
+    #[vtable]
+    fn get_repr(this: Ref<Self>, rt: &Runtime) -> Res<Str> {
+        let parts = Self::chain(this).map(|key| {
+            let (text, quote) = (Self::get_string(key, rt)?, rt.str("'"));
+            match key.part() {
+                Value::Int(_) | Value::Num(_) => Ok(text),
+                _ => quote.concat(rt, text)?.concat(rt, quote),
+            }
+        });
+        nested::describe(rt, parts, ["[ ", " ; ", " ]"])
+    }
+
+    #[vtable]
+    fn set_integer_native(this: Ref<Self>, _: &Runtime, part: i64) {
+        this.set_part(part.into());
+    }
+
+    #[vtable]
+    fn set_string_native(this: Ref<Self>, _: &Runtime, part: Str) {
+        this.set_part(part.into());
+    }
+
+    #[vtable]
+    fn elements(this: Ref<Self>, _: &Runtime) -> i64 {
+        Self::chain(this).count() as i64
+    }
+
+    /// A part by its position. As a PMC it is the Key from there on.
+    #[vtable]
+    fn get_keyed(this: Ref<Self>, rt: &Runtime, index: Value, want: Kind) -> Res<Value> {
+        let index = usize::try_from(index.to_int(rt)?).ok();
+        let key = index.and_then(|index| Self::chain(this).nth(index));
+        nested::get(rt, key.map(Ref::pmc), Pmc::NULL, want)
+    }
+
+    /// Links another Key after the last part.
+    #[vtable]
+    fn push(this: Ref<Self>, rt: &Runtime, other: Value) -> Res<()> {
+        let refuse = |message| Err(rt.error(ErrorKind::InvalidOperation, message));
+        let Some(other) = other.to_pmc(rt)?.cast::<Key>() else {
+            return refuse("Can only push another Key onto a Key PMC.");
+        };
+        let last = Self::chain(this).last().unwrap_or(this);
+        if !last.next.get().is_null() || Self::chain(other).any(|key| key.pmc() == last.pmc()) {
+            return refuse("A Key cannot contain itself, or more than 65536 parts");
+        }
+        last.next.set(other.pmc());
+        Ok(())
+    }
+
+    /// Gives the rest of the key, or null, and changes nothing.
+    #[vtable]
+    fn shift(this: Ref<Self>, rt: &Runtime, want: Kind) -> Res<Value> {
+        let rest = this.next.get();
+        Value::Pmc(rest).convert(rt, want)
     }
 }

@@ -1,6 +1,7 @@
 //! The data types, one file each.
 
 mod array;
+mod capture;
 mod class;
 mod exception;
 mod float;
@@ -10,15 +11,17 @@ mod iterator;
 mod key;
 mod namespace;
 mod native_method;
+pub mod nested;
 mod scalar;
 mod string;
 mod undef;
 
-pub use array::{ArrayElement, FixedArray, ResizableArray};
+pub use array::{ArrayElement, ArrayIterator, FixedArray, ResizableArray};
+pub use capture::Capture;
 pub use class::ClassObject;
 pub use exception::Exception;
 pub use float::Float;
-pub use hash::Hash;
+pub use hash::{AddrRegistry, Hash, HashIterator, HashIteratorKey, OrderedHash};
 pub use integer::Integer;
 pub use iterator::Iterator;
 pub use key::Key;
@@ -46,9 +49,11 @@ pub(crate) fn create_classes(rt: &Runtime) {
     array::create_classes::<i64>(rt);
     array::create_classes::<f64>(rt);
     array::create_classes::<bool>(rt);
-    rt.create_native_class::<Hash>();
     rt.create_native_class::<Key>();
     rt.create_native_class::<Iterator>();
+    rt.create_native_class::<ArrayIterator>();
+    hash::create_classes(rt);
+    rt.create_native_class::<Capture>();
 
     rt.create_native_class::<Global>();
     rt.create_native_class::<NameSpace>();

@@ -1,0 +1,121 @@
+use super::{OrderedHashIterator, name_from};
+use crate::prelude::*;
+use crate::string::number::format_int;
+use crate::types::{Key, nested};
+
+/// A hash whose entries can also be reached by position, with an int key.
+#[pmc_type(provides = "array hash")]
+pub struct OrderedHash {
+    /// Its values are shared with a clone.
+    #[attribute(shared)]
+    pub(super) table: Boxed<Table<Str, Pmc>>,
+}
+
+#[pmc_impl]
+impl OrderedHash {
+    /// The name at a position. One that is before the start means the first.
+    fn name_at(&self, index: i64) -> Option<Str> {
+        let mut table = self.table.borrow_mut();
+        let at = if index < 0 { (index + table.len() as i64).max(0) } else { index };
+        table.nth_key(at as usize).copied()
+    }
+
+    /// The name and the value of the entry that the key's first part means, and the rest of the key.
+    fn follow(this: Ref<Self>, rt: &Runtime, key: Value) -> Res<(Option<Str>, Option<Pmc>, Pmc)> {
+        let (part, rest) = Key::split(key);
+        let name = match part {
+            Value::Int(index) => this.name_at(index),
+            _ => Some(name_from(rt, part)?),
+        };
+        Ok((name, name.and_then(|name| this.table.borrow().get(&name).copied()), rest))
+    }
+
+    /// Adds an entry that has no name of its own, under the first free number from `number` on.
+    fn append(&self, rt: &Runtime, number: i64, value: Pmc) {
+        let mut table = self.table.borrow_mut();
+        let mut names = (0..).map(|step| format_int(rt, number.wrapping_add(step)));
+        if let Some(name) = names.find(|name| table.get(name).is_none()) {
+            table.insert_counted(rt, name, value);
+        }
+    }
+
+    #[vtable]
+    #[vtable(name = "get_integer")]
+    fn elements(this: Ref<Self>, _: &Runtime) -> i64 {
+        this.table.borrow().len() as i64
+    }
+
+    #[vtable]
+    fn get_number(this: Ref<Self>, rt: &Runtime) -> f64 {
+        Self::elements(this, rt) as f64
+    }
+
+    #[vtable]
+    fn get_bool(this: Ref<Self>, rt: &Runtime) -> bool {
+        Self::elements(this, rt) > 0
+    }
+
+    #[vtable]
+    fn get_iter(this: Pmc, rt: &Runtime) -> Res<Pmc> {
+        OrderedHashIterator::over(rt, this)
+    }
+
+    #[vtable]
+    fn get_keyed(this: Ref<Self>, rt: &Runtime, key: Value, want: Kind) -> Res<Value> {
+        let (_, value, rest) = Self::follow(this, rt, key)?;
+        nested::get(rt, value, rest, want)
+    }
+
+    #[vtable]
+    fn set_keyed(this: Ref<Self>, rt: &Runtime, key: Value, value: Value) -> Res<()> {
+        let (name, old, rest) = Self::follow(this, rt, key)?;
+        if !rest.is_null() {
+            return nested::set(rt, old.unwrap_or_default(), rest, value, "hashes");
+        }
+        let value = value.to_pmc(rt)?;
+        match name {
+            Some(name) => this.table.borrow_mut().insert_counted(rt, name, value),
+            None => {
+                let number = Key::split(key).0.to_int(rt)?;
+                this.append(rt, number, value);
+            }
+        }
+        Ok(())
+    }
+
+    #[vtable]
+    fn exists_keyed(this: Ref<Self>, rt: &Runtime, key: Value) -> Res<bool> {
+        if let (Value::Int(index), _) = Key::split(key)
+            && index < -Self::elements(this, rt)
+        {
+            return Ok(false);
+        }
+        let (_, value, rest) = Self::follow(this, rt, key)?;
+        nested::entry_exists(rt, value, rest)
+    }
+
+    #[vtable]
+    fn defined_keyed(this: Ref<Self>, rt: &Runtime, key: Value) -> Res<bool> {
+        let (_, value, rest) = Self::follow(this, rt, key)?;
+        nested::item_defined(rt, value.unwrap_or_default().into(), rest)
+    }
+
+    #[vtable]
+    fn delete_keyed(this: Ref<Self>, rt: &Runtime, key: Value) -> Res<()> {
+        let (name, value, rest) = Self::follow(this, rt, key)?;
+        if !rest.is_null() {
+            return nested::delete(rt, value.unwrap_or_default(), rest);
+        }
+        if let Some(name) = name {
+            this.table.borrow_mut().remove(&name);
+        }
+        Ok(())
+    }
+
+    #[vtable]
+    fn push(this: Ref<Self>, rt: &Runtime, value: Value) -> Res<()> {
+        let value = value.to_pmc(rt)?;
+        this.append(rt, Self::elements(this, rt), value);
+        Ok(())
+    }
+}
