@@ -293,3 +293,52 @@ impl<K: TableKey + Trace + Clone + 'static> Data for Table<K, crate::Pmc> {
         self.values_mut().for_each(visit);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{Table, TableKey};
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    impl TableKey for u8 {
+        /// Poor on purpose, so that keys collide.
+        fn hash32(&self) -> u32 {
+            u32::from(self / 2).wrapping_mul(0x9E37_79B9)
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            cases: 40, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default()
+        })]
+
+        /// The model is a list of serial numbers and keys.
+        #[test]
+        fn agrees_with_a_list(steps in prop::collection::vec((0..8, 0..40_u8), 0..900)) {
+            let (mut table, mut model) = (Table::default(), Vec::<(usize, u8)>::new());
+            for (action, key) in steps {
+                let known = model.iter().position(|entry| entry.1 == key);
+                prop_assert_eq!(table.get(&key).is_some(), known.is_some());
+                match action {
+                    0..3 => {
+                        model.extend(known.is_none().then_some((table.serials().end, key)));
+                        table.insert(key, ());
+                    }
+                    7 if key < 4 => {
+                        let expected = model.get(usize::from(key)).map(|entry| &entry.1);
+                        prop_assert_eq!(table.nth_key(key.into()), expected);
+                    }
+                    _ => {
+                        prop_assert_eq!(table.remove(&key), known.is_some());
+                        model.retain(|entry| entry.1 != key);
+                    }
+                }
+                let serials = table.serials().end * usize::from(key) / 40..table.serials().end;
+                let within = model.iter().copied().filter(|entry| serials.contains(&entry.0));
+                let plain = |(serial, &key, _): (usize, &u8, &())| (serial, key);
+                prop_assert_eq!(table.first_in(serials.clone()).map(plain), within.clone().min());
+                prop_assert_eq!(table.last_in(serials.clone()).map(plain), within.max());
+            }
+        }
+    }
+}
