@@ -42,6 +42,7 @@ pub mod class;
 mod error;
 pub mod heap;
 mod hll;
+pub mod image;
 pub mod object;
 mod runtime;
 pub mod string;

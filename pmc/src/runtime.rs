@@ -2,6 +2,7 @@
 
 use crate::class::{Class, ClassOf};
 use crate::heap::{Heap, Trace, Tracer};
+use crate::image::{Fault, Outcome, Scopes};
 use crate::types::{self, NameSpace};
 use crate::{Args, Behaviour, Entry, ErrorKind, Pmc, Ref, Res, Str, Value, Values};
 use hashbrown::{HashMap, HashTable};
@@ -16,6 +17,21 @@ pub trait Host: Any {
     fn trace_roots(&self, tracer: &mut Tracer);
     /// The number of the language that is running.
     fn current_hll(&self) -> usize;
+
+    /// Whether the instances of `class` are subs, which freeze as references to loaded code.
+    fn is_code(&self, _class: Class) -> bool {
+        false
+    }
+
+    /// The values that identify a sub's code and hold what it has captured. No PIR may run.
+    fn freeze_code(&self, _sub: Pmc, _scopes: &mut Scopes) -> Outcome<Vec<Value>> {
+        Err(Fault::native_state())
+    }
+
+    /// Binds a blank sub to what [`Host::freeze_code`] described. No PIR may run.
+    fn thaw_code(&self, _sub: Pmc, _reference: &[Value], _scopes: &mut Scopes) -> Outcome<()> {
+        Err(Fault::misfit())
+    }
 }
 
 /// The classes that hot paths need at hand.
@@ -46,6 +62,7 @@ pub struct Runtime {
     pub(crate) classes: RefCell<Vec<Class>>,
     pub(crate) native_classes: RefCell<HashMap<TypeId, Class>>,
     pub(crate) interned: RefCell<HashTable<Str>>,
+    pub(crate) images: crate::image::Workspaces,
     _immovable: std::marker::PhantomPinned,
 }
 
@@ -76,6 +93,7 @@ impl Runtime {
             classes: RefCell::default(),
             native_classes: RefCell::new(HashMap::with_capacity(100)),
             interned: RefCell::new(HashTable::with_capacity(800)),
+            images: Default::default(),
             _immovable: std::marker::PhantomPinned,
         }
     }

@@ -4,7 +4,8 @@
 //! rather than positions, so it stays right however the table changes.
 
 use crate::heap::{Trace, Tracer};
-use crate::{Data, Runtime, Str};
+use crate::image::{Fault, Outcome, Sink, Source};
+use crate::{Data, Pmc, Runtime, Str, Value};
 use hashbrown::HashTable;
 use smallvec::SmallVec;
 use std::ops::Range;
@@ -15,14 +16,42 @@ const SMALL: usize = 8;
 /// The bit of an entry's `stamp` that says it is deleted.
 const DELETED: u32 = 1 << 31;
 
-pub trait TableKey: PartialEq {
+pub trait TableKey: PartialEq + Sized {
     fn hash32(&self) -> u32;
+
+    /// [`Data::freeze`] for a table with keys of this type.
+    fn freeze(_table: &Table<Self, Pmc>, _to: Sink) -> Outcome<()> {
+        Err(Fault::native_state())
+    }
+
+    /// Reads such entries into `table`.
+    fn thaw(_table: &mut Table<Self, Pmc>, from: Source) -> Outcome<()> {
+        from.empty()
+    }
 }
 
 impl TableKey for Str {
     #[inline(always)]
     fn hash32(&self) -> u32 {
         self.hash_code()
+    }
+
+    fn freeze(table: &Table<Str, Pmc>, to: Sink) -> Outcome<()> {
+        to.string_map(table.len(), table.iter().map(|(&key, &value)| (key, value.into())))
+    }
+
+    #[inline]
+    fn thaw(table: &mut Table<Str, Pmc>, from: Source) -> Outcome<()> {
+        from.string_map(|key, value| table.insert_thawed(key, value))
+    }
+}
+
+impl<K: TableKey> Table<K, Pmc> {
+    /// Adds an entry from an image, which has each key once.
+    #[inline(always)]
+    pub fn insert_thawed(&mut self, key: K, value: Value) -> Outcome<()> {
+        let Value::Pmc(value) = value else { return Err(Fault::misfit()) };
+        self.insert(key, value).map_or(Ok(()), |_| Err(Fault::damaged("a hash has a key twice")))
     }
 }
 
@@ -224,6 +253,16 @@ impl<K: TableKey, V> Table<K, V> {
         self.entries.get(start..self.seek(serials.end)).unwrap_or_default()
     }
 
+    /// How many entries have a lower serial number: what that number becomes in a thawed table.
+    pub fn rank(&self, serial: usize) -> usize {
+        let before = self.stretch(0..serial);
+        if self.len == self.entries.len() {
+            before.len()
+        } else {
+            before.iter().filter_map(Entry::view).count()
+        }
+    }
+
     /// The first entry among `serials`, with its own serial number.
     #[inline]
     pub fn first_in(&self, serials: Range<usize>) -> Option<(usize, &K, &V)> {
@@ -291,6 +330,17 @@ impl<K: TableKey + Trace + Clone + 'static> Data for Table<K, crate::Pmc> {
 
     fn visit_owned(&mut self, visit: &mut dyn FnMut(&mut crate::Pmc)) {
         self.values_mut().for_each(visit);
+    }
+
+    fn freeze(&self, to: Sink) -> Outcome<()> {
+        K::freeze(self, to)
+    }
+
+    #[inline]
+    fn thaw(from: Source) -> Outcome<Self> {
+        let mut table = Table::with_capacity(from.len());
+        from.runtime().heap.note_external(table.buffer_size());
+        K::thaw(&mut table, from).map(|()| table)
     }
 }
 

@@ -27,6 +27,7 @@ impl Class {
         }
         let attribute = Attribute { owner: Some(self), ..Attribute::declared(rt, name, type_name) };
         self.own_attributes.borrow_mut().push(attribute);
+        rt.invalidate_caches();
         Ok(())
     }
 
@@ -39,6 +40,7 @@ impl Class {
             return Err(rt.error(ErrorKind::InvalidOperation, message));
         };
         self.own_attributes.borrow_mut().remove(position);
+        rt.invalidate_caches();
         Ok(())
     }
 

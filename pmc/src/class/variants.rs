@@ -34,16 +34,36 @@ impl Class {
             order.retain(|earlier| !replacement.contains(earlier));
             order.extend(replacement);
         }
-        if *order == *identity.linearization() {
-            return Ok(identity);
+        Ok(identity.variant_with(rt, order))
+    }
+
+    /// The layout of this class with just these native bases, as a thawed object needs it.
+    pub(crate) fn with_native_bases(self, rt: &Runtime, natives: &[Class]) -> Class {
+        let mut order = self.linearization().to_vec();
+        let first = order.iter().position(|base| base.native().is_some()).unwrap_or(order.len());
+        let mut rest = order.split_off(first);
+        rest.retain(|base| base.native().is_none() || natives.contains(base));
+        for base in natives.iter().flat_map(|native| native.linearization().to_vec()) {
+            if !rest.contains(&base) {
+                order.retain(|&earlier| earlier != base);
+                order.push(base);
+            }
+        }
+        order.extend(rest);
+        self.variant_with(rt, order)
+    }
+
+    fn variant_with(self, rt: &Runtime, order: Vec<Class>) -> Class {
+        if *order == *self.linearization() {
+            return self;
         }
         let known =
-            identity.variants.borrow().iter().find(|v| v.linearization == order).map(|v| v.class);
-        Ok(known.unwrap_or_else(|| {
-            let class = identity.new_variant(rt, &order);
-            identity.variants.borrow_mut().push(Variant { linearization: order, class });
+            self.variants.borrow().iter().find(|v| v.linearization == order).map(|v| v.class);
+        known.unwrap_or_else(|| {
+            let class = self.new_variant(rt, &order);
+            self.variants.borrow_mut().push(Variant { linearization: order, class });
             class
-        }))
+        })
     }
 
     /// Adds a typed attribute to this class object alone.

@@ -5,6 +5,7 @@
 
 use crate::class::{Attribute, AttributeFlags, AttributeType};
 use crate::heap::{self, Trace, Tracer};
+use crate::image::{Fault, Outcome, Sink, Source};
 use crate::{Pmc, Runtime, Str};
 use std::cell::{self, Cell, RefCell};
 use std::ptr::null_mut;
@@ -76,6 +77,9 @@ static RECORD_POINTER: PointerOps = PointerOps {
     // SAFETY: both are slots of this type.
     duplicate: |_, from, to| unsafe { *to = *from },
     visit_owned: |_, _| {},
+    // SAFETY: the slot holds a cell or null.
+    freeze: |slot, to| if unsafe { *slot } == 0 { to.empty() } else { Err(Fault::native_state()) },
+    thaw: |_, from| from.empty(),
     drop: None,
 };
 
@@ -95,6 +99,9 @@ pub struct PointerOps {
     /// Fills the second slot, which is blank, from the first.
     pub(super) duplicate: unsafe fn(&Runtime, *mut usize, *mut usize),
     pub(super) visit_owned: unsafe fn(*mut usize, &mut dyn FnMut(&mut Pmc)),
+    pub(crate) freeze: unsafe fn(*mut usize, Sink) -> Outcome<()>,
+    /// Fills the slot, which is blank.
+    pub(crate) thaw: unsafe fn(*mut usize, Source) -> Outcome<()>,
     pub(crate) drop: Option<unsafe fn(*mut usize)>,
 }
 
@@ -115,6 +122,16 @@ pub trait Data: Default + 'static {
 
     /// Shows `visit` the PMCs that cloning the object clones too, in a fixed order.
     fn visit_owned(&mut self, _visit: &mut dyn FnMut(&mut Pmc)) {}
+
+    /// Writes it to an image. What it writes is permanent: later releases must read it.
+    fn freeze(&self, _to: Sink) -> Outcome<()> {
+        Err(Fault::native_state())
+    }
+
+    /// Reads what [`Data::freeze`] wrote, or whatever else a damaged image has.
+    fn thaw(from: Source) -> Outcome<Self> {
+        from.empty().map(|()| Self::default())
+    }
 }
 
 /// A pointer attribute that owns a `T`, made on first use and dropped with the object.
@@ -144,6 +161,20 @@ impl<T: Data> Boxed<T> {
         },
         // SAFETY: the slot is a `Boxed<T>`.
         visit_owned: |slot, visit| unsafe { &*slot.cast::<Self>() }.borrow_mut().visit_owned(visit),
+        freeze: |slot, to| {
+            // SAFETY: the slot is a `Boxed<T>`. Freezing only reads, whoever has borrowed it.
+            match unsafe { (*slot.cast::<Self>()).0.get().as_ref().map(|data| &*data.as_ptr()) } {
+                Some(data) => data.freeze(to),
+                None => T::default().freeze(to),
+            }
+        },
+        thaw: |slot, from| {
+            from.runtime().heap.note_external(size_of::<RefCell<T>>());
+            let data = Box::new(RefCell::new(T::thaw(from)?));
+            // SAFETY: the slot is a `Boxed<T>`, which owns nothing yet.
+            unsafe { &*slot.cast::<Self>() }.0.set(Box::into_raw(data));
+            Ok(())
+        },
         drop: Some(|slot| {
             // SAFETY: the slot is a `Boxed<T>`, which owns its box. One that is borrowed is leaked.
             unsafe {
@@ -200,5 +231,9 @@ impl<T: Trace + Clone + 'static> Data for Vec<T> {
 
     fn duplicate(&self, _: &Runtime) -> Self {
         self.clone()
+    }
+
+    fn freeze(&self, to: Sink) -> Outcome<()> {
+        if self.is_empty() { to.empty() } else { Err(Fault::native_state()) }
     }
 }

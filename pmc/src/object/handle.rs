@@ -68,6 +68,11 @@ impl Pmc {
         if self.is_null() { 0 } else { unsafe { *self.0 } }
     }
 
+    /// The class word without the flags that only the heap cares about.
+    pub(crate) fn visible_class_word(self) -> usize {
+        self.class_word() & !(MOVED | LISTED)
+    }
+
     /// The class that gives it its layout and behaviour, or `None` for null.
     /// [`Class::identity`] of that is the class that programs see.
     #[inline(always)]
@@ -126,7 +131,7 @@ impl Pmc {
 
     /// The cell that holds the slots. The object is not null.
     #[inline(always)]
-    pub(super) fn storage(self) -> RawCell {
+    pub(crate) fn storage(self) -> RawCell {
         // SAFETY: the first slot of a moved object points at its slots' cell.
         if self.class_word() & MOVED == 0 { self.0 } else { unsafe { *self.0.add(1) as RawCell } }
     }

@@ -3,9 +3,11 @@
 use super::fields::{FieldType, PointerOps};
 use crate::class::{Attribute, AttributeFlags, AttributeType};
 use crate::heap::{self, RawCell, record_header};
+use crate::image::{Fault, Outcome, Stored};
 use crate::{ErrorKind, Pmc, Res, Runtime, Str};
 use std::cell::Cell;
 use std::ops::Range;
+use std::ptr::NonNull;
 
 /// The most elements that an array can have.
 pub const MAX_LIST_LENGTH: usize = i32::MAX as usize;
@@ -17,7 +19,7 @@ const BUFFER_WORDS: usize = 2;
 ///
 /// # Safety
 /// All-zero bits are the default. `TRACED` is set exactly for pointers to cells.
-pub unsafe trait Element: Copy + Default + 'static {
+pub unsafe trait Element: Stored {
     const TRACED: bool = false;
 }
 
@@ -67,6 +69,17 @@ impl<E: Element> List<E> {
             }
         },
         visit_owned: |_, _| {},
+        freeze: |slot, to| {
+            // SAFETY: the slot starts a `List<E>`, which nothing changes while it is written.
+            to.elements(unsafe { (*slot.cast::<Self>()).as_raw_slice().as_ref() })
+        },
+        thaw: |slot, from| {
+            let (rt, len) = (from.runtime(), from.len());
+            // SAFETY: the slot starts a `List<E>`, which nothing else uses while it is filled.
+            from.elements_into(|| unsafe {
+                (*slot.cast::<Self>()).start_with(rt, len).map(|mut all| all.as_mut())
+            })
+        },
         drop: None,
     };
 
@@ -185,6 +198,21 @@ impl<E: Element> List<E> {
             }
         }
         self.resize(rt, len)
+    }
+
+    fn as_raw_slice(&self) -> NonNull<[E]> {
+        let first = NonNull::new(self.first.get()).unwrap_or(NonNull::dangling());
+        NonNull::slice_from_raw_parts(first, self.len())
+    }
+
+    /// Gives it a new buffer of just `len` blank elements.
+    #[inline]
+    fn start_with(&self, rt: &Runtime, len: usize) -> Outcome<NonNull<[E]>> {
+        let buffer = (len <= MAX_LIST_LENGTH).then(|| rt.heap.try_alloc(Self::buffer_bytes(len)));
+        let buffer = buffer.flatten().ok_or_else(|| Fault::new("array too large"))?;
+        self.adopt(buffer, len, 0, std::ptr::null(), 0);
+        self.len.set(len);
+        Ok(self.as_raw_slice())
     }
 
     fn buffer_bytes(capacity: usize) -> usize {

@@ -6,6 +6,7 @@ mod class;
 mod exception;
 mod float;
 mod hash;
+mod image_io;
 mod integer;
 mod iterator;
 mod key;
@@ -22,6 +23,7 @@ pub use class::ClassObject;
 pub use exception::Exception;
 pub use float::Float;
 pub use hash::{AddrRegistry, Hash, HashIterator, HashIteratorKey, OrderedHash};
+pub use image_io::{ImageFreezer, ImageThawer};
 pub use integer::Integer;
 pub use iterator::Iterator;
 pub use key::Key;
@@ -54,6 +56,7 @@ pub(crate) fn create_classes(rt: &Runtime) {
     rt.create_native_class::<ArrayIterator>();
     hash::create_classes(rt);
     rt.create_native_class::<Capture>();
+    image_io::create_classes(rt);
 
     rt.create_native_class::<Global>();
     rt.create_native_class::<NameSpace>();

@@ -12,15 +12,25 @@ fn unknown_direction(rt: &Runtime) -> Throw {
     rt.error(ErrorKind::InvalidOperation, "HashIterator: unknown iterator type")
 }
 
+/// A thawed table has new serial numbers, so an image holds the ranks of a range's ends.
+fn freeze_range(rt: &Runtime, info: Pmc, ranks: [usize; 2]) -> Res<()> {
+    ranks.into_iter().try_for_each(|rank| info.push(rt, Value::Int(rank as i64)))
+}
+
+fn thaw_range(rt: &Runtime, info: Pmc) -> Res<[i64; 2]> {
+    let next = || info.shift(rt, Kind::Int)?.to_int(rt);
+    Ok([next()?, next()?])
+}
+
 /// Walks a Hash. `shift` gives a key, or as a PMC a HashIteratorKey.
 #[pmc_type(provides = "iterator")]
 pub struct HashIterator {
     base: Iterator,
     #[attribute(shared)]
     hash: Field<Pmc>,
-    #[attribute(private)]
+    #[attribute(private, transient)]
     start: Cell<i64>,
-    #[attribute(private)]
+    #[attribute(private, transient)]
     end: Cell<i64>,
     #[attribute(private)]
     remaining: Cell<i64>,
@@ -59,6 +69,21 @@ impl HashIterator {
             Iterator::FROM_START => Self::init_pmc(this, rt, this.hash.get()),
             _ => Err(unknown_direction(rt)),
         }
+    }
+
+    #[vtable]
+    fn freeze(this: Ref<Self>, rt: &Runtime, info: Pmc) -> Res<()> {
+        let hash = this.hash.get().cast::<Hash>();
+        let rank = |serial: i64| hash.map_or(0, |hash| hash.rank(serial as usize));
+        freeze_range(rt, info, [this.start.get(), this.end.get()].map(rank))
+    }
+
+    #[vtable]
+    fn thaw(this: Ref<Self>, rt: &Runtime, info: Pmc) -> Res<()> {
+        let [start, end] = thaw_range(rt, info)?;
+        this.start.set(start);
+        this.end.set(end);
+        Ok(())
     }
 
     /// As on Parrot, it has no clone.
@@ -182,9 +207,9 @@ pub struct OrderedHashIterator {
     base: Iterator,
     #[attribute(shared)]
     hash: Field<Pmc>,
-    #[attribute(private)]
+    #[attribute(private, transient)]
     start: Cell<i64>,
-    #[attribute(private)]
+    #[attribute(private, transient)]
     end: Cell<i64>,
     #[attribute(private)]
     remaining: Cell<i64>,
@@ -239,6 +264,21 @@ impl OrderedHashIterator {
             }
             _ => Err(unknown_direction(rt)),
         }
+    }
+
+    #[vtable]
+    fn freeze(this: Ref<Self>, rt: &Runtime, info: Pmc) -> Res<()> {
+        let hash = this.hash.get().cast::<OrderedHash>();
+        let rank = |serial: i64| hash.map_or(0, |hash| hash.table.borrow().rank(serial as usize));
+        freeze_range(rt, info, [this.start.get(), this.end.get()].map(rank))
+    }
+
+    #[vtable]
+    fn thaw(this: Ref<Self>, rt: &Runtime, info: Pmc) -> Res<()> {
+        let [start, end] = thaw_range(rt, info)?;
+        this.start.set(start);
+        this.end.set(end);
+        Ok(())
     }
 
     /// As on Parrot, it has no clone.

@@ -99,6 +99,23 @@ impl Hash {
         }
     }
 
+    fn rank(&self, serial: usize) -> usize {
+        match self.typed_keys() {
+            Some(typing) => typing.table.borrow().rank(serial),
+            None => self.table.borrow().rank(serial),
+        }
+    }
+
+    /// Every key, of whatever type, with its stored value. Pin it as for [`Hash::entries`].
+    pub fn typed_entries(&self) -> Vec<(Value, Pmc)> {
+        match self.typed_keys() {
+            Some(typing) => {
+                typing.table.borrow().iter().map(|(key, &value)| (key.value, value)).collect()
+            }
+            None => self.table.borrow().iter().map(|(&key, &value)| (key.into(), value)).collect(),
+        }
+    }
+
     /// The serial number, key and stored value of the first entry among `serials`.
     fn first_in(&self, serials: Range<usize>) -> Option<(usize, Value, Pmc)> {
         if let Some(typing) = self.typed_keys() {

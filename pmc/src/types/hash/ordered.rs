@@ -13,6 +13,11 @@ pub struct OrderedHash {
 
 #[pmc_impl]
 impl OrderedHash {
+    /// Pin the result if it is used across a call.
+    pub fn entries(&self) -> Vec<(Str, Pmc)> {
+        self.table.borrow().iter().map(|(&key, &value)| (key, value)).collect()
+    }
+
     /// The name at a position. One that is before the start means the first.
     fn name_at(&self, index: i64) -> Option<Str> {
         let mut table = self.table.borrow_mut();

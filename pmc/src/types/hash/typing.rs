@@ -1,6 +1,7 @@
 //! Hashes whose keys are not strings, or whose values are not PMCs.
 
 use super::HashIteratorKey;
+use crate::image::{Outcome, Sink, Source};
 use crate::prelude::*;
 use crate::types::nested;
 use crate::{Entry, TableKey};
@@ -55,6 +56,18 @@ impl TableKey for TypedKey {
     #[inline(always)]
     fn hash32(&self) -> u32 {
         self.hash
+    }
+
+    fn freeze(table: &Table<Self, Pmc>, to: Sink) -> Outcome<()> {
+        to.map(table.len(), table.iter().map(|(key, &value)| (key.value, value.into())))
+    }
+
+    /// The hash codes only keep the keys apart until the first lookup finds the real ones.
+    fn thaw(table: &mut Table<Self, Pmc>, from: Source) -> Outcome<()> {
+        from.map(|key, value| {
+            let hash = foldhash::fast::FixedState::default().hash_one(key.to_bits()) as u32;
+            table.insert_thawed(TypedKey { value: key, hash }, value)
+        })
     }
 }
 

@@ -1,0 +1,185 @@
+//! The catalog at the front of an image: its classes, and the shapes of its objects.
+
+use super::format::{Reader, Writer, lookup};
+use super::{Fault, Outcome};
+use crate::AttributeType;
+
+/// Each type at its number.
+const TYPES: [AttributeType; 5] = {
+    use AttributeType::{Float, Int, Pmc, Pointer, String};
+    [Pmc, Int, Float, String, Pointer]
+};
+
+#[derive(Default)]
+pub struct Catalog {
+    /// A parent comes before its children.
+    pub classes: Vec<StoredClass>,
+    pub shapes: Vec<Shape>,
+}
+
+pub enum ClassName {
+    Native(String),
+    /// The namespaces from the root down: the language's first, the class's own last.
+    Path(Vec<String>),
+    Anonymous,
+}
+
+pub struct StoredClass {
+    pub name: ClassName,
+    /// None for a native type.
+    pub parents: Vec<usize>,
+    pub attributes: Vec<StoredAttribute>,
+}
+
+#[derive(PartialEq)]
+pub struct StoredAttribute {
+    pub name: String,
+    pub ty: AttributeType,
+    /// The type that `add_attribute` was given, or nothing.
+    pub declared_type: String,
+}
+
+/// What a new object's tag stands for.
+pub enum Shape {
+    Instance(Instance),
+    /// The class object itself.
+    Class(usize),
+    NameSpace(Vec<String>),
+}
+
+pub struct Instance {
+    pub class: usize,
+    pub flags: u8,
+    /// Its native types if they are no longer its class's, as after an overflow. Otherwise none.
+    pub natives: Vec<usize>,
+    /// The class that declares each stored attribute, and its position there.
+    pub fields: Vec<(usize, usize)>,
+}
+
+/// The flags of an [`Instance`]. Each but the first adds a part to the body, in this order.
+pub mod flag {
+    pub const READ_ONLY: u8 = 1;
+    pub const CODE: u8 = 2;
+    pub const PROPERTIES: u8 = 4;
+    pub const PUSHED: u8 = 8;
+    pub(super) const ALL: u8 = 15;
+}
+
+impl std::fmt::Display for ClassName {
+    /// As `typeof` gives it.
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            ClassName::Native(name) => f.write_str(name),
+            ClassName::Path(path) => f.write_str(&path[usize::from(path.len() > 1)..].join(";")),
+            ClassName::Anonymous => f.write_str("(anonymous)"),
+        }
+    }
+}
+
+impl Writer {
+    fn list<T>(&mut self, items: &[T], write: impl Fn(&mut Writer, &T)) {
+        self.count(items.len());
+        items.iter().for_each(|item| write(self, item));
+    }
+
+    fn path(&mut self, kind: u8, path: &[String]) {
+        self.byte(kind);
+        self.list(path, |out, name| out.name(name));
+    }
+}
+
+fn unknown() -> Fault {
+    Fault::damaged("its catalog has an entry of an unknown kind")
+}
+
+/// A position in `table`.
+fn position<T>(from: &mut Reader, table: &[T]) -> Outcome<usize> {
+    let position = from.index()?;
+    lookup(table, position).map(|_| position)
+}
+
+impl Catalog {
+    /// The attribute that one of an [`Instance`]'s fields holds.
+    pub fn attribute(&self, (class, position): (usize, usize)) -> &StoredAttribute {
+        &self.classes[class].attributes[position]
+    }
+
+    pub(super) fn to_bytes(&self) -> Vec<u8> {
+        let mut out = Writer::default();
+        out.list(&self.classes, |out, class| {
+            match &class.name {
+                ClassName::Native(name) => {
+                    out.byte(0);
+                    out.name(name);
+                }
+                ClassName::Path(path) => out.path(1, path),
+                ClassName::Anonymous => out.byte(2),
+            }
+            out.list(&class.parents, |out, &parent| out.count(parent));
+            out.list(&class.attributes, |out, attribute| {
+                out.name(&attribute.name);
+                out.byte(TYPES.iter().take_while(|&&ty| ty != attribute.ty).count() as u8);
+                out.name(&attribute.declared_type);
+            });
+        });
+        out.list(&self.shapes, |out, shape| match shape {
+            Shape::Instance(instance) => {
+                out.byte(0);
+                out.count(instance.class);
+                out.byte(instance.flags);
+                out.list(&instance.natives, |out, &native| out.count(native));
+                out.list(&instance.fields, |out, &(class, position)| {
+                    out.count(class);
+                    out.count(position);
+                });
+            }
+            Shape::Class(class) => {
+                out.byte(1);
+                out.count(*class);
+            }
+            Shape::NameSpace(path) => out.path(2, path),
+        });
+        out.0
+    }
+
+    /// Every position in the result is in bounds.
+    pub(super) fn read(bytes: &[u8]) -> Outcome<Catalog> {
+        let from = &mut Reader(bytes);
+        let mut classes = Vec::new();
+        for _ in 0..from.index()? {
+            let name = match from.byte()? {
+                0 => ClassName::Native(from.name()?),
+                1 => ClassName::Path(from.list(Reader::name)?),
+                2 => ClassName::Anonymous,
+                _ => return Err(unknown()),
+            };
+            let parents = from.list(|from| position(from, &classes))?;
+            let attributes = from.list(|from| {
+                let name = from.name()?;
+                let ty = *TYPES.get(usize::from(from.byte()?)).ok_or_else(unknown)?;
+                Ok(StoredAttribute { name, ty, declared_type: from.name()? })
+            })?;
+            classes.push(StoredClass { name, parents, attributes });
+        }
+        let shapes = from.list(|from| match from.byte()? {
+            0 => read_instance(from, &classes).map(Shape::Instance),
+            1 => position(from, &classes).map(Shape::Class),
+            2 => from.list(Reader::name).map(Shape::NameSpace),
+            _ => Err(unknown()),
+        })?;
+        if from.0.is_empty() { Ok(Catalog { classes, shapes }) } else { Err(unknown()) }
+    }
+}
+
+fn read_instance(from: &mut Reader, classes: &[StoredClass]) -> Outcome<Instance> {
+    let (class, flags) = (position(from, classes)?, from.byte()?);
+    if flags & !flag::ALL != 0 {
+        return Err(unknown());
+    }
+    let natives = from.list(|from| position(from, classes))?;
+    let fields = from.list(|from| {
+        let owner = position(from, classes)?;
+        Ok((owner, position(from, &classes[owner].attributes)?))
+    })?;
+    Ok(Instance { class, flags, natives, fields })
+}

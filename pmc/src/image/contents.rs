@@ -1,0 +1,167 @@
+//! What a type sees of an image when it freezes or thaws a pointer attribute.
+//!
+//! Contents come in a few forms that describe themselves, so an image can be read without the
+//! type. A hook cannot run PIR. The objects that it gets on thawing may still be blank.
+
+use super::format::form;
+use super::freeze::Freezer;
+use super::thaw::Thawer;
+use super::{Fault, Outcome};
+use crate::{Pmc, Runtime, Str, Value};
+
+/// Takes the contents of one pointer attribute, in one call.
+pub struct Sink<'a, 'rt>(pub(super) &'a mut Freezer<'rt>);
+
+impl Sink<'_, '_> {
+    /// For an attribute with nothing to store. Any method of [`Source`] can read it.
+    pub fn empty(self) -> Outcome<()> {
+        self.values(&[])
+    }
+
+    pub fn values(self, values: &[Value]) -> Outcome<()> {
+        self.0.writer().contents(form::VALUES, values.len());
+        values.iter().for_each(|&value| self.0.value(value));
+        Ok(())
+    }
+
+    /// `entries` has `len` items.
+    #[inline]
+    pub fn string_map(
+        self,
+        len: usize,
+        entries: impl Iterator<Item = (Str, Value)>,
+    ) -> Outcome<()> {
+        self.0.writer().contents(form::STRING_MAP, len);
+        for (key, value) in entries {
+            self.0.text(key);
+            self.0.value(value);
+        }
+        Ok(())
+    }
+
+    /// `entries` has `len` items.
+    pub fn map(self, len: usize, entries: impl Iterator<Item = (Value, Value)>) -> Outcome<()> {
+        self.0.writer().contents(form::MAP, len);
+        entries.flat_map(<[Value; 2]>::from).for_each(|value| self.0.value(value));
+        Ok(())
+    }
+
+    /// What [`Source::elements`] reads.
+    #[inline]
+    pub fn elements<E: Stored>(self, elements: &[E]) -> Outcome<()> {
+        self.0.writer().contents(E::FORM, elements.len());
+        E::write(elements, self);
+        Ok(())
+    }
+}
+
+/// Gives the contents of one pointer attribute, in one call.
+pub struct Source<'a, 'rt> {
+    pub(super) from: &'a mut Thawer<'rt>,
+    pub(super) form: u8,
+    pub(super) len: usize,
+}
+
+impl<'rt> Source<'_, 'rt> {
+    pub fn runtime(&self) -> &'rt Runtime {
+        self.from.rt
+    }
+
+    /// How many elements or entries there are. The image has room for them.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// Whether it came from [`Sink::map`].
+    pub fn is_map(&self) -> bool {
+        self.form == form::MAP
+    }
+
+    #[inline]
+    fn require(&self, form: u8) -> Outcome<()> {
+        if self.form == form || self.len == 0 { Ok(()) } else { Err(Fault::misfit()) }
+    }
+
+    pub fn empty(self) -> Outcome<()> {
+        if self.is_empty() { Ok(()) } else { Err(Fault::misfit()) }
+    }
+
+    pub fn values(self) -> Outcome<Vec<Value>> {
+        self.require(form::VALUES)?;
+        (0..self.len).map(|_| self.from.value()).collect()
+    }
+
+    #[inline]
+    pub fn string_map(self, mut insert: impl FnMut(Str, Value) -> Outcome<()>) -> Outcome<()> {
+        self.require(form::STRING_MAP)?;
+        for _ in 0..self.len {
+            insert(self.from.text()?, self.from.value()?)?;
+        }
+        Ok(())
+    }
+
+    pub fn map(self, mut insert: impl FnMut(Value, Value) -> Outcome<()>) -> Outcome<()> {
+        self.require(form::MAP)?;
+        (0..self.len).try_for_each(|_| insert(self.from.value()?, self.from.value()?))
+    }
+
+    pub fn elements<E: Stored>(self) -> Outcome<Vec<E>> {
+        self.require(E::FORM)?;
+        let mut elements = vec![E::default(); self.len];
+        E::read(self, &mut elements).map(|()| elements)
+    }
+
+    /// Like [`Source::elements`], into the [`Source::len`] places that `make_room` gives.
+    #[inline]
+    pub(crate) fn elements_into<'e, E: Stored>(
+        self,
+        make_room: impl FnOnce() -> Outcome<&'e mut [E]>,
+    ) -> Outcome<()> {
+        self.require(E::FORM)?;
+        if self.is_empty() { Ok(()) } else { E::read(self, make_room()?) }
+    }
+}
+
+/// A type whose sequences have a form of their own.
+pub trait Stored: Copy + Default + 'static {
+    #[doc(hidden)]
+    const FORM: u8;
+    #[doc(hidden)]
+    fn write(elements: &[Self], to: Sink);
+    #[doc(hidden)]
+    fn read(source: Source, elements: &mut [Self]) -> Outcome<()>;
+}
+
+macro_rules! stored {
+    ($($type:ty, $form:ident, |$elements:ident, $io:ident| $write:expr, $read:expr;)*) => {$(
+        impl Stored for $type {
+            const FORM: u8 = form::$form;
+
+            fn write($elements: &[Self], Sink($io): Sink) {
+                $write
+            }
+
+            fn read(Source { from: $io, .. }: Source, $elements: &mut [Self]) -> Outcome<()> {
+                $read
+            }
+        }
+    )*};
+}
+
+stored! {
+    Pmc, VALUES, |all, io| all.iter().for_each(|&pmc| io.object(pmc)),
+        all.iter_mut().try_for_each(|to| io.object().map(|pmc| *to = pmc));
+    Str, STRINGS, |all, io| all.iter().for_each(|&text| io.text(text)),
+        all.iter_mut().try_for_each(|to| io.text().map(|text| *to = text));
+    i64, INTEGERS, |all, io| io.writer().integers(all), io.reader.integers(all);
+    f64, FLOATS, |all, io| io.writer().floats(all), io.reader.floats(all);
+    bool, BITS, |all, io| io.writer().bits(all), io.reader.bits(all);
+    u8, BYTES, |all, io| io.writer().bytes(all),
+        io.reader.bytes(all.len()).map(|bytes| all.copy_from_slice(bytes));
+}

@@ -1,0 +1,293 @@
+//! Writing a graph, breadth first.
+//!
+//! Meeting an object writes its tag and queues it; its body is written when its turn comes. So
+//! nothing recurses, and a hook for a pointer attribute never runs PIR or another hook.
+
+use super::catalog::flag;
+use super::describe::{Live, Plan, catalog_of, path_of, require_findable};
+use super::format::{Counts, Writer, tag, zigzag};
+use super::numbering::{ObjectNumbers, StringNumbers};
+use super::{Fault, Scopes, Sink, outline};
+use crate::heap::Pins;
+use crate::types::{ImageFreezer, NameSpace};
+use crate::{Class, ErrorKind, Pmc, Res, Runtime, Str, Throw, Value};
+use hashbrown::HashMap;
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+/// Buffers up to this size are kept for the next freeze.
+const KEPT_BYTES: usize = 4 << 20;
+const KEPT_CATALOGS: usize = 256;
+
+/// What one freeze leaves for the next, so that a small one allocates nothing but its result.
+#[derive(Default)]
+pub struct Workspace {
+    front: Writer,
+    out: Writer,
+    objects: ObjectNumbers,
+    strings: StringNumbers,
+    queue: VecDeque<Queued>,
+    shapes: Vec<Live>,
+    /// The class word of each shape, and the converse. Zero stands for an object that is named.
+    words: Vec<usize>,
+    shape_of: HashMap<usize, u32>,
+    /// The epoch that `plans` and `catalogs` hold for.
+    epoch: u64,
+    plans: HashMap<usize, Rc<Plan>>,
+    catalogs: HashMap<Vec<usize>, Vec<u8>>,
+}
+
+struct Queued {
+    object: Pmc,
+    shape: u32,
+    number: u32,
+}
+
+pub struct Freezer<'rt> {
+    rt: &'rt Runtime,
+    work: Box<Workspace>,
+    /// Holds everything that has a number, once overrides may collect garbage.
+    pins: Option<Pins<'rt>>,
+    scopes: Scopes,
+}
+
+enum Stop {
+    /// An override is about to run, and nothing is pinned.
+    NeedsPins,
+    Refused(Fault),
+    Thrown(Throw),
+}
+
+impl From<Fault> for Stop {
+    fn from(fault: Fault) -> Stop {
+        Stop::Refused(fault)
+    }
+}
+
+/// Hands `finish` the image, in parts.
+pub fn freeze<T>(rt: &Runtime, root: Pmc, finish: impl FnOnce([&[u8]; 3]) -> Res<T>) -> Res<T> {
+    let work = rt.images.freezing.take().unwrap_or_default();
+    let mut freezer = Freezer { rt, work, pins: None, scopes: Scopes::default() };
+    let image = freezer.walk(root).and_then(|()| freezer.work.seal(rt, finish));
+    let work = freezer.work;
+    let sizes = [work.out.0.capacity(), work.objects.buffer_size(), work.strings.buffer_size()];
+    if sizes.iter().all(|&size| size <= KEPT_BYTES) {
+        rt.images.freezing.set(Some(work));
+    }
+    image
+}
+
+impl Workspace {
+    fn restart(&mut self, rt: &Runtime) {
+        self.front.0.clear();
+        self.out.0.clear();
+        self.objects.restart();
+        self.strings.restart();
+        self.queue.clear();
+        self.shapes.clear();
+        self.words.clear();
+        self.shape_of.clear();
+        if self.epoch != rt.epoch().get() || self.catalogs.len() > KEPT_CATALOGS {
+            self.epoch = rt.epoch().get();
+            self.plans.clear();
+            self.catalogs.clear();
+        }
+    }
+
+    fn seal<T>(&mut self, rt: &Runtime, finish: impl FnOnce([&[u8]; 3]) -> Res<T>) -> Res<T> {
+        if self.objects.overflowed() {
+            return Err(rt.error(ErrorKind::AllocationError, "Cannot freeze: too many objects"));
+        }
+        let counts = Counts { objects: self.objects.count(), strings: self.strings.count() };
+        let checksum = if let Some(catalog) = self.catalogs.get(&self.words) {
+            self.front.front(catalog, counts, &self.out.0)
+        } else {
+            let catalog = catalog_of(rt, &self.shapes).to_bytes();
+            let checksum = self.front.front(&catalog, counts, &self.out.0);
+            if !self.words.contains(&0) {
+                self.catalogs.insert(self.words.clone(), catalog);
+            }
+            checksum
+        };
+        finish([&self.front.0, &self.out.0, &checksum])
+    }
+}
+
+impl<'rt> Freezer<'rt> {
+    fn walk(&mut self, root: Pmc) -> Res<()> {
+        self.work.restart(self.rt);
+        self.scopes = Scopes::default();
+        self.object(root);
+        while let Some(next) = self.work.queue.pop_front() {
+            let start = self.work.out.0.len();
+            match self.body(&next) {
+                Ok(()) => {}
+                Err(Stop::Thrown(throw)) => return Err(throw),
+                Err(Stop::Refused(fault)) => return Err(self.refusal(&next, start, &fault)),
+                // No PIR has run yet, so starting again cannot be seen.
+                Err(Stop::NeedsPins) => {
+                    self.pins = Some(self.rt.heap.pin(&root));
+                    return self.walk(root);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn body(&mut self, &Queued { object, shape, .. }: &Queued) -> Result<(), Stop> {
+        let plan = match &self.work.shapes[shape as usize] {
+            Live::Instance(plan) => Rc::clone(plan),
+            Live::Class(class) => return Ok(require_findable(self.rt, *class)?),
+            Live::NameSpace(_) => return Ok(()),
+        };
+        if plan.flags == 0 && plan.refusal.is_none() {
+            return Ok(plan.fields.freeze(object, self)?);
+        }
+        self.unusual_body(object, &plan)
+    }
+
+    #[inline(never)]
+    fn unusual_body(&mut self, object: Pmc, plan: &Plan) -> Result<(), Stop> {
+        if let Some(fault) = &plan.refusal {
+            return Err(fault.clone().into());
+        }
+        let pushed = match (plan.flags & flag::PUSHED, &self.pins) {
+            (0, _) => None,
+            (_, None) => return Err(Stop::NeedsPins),
+            _ => Some(ImageFreezer::run_overrides(self.rt, object).map_err(Stop::Thrown)?),
+        };
+        plan.fields.freeze(object, self)?;
+        if let Some(host) = self.rt.host().filter(|_| plan.flags & flag::CODE != 0) {
+            let reference = host.freeze_code(object, &mut self.scopes)?;
+            self.sink().values(&reference)?;
+        }
+        if plan.flags & flag::PROPERTIES != 0 {
+            self.object(object.properties());
+        }
+        Ok(pushed.map_or(Ok(()), |values| self.sink().values(&values))?)
+    }
+
+    /// What has been written before `start` tells how the object was reached.
+    #[cold]
+    fn refusal(&self, refused: &Queued, start: usize, fault: &Fault) -> Throw {
+        let catalog = catalog_of(self.rt, &self.work.shapes);
+        let path = outline::path_to(catalog, &self.work.out.0[..start], refused.number as usize);
+        let message =
+            format!("Cannot freeze the {} at {path}: {fault}", refused.object.class_name());
+        self.rt.error(ErrorKind::InvalidOperation, message)
+    }
+
+    #[inline(always)]
+    pub fn writer(&mut self) -> &mut Writer {
+        &mut self.work.out
+    }
+
+    #[inline(always)]
+    pub fn sink(&mut self) -> Sink<'_, 'rt> {
+        Sink(self)
+    }
+
+    #[inline(always)]
+    pub fn value(&mut self, value: Value) {
+        match value {
+            Value::Pmc(pmc) => self.object(pmc),
+            Value::Int(int) => self.writer().sized(tag::NATIVE_INTEGER, zigzag(int)),
+            Value::Num(num) => self.writer().tagged(tag::NATIVE_FLOAT, num.to_bits()),
+            Value::Str(text) => {
+                self.writer().byte(tag::NATIVE_STRING);
+                self.text(text);
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn object(&mut self, object: Pmc) {
+        let Some(class) = object.class() else { return self.writer().byte(tag::NULL) };
+        if let Some(number) = self.work.objects.earlier(object) {
+            return self.writer().sized(tag::EARLIER, number.into());
+        }
+        self.pins.as_ref().inspect(|pins| pins.add(&object));
+        let core = self.rt.core();
+        if let Some(float) = object.exactly(core.float) {
+            let bits = float.fv.get().to_bits();
+            self.writer().tagged(tag::FLOAT, bits);
+        } else if let Some(integer) = object.exactly(core.integer) {
+            let bits = zigzag(integer.iv.get());
+            self.writer().sized(tag::INTEGER, bits);
+        } else if let Some(string) = object.exactly(core.string) {
+            let text = string.str_val.get();
+            self.writer().byte(tag::STRING);
+            self.text(text);
+        } else if let Some(&shape) = self.work.shape_of.get(&object.class_word()) {
+            self.enqueue(object, shape);
+        } else {
+            self.object_of_new_word(object, class);
+        }
+    }
+
+    #[inline(always)]
+    fn enqueue(&mut self, object: Pmc, shape: u32) {
+        if shape < tag::SHORT_OBJECT.into() {
+            self.writer().byte(tag::SHORT_OBJECT | shape as u8);
+        } else {
+            self.writer().byte(tag::OBJECT);
+            self.writer().uint(shape.into());
+        }
+        let number = self.work.objects.count() as u32 - 1;
+        self.work.queue.push_back(Queued { object, shape, number });
+    }
+
+    #[inline(never)]
+    fn object_of_new_word(&mut self, object: Pmc, class: Class) {
+        let rt = self.rt;
+        // An image shows nothing of an object's history, such as having outgrown its cell.
+        let word = object.visible_class_word();
+        if let Some((tag, value)) = plain_scalar(rt, object, word) {
+            return match value {
+                Value::Int(int) => self.writer().sized(tag, zigzag(int)),
+                Value::Str(text) => {
+                    self.writer().byte(tag);
+                    self.text(text);
+                }
+                _ => self.writer().tagged(tag, value.to_bits()),
+            };
+        }
+        let work = &mut *self.work;
+        let next = work.shapes.len() as u32;
+        let path = object.cast::<NameSpace>().and_then(|_| path_of(rt, object));
+        if let Some(named) = object.as_class().map(Live::Class).or(path.map(Live::NameSpace)) {
+            work.shapes.push(named);
+            work.words.push(0);
+            return self.enqueue(object, next);
+        }
+        let shape = *work.shape_of.entry(word).or_insert_with(|| {
+            let plan = || Rc::new(Plan::for_objects_like(rt, object, class));
+            work.shapes.push(Live::Instance(work.plans.entry(word).or_insert_with(plan).clone()));
+            work.words.push(word);
+            next
+        });
+        self.enqueue(object, shape);
+    }
+
+    #[inline]
+    pub fn text(&mut self, text: Str) {
+        if text.is_null() {
+            return self.writer().byte(0);
+        }
+        if let Some(number) = self.work.strings.earlier(text) {
+            return self.writer().earlier_text(number);
+        }
+        self.pins.as_ref().inspect(|pins| pins.add(&text));
+        self.writer().new_text(text.chars(), text.encoding());
+    }
+}
+
+/// The tag and the value of an Integer, a Float or a String that has no visible flags.
+fn plain_scalar(rt: &Runtime, object: Pmc, word: usize) -> Option<(u8, Value)> {
+    let core = rt.core();
+    let scalars =
+        [(*core.integer, tag::INTEGER), (*core.float, tag::FLOAT), (*core.string, tag::STRING)];
+    let &(class, tag) = scalars.iter().find(|(class, _)| class.word() == word)?;
+    Some((tag, object.read_slot(class.layout().slots.first()?)))
+}

@@ -1,0 +1,119 @@
+//! Freeze and thaw: any object graph to bytes and back. `docs/freezing.md` has the format.
+//!
+//! One implementation, driven by each class's layout, serves every type. A type adds code only
+//! for a pointer attribute, through [`Data::freeze`](crate::Data::freeze) and its converse.
+//!
+//! ```
+//! # extern crate corella_pmc as pmc;
+//! let rt = pmc::Runtime::new();
+//! let list = rt.new_array(&[rt.new_integer(7)]).unwrap();
+//! list.items.push(&rt, list.pmc()).unwrap();
+//!
+//! let image = rt.freeze(list.pmc()).unwrap();
+//! let copy = rt.thaw(&image).unwrap();
+//! let items = &copy.cast::<pmc::types::FixedArray<pmc::Pmc>>().unwrap().items.to_vec();
+//! assert_eq!(items[1], copy);
+//! ```
+
+pub mod catalog;
+mod contents;
+mod describe;
+mod format;
+mod freeze;
+mod numbering;
+pub mod outline;
+mod resolve;
+mod slots;
+mod thaw;
+
+pub use contents::{Sink, Source, Stored};
+pub use format::VERSION;
+pub use outline::Outline;
+
+use crate::{Chars, Encoding, ErrorKind, Pmc, Res, Runtime, Str, Throw};
+use std::cell::Cell;
+
+/// Why something cannot be frozen, or an image not thawed.
+#[derive(Clone, Debug)]
+#[allow(clippy::box_collection, reason = "one word keeps results in registers")]
+pub struct Fault(Box<String>);
+
+pub type Outcome<T> = Result<T, Fault>;
+
+impl Fault {
+    /// `reason` is a clause, such as `it is open`.
+    #[cold]
+    pub fn new(reason: impl Into<String>) -> Fault {
+        Fault(Box::new(reason.into()))
+    }
+
+    #[cold]
+    pub fn damaged(how: &str) -> Fault {
+        Fault::new(format!("the image is damaged: {how}"))
+    }
+
+    /// For contents that the attribute cannot hold.
+    #[cold]
+    pub fn misfit() -> Fault {
+        Fault::new("the stored value does not fit")
+    }
+
+    /// For a pointer attribute whose type has no way to store it.
+    #[cold]
+    pub fn native_state() -> Fault {
+        Fault::new("it holds state of the running process")
+    }
+
+    fn into_thaw_error(self, rt: &Runtime) -> Throw {
+        rt.error(ErrorKind::MalformedPackfile, format!("Cannot thaw: {self}"))
+    }
+}
+
+impl std::fmt::Display for Fault {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Fault {}
+
+/// What a [`Host`](crate::Host) remembers during one freeze or thaw, so that closures that share
+/// variables go on sharing them. The collector does not see it.
+pub type Scopes = Option<Box<dyn std::any::Any>>;
+
+/// A freeze or a thaw takes its workspace out while it runs, so that an override can start another.
+#[derive(Default)]
+pub(crate) struct Workspaces {
+    freezing: Cell<Option<Box<freeze::Workspace>>>,
+    thawing: Cell<Option<Box<thaw::Workspace>>>,
+}
+
+impl Runtime {
+    /// The image of everything that `root` leads to.
+    pub fn freeze(&self, root: Pmc) -> Res<Vec<u8>> {
+        self.heap.enter(|| freeze::freeze(self, root, |parts| Ok(parts.concat())))
+    }
+
+    /// [`Runtime::freeze`], as a binary string.
+    pub fn freeze_to_str(&self, root: Pmc) -> Res<Str> {
+        let join = |parts: [&[u8]; 3]| self.join_chars(&parts.map(Chars::Narrow), Encoding::Binary);
+        self.heap.enter(|| freeze::freeze(self, root, join))
+    }
+
+    /// The graph in `image`. The classes that the program lacks are made.
+    pub fn thaw(&self, image: &[u8]) -> Res<Pmc> {
+        thaw::thaw(self, image)
+    }
+
+    /// [`Runtime::thaw`], from a string whose characters are the bytes.
+    pub fn thaw_str(&self, image: Str) -> Res<Pmc> {
+        match image.chars() {
+            Chars::Narrow(bytes) => self.thaw(bytes),
+            Chars::Wide(codes) => {
+                let bytes: Result<Vec<u8>, _> = codes.iter().map(|&code| code.try_into()).collect();
+                let text = Fault::new("this is text, not a Corella freeze image");
+                self.thaw(&bytes.map_err(|_| text.into_thaw_error(self))?)
+            }
+        }
+    }
+}

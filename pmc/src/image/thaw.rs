@@ -1,0 +1,292 @@
+//! Reading a graph. No PIR runs, and so nothing is collected, until all of it is there.
+
+use super::catalog::flag;
+use super::format::{Counts, Envelope, Item, Reader, Text, lookup};
+use super::resolve::{Plan, Resolved, Target};
+use super::{Fault, Outcome, Scopes, Source};
+use crate::class::Slot;
+use crate::types::{Hash, ImageThawer};
+use crate::{AttributeType, Chars, Pmc, Res, Runtime, Str, Value};
+use hashbrown::HashMap;
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+const KEPT_CATALOGS: usize = 256;
+const KEPT_CATALOG_BYTES: usize = 4096;
+const KEPT_OBJECTS: usize = 1 << 18;
+
+/// What one thaw leaves for the next.
+#[derive(Default)]
+pub struct Workspace {
+    tables: Tables,
+    /// The epoch that `catalogs` holds for.
+    epoch: u64,
+    catalogs: HashMap<Vec<u8>, Rc<Resolved>>,
+}
+
+#[derive(Default)]
+struct Tables {
+    objects: Vec<Pmc>,
+    strings: Vec<Str>,
+    queue: VecDeque<(Pmc, usize)>,
+}
+
+pub struct Thawer<'a> {
+    pub rt: &'a Runtime,
+    pub reader: Reader<'a>,
+    resolved: &'a Resolved,
+    tables: Tables,
+    /// How many more attributes the image has bytes for. Objects are made before their bodies
+    /// are read, so this is what keeps memory in step with the image's size.
+    room: usize,
+    code: Vec<(Pmc, Vec<Value>)>,
+    unfinished: Vec<Unfinished>,
+}
+
+struct Unfinished {
+    object: Pmc,
+    read_only: bool,
+    pushed: Vec<Value>,
+}
+
+pub fn thaw(rt: &Runtime, image: &[u8]) -> Res<Pmc> {
+    let mut work = rt.images.thawing.take().unwrap_or_default();
+    let graph = work.read(rt, image);
+    rt.images.thawing.set(Some(work));
+    let (root, unfinished, resolved) = graph.map_err(|fault| fault.into_thaw_error(rt))?;
+    resolved.register_classes(rt)?;
+    if !unfinished.is_empty() {
+        rt.heap.enter(|| finish(rt, root, &unfinished))?;
+    }
+    Ok(root)
+}
+
+impl Workspace {
+    fn resolve(&mut self, rt: &Runtime, catalog: &[u8]) -> Outcome<Rc<Resolved>> {
+        if self.epoch != rt.epoch().get() || self.catalogs.len() > KEPT_CATALOGS {
+            self.epoch = rt.epoch().get();
+            self.catalogs.clear();
+        }
+        if let Some(known) = self.catalogs.get(catalog) {
+            return Ok(known.clone());
+        }
+        let resolved = Rc::new(Resolved::new(rt, catalog)?);
+        if resolved.is_reusable() && catalog.len() <= KEPT_CATALOG_BYTES {
+            self.catalogs.insert(catalog.into(), resolved.clone());
+        }
+        Ok(resolved)
+    }
+
+    fn read(
+        &mut self,
+        rt: &Runtime,
+        image: &[u8],
+    ) -> Outcome<(Pmc, Vec<Unfinished>, Rc<Resolved>)> {
+        let Envelope { counts, catalog, objects } = Envelope::open(image)?;
+        let resolved = self.resolve(rt, catalog)?;
+        let mut thawer = Thawer {
+            rt,
+            reader: Reader(objects),
+            resolved: &resolved,
+            tables: std::mem::take(&mut self.tables),
+            room: objects.len(),
+            code: Vec::new(),
+            unfinished: Vec::new(),
+        };
+        let root = thawer.graph(counts)?;
+        let Thawer { mut tables, unfinished, .. } = thawer;
+        if counts.objects.max(counts.strings) <= KEPT_OBJECTS {
+            tables.objects.clear();
+            tables.strings.clear();
+            self.tables = tables;
+        }
+        Ok((root, unfinished, resolved))
+    }
+}
+
+/// Runs the overrides, on the objects farthest from the root first.
+fn finish(rt: &Runtime, root: Pmc, unfinished: &[Unfinished]) -> Res<()> {
+    let pins = rt.heap.pin(&root);
+    let mut infos = Vec::new();
+    for Unfinished { object, pushed, .. } in unfinished.iter().rev() {
+        pins.add(object);
+        if let Some(info) = ImageThawer::for_overrides(rt, *object, pushed) {
+            pins.add(&info.pmc());
+            infos.push((*object, info));
+        }
+    }
+    for &(object, info) in &infos {
+        object.thaw(rt, info.pmc())?;
+        object.visit(rt, info.pmc())?;
+    }
+    for &(object, info) in &infos {
+        object.thawfinish(rt, info.pmc())?;
+        if !info.is_used_up() {
+            let class = object.class_name();
+            let fault = format!("class '{class}' does not shift all that its freeze pushed");
+            return Err(Fault::new(fault).into_thaw_error(rt));
+        }
+    }
+    unfinished.iter().filter(|it| it.read_only).for_each(|it| it.object.set_read_only(true));
+    Ok(())
+}
+
+impl<'a> Thawer<'a> {
+    fn graph(&mut self, claimed: Counts) -> Outcome<Pmc> {
+        self.tables.objects.reserve(claimed.objects);
+        self.tables.strings.reserve(claimed.strings);
+        let resolved = self.resolved;
+        let root = self.object()?;
+        while let Some((object, shape)) = self.tables.queue.pop_front() {
+            let Target::Instance(plan) = &resolved.targets[shape] else { continue };
+            let filled = plan.fields.thaw(object, self);
+            filled.map_err(|(field, fault)| resolved.blame(shape, field, fault))?;
+            if plan.flags != 0 || plan.needs_finishing {
+                self.rest_of_body(object, plan)?;
+            }
+        }
+        let Tables { objects, strings, .. } = &self.tables;
+        self.reader.finish(Counts { objects: objects.len(), strings: strings.len() }, claimed)?;
+        if let Some(host) = self.rt.host().filter(|_| !self.code.is_empty()) {
+            let scopes = &mut Scopes::default();
+            self.code
+                .iter()
+                .try_for_each(|(sub, reference)| host.thaw_code(*sub, reference, scopes))?;
+        }
+        Ok(root)
+    }
+
+    #[inline(never)]
+    fn rest_of_body(&mut self, object: Pmc, plan: &Plan) -> Outcome<()> {
+        let has = |flag| plan.flags & flag != 0;
+        if has(flag::CODE) {
+            let reference = self.source()?.values()?;
+            self.code.push((object, reference));
+        }
+        if has(flag::PROPERTIES) {
+            let properties = self.object()?;
+            if !properties.is_null() && !properties.is::<Hash>() {
+                return Err(Fault::damaged("an object's properties are not a Hash"));
+            }
+            object.set_properties(self.rt, properties);
+        }
+        let pushed = if has(flag::PUSHED) { self.source()?.values()? } else { Vec::new() };
+        if plan.needs_finishing {
+            self.unfinished.push(Unfinished { object, read_only: has(flag::READ_ONLY), pushed });
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub fn source(&mut self) -> Outcome<Source<'_, 'a>> {
+        let (form, len) = self.reader.contents()?;
+        Ok(Source { from: self, form, len })
+    }
+
+    #[inline(always)]
+    pub fn object(&mut self) -> Outcome<Pmc> {
+        match self.value()? {
+            Value::Pmc(pmc) => Ok(pmc),
+            _ => Err(Fault::misfit()),
+        }
+    }
+
+    #[inline(always)]
+    pub fn value(&mut self) -> Outcome<Value> {
+        let rt = self.rt;
+        let object = match self.reader.item()? {
+            Item::Float(num) => rt.new_float(num),
+            Item::Integer(int) => rt.new_integer(int),
+            Item::String => rt.new_string(self.text()?),
+            Item::Object { shape } => self.new_object(shape)?,
+            Item::Null => return Ok(Value::NULL),
+            Item::Earlier(number) => return Ok(Value::Pmc(*lookup(&self.tables.objects, number)?)),
+            Item::NativeInteger(int) => return Ok(Value::Int(int)),
+            Item::NativeFloat(num) => return Ok(Value::Num(num)),
+            Item::NativeString => return self.text().map(Value::Str),
+        };
+        self.tables.objects.push(object);
+        Ok(Value::Pmc(object))
+    }
+
+    #[inline(always)]
+    fn new_object(&mut self, shape: usize) -> Outcome<Pmc> {
+        let fields = match lookup(&self.resolved.targets, shape)? {
+            Target::Instance(plan) => &plan.fields,
+            Target::Named(object) => return Ok(*object),
+        };
+        let room = self.room.checked_sub(fields.slots().len());
+        self.room = room.ok_or_else(|| Fault::damaged("it claims more than it has room for"))?;
+        let object = Pmc::from_skeleton(self.rt, fields.class());
+        self.tables.queue.push_back((object, shape));
+        Ok(object)
+    }
+
+    #[inline]
+    pub fn text(&mut self) -> Outcome<Str> {
+        let text = match self.reader.text()? {
+            Text::Earlier(number) => return lookup(&self.tables.strings, number).copied(),
+            Text::Null => return Ok(Str::NULL),
+            Text::Narrow(bytes, encoding) => self.rt.str_from_chars(Chars::Narrow(bytes), encoding),
+            Text::Wide(codes, encoding) => self.rt.str_from_chars(Chars::Wide(&codes), encoding),
+        };
+        self.tables.strings.push(text);
+        Ok(text)
+    }
+
+    /// Reads a value of type `stored` into a slot that has another type now, or is gone.
+    #[cold]
+    pub fn convert(
+        &mut self,
+        object: Pmc,
+        stored: AttributeType,
+        slot: Option<&Slot>,
+    ) -> Outcome<()> {
+        let value = match stored {
+            AttributeType::Pmc => Value::Pmc(self.object()?),
+            AttributeType::Int => Value::Int(self.reader.int()?),
+            AttributeType::Float => Value::Num(self.reader.float()?),
+            AttributeType::String => Value::Str(self.text()?),
+            AttributeType::Pointer => return self.source()?.empty(),
+        };
+        // An attribute that was never set has nothing to lose.
+        if value.is_null() || matches!(value, Value::Str(text) if text.is_null()) {
+            return Ok(());
+        }
+        let slot =
+            slot.ok_or_else(|| Fault::new("the class no longer has a place for its value"))?;
+        let fitted = fit(self.rt, value, slot.attribute.ty);
+        if fitted.is_some_and(|value| object.write_slot(slot, value)) {
+            return Ok(());
+        }
+        let was = if let Value::Pmc(pmc) = value { pmc.class_name() } else { stored.name().into() };
+        let now = slot.attribute.ty.name();
+        Err(Fault::new(format!("the stored {was} does not fit its new type, {now}")))
+    }
+}
+
+/// `value` as a `ty`, if nothing is lost.
+fn fit(rt: &Runtime, value: Value, ty: AttributeType) -> Option<Value> {
+    let core = rt.core();
+    let value = match value {
+        Value::Pmc(pmc) => None
+            .or_else(|| pmc.exactly(core.integer).map(|boxed| Value::Int(boxed.iv.get())))
+            .or_else(|| pmc.exactly(core.float).map(|boxed| Value::Num(boxed.fv.get())))
+            .or_else(|| pmc.exactly(core.string).map(|boxed| Value::Str(boxed.str_val.get())))?,
+        native => native,
+    };
+    let equal = |int: i64, num: f64| num as i128 == i128::from(int) && num == int as f64;
+    match (value, ty) {
+        _ if ty == value.kind().into() => Some(value),
+        (Value::Int(int), AttributeType::Pmc) => Some(rt.new_integer(int).into()),
+        (Value::Num(num), AttributeType::Pmc) => Some(rt.new_float(num).into()),
+        (Value::Str(text), AttributeType::Pmc) => Some(rt.new_string(text).into()),
+        (Value::Int(int), AttributeType::Float) => {
+            equal(int, int as f64).then_some(Value::Num(int as f64))
+        }
+        (Value::Num(num), AttributeType::Int) => {
+            equal(num as i64, num).then_some(Value::Int(num as i64))
+        }
+        _ => None,
+    }
+}
