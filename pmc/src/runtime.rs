@@ -32,11 +32,17 @@ pub trait Host: Any {
     fn thaw_code(&self, _sub: Pmc, _reference: &[Value], _scopes: &mut Scopes) -> Outcome<()> {
         Err(Fault::misfit())
     }
+
+    /// The namespace of the sub that is running, or null.
+    fn running_namespace(&self) -> Pmc {
+        Pmc::NULL
+    }
 }
 
 /// The classes that hot paths need at hand.
 pub struct CoreClasses {
     pub class: ClassOf<types::ClassObject>,
+    pub object: ClassOf<types::Object>,
     pub integer: ClassOf<types::Integer>,
     pub float: ClassOf<types::Float>,
     pub string: ClassOf<types::StringPmc>,
@@ -107,6 +113,7 @@ impl Runtime {
         types::create_classes(self);
         self.core.get_or_init(|| CoreClasses {
             class: self.class_of(),
+            object: self.class_of(),
             integer: self.class_of(),
             float: self.class_of(),
             string: self.class_of(),

@@ -37,11 +37,15 @@ pub struct ClassData {
     pub(super) mixins: RefCell<Vec<Class>>,
     pub(super) children: RefCell<Vec<Class>>,
     pub(super) linearization: RefCell<Rc<[Class]>>,
+    /// Made on demand, and dropped when an ancestor's parents change.
+    pub(super) search_order: RefCell<Option<Rc<[Class]>>>,
     pub(super) own_attributes: RefCell<Vec<Attribute>>,
     pub(super) own_methods: RefCell<Table<Str, Pmc>>,
     pub(super) own_overrides: RefCell<Table<Str, Pmc>>,
-    /// Every method found so far, inherited ones too.
+    /// Every method looked for so far, inherited ones too. Null stands for none.
     pub(super) resolved_methods: RefCell<HashMap<Str, Pmc>>,
+    /// What its `find_method` override has answered.
+    pub(crate) answered_methods: RefCell<Table<Str, Pmc>>,
 }
 
 /// A reference to a class. It is valid as long as its runtime.
@@ -221,10 +225,12 @@ impl Class {
             mixins: RefCell::default(),
             children: RefCell::default(),
             linearization: RefCell::default(),
+            search_order: RefCell::default(),
             own_attributes: RefCell::default(),
             own_methods: RefCell::default(),
             own_overrides: RefCell::default(),
             resolved_methods: RefCell::default(),
+            answered_methods: RefCell::default(),
         };
         let cell = rt.heap.alloc_class(size_of::<ClassData>()).cast::<ClassData>();
         // SAFETY: the cell is new. Cells of this size are aligned, because the first one is.
@@ -246,7 +252,7 @@ impl Class {
     }
 
     /// Call after storing a reference in the runtime class.
-    pub(super) fn write_barrier(self) {
+    pub(crate) fn write_barrier(self) {
         // SAFETY: a class object is an allocated cell.
         unsafe { heap::write_barrier(self.pmc().raw()) }
     }
@@ -254,7 +260,10 @@ impl Class {
     pub(crate) fn trace_members(self, tracer: &mut Tracer) {
         self.own_methods().trace(tracer);
         self.own_overrides().trace(tracer);
-        self.resolved_methods.borrow().values().for_each(|method| method.trace(tracer));
+        self.answered_methods.borrow().trace(tracer);
+        for (&name, &method) in self.resolved_methods.borrow().iter() {
+            (name, method).trace(tracer);
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Parents, the C3 linearization, and mixins.
 
 use super::Class;
-use crate::{ErrorKind, Res, Runtime};
+use crate::{ErrorKind, Res, Runtime, Str};
 use hashbrown::{HashMap, HashSet};
 use std::rc::Rc;
 
@@ -22,7 +22,13 @@ impl Class {
     }
 
     /// The linearization, and then the mixins with their ancestors: where methods are looked for.
+    #[inline]
     pub fn search_order(self) -> Rc<[Class]> {
+        self.search_order.borrow_mut().get_or_insert_with(|| self.append_mixins()).clone()
+    }
+
+    #[cold]
+    fn append_mixins(self) -> Rc<[Class]> {
         let linearization = self.linearization();
         if linearization.iter().all(|class| class.mixins.borrow().is_empty()) {
             return linearization;
@@ -43,13 +49,25 @@ impl Class {
     }
 
     /// Whether it is `other` or inherits from it, through a mixin too.
+    #[inline]
     pub fn is_a(self, other: Class) -> bool {
         self == other || self.identity().search_order().contains(&other)
+    }
+
+    /// Whether it or an ancestor has this full name.
+    pub fn is_named_or_inherits(self, name: Str) -> bool {
+        !name.is_empty() && self.search_order().iter().any(|class| class.full_name() == name)
     }
 
     /// Whether `base` is a native type whose struct its instances contain.
     pub fn has_native_base(self, base: Class) -> bool {
         base.native().is_some() && self.identity().linearization.borrow().contains(&base)
+    }
+
+    /// Whether Parrot would give its instances a `proxy` attribute for `base`, or for any base.
+    pub fn has_proxy_for(self, base: Option<Class>) -> bool {
+        let is_proxied = |class: &Class| *class != self && self.has_native_base(*class);
+        base.map_or_else(|| self.linearization().iter().any(is_proxied), |base| is_proxied(&base))
     }
 
     /// Itself and every class that inherits from it, each after all its parents among them.
@@ -78,7 +96,7 @@ impl Class {
         }
         if self.parents.borrow().contains(&parent) || self.mixins.borrow().contains(&parent) {
             return refuse(format!(
-                "The class '{name}' already has a parent class '{parent_name}'. It may have been supplied by a role."
+                "The class '{name}' already has a parent class '{parent_name}'. It may have been supplied by a role"
             ));
         }
         if self.native().is_some() {
@@ -89,7 +107,7 @@ impl Class {
         }
         if parent.linearization.borrow().contains(&self) {
             return refuse(format!(
-                "Loop in class hierarchy: '{name}' is an ancestor of '{parent_name}'."
+                "Loop in class hierarchy: '{name}' is an ancestor of '{parent_name}'"
             ));
         }
         self.change_parents(rt, |parents| parents.push(parent))?;
@@ -105,7 +123,7 @@ impl Class {
             self.change_parents(rt, |parents| parents.retain(|&other| other != parent))?;
         } else {
             return Err(
-                rt.error(ErrorKind::InvalidOperation, "Can't remove_parent: is not a parent.")
+                rt.error(ErrorKind::InvalidOperation, "Can't remove_parent: is not a parent")
             );
         }
         parent.children.borrow_mut().retain(|&child| child != self);
@@ -117,8 +135,7 @@ impl Class {
         let mut family = self.descendants();
         family.retain(|class| class.linearization.borrow().contains(&self));
         if family.iter().any(|class| class.is_sealed()) {
-            let message = "Modifications to classes are not allowed after instantiation.";
-            return Err(rt.error(ErrorKind::InvalidOperation, message));
+            return Err(super::members::sealed(rt));
         }
         let old_parents = self.parents();
         let old_orders: Vec<_> = family.iter().map(|class| class.linearization()).collect();

@@ -1,9 +1,18 @@
 //! A class's attributes, methods and overrides: adding them, and resolving the inherited ones.
 
 use super::{Attribute, AttributeType, Class};
+use crate::types::MultiSub;
 use crate::vtable::{Entry, Override, VTable};
-use crate::{ErrorKind, Pmc, Res, Runtime, Str};
+use crate::{ErrorKind, Pmc, Res, Runtime, Str, Throw};
 use std::cell::Cell;
+
+/// `can` may be asked about any number of names.
+const MAX_REMEMBERED_MISSES: usize = 4096;
+
+pub(super) fn sealed(rt: &Runtime) -> Throw {
+    let message = "Modifications to classes are not allowed after instantiation";
+    rt.error(ErrorKind::InvalidOperation, message)
+}
 
 impl Attribute {
     /// The descriptor for `add_attribute`. The types `Integer`, `Float` and `String` are unboxed;
@@ -22,7 +31,7 @@ impl Class {
     pub fn add_attribute(self, rt: &Runtime, name: Str, type_name: Str) -> Res<()> {
         self.require_open(rt)?;
         if self.own_attributes().iter().any(|attribute| attribute.name == name) {
-            let message = format!("Attribute '{name}' already exists in '{}'.", self.full_name());
+            let message = format!("Attribute '{name}' already exists in '{}'", self.full_name());
             return Err(rt.error(ErrorKind::InvalidOperation, message));
         }
         let attribute = Attribute { owner: Some(self), ..Attribute::declared(rt, name, type_name) };
@@ -36,7 +45,7 @@ impl Class {
         let Some(position) =
             self.own_attributes().iter().position(|attribute| attribute.name == name)
         else {
-            let message = format!("Attribute '{name}' cannot be removed, does not exist.");
+            let message = format!("Attribute '{name}' cannot be removed, does not exist");
             return Err(rt.error(ErrorKind::InvalidOperation, message));
         };
         self.own_attributes.borrow_mut().remove(position);
@@ -45,33 +54,56 @@ impl Class {
     }
 
     fn require_open(self, rt: &Runtime) -> Res<()> {
-        if self.is_sealed() || self.native().is_some() {
-            let message = "Modifications to classes are not allowed after instantiation.";
-            return Err(rt.error(ErrorKind::InvalidOperation, message));
-        }
-        Ok(())
+        if self.is_sealed() || self.native().is_some() { Err(sealed(rt)) } else { Ok(()) }
     }
 
     /// Adds or replaces one of its own methods. Null removes it.
     pub fn set_method(self, rt: &Runtime, name: Str, method: Pmc) {
         self.own_methods.borrow_mut().set_or_remove(rt.intern_str(name), method.non_null());
         self.write_barrier();
-        self.descendants().iter().for_each(|class| class.resolved_methods.borrow_mut().clear());
+        self.forget_methods(rt);
+    }
+
+    pub fn own_method(self, name: Str) -> Option<Pmc> {
+        self.own_methods().get(&name).copied()
+    }
+
+    /// Makes it and its descendants look for their methods afresh.
+    pub fn forget_methods(self, rt: &Runtime) {
+        for class in self.descendants() {
+            class.resolved_methods.borrow_mut().clear();
+            class.answered_methods.take();
+        }
         rt.invalidate_caches();
     }
 
+    /// The methods that have been looked up and found.
+    pub fn cached_methods(self) -> Vec<(Str, Pmc)> {
+        let (resolved, answered) = (self.resolved_methods.borrow(), self.answered_methods.borrow());
+        let all = resolved.iter().chain(answered.iter()).map(|(&name, &method)| (name, method));
+        all.filter(|(_, method)| !method.is_null()).collect()
+    }
+
     /// The method that its instances answer `name` with, or null.
+    #[inline]
     pub fn resolve_method(self, rt: &Runtime, name: Str) -> Pmc {
-        if let Some(&method) = self.resolved_methods.borrow().get(&name) {
-            return method;
-        }
+        let known = self.resolved_methods.borrow().get(&name).copied();
+        known.unwrap_or_else(|| self.search_for_method(rt, name))
+    }
+
+    #[cold]
+    fn search_for_method(self, rt: &Runtime, name: Str) -> Pmc {
         let order = self.search_order();
-        let Some(method) = order.iter().find_map(|class| class.own_methods().get(&name).copied())
-        else {
-            return Pmc::NULL;
-        };
-        self.resolved_methods.borrow_mut().insert(rt.intern_str(name), method);
-        self.write_barrier();
+        let mut found = order.iter().filter_map(|class| class.own_method(name));
+        let mut method = found.next().unwrap_or_default();
+        if let Some(multi) = method.cast() {
+            method = MultiSub::inheriting(multi, rt, found);
+        }
+        let mut resolved = self.resolved_methods.borrow_mut();
+        if !method.is_null() || resolved.len() < MAX_REMEMBERED_MISSES {
+            resolved.insert(name, method);
+            self.write_barrier();
+        }
         method
     }
 
@@ -95,10 +127,10 @@ impl Class {
 
     pub(super) fn members_changed(self, rt: &Runtime) {
         for class in self.descendants() {
-            class.resolved_methods.borrow_mut().clear();
+            class.search_order.take();
             class.resolve_vtable();
         }
-        rt.invalidate_caches();
+        self.forget_methods(rt);
     }
 
     /// Fills the vtable from the linearization, the most basic class first.

@@ -6,7 +6,9 @@
 
 mod arena;
 mod hierarchy;
+mod instantiate;
 mod layout;
+mod lookup;
 mod members;
 mod tables;
 mod variants;

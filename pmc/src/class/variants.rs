@@ -70,7 +70,7 @@ impl Class {
     pub fn add_static(self, rt: &Runtime, name: Str, type_name: Str) -> Res<()> {
         let current = self.pmc().class().expect("a class object is not null");
         if current.layout().find(None, name).is_some() {
-            let message = format!("Attribute '{name}' already exists in '{}'.", self.full_name());
+            let message = format!("Attribute '{name}' already exists in '{}'", self.full_name());
             return Err(rt.error(ErrorKind::InvalidOperation, message));
         }
         let metaclass = current.identity();

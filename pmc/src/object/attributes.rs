@@ -1,7 +1,8 @@
 //! The generic get attribute and set attribute.
 
 use crate::class::{AttributeType, Class, Slot};
-use crate::{ErrorKind, Kind, Pmc, Res, Runtime, Str, Value};
+use crate::types::Hash;
+use crate::{ErrorKind, Kind, Pmc, Ref, Res, Runtime, Str, Throw, Value};
 
 impl Pmc {
     /// Reads an attribute as `want`. With `owner`, the one that this ancestor declares.
@@ -17,10 +18,10 @@ impl Pmc {
         match class.layout().find(owner, name) {
             Some(slot) => self.read_slot(slot).convert(rt, want),
             // Programs written for Parrot reach a native base through its proxy.
-            None if name == "proxy" && owner.is_some_and(|base| class.has_native_base(base)) => {
+            None if name == "proxy" && class.has_proxy_for(owner) => {
                 Value::Pmc(self).convert(rt, want)
             }
-            None => Err(no_such_attribute(rt, owner, name)),
+            None => Err(no_such_attribute(rt, class, owner, name)),
         }
     }
 
@@ -35,7 +36,7 @@ impl Pmc {
     ) -> Res<()> {
         let class = self.class().ok_or_else(|| rt.null_access("set_attr_str"))?;
         let slot = class.layout().find(owner, name);
-        let slot = slot.ok_or_else(|| no_such_attribute(rt, owner, name))?;
+        let slot = slot.ok_or_else(|| no_such_attribute(rt, class, owner, name))?;
         if slot.attribute.flags.read_only {
             return Err(
                 rt.error(ErrorKind::InvalidOperation, format!("Attribute '{name}' is read-only"))
@@ -46,8 +47,15 @@ impl Pmc {
         if self.class() == Some(class) && self.write_slot(slot, value) {
             Ok(())
         } else {
-            Err(no_such_attribute(rt, owner, name))
+            Err(no_such_attribute(rt, class, owner, name))
         }
+    }
+
+    /// Sets an attribute for each entry of `values`.
+    pub fn set_attributes(self, rt: &Runtime, values: Ref<Hash>) -> Res<()> {
+        let entries = values.entries();
+        let _pins = rt.heap.pin(&*entries);
+        entries.iter().try_for_each(|&(name, value)| self.set_attr_str(rt, name, value))
     }
 }
 
@@ -58,7 +66,12 @@ fn fit(rt: &Runtime, value: Value, slot: &Slot) -> Res<Value> {
     }
 }
 
-fn no_such_attribute(rt: &Runtime, owner: Option<Class>, name: Str) -> crate::Throw {
+#[cold]
+fn no_such_attribute(rt: &Runtime, class: Class, owner: Option<Class>, name: Str) -> Throw {
+    let hidden = |slot: &Slot| slot.attribute.flags.private && slot.attribute.name == name;
+    if class.layout().slots.iter().any(hidden) {
+        return rt.error(ErrorKind::InvalidOperation, format!("Attribute '{name}' is private"));
+    }
     let place = owner.map(|class| format!(" in class '{}'", class.full_name())).unwrap_or_default();
     rt.error(ErrorKind::AttribNotFound, format!("No such attribute '{name}'{place}"))
 }

@@ -1,3 +1,4 @@
+use super::Hash;
 use crate::Severity;
 use crate::prelude::*;
 
@@ -19,8 +20,10 @@ pub struct Exception {
     #[attribute(shared, transient)]
     pub handler: Field<Pmc>,
     /// Where it was thrown and which handler has it, in the interpreter's own terms.
-    #[attribute(private, shared, transient)]
+    #[attribute(name = "handler_ctx", private, shared, transient)]
     pub flight: Field<Pmc>,
+    #[attribute(shared, transient)]
+    pub backtrace: Field<Pmc>,
 }
 
 #[pmc_impl]
@@ -34,6 +37,91 @@ impl Exception {
     fn get_string(this: Ref<Self>, rt: &Runtime) -> Str {
         if this.message.get().is_null() { rt.empty_str() } else { this.message.get() }
     }
+
+    #[vtable]
+    fn init_int(this: Ref<Self>, rt: &Runtime, kind: i64) {
+        Self::init(this, rt);
+        this.kind.set(kind);
+    }
+
+    /// A Hash sets attributes, and anything else is the message.
+    #[vtable]
+    fn init_pmc(this: Ref<Self>, rt: &Runtime, initializer: Pmc) -> Res<()> {
+        Self::init(this, rt);
+        match initializer.cast::<Hash>() {
+            Some(attributes) => this.pmc().set_attributes(rt, attributes),
+            None => this.pmc().set_attr_str(rt, rt.intern("message"), initializer),
+        }
+    }
+
+    #[vtable]
+    fn get_bool(_: Pmc, _: &Runtime) -> bool {
+        true
+    }
+
+    #[vtable]
+    fn get_integer(this: Ref<Self>, _: &Runtime) -> i64 {
+        this.id.get()
+    }
+
+    #[vtable]
+    fn set_integer_native(this: Ref<Self>, _: &Runtime, id: i64) {
+        this.id.set(id);
+    }
+
+    #[vtable]
+    fn set_number_native(this: Ref<Self>, _: &Runtime, birthtime: f64) {
+        this.birthtime.set(birthtime);
+    }
+
+    #[vtable]
+    fn set_string_native(this: Ref<Self>, _: &Runtime, message: Str) {
+        this.message.set(message);
+    }
+
+    /// A key is an attribute's name.
+    #[vtable]
+    fn get_keyed(this: Ref<Self>, rt: &Runtime, key: Value, want: Kind) -> Res<Value> {
+        let name = attribute_for(this.pmc(), rt, key, want)?;
+        match this.pmc().get_attribute(rt, None, name, want)? {
+            Value::Str(text) if text.is_null() => Ok(rt.empty_str().into()),
+            value => Ok(value),
+        }
+    }
+
+    #[vtable]
+    fn set_keyed(this: Pmc, rt: &Runtime, key: Value, value: Value) -> Res<()> {
+        this.set_attribute(rt, None, attribute_for(this, rt, key, value.kind())?, value)
+    }
+
+    #[vtable]
+    fn is_equal(this: Ref<Self>, rt: &Runtime, other: Pmc) -> Res<bool> {
+        let Some(other) = other.cast::<Exception>() else { return Ok(false) };
+        let summary = |of: Ref<Self>| {
+            (of.id.get(), of.kind.get(), of.severity.get(), of.exit_code.get(), of.message.get())
+        };
+        if summary(this) != summary(other) {
+            return Ok(false);
+        }
+        rt.check_stack()?;
+        match (this.payload.get(), other.payload.get()) {
+            (mine, theirs) if mine == theirs || mine.is_null() || theirs.is_null() => {
+                Ok(mine == theirs)
+            }
+            (mine, theirs) => mine.is_equal(rt, theirs),
+        }
+    }
+}
+
+/// The attribute that a key names. Only a PMC register fits one of any type.
+fn attribute_for(this: Pmc, rt: &Runtime, key: Value, kind: Kind) -> Res<Str> {
+    let name = super::Key::split(key).0.to_str(rt)?;
+    let slot = this.class().and_then(|class| class.layout().find(None, name));
+    if kind == Kind::Pmc || slot.is_some_and(|slot| slot.attribute.ty == kind.into()) {
+        return Ok(name);
+    }
+    let kind = ["integer", "number", "string"][kind as usize];
+    Err(rt.error(ErrorKind::AttribNotFound, format!("No such {kind} attribute '{name}'")))
 }
 
 impl Runtime {

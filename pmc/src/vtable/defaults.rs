@@ -1,7 +1,7 @@
 //! What an entry does for a class that does not define it.
 
-use crate::types::{Hash, Undef};
-use crate::{Class, Kind, Pmc, Res, Runtime, Str};
+use crate::types::{Hash, Key, Undef};
+use crate::{Class, ErrorKind, Kind, Pmc, Res, Runtime, Str, Value};
 
 /// The class that programs see.
 fn class(this: Pmc, rt: &Runtime) -> Res<Class> {
@@ -20,10 +20,16 @@ pub fn init_pmc(this: Pmc, rt: &Runtime, initializer: Pmc) -> Res<()> {
     let Some(attributes) = initializer.cast::<Hash>() else {
         return Err(rt.not_implemented(this, "init_pmc"));
     };
-    this.init(rt)?;
-    let entries = attributes.entries();
-    let _pins = rt.heap.pin(&*entries);
-    entries.iter().try_for_each(|&(name, value)| this.set_attr_str(rt, name, value))
+    class(this, rt)?.native_vtable.init.get()(this, rt)?;
+    this.set_attributes(rt, attributes)
+}
+
+pub fn add_parent(_: Pmc, rt: &Runtime, _: Pmc) -> Res<()> {
+    Err(rt.error(ErrorKind::IllInherit, "Only classes can be subclassed"))
+}
+
+pub fn add_attribute(_: Pmc, rt: &Runtime, _: Str, _: Pmc) -> Res<()> {
+    Err(rt.error(ErrorKind::InvalidOperation, "Cannot add attribute to non-class"))
 }
 
 pub fn morph(this: Pmc, rt: &Runtime, target: Pmc) -> Res<()> {
@@ -55,27 +61,70 @@ pub fn find_method(this: Pmc, rt: &Runtime, name: Str) -> Res<Pmc> {
     Ok(this.class().map_or(Pmc::NULL, |class| class.resolve_method(rt, name)))
 }
 
+/// As on Parrot, an instance of a user class is also an Object, and all that its class object is.
 pub fn isa(this: Pmc, rt: &Runtime, name: Str) -> Res<bool> {
     let class = class(this, rt)?;
-    let is_user_object = class.native().is_none() && name == "Object";
-    Ok(is_user_object || class.search_order().iter().any(|ancestor| ancestor.full_name() == name))
+    Ok(class.is_named_or_inherits(name)
+        || class.native().is_none() && (name == "Object" || name == "Class")
+        || this.as_class().is_some_and(|described| {
+            described.is_named_or_inherits(name)
+                || described.native().is_some() && name == "PMCProxy"
+        }))
 }
 
 pub fn isa_pmc(this: Pmc, rt: &Runtime, other: Pmc) -> Res<bool> {
     let class = class(this, rt)?;
-    Ok(rt.find_class(other.into())?.is_some_and(|other| class.is_a(other)))
+    let Some(other) = rt.find_class(other.into())? else {
+        return match Key::split(other.into()) {
+            (Value::Str(name), rest) if rest.is_null() => isa(this, rt, name),
+            _ => Ok(false),
+        };
+    };
+    let core = rt.core();
+    Ok(class.is_a(other)
+        || class.native().is_none() && (other == *core.object || other == *core.class)
+        || this.as_class().is_some_and(|described| described.is_a(other)))
 }
 
+/// Classes, and instances of user classes, also do whatever they are.
 pub fn does(this: Pmc, rt: &Runtime, role: Str) -> Res<bool> {
-    let ancestors = class(this, rt)?.linearization();
-    let natives = ancestors.iter().filter_map(|ancestor| ancestor.native());
-    Ok(natives
-        .flat_map(|native| native.provides.split_whitespace())
-        .any(|provided| role == provided))
+    let (class, described) = (class(this, rt)?, this.as_class());
+    Ok(class.provides(role)
+        || described.is_some_and(|described| described.provides(role))
+        || (class.native().is_none() || described.is_some()) && isa(this, rt, role)?)
 }
 
 pub fn does_pmc(this: Pmc, rt: &Runtime, role: Pmc) -> Res<bool> {
-    this.isa_pmc(rt, role)
+    let class = this.as_class().unwrap_or(class(this, rt)?);
+    let named = rt.find_class_object(role.into())?;
+    let wanted = named.non_null().unwrap_or(role);
+    Ok(class.has_role(|role| role.pmc() == wanted) || isa_pmc(this, rt, role)?)
+}
+
+/// What every object tells: the flags that Parrot has for "is a PMC" and "is a class".
+pub fn inspect_str(this: Pmc, rt: &Runtime, what: Str) -> Res<Pmc> {
+    if what != "flags" {
+        let message = format!("Unknown introspection value '{what}'");
+        return Err(rt.error(ErrorKind::InvalidOperation, message));
+    }
+    Ok(rt.new_integer(1 << 9 | i64::from(this.as_class().is_some()) << 29))
+}
+
+pub fn inspect(this: Pmc, rt: &Runtime) -> Res<Pmc> {
+    this.inspect_all(rt, &["flags"])
+}
+
+impl Pmc {
+    /// A Hash of what `inspect` answers to each of `topics`.
+    pub fn inspect_all(self, rt: &Runtime, topics: &[&str]) -> Res<Pmc> {
+        let hash = rt.new_hash();
+        for topic in topics {
+            let topic = rt.intern(topic);
+            let answer = self.inspect_str(rt, topic)?;
+            hash.insert(rt, topic, answer);
+        }
+        Ok(hash.pmc())
+    }
 }
 
 pub fn get_attr_str(this: Pmc, rt: &Runtime, name: Str) -> Res<Pmc> {
@@ -142,7 +191,7 @@ pub fn cmp_string(this: Pmc, rt: &Runtime, other: Pmc) -> Res<i64> {
 }
 
 pub fn cmp_pmc(this: Pmc, rt: &Runtime, other: Pmc) -> Res<Pmc> {
-    crate::Value::Int(this.compare(rt, other)?).to_pmc(rt)
+    Value::Int(this.compare(rt, other)?).to_pmc(rt)
 }
 
 /// The generic freeze and thaw cover every attribute by themselves.

@@ -4,10 +4,10 @@
 //! - `overridden`, the entry of a class that overrides any of them;
 //! - `unpack`, which turns the arguments of one of those names back into the entry's.
 
-use super::overrides::{Outcome, Selector, call_override};
+use super::overrides::{Outcome, Selector, call_override, call_plain_override};
 use super::{BinaryOp, Entry, Override, VTable};
 use crate::types::Key;
-use crate::{Args, Kind, Parameter, Pmc, Res, Runtime, Unpacker, Value, Values};
+use crate::{Args, Kind, Parameter, Pmc, Res, Runtime, Str, Unpacker, Value, Values};
 
 /// The position among `entry`'s names of the one for arguments with these selectors.
 #[inline(always)]
@@ -111,6 +111,41 @@ fn run_initializers(this: Pmc, rt: &Runtime, entry: Entry, args: &[Value]) -> Re
         }
     }
     Ok(())
+}
+
+pub mod find_method {
+    use super::*;
+
+    pub const NAMES: &[&str] = &["find_method"];
+
+    /// As on Parrot, the class keeps each answer until its `clear_method_cache`.
+    pub fn overridden(this: Pmc, rt: &Runtime, name: Str) -> Res<Pmc> {
+        let class = this.class().ok_or_else(|| rt.null_access("find_method"))?;
+        if let Some(&known) = class.answered_methods.borrow().get(&name) {
+            return Ok(known);
+        }
+        let method: Pmc = call_plain_override(this, rt, Entry::find_method, &[name.into()])?;
+        class.answered_methods.borrow_mut().set_or_remove(name, method.non_null());
+        class.write_barrier();
+        Ok(method)
+    }
+
+    pub fn unpack(rt: &Runtime, _: usize, from: &mut Unpacker) -> Res<(Str,)> {
+        Ok((Str::take(rt, from)?,))
+    }
+}
+
+pub mod does {
+    pub use super::find_method::unpack;
+    use super::*;
+
+    pub const NAMES: &[&str] = &["does"];
+
+    pub fn overridden(this: Pmc, rt: &Runtime, role: Str) -> Res<bool> {
+        let class = this.class().ok_or_else(|| rt.null_access("does"))?;
+        Ok(call_plain_override(this, rt, Entry::does, &[role.into()])?
+            || class.native_vtable.does.get()(this, rt, role)?)
+    }
 }
 
 pub mod invoke {

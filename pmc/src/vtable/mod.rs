@@ -4,7 +4,7 @@
 //! A native type sees each such family as one entry that takes [`Value`]s. The entry's override
 //! picks the name by those kinds, and falls back on the native entry if that one is not overridden.
 
-mod defaults;
+pub(crate) mod defaults;
 mod families;
 mod overrides;
 
@@ -144,14 +144,11 @@ vtable! {
         name() -> Str, reads = defaults::name;
         get_class() -> Pmc, reads = defaults::get_class;
         get_namespace() -> Pmc, reads = defaults::get_namespace;
-        /// Null if there is none.
-        find_method(name: Str) -> Pmc, reads = defaults::find_method;
         isa(name: Str) -> bool, reads = defaults::isa;
         isa_pmc(class: Pmc) -> bool, reads = defaults::isa_pmc;
-        does(role: Str) -> bool, reads = defaults::does;
         does_pmc(role: Pmc) -> bool, reads = defaults::does_pmc;
-        inspect() -> Pmc, reads;
-        inspect_str(what: Str) -> Pmc, reads;
+        inspect() -> Pmc, reads = defaults::inspect;
+        inspect_str(what: Str) -> Pmc, reads = defaults::inspect_str;
         get_attr_str(name: Str) -> Pmc, reads = defaults::get_attr_str;
         get_attr_keyed(class: Pmc, name: Str) -> Pmc, reads = defaults::get_attr_keyed;
         set_attr_str(name: Str, value: Pmc) -> (), writes = defaults::set_attr_str;
@@ -192,11 +189,11 @@ vtable! {
         cmp_string(other: Pmc) -> i64, reads = defaults::cmp_string;
         cmp_pmc(other: Pmc) -> Pmc, reads = defaults::cmp_pmc;
 
-        add_parent(parent: Pmc) -> (), writes;
+        add_parent(parent: Pmc) -> (), writes = defaults::add_parent;
         remove_parent(parent: Pmc) -> (), writes;
         add_role(role: Pmc) -> (), writes;
         remove_role(role: Pmc) -> (), writes;
-        add_attribute(name: Str, type_name: Pmc) -> (), writes;
+        add_attribute(name: Str, type_name: Pmc) -> (), writes = defaults::add_attribute;
         remove_attribute(name: Str) -> (), writes;
         add_method(name: Str, method: Pmc) -> (), writes;
         remove_method(name: Str) -> (), writes;
@@ -218,6 +215,10 @@ vtable! {
         init() -> (), reads = defaults::init;
         init_pmc(initializer: Pmc) -> (), reads = defaults::init_pmc;
         init_int(initializer: i64) -> (), reads;
+        /// Null if there is none.
+        find_method(name: Str) -> Pmc, reads = defaults::find_method;
+        /// An override can only add to what the class does.
+        does(role: Str) -> bool, reads = defaults::does;
         /// Calls a native callable, or an `invoke` override. [`Runtime::call`] calls anything.
         invoke(args: Args) -> Values, reads;
 

@@ -1,0 +1,51 @@
+//! What `new` does.
+
+use super::Class;
+use crate::types::Hash;
+use crate::{Entry, Override, Pmc, Res, Runtime, Value};
+
+impl Class {
+    /// Whether its metaclass overrides `instantiate`, so that `new` is more than allocate and `init`.
+    #[inline]
+    pub fn has_custom_instantiate(self) -> bool {
+        let metaclass = self.pmc().class();
+        metaclass.is_some_and(|meta| meta.find_override(Override::of(Entry::instantiate)).is_some())
+    }
+
+    /// A new, initialised instance.
+    #[inline]
+    pub fn instantiate(self, rt: &Runtime, initializer: Option<Value>) -> Res<Pmc> {
+        if self.has_custom_instantiate() {
+            return self.pmc().instantiate(rt, initializer.unwrap_or_default().to_pmc(rt)?);
+        }
+        self.construct(rt, initializer)
+    }
+
+    /// A copy of the skeleton, initialised.
+    #[inline]
+    pub(crate) fn construct(self, rt: &Runtime, initializer: Option<Value>) -> Res<Pmc> {
+        let object = self.allocate(rt);
+        match initializer {
+            None if !self.customizes(Entry::init) => {}
+            None => object.init(rt)?,
+            Some(Value::Int(int)) => object.init_int(rt, int)?,
+            Some(other) => self.initialize_from(rt, object, other.to_pmc(rt)?)?,
+        }
+        Ok(object)
+    }
+
+    /// For a user class a Hash gives attributes, whatever a native base would make of it.
+    fn initialize_from(self, rt: &Runtime, object: Pmc, initializer: Pmc) -> Res<()> {
+        if self.native().is_some() {
+            return object.init_pmc(rt, initializer);
+        }
+        if initializer.is_null() {
+            return object.init(rt);
+        }
+        let is_overridden = self.find_override(Override::of(Entry::init_pmc)).is_some();
+        if initializer.is::<Hash>() && !is_overridden && !self.layout().is_metaclass {
+            return crate::vtable::defaults::init_pmc(object, rt, initializer);
+        }
+        object.init_pmc(rt, initializer)
+    }
+}

@@ -1,0 +1,293 @@
+//! MultiSub, and the choice among its candidates.
+
+use super::{FixedArray, ResizableArray, StringPmc};
+use crate::prelude::*;
+use hashbrown::HashMap;
+use smallvec::SmallVec;
+
+/// What each argument beyond a signature's end costs, so that a longer signature always wins.
+const UNTYPED_ARGUMENT: usize = 1 << 20;
+
+/// What a signature asks of one argument.
+#[derive(Clone, Copy)]
+pub(crate) enum Constraint {
+    Any,
+    Native(Kind),
+    Class(Class),
+    /// A class that does not exist yet.
+    Unknown,
+}
+
+impl Constraint {
+    pub(crate) fn parse(rt: &Runtime, hll: usize, name: Pmc) -> Res<Constraint> {
+        if let Some(name) = name.cast::<StringPmc>() {
+            match name.str_val.get().to_string().as_str() {
+                "_" | "PMC" | "DEFAULT" => return Ok(Constraint::Any),
+                "INTVAL" => return Ok(Constraint::Native(Kind::Int)),
+                "FLOATVAL" => return Ok(Constraint::Native(Kind::Num)),
+                "STRING" => return Ok(Constraint::Native(Kind::Str)),
+                _ => {}
+            }
+        }
+        let class = rt.find_class_from(hll, name.into())?.as_class().or(name.as_class());
+        Ok(class.map_or(Constraint::Unknown, Constraint::Class))
+    }
+
+    /// How many steps of boxing and inheritance lead from `argument` to it.
+    fn distance(self, rt: &Runtime, argument: Value) -> Option<usize> {
+        let core = rt.core();
+        let (boxing, class) = match (argument, self) {
+            (_, Constraint::Native(kind)) => return (kind == argument.kind()).then_some(0),
+            (Value::Int(_), _) => (1, Some(*core.integer)),
+            (Value::Num(_), _) => (1, Some(*core.float)),
+            (Value::Str(_), _) => (1, Some(*core.string)),
+            (Value::Pmc(pmc), _) => (0, pmc.class()),
+        };
+        let Some(class) = class.map(Class::identity) else {
+            return matches!(self, Constraint::Any).then_some(1);
+        };
+        let order = class.search_order();
+        let steps = match self {
+            Constraint::Class(wanted) if wanted == *core.object && class.native().is_none() => {
+                order.len()
+            }
+            Constraint::Class(wanted) => order.iter().position(|&class| class == wanted)?,
+            Constraint::Any => order.len(),
+            _ => return None,
+        };
+        Some(boxing + steps)
+    }
+}
+
+pub(crate) struct Candidate {
+    pub sub: Pmc,
+    pub signature: SmallVec<[Constraint; 4]>,
+}
+
+impl Candidate {
+    pub(crate) fn new(rt: &Runtime, sub: Pmc, signature: Pmc, hll: usize) -> Res<Candidate> {
+        let mut constraints = SmallVec::new();
+        if !signature.is_null() {
+            super::role::for_each(rt, signature, |name| {
+                Constraint::parse(rt, hll, name).map(|constraint| constraints.push(constraint))
+            })?;
+        }
+        Ok(Candidate { sub, signature: constraints })
+    }
+
+    /// With the signature that the sub was declared with. One that has none fits any arguments.
+    pub(crate) fn declared(rt: &Runtime, sub: Pmc) -> Res<Candidate> {
+        let read = |name| {
+            let slot = sub.class()?.layout().find(None, rt.intern(name))?;
+            Some(sub.read_slot(slot))
+        };
+        let hll = read("HLL_id").map_or(Ok(0), |hll| hll.to_int(rt))?;
+        Candidate::new(
+            rt,
+            sub,
+            read("multi_signature").unwrap_or_default().to_pmc(rt)?,
+            hll as usize,
+        )
+    }
+
+    fn distance(&self, rt: &Runtime, args: &[Value]) -> Option<usize> {
+        let untyped = args.len().checked_sub(self.signature.len())?;
+        let typed = self.signature.iter().zip(args).map(|(want, &arg)| want.distance(rt, arg));
+        Some(typed.sum::<Option<usize>>()? + untyped.min(1) * UNTYPED_ARGUMENT)
+    }
+
+    /// The nearest that fits, and of several such the first.
+    pub(crate) fn best<'a>(
+        rt: &Runtime,
+        candidates: impl IntoIterator<Item = &'a Candidate>,
+        args: &[Value],
+    ) -> Option<Pmc> {
+        let fitting =
+            candidates.into_iter().filter_map(|one| Some((one.distance(rt, args)?, one.sub)));
+        fitting.min_by_key(|&(distance, _)| distance).map(|(_, sub)| sub)
+    }
+}
+
+/// The choices made in one epoch, by the arguments' kinds and classes.
+#[derive(Default)]
+struct Choices {
+    epoch: u64,
+    by_types: HashMap<SmallVec<[usize; 4]>, Pmc>,
+}
+
+impl Data for Choices {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.by_types.values().for_each(|sub| sub.trace(tracer));
+    }
+
+    fn duplicate(&self, _: &Runtime) -> Choices {
+        Choices::default()
+    }
+}
+
+/// An array of subs. Calling it calls the one whose `:multi` signature fits the arguments best.
+#[pmc_type(provides = "array invokable")]
+pub struct MultiSub {
+    base: ResizableArray<Pmc>,
+    /// For an inherited multi-method: the classes' own MultiSubs, which are tried in turn.
+    #[attribute(shared, transient)]
+    layers: Boxed<Vec<Pmc>>,
+    #[attribute(fresh, transient)]
+    choices: Boxed<Choices>,
+}
+
+fn require_callable(rt: &Runtime, sub: Value) -> Res<()> {
+    let class = sub.to_pmc(rt)?.class();
+    let is_callable = |class: Class| {
+        class.provides(rt.intern("invokable")) || class.customizes(crate::Entry::invoke)
+    };
+    if class.is_some_and(is_callable) {
+        return Ok(());
+    }
+    Err(rt.error(ErrorKind::InvalidOperation, "attempt to add non-invokable PMC"))
+}
+
+/// The array's vtable, for a change to the candidates.
+fn changing(rt: &Runtime) -> &crate::VTable {
+    rt.invalidate_caches();
+    &rt.core().array.native_vtable
+}
+
+#[pmc_impl]
+impl MultiSub {
+    /// The candidate to call. It depends only on the arguments' kinds and classes, and the epoch.
+    pub fn select(this: Ref<MultiSub>, rt: &Runtime, args: &[Value]) -> Res<Pmc> {
+        let type_of = |arg: &Value| match arg {
+            Value::Pmc(pmc) => pmc.class().map_or(Kind::Pmc as usize, Class::word),
+            native => native.kind() as usize,
+        };
+        let types: SmallVec<[usize; 4]> = args.iter().map(type_of).collect();
+        let epoch = rt.epoch().get();
+        {
+            let choices = this.choices.borrow();
+            if let Some(&sub) = choices.by_types.get(&types).filter(|_| choices.epoch == epoch) {
+                return Ok(sub);
+            }
+        }
+        let sub = Self::search(this, rt, args)?;
+        let mut choices = this.choices.borrow_mut();
+        if std::mem::replace(&mut choices.epoch, epoch) != epoch {
+            choices.by_types.clear();
+        }
+        choices.by_types.insert(types, sub);
+        Ok(sub)
+    }
+
+    #[cold]
+    fn search(this: Ref<MultiSub>, rt: &Runtime, args: &[Value]) -> Res<Pmc> {
+        let mut layers = this.layers.borrow().clone();
+        if layers.is_empty() {
+            layers.push(this.pmc());
+        }
+        for layer in layers.into_iter().filter_map(Pmc::cast::<FixedArray<Pmc>>) {
+            let subs = layer.items.to_vec();
+            let _pins = rt.heap.pin(&*subs);
+            let candidates = subs.iter().map(|&sub| Candidate::declared(rt, sub));
+            if let Some(sub) = Candidate::best(rt, &candidates.collect::<Res<Vec<_>>>()?, args) {
+                return Ok(sub);
+            }
+        }
+        let name = Self::get_string(this, rt)?;
+        let message = format!("No applicable candidates found to dispatch to for '{name}'");
+        Err(rt.error(ErrorKind::MethodNotFound, message))
+    }
+
+    /// `known` with one more candidate if it is a MultiSub, and otherwise a new MultiSub.
+    pub fn join(rt: &Runtime, known: Option<Pmc>, sub: Pmc) -> Res<Pmc> {
+        let multi = known.and_then(Pmc::cast).unwrap_or_else(|| rt.create::<MultiSub>());
+        if !multi.items.iter().any(|candidate| candidate == sub) {
+            multi.items.push(rt, sub)?;
+            rt.invalidate_caches();
+        }
+        Ok(multi.pmc())
+    }
+
+    /// The method that a class has once a role brings `method` for a name that has `known`.
+    /// It never changes a MultiSub, which other classes may share.
+    pub(super) fn absorb(rt: &Runtime, known: Option<Pmc>, method: Pmc) -> Res<Pmc> {
+        let Some(known) = known.filter(|&known| known != method && known.is::<MultiSub>()) else {
+            return Ok(method);
+        };
+        let subs = method.cast::<MultiSub>().map_or(vec![method], |multi| multi.items.to_vec());
+        subs.into_iter()
+            .try_fold(known.shallow_clone(rt), |all, sub| Self::join(rt, Some(all), sub))
+    }
+
+    /// A multi-method that falls back on the signatures of the methods that it overrides.
+    pub(crate) fn inheriting(
+        own: Ref<MultiSub>,
+        rt: &Runtime,
+        overridden: impl Iterator<Item = Pmc>,
+    ) -> Pmc {
+        let inherited = overridden.filter(|method| method.is::<MultiSub>());
+        let layers: Vec<Pmc> = std::iter::once(own.pmc()).chain(inherited).collect();
+        if layers.len() == 1 {
+            return own.pmc();
+        }
+        let layered = own.pmc().shallow_clone(rt);
+        if let Some(multi) = layered.cast::<MultiSub>() {
+            *multi.layers.borrow_mut() = layers;
+        }
+        layered
+    }
+
+    #[vtable]
+    fn invoke(this: Ref<Self>, rt: &Runtime, args: Args) -> Res<Values> {
+        rt.check_stack()?;
+        rt.call_with(Self::select(this, rt, args.positional)?, args)
+    }
+
+    #[vtable]
+    fn get_string(this: Ref<Self>, rt: &Runtime) -> Res<Str> {
+        rt.check_stack()?;
+        this.items.get(0).map_or(Ok(rt.empty_str()), |first| first.get_string(rt))
+    }
+
+    #[vtable]
+    fn push(this: Pmc, rt: &Runtime, sub: Value) -> Res<()> {
+        require_callable(rt, sub)?;
+        changing(rt).push.get()(this, rt, sub)
+    }
+
+    #[vtable]
+    fn unshift(this: Pmc, rt: &Runtime, sub: Value) -> Res<()> {
+        require_callable(rt, sub)?;
+        changing(rt).unshift.get()(this, rt, sub)
+    }
+
+    #[vtable]
+    fn set_keyed(this: Pmc, rt: &Runtime, key: Value, sub: Value) -> Res<()> {
+        require_callable(rt, sub)?;
+        changing(rt).set_keyed.get()(this, rt, key, sub)
+    }
+
+    #[vtable]
+    fn pop(this: Pmc, rt: &Runtime, want: Kind) -> Res<Value> {
+        changing(rt).pop.get()(this, rt, want)
+    }
+
+    #[vtable]
+    fn shift(this: Pmc, rt: &Runtime, want: Kind) -> Res<Value> {
+        changing(rt).shift.get()(this, rt, want)
+    }
+
+    #[vtable]
+    fn delete_keyed(this: Pmc, rt: &Runtime, key: Value) -> Res<()> {
+        changing(rt).delete_keyed.get()(this, rt, key)
+    }
+
+    #[vtable]
+    fn splice(this: Pmc, rt: &Runtime, subs: Pmc, offset: i64, count: i64) -> Res<()> {
+        changing(rt).splice.get()(this, rt, subs, offset, count)
+    }
+
+    #[vtable]
+    fn set_integer_native(this: Pmc, rt: &Runtime, length: i64) -> Res<()> {
+        changing(rt).set_integer_native.get()(this, rt, length)
+    }
+}

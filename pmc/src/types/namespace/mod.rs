@@ -1,0 +1,327 @@
+//! NameSpace as PIR sees it.
+
+mod store;
+
+pub use store::SubEntry;
+
+use super::Hash;
+use super::class::inspect::{copy_of, hash_of};
+use crate::prelude::*;
+use crate::vtable::defaults;
+use store::walk;
+
+/// The place where a namespace keeps one variable, for a site to cache.
+#[pmc_type(name = "(Global)")]
+pub struct Global {
+    #[attribute(shared)]
+    pub value: Field<Pmc>,
+}
+
+#[pmc_impl]
+impl Global {}
+
+/// Named variables and further namespaces. One name can be both.
+#[pmc_type(provides = "hash")]
+pub struct NameSpace {
+    #[attribute(read_only)]
+    pub name: Field<Str>,
+    #[attribute(read_only, shared)]
+    pub parent: Field<Pmc>,
+    #[attribute(read_only, shared)]
+    class: Field<Pmc>,
+    /// Each value is a [`Global`].
+    variables: Boxed<Table<Str, Pmc>>,
+    #[attribute(shared)]
+    children: Boxed<Table<Str, Pmc>>,
+    /// The subs that were declared in it for its class, which may not exist yet.
+    #[attribute(shared)]
+    methods: Boxed<Table<Str, Pmc>>,
+    #[attribute(shared)]
+    overrides: Boxed<Table<Str, Pmc>>,
+}
+
+fn is_sub(rt: &Runtime, value: Pmc) -> bool {
+    value.class().is_some_and(|class| class.provides(rt.intern("invokable")))
+}
+
+/// `place` is what stands between the type and the method's name.
+fn invalid_type(rt: &Runtime, value: Pmc, place: &str, method: &str) -> Throw {
+    let number = value.class().map_or(0, Class::number);
+    rt.error(ErrorKind::InvalidOperation, format!("Invalid type {number} {place} {method}()"))
+}
+
+#[pmc_impl]
+impl NameSpace {
+    /// Its variables and namespaces. Where a name is both, the variable.
+    fn contents(&self, rt: &Runtime) -> Pmc {
+        let (variables, children) = (self.variables.borrow(), self.children.borrow());
+        let names = variables.iter().chain(children.iter()).map(|(&name, _)| name);
+        hash_of(rt, names.map(|name| (name, self.lookup(name))))
+    }
+
+    /// The namespace that all but the last name of `key` lead to, and that last name.
+    fn locate(
+        this: Ref<Self>,
+        rt: &Runtime,
+        key: Value,
+        make: bool,
+    ) -> Res<Option<(Ref<Self>, Str)>> {
+        if !Self::is_path(key) {
+            let Value::Pmc(key) = key else { return Ok(None) };
+            let message = format!("Invalid namespace key of type '{}'", key.class_name());
+            return Err(rt.error(ErrorKind::GlobalNotFound, message));
+        }
+        let (mut namespace, mut last) = (this, Str::NULL);
+        walk(rt, key, |name, is_last| {
+            if is_last {
+                last = name;
+                return true;
+            }
+            let child =
+                if make { Some(namespace.make_child(rt, name)) } else { namespace.child(name) };
+            child.map(|child| namespace = child).is_some()
+        })?;
+        Ok((!last.is_null()).then_some((namespace, last)))
+    }
+
+    #[vtable]
+    fn get_string(this: Ref<Self>, _: &Runtime) -> Str {
+        this.name.get()
+    }
+
+    #[vtable]
+    fn get_class(this: Ref<Self>, _: &Runtime) -> Pmc {
+        this.class.get()
+    }
+
+    /// On Parrot a namespace is a Hash.
+    #[vtable]
+    fn isa(this: Pmc, rt: &Runtime, name: Str) -> Res<bool> {
+        Ok(name == "Hash" || defaults::isa(this, rt, name)?)
+    }
+
+    #[vtable]
+    #[vtable(name = "get_integer")]
+    fn elements(this: Ref<Self>, _: &Runtime) -> i64 {
+        let (variables, children) = (this.variables.borrow(), this.children.borrow());
+        let shared = children.iter().filter(|(name, _)| variables.get(name).is_some()).count();
+        (variables.len() + children.len() - shared) as i64
+    }
+
+    #[vtable]
+    fn get_bool(this: Ref<Self>, _: &Runtime) -> bool {
+        !this.variables.borrow().is_empty() || !this.children.borrow().is_empty()
+    }
+
+    #[vtable]
+    fn get_iter(this: Ref<Self>, rt: &Runtime) -> Res<Pmc> {
+        this.contents(rt).get_iter(rt)
+    }
+
+    #[vtable]
+    fn get_keyed(this: Ref<Self>, rt: &Runtime, key: Value, want: Kind) -> Res<Value> {
+        let key = match key {
+            Value::Pmc(pmc) if !pmc.is_null() && !Self::is_path(key) => pmc.get_string(rt)?.into(),
+            key => key,
+        };
+        match Self::locate(this, rt, key, false)?.and_then(|(at, name)| at.lookup(name).non_null())
+        {
+            Some(value) => Value::Pmc(value).convert(rt, want),
+            None if want == Kind::Str => Ok(rt.empty_str().into()),
+            None => Ok(want.zero()),
+        }
+    }
+
+    #[vtable]
+    fn set_keyed(this: Ref<Self>, rt: &Runtime, key: Value, value: Value) -> Res<()> {
+        let value = value.to_pmc(rt)?;
+        let Some((at, name)) = Self::locate(this, rt, key, true)? else {
+            return Err(rt.error(ErrorKind::GlobalNotFound, "Invalid namespace key"));
+        };
+        at.store(rt, name, value);
+        Ok(())
+    }
+
+    #[vtable]
+    fn exists_keyed(this: Ref<Self>, rt: &Runtime, key: Value) -> Res<bool> {
+        let place = Self::locate(this, rt, key, false)?;
+        Ok(place
+            .is_some_and(|(at, name)| at.find_global(name).is_some() || at.child(name).is_some()))
+    }
+
+    #[vtable]
+    fn defined_keyed(this: Ref<Self>, rt: &Runtime, key: Value) -> Res<bool> {
+        let value = Self::get_keyed(this, rt, key, Kind::Pmc)?.to_pmc(rt)?;
+        value.non_null().map_or(Ok(false), |value| value.defined(rt))
+    }
+
+    #[vtable]
+    fn delete_keyed(this: Ref<Self>, rt: &Runtime, key: Value) -> Res<()> {
+        if let Some((at, name)) = Self::locate(this, rt, key, false)? {
+            Self::remove_from(rt, &at.variables, name);
+            Self::remove_from(rt, &at.children, name);
+        }
+        Ok(())
+    }
+
+    #[vtable]
+    fn inspect_str(this: Ref<Self>, rt: &Runtime, what: Str) -> Res<Pmc> {
+        match what.to_string().as_str() {
+            "methods" => Ok(Self::get_associated_methods(this, rt)),
+            "vtable_overrides" => Ok(Self::get_associated_vtable_methods(this, rt)),
+            _ => defaults::inspect_str(this.pmc(), rt, what),
+        }
+    }
+
+    /// Gives a Hash of the `:method` subs that were declared in it.
+    #[method]
+    fn get_associated_methods(this: Ref<Self>, rt: &Runtime) -> Pmc {
+        copy_of(rt, &this.methods.borrow())
+    }
+
+    /// Gives a Hash of the `:vtable` subs that were declared in it.
+    #[method]
+    fn get_associated_vtable_methods(this: Ref<Self>, rt: &Runtime) -> Pmc {
+        copy_of(rt, &this.overrides.borrow())
+    }
+
+    /// Gives the names from the root down to this namespace.
+    #[method]
+    fn get_name(this: Ref<Self>, rt: &Runtime) -> Res<Pmc> {
+        Ok(rt.new_array(&this.path())?.pmc())
+    }
+
+    /// Gives the enclosing namespace, or null.
+    #[method]
+    fn get_parent(this: Ref<Self>, _: &Runtime) -> Pmc {
+        this.parent.get()
+    }
+
+    /// Gives its class or role, or null.
+    #[method(name = "get_class")]
+    fn get_class_method(this: Ref<Self>, _: &Runtime) -> Pmc {
+        this.class.get()
+    }
+
+    /// Makes its name stand for a class or role.
+    #[method]
+    fn set_class(this: Ref<Self>, rt: &Runtime, class: Pmc) {
+        this.class.set(class);
+        rt.invalidate_caches();
+    }
+
+    /// Gives the namespace at a path below this one, making what is missing.
+    #[method]
+    fn make_namespace(this: Ref<Self>, rt: &Runtime, path: Value) -> Res<Ref<Self>> {
+        this.make_path(rt, path)
+    }
+
+    /// Gives the namespace at a path below this one, or null.
+    #[method]
+    fn find_namespace(this: Ref<Self>, rt: &Runtime, path: Value) -> Res<Pmc> {
+        Ok(this.find_path(rt, path)?.map_or(Pmc::NULL, Ref::pmc))
+    }
+
+    /// Puts a namespace inside this one.
+    #[method]
+    fn add_namespace(this: Ref<Self>, rt: &Runtime, name: Str, child: Pmc) -> Res<()> {
+        let child = child.cast().ok_or_else(|| invalid_type(rt, child, "in", "add_namespace"))?;
+        this.add_child(rt, name, child);
+        Ok(())
+    }
+
+    /// Removes a namespace from this one.
+    #[method]
+    fn del_namespace(this: Ref<Self>, rt: &Runtime, name: Str) -> Res<()> {
+        let variable = this.variable(name);
+        if this.child(name).is_none() && !variable.is_null() {
+            return Err(invalid_type(rt, variable, &format!("for '{name}' in"), "del_namespace"));
+        }
+        Self::remove_from(rt, &this.children, name);
+        Ok(())
+    }
+
+    /// Stores a sub under a name. A `:method` sub becomes a method of that name.
+    #[method]
+    fn add_sub(this: Ref<Self>, rt: &Runtime, name: Str, sub: Pmc) -> Res<()> {
+        if !is_sub(rt, sub) {
+            return Err(invalid_type(rt, sub, "in", "add_sub"));
+        }
+        match store::method_name(rt, sub) {
+            Some(_) => this.set_method(rt, name, sub),
+            None => this.set_variable(rt, name, sub),
+        }
+        Ok(())
+    }
+
+    /// Gives the sub of a name, or null.
+    #[method]
+    fn find_sub(this: Ref<Self>, rt: &Runtime, name: Str) -> Pmc {
+        Some(this.lookup(name)).filter(|&value| is_sub(rt, value)).unwrap_or_default()
+    }
+
+    /// Removes a sub.
+    #[method]
+    fn del_sub(this: Ref<Self>, rt: &Runtime, name: Str) -> Res<()> {
+        let value = this.lookup(name);
+        if !value.is_null() && !is_sub(rt, value) {
+            return Err(invalid_type(rt, value, &format!("for '{name}' in"), "del_sub"));
+        }
+        Self::remove_from(rt, &this.variables, name);
+        Ok(())
+    }
+
+    /// Stores a variable.
+    #[method]
+    fn add_var(this: Ref<Self>, rt: &Runtime, name: Str, value: Pmc) {
+        this.store(rt, name, value);
+    }
+
+    /// Gives the variable of a name, or else the namespace, or null.
+    #[method]
+    #[method(name = "get_sym")]
+    fn find_var(this: Ref<Self>, _: &Runtime, name: Str) -> Pmc {
+        this.lookup(name)
+    }
+
+    /// Removes a variable.
+    #[method]
+    fn del_var(this: Ref<Self>, rt: &Runtime, name: Str) {
+        Self::remove_from(rt, &this.variables, name);
+    }
+
+    /// Copies the variables that an array names, or that a Hash maps to new names, elsewhere.
+    #[method]
+    fn export_to(this: Ref<Self>, rt: &Runtime, destination: Pmc, names: Pmc) -> Res<()> {
+        let refuse = |message: &str| Err(rt.error(ErrorKind::InvalidOperation, message));
+        if destination.is_null() {
+            return refuse("destination namespace not specified");
+        }
+        let export = |name: Str, new_name: Str| {
+            if name.is_empty() {
+                return refuse("source object name not specified");
+            }
+            let Some(value) = this.lookup(name).non_null() else {
+                let message = format!("object '{name}' not found in current namespace");
+                return Err(rt.error(ErrorKind::GlobalNotFound, message));
+            };
+            let new_name = if new_name.is_empty() { name } else { new_name };
+            destination.set_keyed(rt, new_name.into(), value.into())
+        };
+        if !names.is_null() && !names.is::<Hash>() && !names.does(rt, rt.intern("array"))? {
+            return refuse(&format!("can't handle argument of type {}", names.class_name()));
+        }
+        if names.is_null() || names.elements(rt)? == 0 {
+            return refuse("exporting default object set not yet implemented");
+        }
+        let Some(renames) = names.cast::<Hash>().map(|hash| hash.entries()) else {
+            return super::role::for_each(rt, names, |name| {
+                export(name.get_string(rt)?, Str::NULL)
+            });
+        };
+        let _pins = rt.heap.pin(&*renames);
+        renames
+            .iter()
+            .try_for_each(|&(name, new)| export(name, super::class::string_or_null(rt, new)?))
+    }
+}

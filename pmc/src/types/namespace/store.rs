@@ -1,0 +1,254 @@
+//! What a namespace holds, for Rust code: variables, further namespaces, and subs for its class.
+
+use super::{Global, NameSpace};
+use crate::Override;
+use crate::prelude::*;
+use crate::types::{FixedArray, Key, MultiSub, Role, StringPmc};
+
+/// The names under which a sub goes into its namespace.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct SubEntry {
+    pub variable: Option<Str>,
+    pub method: Option<Str>,
+    pub vtable: Option<Str>,
+    pub multi: bool,
+}
+
+impl NameSpace {
+    /// The place of a variable. It holds as long as [`Runtime::epoch`] does.
+    pub fn find_global(&self, name: Str) -> Option<Ref<Global>> {
+        self.variables.borrow().get(&name)?.cast()
+    }
+
+    /// A variable's value, or null.
+    pub fn variable(&self, name: Str) -> Pmc {
+        self.find_global(name).map_or(Pmc::NULL, |global| global.value.get())
+    }
+
+    /// What `get_global` gives: a variable, or else a namespace, a core class's method, or null.
+    pub fn lookup(&self, name: Str) -> Pmc {
+        let core_method =
+            || self.class().filter(|class| class.native().is_some())?.own_method(name);
+        let found = self.variable(name).non_null().or_else(|| self.child(name).map(Ref::pmc));
+        found.or_else(core_method).unwrap_or_default()
+    }
+
+    pub fn set_variable(&self, rt: &Runtime, name: Str, value: Pmc) {
+        let global = self.find_global(name).unwrap_or_else(|| {
+            let global = rt.core().global.create(rt);
+            self.variables.borrow_mut().insert(name, global.pmc());
+            rt.invalidate_caches();
+            global
+        });
+        global.value.set(value);
+    }
+
+    pub(super) fn remove_from(rt: &Runtime, table: &Boxed<Table<Str, Pmc>>, name: Str) {
+        if table.borrow_mut().remove(&name) {
+            rt.invalidate_caches();
+        }
+    }
+
+    #[inline]
+    pub fn child(&self, name: Str) -> Option<Ref<NameSpace>> {
+        self.children.borrow().get(&name)?.cast()
+    }
+
+    pub(crate) fn child_at(&self, position: usize) -> Option<Ref<NameSpace>> {
+        self.children.borrow().iter().nth(position)?.1.cast()
+    }
+
+    /// Its class or role, or null.
+    pub fn class_object(&self) -> Pmc {
+        self.class.get()
+    }
+
+    pub fn class(&self) -> Option<Class> {
+        self.class.get().as_class()
+    }
+
+    /// Whether it is a string, a Key or an array of names.
+    pub fn is_path(path: Value) -> bool {
+        match path {
+            Value::Pmc(pmc) => {
+                pmc.is::<Key>()
+                    || pmc.is::<StringPmc>()
+                    || pmc.is::<FixedArray<Str>>()
+                    || pmc.is::<FixedArray<Pmc>>()
+            }
+            native => native.kind() == Kind::Str,
+        }
+    }
+}
+
+/// Calls `step` with each name of a path and whether it is the last, until that returns false.
+/// Returns whether it came to the end.
+#[inline]
+pub(super) fn walk(
+    rt: &Runtime,
+    path: Value,
+    mut step: impl FnMut(Str, bool) -> bool,
+) -> Res<bool> {
+    if let Value::Pmc(array) = path
+        && (array.is::<FixedArray<Str>>() || array.is::<FixedArray<Pmc>>())
+    {
+        let length = array.elements(rt)?;
+        for index in 0..length {
+            let name = array.get_keyed(rt, index.into(), Kind::Str)?.to_str(rt)?;
+            if !step(name, index + 1 == length) {
+                return Ok(false);
+            }
+        }
+        return Ok(true);
+    }
+    let mut rest = path;
+    for _ in 0..MAX_DEPTH {
+        if rest.is_null() {
+            return Ok(true);
+        }
+        let (name, next) = Key::split(rest);
+        if !step(name.to_str(rt)?, next.is_null()) {
+            return Ok(false);
+        }
+        rest = next.into();
+    }
+    Err(rt.too_deep())
+}
+
+/// A program can tie keys, or namespaces, in a ring.
+const MAX_DEPTH: usize = 10_000;
+
+impl Ref<NameSpace> {
+    pub fn make_child(self, rt: &Runtime, name: Str) -> Ref<NameSpace> {
+        self.child(name).unwrap_or_else(|| {
+            let child = rt.core().namespace.create(rt);
+            self.add_child(rt, name, child);
+            child
+        })
+    }
+
+    /// A namespace that has a place already keeps its name and parent, and gets an alias.
+    pub(super) fn add_child(self, rt: &Runtime, name: Str, child: Ref<NameSpace>) {
+        if child.parent.get().is_null() && child.pmc() != rt.root_namespace().pmc() {
+            child.name.set(name);
+            child.parent.set(self.pmc());
+        }
+        self.children.borrow_mut().insert(name, child.pmc());
+        rt.invalidate_caches();
+    }
+
+    /// What `set_global` does. A namespace becomes a child, and a `:method` sub also a method.
+    pub fn store(self, rt: &Runtime, name: Str, value: Pmc) {
+        if let Some(child) = value.cast() {
+            NameSpace::remove_from(rt, &self.variables, name);
+            return self.add_child(rt, name, child);
+        }
+        if let Some(global) = self.find_global(name) {
+            return global.value.set(value);
+        }
+        self.set_variable(rt, name, value);
+        if let Some(method_name) = method_name(rt, value)
+            && self.methods.borrow().get(&method_name).is_none()
+        {
+            self.set_method(rt, method_name, value);
+        }
+    }
+
+    /// The names from the root's child down to this namespace.
+    pub fn path(self) -> Vec<Str> {
+        let ancestors = std::iter::successors(Some(self), |inner| inner.parent.get().cast());
+        let named = ancestors.take(MAX_DEPTH).filter(|outer| !outer.parent.get().is_null());
+        let mut names: Vec<Str> = named.map(|namespace| namespace.name.get()).collect();
+        names.reverse();
+        names
+    }
+
+    /// The namespace at `path`, which is a string, a Key or an array of names.
+    pub fn find_path(self, rt: &Runtime, path: Value) -> Res<Option<Ref<NameSpace>>> {
+        let mut namespace = self;
+        let mut descend = |name| namespace.child(name).map(|child| namespace = child).is_some();
+        let found = walk(rt, path, |name, _| !name.is_null() && descend(name))?;
+        Ok(found.then_some(namespace))
+    }
+
+    /// Like [`Ref::find_path`], but makes what is missing.
+    pub fn make_path(self, rt: &Runtime, path: Value) -> Res<Ref<NameSpace>> {
+        let mut namespace = self;
+        walk(rt, path, |name, _| {
+            namespace = namespace.make_child(rt, name);
+            true
+        })?;
+        Ok(namespace)
+    }
+
+    /// Makes `class` its class, which takes the methods and overrides that have been installed.
+    pub fn attach_class(self, rt: &Runtime, class: Class) {
+        self.class.set(class.pmc());
+        class.object().namespace.set(self.pmc());
+        if class.native().is_none() {
+            class.adopt(rt, &self.methods.borrow(), &self.overrides.borrow());
+        }
+        rt.invalidate_caches();
+    }
+
+    pub(crate) fn attach_role(self, rt: &Runtime, role: Ref<Role>) {
+        if self.class().is_none() {
+            self.class.set(role.pmc());
+            rt.invalidate_caches();
+        }
+        for (&name, &method) in self.methods.borrow().iter() {
+            role.methods.borrow_mut().insert(name, method);
+        }
+    }
+
+    pub(super) fn set_method(self, rt: &Runtime, name: Str, method: Pmc) {
+        self.methods.borrow_mut().insert(name, method);
+        if let Some(class) = self.class() {
+            class.set_method(rt, name, method);
+        } else if let Some(role) = self.class.get().cast::<Role>() {
+            role.methods.borrow_mut().insert(name, method);
+        }
+    }
+
+    /// Stores a sub as its declaration asks. Core classes take methods, but no overrides.
+    pub fn install_sub(self, rt: &Runtime, sub: Pmc, entry: &SubEntry) -> Res<()> {
+        let joined = |known: Option<Pmc>| match entry.multi {
+            true => MultiSub::join(rt, known, sub),
+            false => Ok(sub),
+        };
+        if let Some(name) = entry.vtable {
+            let Some(slot) = Override::named(&name.to_string()) else {
+                let message = format!("'{name}' is not a vtable, but was used with :vtable");
+                return Err(rt.error(ErrorKind::InvalidOperation, message));
+            };
+            let known = self.overrides.borrow().get(&name).copied();
+            let sub = joined(known)?;
+            self.overrides.borrow_mut().insert(name, sub);
+            if let Some(class) = self.class().filter(|class| class.native().is_none()) {
+                class.set_override(rt, slot, sub);
+            }
+        }
+        if let Some(name) = entry.method {
+            let known = self.class().and_then(|class| class.own_method(name));
+            let known = known.or_else(|| self.methods.borrow().get(&name).copied());
+            self.set_method(rt, name, joined(known)?);
+        }
+        // As on Parrot, a multi-method is a variable too.
+        if let Some(name) = entry.variable.or(entry.method.filter(|_| entry.multi)) {
+            let value = joined(self.variable(name).non_null())?;
+            self.set_variable(rt, name, value);
+        }
+        Ok(())
+    }
+}
+
+/// The name that a `:method` sub has as a method.
+pub(super) fn method_name(rt: &Runtime, sub: Pmc) -> Option<Str> {
+    let slot = sub.class()?.layout().find(None, rt.intern("method_name"))?;
+    match sub.read_slot(slot) {
+        Value::Str(name) if !name.is_empty() && slot.attribute.owner?.native().is_some() => {
+            Some(name)
+        }
+        _ => None,
+    }
+}
