@@ -74,8 +74,12 @@ impl Runtime {
         if !self.has_type_maps() {
             return core;
         }
+        self.mapped_class_in(self.current_hll(), core)
+    }
+
+    pub fn mapped_class_in(&self, hll: usize, core: Class) -> Class {
         let all = self.languages.all.borrow();
-        let map = all.get(self.current_hll()).map_or(&[][..], |language| &language.type_map);
+        let map = all.get(hll).map_or(&[][..], |language| &language.type_map);
         map.iter()
             .find(|&&(mapped, _)| mapped == core)
             .map_or(core, |&(_, replacement)| replacement)

@@ -65,7 +65,14 @@ macro_rules! call_ops {
             /// Suspends the coroutine, giving the values of `set_returns`.
             yield() = calls::yield_pending, control;
 
-            /// Installs a handler in this frame.
+            /// Finds a lexical, or a global of this namespace or of its language's. Null if there is none.
+        find_name(out P, in S) = calls::find_name, calls;
+        /// Like `find_name`, but an error if there is none.
+        find_sub_not_null(out P, in S) = calls::find_sub_not_null, calls;
+        /// Loads a library and runs its `:load` subs, once.
+        load_bytecode(in S) = loading::load_bytecode, calls;
+
+        /// Installs a handler in this frame.
             push_eh(in A) = exceptions::push_label, calls;
             push_eh(in P) = exceptions::push_handler, calls;
             /// Removes this frame's latest handler.

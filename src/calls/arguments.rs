@@ -1,0 +1,228 @@
+//! The passing side of a call: its list of arguments, and their values once flattened.
+
+use crate::Vm;
+use crate::code::Register;
+use crate::types::CallContext;
+use crate::vm::Frame;
+use pir::ArgumentFlags;
+use pmc::prelude::*;
+use pmc::types::{FixedArray, Hash};
+use smallvec::SmallVec;
+
+/// The kinds in a short list of plain positional values. A call whose arguments and parameters
+/// have equal shapes is only a copy of registers.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Shape(u32);
+
+impl Shape {
+    pub const MAX_LENGTH: usize = 12;
+    pub const EMPTY: Shape = Shape(1);
+    /// These two equal no other shape.
+    pub const IRREGULAR_ARGUMENTS: Shape = Shape(0);
+    pub const IRREGULAR_PARAMETERS: Shape = Shape(u32::MAX);
+
+    /// `None` stands for a value that is not plain.
+    pub(super) fn of(mut kinds: impl ExactSizeIterator<Item = Option<Kind>>) -> Option<Shape> {
+        let short = kinds.len() <= Shape::MAX_LENGTH;
+        kinds
+            .try_fold(Shape::EMPTY, |shape, kind| Some(Shape(shape.0 << 2 | kind? as u32)))
+            .filter(|_| short)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Argument {
+    pub register: Register,
+    pub name: Option<Register>,
+    pub has_dynamic_name: bool,
+    pub flags: ArgumentFlags,
+}
+
+impl Argument {
+    pub fn plain(register: Register) -> Argument {
+        Argument { register, name: None, has_dynamic_name: false, flags: ArgumentFlags::default() }
+    }
+
+    fn is_plain(&self) -> bool {
+        self.name.is_none() && !self.flags.spread && !self.flags.call_sig
+    }
+
+    pub(super) fn name_in(&self, frame: Frame) -> Option<Str> {
+        match frame.get(self.name?) {
+            Value::Str(name) => Some(name),
+            _ => None,
+        }
+    }
+}
+
+pub struct ArgumentList {
+    pub shape: Shape,
+    pub items: Box<[Argument]>,
+    /// How many arguments come before the named ones, if the count and names never vary.
+    pub fixed_positionals: Option<usize>,
+}
+
+impl ArgumentList {
+    pub fn new(items: Vec<Argument>) -> ArgumentList {
+        let shape =
+            Shape::of(items.iter().map(|item| item.is_plain().then_some(item.register.kind)));
+        let positionals = items.iter().take_while(|item| item.is_plain()).count();
+        let is_fixed = items[positionals..]
+            .iter()
+            .all(|item| item.name.is_some() && !item.has_dynamic_name && !item.flags.spread);
+        ArgumentList {
+            shape: shape.unwrap_or(Shape::IRREGULAR_ARGUMENTS),
+            items: items.into(),
+            fixed_positionals: is_fixed.then_some(positionals),
+        }
+    }
+
+    /// The only argument, if that is plain.
+    #[inline(always)]
+    pub fn single(&self) -> Option<Register> {
+        match &*self.items {
+            [only] if only.is_plain() => Some(only.register),
+            _ => None,
+        }
+    }
+
+    /// Calls `body` with the values that it has in the running frame.
+    #[inline]
+    pub fn with_values<R>(&self, vm: &Vm, body: impl FnOnce(Args) -> Res<R>) -> Res<R> {
+        let frame = vm.frame();
+        let mut buffer = ArgumentBuffer::default();
+        if self.shape != Shape::IRREGULAR_ARGUMENTS {
+            // So few values stay on the stack, where the collector sees them.
+            buffer.positional.extend(self.items.iter().map(|item| frame.get(item.register)));
+            return body(buffer.args());
+        }
+        for item in &self.items {
+            buffer.add(vm, item, frame)?;
+        }
+        let _pins = buffer.is_spilled().then(|| vm.heap.pin(&buffer.args()));
+        body(buffer.args())
+    }
+}
+
+#[derive(Default)]
+pub struct ArgumentBuffer {
+    positional: SmallVec<[Value; Shape::MAX_LENGTH]>,
+    named: SmallVec<[(Str, Value); 4]>,
+}
+
+impl ArgumentBuffer {
+    #[inline(always)]
+    pub fn args(&self) -> Args<'_> {
+        Args { positional: &self.positional, named: &self.named }
+    }
+
+    pub fn replace(&mut self, args: Args) {
+        self.positional.clear();
+        self.positional.extend_from_slice(args.positional);
+        self.named.clear();
+        self.named.extend_from_slice(args.named);
+    }
+
+    fn is_spilled(&self) -> bool {
+        self.positional.spilled() || self.named.spilled()
+    }
+
+    fn add(&mut self, vm: &Vm, item: &Argument, frame: Frame) -> Res<()> {
+        let invalid = |message| Err(vm.error(ErrorKind::InvalidOperation, message));
+        let value = frame.get(item.register);
+        match (item.name_in(frame), value) {
+            (Some(name), _) if self.named.iter().any(|known| known.0 == name) => {
+                invalid("duplicate named argument in call")
+            }
+            (Some(name), _) => {
+                self.named.push((name, value));
+                Ok(())
+            }
+            (None, Value::Pmc(signature)) if item.flags.call_sig => {
+                let signature = signature.expect::<CallContext>(vm)?;
+                self.positional.extend(signature.positional_values());
+                self.named.extend(signature.named_values());
+                Ok(())
+            }
+            (None, Value::Pmc(aggregate)) if item.flags.spread => {
+                self.flatten(vm, aggregate, item.flags.named)
+            }
+            (None, _) if !self.named.is_empty() => {
+                invalid("named arguments must follow all positional arguments")
+            }
+            (None, _) => {
+                self.positional.push(value);
+                Ok(())
+            }
+        }
+    }
+
+    fn flatten(&mut self, vm: &Vm, aggregate: Pmc, named: bool) -> Res<()> {
+        if let Some(array) = aggregate.exactly(vm.core().array) {
+            let array: &FixedArray<Pmc> = &array;
+            self.positional.extend(array.items.iter().map(Value::Pmc));
+            return Ok(());
+        }
+        let earlier = self.named.len();
+        if let Some(hash) = aggregate.exactly::<Hash>(vm.core().hash) {
+            hash.entries()
+                .into_iter()
+                .for_each(|(name, value)| self.add_flattened(earlier, name, value.into()));
+            return Ok(());
+        }
+        let pins = vm.heap.pin(&self.args());
+        let does = |role| aggregate.does(vm, vm.intern(role));
+        if !(named && does("hash")?) && does("array")? {
+            for index in 0..aggregate.elements(vm)? {
+                let element = aggregate.get_keyed(vm, index.into(), Kind::Pmc)?;
+                pins.add(&element);
+                self.positional.push(element);
+            }
+        } else if does("hash")? {
+            let keys = aggregate.get_iter(vm)?;
+            while keys.get_bool(vm)? {
+                let name = keys.shift(vm, Kind::Str)?.to_str(vm)?;
+                let value = aggregate.get_keyed(vm, name.into(), Kind::Pmc)?;
+                pins.add(&(name, value));
+                self.add_flattened(earlier, name, value);
+            }
+        } else {
+            return Err(vm.error(
+                ErrorKind::InvalidOperation,
+                "flattened parameters must be a hash or array",
+            ));
+        }
+        Ok(())
+    }
+
+    /// A hash's entry replaces one of the `earlier` named arguments with the same name.
+    fn add_flattened(&mut self, earlier: usize, name: Str, value: Value) {
+        match self.named[..earlier].iter_mut().find(|known| known.0 == name) {
+            Some(known) => known.1 = value,
+            None => self.named.push((name, value)),
+        }
+    }
+}
+
+impl Vm {
+    /// Calls `body` with the pending values, which are used up.
+    pub(crate) fn with_pending<R>(&self, body: impl FnOnce(Args) -> Res<R>) -> Res<R> {
+        let buffer = self.pending.take();
+        let _pins = buffer.is_spilled().then(|| self.heap.pin(&buffer.args()));
+        body(buffer.args())
+    }
+}
+
+impl ArgumentList {
+    /// The offsets to copy from and to, for a callee of the same shape.
+    #[inline(always)]
+    pub fn moves_to<'a>(
+        &'a self,
+        callee: &'a crate::code::CodeData,
+    ) -> impl Iterator<Item = (u32, u32)> {
+        self.items
+            .iter()
+            .zip(&callee.parameter_offsets)
+            .map(|(from, to)| (from.register.offset, to.get()))
+    }
+}

@@ -1,0 +1,281 @@
+//! The receiving side of a call: matching arguments to parameters, at once or as a cached plan.
+
+use super::{ArgumentList, Shape};
+use crate::Vm;
+use crate::code::Register;
+use crate::types::CallContext;
+use crate::vm::Frame;
+use pir::ArgumentFlags;
+use pmc::prelude::*;
+use smallvec::SmallVec;
+
+#[derive(Clone, Copy)]
+pub struct Parameter {
+    pub register: Register,
+    pub name: Option<Str>,
+    pub flags: ArgumentFlags,
+}
+
+impl Parameter {
+    fn is_plain(&self) -> bool {
+        self.name.is_none() && self.flags == ArgumentFlags::default()
+    }
+}
+
+/// A sub's parameters, or the registers that take a call's results.
+pub struct ParameterList {
+    pub shape: Shape,
+    pub items: Box<[Parameter]>,
+}
+
+/// What one parameter receives.
+#[derive(Clone, Copy)]
+pub enum Source {
+    Positional(usize),
+    Named(usize),
+    /// Zero or null.
+    Missing,
+    /// Whether the optional parameter before it received anything.
+    Flag(bool),
+    /// An array of the positional arguments from this one on.
+    RestFrom(usize),
+    /// A hash of the named arguments that no other parameter takes.
+    OtherNamed,
+    /// A CallContext with all the arguments.
+    Signature,
+}
+
+impl ParameterList {
+    pub fn new(items: Vec<Parameter>) -> ParameterList {
+        let shape =
+            Shape::of(items.iter().map(|item| item.is_plain().then_some(item.register.kind)));
+        ParameterList { shape: shape.unwrap_or(Shape::IRREGULAR_PARAMETERS), items: items.into() }
+    }
+
+    /// The only parameter, if that is plain.
+    pub fn single(&self) -> Option<Register> {
+        match &*self.items {
+            [only] if only.is_plain() => Some(only.register),
+            _ => None,
+        }
+    }
+
+    /// Fills the parameters in the running `frame`. With `strict`, the counts must fit.
+    #[inline]
+    pub fn bind(&self, vm: &Vm, frame: Frame, args: Args, strict: bool) -> Res<()> {
+        let is_plain = self.shape != Shape::IRREGULAR_PARAMETERS && args.named.is_empty();
+        if is_plain && self.items.len() == args.positional.len() {
+            let mut pairs = self.items.iter().zip(args.positional);
+            return pairs
+                .try_for_each(|(parameter, &value)| frame.set(vm, parameter.register, value));
+        }
+        self.match_up(vm, args, strict, |parameter, source| {
+            self.fill(vm, frame, parameter, source, args)
+        })
+    }
+
+    /// Decides what each parameter receives. It looks at the arguments' count and names only.
+    fn match_up(
+        &self,
+        vm: &Vm,
+        args: Args,
+        strict: bool,
+        mut assign: impl FnMut(&Parameter, Source) -> Res<()>,
+    ) -> Res<()> {
+        let invalid = |message: String| Err(vm.error(ErrorKind::InvalidOperation, message));
+        let passed = args.positional.len();
+        let (mut taken, mut named_taken) = (0, 0);
+        let mut previous = Source::Missing;
+        for parameter in &self.items {
+            let ArgumentFlags { spread, named, optional, opt_flag, call_sig } = parameter.flags;
+            let by_name =
+                parameter.name.and_then(|name| args.named.iter().position(|arg| arg.0 == name));
+            let source = match by_name {
+                _ if opt_flag => Source::Flag(!matches!(previous, Source::Missing)),
+                _ if call_sig => {
+                    (taken, named_taken) = (passed, args.named.len());
+                    Source::Signature
+                }
+                _ if spread && named => {
+                    named_taken = args.named.len();
+                    Source::OtherNamed
+                }
+                _ if spread => Source::RestFrom(std::mem::replace(&mut taken, passed)),
+                // A named parameter takes a positional argument if one is left.
+                _ if taken < passed => {
+                    taken += 1;
+                    Source::Positional(taken - 1)
+                }
+                Some(index) => {
+                    named_taken += 1;
+                    Source::Named(index)
+                }
+                None if optional || !strict => Source::Missing,
+                None => {
+                    return invalid(match parameter.name {
+                        Some(name) => format!(
+                            "too few named arguments: no argument for required parameter '{name}'"
+                        ),
+                        None => format!(
+                            "too few positional arguments: {passed} passed, {} (or more) expected",
+                            taken + 1
+                        ),
+                    });
+                }
+            };
+            assign(parameter, source)?;
+            previous = source;
+        }
+        if strict && taken < passed {
+            return Err(vm.arity_error("many", passed, taken));
+        }
+        if strict && named_taken < args.named.len() {
+            return invalid(match args.named.iter().find(|arg| !self.has_name(arg.0)) {
+                Some((name, _)) if self.items.iter().any(|item| item.name.is_some()) => {
+                    format!("too many named arguments: '{name}' not used")
+                }
+                _ => format!(
+                    "too many named arguments: {} passed, {named_taken} used",
+                    args.named.len()
+                ),
+            });
+        }
+        Ok(())
+    }
+
+    fn has_name(&self, name: Str) -> bool {
+        self.items.iter().any(|parameter| parameter.name == Some(name))
+    }
+
+    fn fill(
+        &self,
+        vm: &Vm,
+        frame: Frame,
+        parameter: &Parameter,
+        source: Source,
+        args: Args,
+    ) -> Res<()> {
+        let value = match source {
+            Source::Positional(index) => args.positional[index],
+            Source::Named(index) => args.named[index].1,
+            Source::Missing => parameter.register.kind.zero(),
+            Source::Flag(present) => present.into(),
+            Source::RestFrom(first) => slurp(vm, &args.positional[first..])?.into(),
+            Source::OtherNamed => {
+                let hash = vm.new_mapped(*vm.core().hash)?;
+                for &(name, value) in args.named.iter().filter(|arg| !self.has_name(arg.0)) {
+                    hash.set_keyed(vm, name.into(), value)?;
+                }
+                hash.into()
+            }
+            Source::Signature => CallContext::of_arguments(vm, args)?.into(),
+        };
+        frame.set(vm, parameter.register, value)
+    }
+}
+
+/// The array that a `:slurpy` parameter gets.
+pub fn slurp(vm: &Vm, values: &[Value]) -> Res<Pmc> {
+    if vm.has_type_maps() {
+        let array = vm.new_mapped(*vm.core().array)?;
+        return values.iter().try_for_each(|&value| array.push(vm, value)).map(|()| array);
+    }
+    let array = vm.core().array.create(vm);
+    array.items.resize(vm, values.len())?;
+    for (index, value) in values.iter().enumerate() {
+        let element = value.to_pmc(vm)?;
+        array.items.set(index, element);
+    }
+    Ok(array.pmc())
+}
+
+/// How one call site's arguments reach one sub's parameters, worked out once.
+pub struct Plan {
+    pub code_id: u32,
+    /// What each parameter receives. `Named` counts from the first named argument.
+    pub sources: Box<[Source]>,
+    /// The offsets to copy from and to, where the kinds agree.
+    moves: Box<[(u32, u32)]>,
+    /// The parameters that take one argument of another kind, with that argument.
+    conversions: Box<[(Register, Register)]>,
+    /// The `:opt_flag`s that are true.
+    flags: Box<[Register]>,
+    /// The positions of the parameters that gather several arguments.
+    gatherers: Box<[usize]>,
+}
+
+impl Plan {
+    /// `None` unless the arguments, which are in the running frame, fit in the same way every time.
+    pub fn new(
+        vm: &Vm,
+        arguments: &ArgumentList,
+        parameters: &ParameterList,
+        code_id: u32,
+    ) -> Option<Plan> {
+        let positionals = arguments.fixed_positionals?;
+        let mut sources = Vec::new();
+        let record = |_: &Parameter, source| {
+            sources.push(source);
+            Ok(())
+        };
+        arguments.with_values(vm, |args| parameters.match_up(vm, args, true, record)).ok()?;
+
+        let (mut moves, mut conversions, mut flags, mut gatherers) =
+            (vec![], vec![], vec![], vec![]);
+        for (position, (&source, parameter)) in sources.iter().zip(&parameters.items).enumerate() {
+            let to = parameter.register;
+            let mut pass = |from: Register| match from.kind == to.kind {
+                true => moves.push((from.offset, to.offset)),
+                false => conversions.push((to, from)),
+            };
+            match source {
+                Source::Positional(index) => pass(arguments.items[index].register),
+                Source::Named(index) => pass(arguments.items[positionals + index].register),
+                Source::Flag(true) => flags.push(to),
+                // A new frame is blank already.
+                Source::Missing | Source::Flag(false) => {}
+                Source::RestFrom(_) | Source::OtherNamed | Source::Signature => {
+                    gatherers.push(position)
+                }
+            }
+        }
+        Some(Plan {
+            code_id,
+            sources: sources.into(),
+            moves: moves.into(),
+            conversions: conversions.into(),
+            flags: flags.into(),
+            gatherers: gatherers.into(),
+        })
+    }
+
+    /// Fills the parameters of the running `callee` from `caller`'s registers.
+    #[inline]
+    pub fn apply(
+        &self,
+        vm: &Vm,
+        arguments: &ArgumentList,
+        caller: Frame,
+        parameters: &ParameterList,
+        callee: Frame,
+    ) -> Res<()> {
+        callee.copy_registers(caller, self.moves.iter().copied());
+        self.flags.iter().try_for_each(|&flag| callee.set(vm, flag, Value::Int(1)))?;
+        self.conversions.iter().try_for_each(|&(to, from)| callee.set(vm, to, caller.get(from)))?;
+        if self.gatherers.is_empty() {
+            return Ok(());
+        }
+        let (positional, named) =
+            arguments.items.split_at(arguments.fixed_positionals.unwrap_or(0));
+        let positional: SmallVec<[Value; 8]> =
+            positional.iter().map(|item| caller.get(item.register)).collect();
+        let named: SmallVec<[(Str, Value); 4]> = named
+            .iter()
+            .filter_map(|item| Some((item.name_in(caller)?, caller.get(item.register))))
+            .collect();
+        let args = Args { positional: &positional, named: &named };
+        self.gatherers.iter().try_for_each(|&at| {
+            parameters.fill(vm, callee, &parameters.items[at], self.sources[at], args)
+        })
+    }
+}

@@ -1,0 +1,147 @@
+//! Starting a call.
+
+use super::{Plan, ReturnTo};
+use crate::Vm;
+use crate::code::sites::{CLASSES_PER_SITE, CallSite};
+use crate::code::{Code, Pc};
+use crate::types::{Continuation, Coroutine, Sub};
+use crate::vm::{Frame, PARAM_COUNT_ERRORS};
+use pmc::prelude::*;
+use pmc::types::MultiSub;
+use pmc::{Entry, Override};
+use std::rc::Rc;
+
+impl Vm {
+    /// Makes a frame for `sub` the running one. Its parameters are still blank.
+    #[inline(always)]
+    pub(crate) fn enter(&self, sub: Ref<Sub>, code: Code, to: ReturnTo) -> Res<Frame> {
+        if to.frame.depth.get() >= self.recursion_limit.get() {
+            return Err(self.too_deep());
+        }
+        let outer = sub.outer_frame.get().0;
+        let frame = Frame::acquire(self, code);
+        to.attach(frame);
+        frame.sub.set(sub.pmc());
+        frame.set_outer(outer);
+        if code.is_scoped.get() && (outer.is_none() || code.encloses.get()) {
+            self.enter_scope(frame, sub);
+        }
+        self.frame.set(frame);
+        Ok(frame)
+    }
+
+    /// Calls with the site's arguments, which are in the running frame.
+    #[inline]
+    pub(crate) fn call_from_site(&self, site: &CallSite, callee: Pmc, to: ReturnTo) -> Res<Pc> {
+        let caller = self.frame();
+        let mut sub = self.plain_sub(callee);
+        if sub.is_none()
+            && let Some(candidate) = self.choose_candidate(site, callee)?
+        {
+            sub = self.plain_sub(candidate);
+        }
+        if let Some((sub, code)) = sub {
+            let arguments = &site.arguments;
+            if code.shape.get() == arguments.shape {
+                let frame = self.enter(sub, code, to)?;
+                frame.copy_registers(caller, arguments.moves_to(&code));
+                return Ok(code.entry.get());
+            }
+            if let Some(parameters) = &code.body(self).parameters
+                && let Some(plan) = self.plan_for(site, code)
+            {
+                let frame = self.enter(sub, code, to)?;
+                self.pc.set(code.start());
+                plan.apply(self, arguments, caller, parameters, frame)?;
+                return Ok(code.entry.get());
+            }
+        }
+        site.arguments.with_values(self, |args| self.invoke_callable(callee, args, to))
+    }
+
+    /// The callee and its code, if calling it does nothing but run that code from the start.
+    #[inline(always)]
+    pub(crate) fn plain_sub(&self, callee: Pmc) -> Option<(Ref<Sub>, Code)> {
+        let sub = callee.exactly(self.classes().sub).or_else(|| self.uncommon_sub(callee))?;
+        Some((sub, sub.code()?))
+    }
+
+    /// A Sub with properties, or an instance of a subclass.
+    fn uncommon_sub(&self, callee: Pmc) -> Option<Ref<Sub>> {
+        let is_special =
+            |_: &Ref<Sub>| callee.is::<Coroutine>() || invoke_override(callee).is_some();
+        callee.cast().filter(|sub| !is_special(sub))
+    }
+
+    #[inline]
+    pub(crate) fn plan_for(&self, site: &CallSite, code: Code) -> Option<Rc<Plan>> {
+        if let Some(plan) = site.plans.borrow().iter().find(|plan| plan.code_id == code.id) {
+            return Some(plan.clone());
+        }
+        let body = code.linked().filter(|body| !body.takes_parameters_late)?;
+        if site.plans.borrow().len() >= 2 * CLASSES_PER_SITE {
+            return None;
+        }
+        let plan = Rc::new(Plan::new(self, &site.arguments, body.parameters.as_ref()?, code.id)?);
+        site.plans.borrow_mut().push(plan.clone());
+        Some(plan)
+    }
+
+    /// Calls anything that can be called.
+    pub(crate) fn invoke_callable(&self, callee: Pmc, args: Args, to: ReturnTo) -> Res<Pc> {
+        if let Some((sub, code)) = self.plain_sub(callee) {
+            let frame = self.enter(sub, code, to)?;
+            return self.receive_arguments(frame, args);
+        }
+        self.check_stack()?;
+        if let Some(sub) = invoke_override(callee) {
+            let positional: Vec<Value> =
+                [callee.into()].iter().chain(args.positional).copied().collect();
+            let _pins = self.heap.pin(&*positional);
+            self.invoke_callable(sub, Args { positional: &positional, ..args }, to)
+        } else if let Some(coroutine) = callee.cast::<Coroutine>() {
+            self.call_coroutine(coroutine, args, to)
+        } else if let Some(continuation) = callee.cast::<Continuation>() {
+            self.invoke_continuation(continuation, args)
+        } else if let Some(multi) = callee.cast::<MultiSub>() {
+            let candidate = MultiSub::select(multi, self, args.positional)?;
+            self.invoke_callable(candidate, args, to)
+        } else if callee.is::<Sub>() {
+            Err(self.error(ErrorKind::InvalidOperation, "Attempt to invoke a Sub that has no code"))
+        } else {
+            let results = callee.invoke(self, args)?;
+            self.deliver(to, Args::positional(&results))
+        }
+    }
+
+    /// Gives a frame that has just been entered its arguments. Returns where it starts.
+    #[inline]
+    pub(crate) fn receive_arguments(&self, frame: Frame, args: Args) -> Res<Pc> {
+        let code = frame.code;
+        let body = code.body(self);
+        self.pc.set(code.start());
+        if let Some(parameters) = &body.parameters {
+            parameters.bind(self, frame, args, self.errors_enabled(PARAM_COUNT_ERRORS))?;
+        }
+        if body.takes_parameters_late {
+            self.pending.borrow_mut().replace(args);
+        }
+        Ok(code.entry.get())
+    }
+
+    /// Calls in place of the running frame, which is given up if `call` leaves it.
+    #[inline]
+    pub(crate) fn tail_call(&self, call: impl FnOnce(ReturnTo) -> Res<Pc>) -> Res<Pc> {
+        let frame = self.frame();
+        let to = self.return_address(frame)?;
+        let next = call(to)?;
+        if self.frame() != frame {
+            self.finish(frame);
+        }
+        Ok(next)
+    }
+}
+
+fn invoke_override(callee: Pmc) -> Option<Pmc> {
+    callee.class()?.find_override(Override::of(Entry::invoke))
+}

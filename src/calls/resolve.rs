@@ -1,0 +1,115 @@
+//! Finding what a call site calls, behind its caches.
+
+use crate::Vm;
+use crate::code::sites::{CallSite, MultiChoice};
+use pmc::Entry;
+use pmc::prelude::*;
+use pmc::types::{Global, MultiSub};
+
+/// How many combinations of argument classes a site remembers.
+const MULTI_CHOICES: usize = 8;
+
+impl Vm {
+    /// The method that a call of `name` on `object` runs.
+    #[inline(always)]
+    pub(crate) fn method_for(
+        &self,
+        site: &CallSite,
+        object: Pmc,
+        name: impl FnOnce() -> Str,
+    ) -> Res<Pmc> {
+        site.refresh(self);
+        match site.methods.get(object.class_word()) {
+            Some(method) => Ok(method),
+            None => self.look_up_method(site, object, name()),
+        }
+    }
+
+    #[inline(never)]
+    fn look_up_method(&self, site: &CallSite, object: Pmc, name: Str) -> Res<Pmc> {
+        if object.is_null() {
+            let message = format!("Null PMC access in find_method('{name}')");
+            return Err(self.error(ErrorKind::NullRegAccess, message));
+        }
+        let method = self.require_method(object, name)?;
+        if site.has_constant_name
+            && object.class().is_some_and(|class| !class.customizes(Entry::find_method))
+        {
+            site.refresh(self);
+            site.methods.add(object.class_word(), method);
+        }
+        Ok(method)
+    }
+
+    /// Where the running sub finds a global of this name: in its namespace, or in its language's.
+    fn visible_global(&self, name: Str) -> Option<Ref<Global>> {
+        let is_set = |global: &Ref<Global>| !global.value.get().is_null();
+        let own = self.current_namespace().find_global(name).filter(is_set);
+        own.or_else(|| self.hll_namespace(self.current_hll()).find_global(name))
+    }
+
+    /// The lexical or global of this name, or null.
+    pub(crate) fn find_name(&self, name: Str) -> Res<Pmc> {
+        if let Some((frame, register)) = self.frame().find_lexical(self, name)
+            && let Some(found) = frame.get(register).to_pmc(self)?.non_null()
+        {
+            return Ok(found);
+        }
+        Ok(self.visible_global(name).map_or(Pmc::NULL, |global| global.value.get()))
+    }
+
+    pub(crate) fn require_sub(&self, name: Str) -> Res<Pmc> {
+        let missing =
+            || self.error(ErrorKind::GlobalNotFound, format!("Could not find sub {name}"));
+        self.find_name(name)?.non_null().ok_or_else(missing)
+    }
+
+    /// [`Vm::require_sub`] behind the site's caches.
+    #[inline]
+    pub(crate) fn sub_named(&self, site: &CallSite, name: Str) -> Res<Pmc> {
+        if site.has_constant_name && site.lexical.find(self, self.frame(), || name).is_none() {
+            let cached =
+                site.global.get(self).and_then(|global| global.exactly(self.core().global));
+            if let Some(sub) = cached.and_then(|global| global.value.get().non_null()) {
+                return Ok(sub);
+            }
+            // A nearer variable that is null now could be set with no change of epoch.
+            let nearest =
+                self.current_namespace().find_global(name).or_else(|| self.visible_global(name));
+            site.global.set(self, nearest.map(Ref::pmc).unwrap_or_default());
+        }
+        self.require_sub(name)
+    }
+
+    /// The candidate for the site's arguments, if `callee` is a MultiSub and the site can tell.
+    pub(crate) fn choose_candidate(&self, site: &CallSite, callee: Pmc) -> Res<Option<Pmc>> {
+        let multi = callee.exactly::<MultiSub>(self.classes().multi_sub);
+        let (Some(multi), Some(count)) = (multi, site.arguments.fixed_positionals) else {
+            return Ok(None);
+        };
+        let frame = self.frame();
+        let class_words = site.arguments.items[..count].iter().filter_map(|item| {
+            match frame.get(item.register) {
+                Value::Pmc(pmc) => Some(pmc.class_word()),
+                _ => None,
+            }
+        });
+        site.refresh(self);
+        let fits = |choice: &&MultiChoice| {
+            choice.multi == callee && class_words.clone().eq(choice.class_words.iter().copied())
+        };
+        if let Some(choice) = site.multis.borrow().iter().find(fits) {
+            return Ok(Some(choice.candidate));
+        }
+        let candidate = site
+            .arguments
+            .with_values(self, |args| MultiSub::select(multi, self, args.positional))?;
+        site.refresh(self);
+        let mut choices = site.multis.borrow_mut();
+        if choices.len() == MULTI_CHOICES {
+            choices.remove(0);
+        }
+        choices.push(MultiChoice { multi: callee, class_words: class_words.collect(), candidate });
+        Ok(Some(candidate))
+    }
+}

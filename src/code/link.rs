@@ -1,0 +1,320 @@
+//! The linker: lays out a sub's frame and turns its instructions into their runnable form.
+
+use super::sites::{CallSite, Site};
+use super::{Body, Code, Destination, DynamicKey, Instruction, Register, Unit};
+use crate::Vm;
+use crate::calls::{Argument, ArgumentList, Parameter, ParameterList};
+use crate::interpreter::{self, Quick};
+use crate::vm::frame::{CLEAR_STEP, FIRST_CLEARED, FIRST_REFERENCE, FIRST_REGISTER};
+use hashbrown::HashMap;
+use pir::Operand;
+use pir::ops::{Direction, Type};
+use pmc::heap::record_header;
+use pmc::prelude::*;
+use pmc::types::Key;
+use pmc::{Entry, Override};
+
+const WORD: usize = size_of::<usize>();
+
+struct Linker<'a> {
+    vm: &'a Vm,
+    unit: Ref<Unit>,
+    /// The word where each kind's registers start, in [`Kind`]'s order.
+    first_register: [usize; 4],
+    /// The P register that the next dynamic key is built in.
+    next_spare: u32,
+    words: Vec<usize>,
+    kinds: Vec<Option<Kind>>,
+    literals: HashMap<(Kind, u64), Register>,
+    constants: Vec<(pir::ConstantId, Register)>,
+    dynamic_keys: Vec<DynamicKey>,
+    /// The instruction being linked.
+    index: usize,
+}
+
+pub fn link(vm: &Vm, code: Code) -> Body {
+    let sub = code.source();
+    let mut linker = Linker::new(vm, code);
+    let mut instructions = Vec::with_capacity(sub.code.len() + 1);
+    for (index, instruction) in sub.code.iter().enumerate() {
+        linker.index = index;
+        instructions.push(linker.instruction(instruction));
+    }
+    // Resuming after the last op, such as a `rethrow` that failed, ends the run.
+    instructions.push(linker.instruction(&super::unit::end_instruction()));
+
+    let is_get_params = |instruction: &pir::Instruction| instruction.op.info().name == "get_params";
+    let parameters = sub.code.first().filter(|&first| is_get_params(first));
+    let mut lexicals = Table::with_capacity(sub.lexicals.len());
+    for lexical in &sub.lexicals {
+        lexicals.insert(linker.string(lexical.name), linker.register(lexical.register));
+    }
+    Body {
+        instructions: instructions.into(),
+        parameters: parameters.map(|_| linker.parameters(&sub.code[0].operands[0])),
+        takes_parameters_late: sub.code.iter().skip(1).any(is_get_params),
+        lexicals,
+        skeleton: linker.words.into_iter().map(Cell::new).collect(),
+        kinds: linker.kinds.into(),
+        dynamic_keys: linker.dynamic_keys.into(),
+        constants: linker.constants.into(),
+    }
+}
+
+fn kind(kind: pir::Kind) -> Kind {
+    Kind::ALL[kind as usize]
+}
+
+/// How many keys in the operand have a register among their parts.
+fn dynamic_keys(operand: &Operand) -> u32 {
+    match operand {
+        Operand::Key(parts) => parts.iter().any(|part| matches!(part, Operand::Register(_))).into(),
+        Operand::List(items) => items.iter().map(|item| dynamic_keys(&item.value)).sum(),
+        _ => 0,
+    }
+}
+
+/// The operands with their types. A key of one part that indexes something is just that part.
+fn typed_operands(instruction: &pir::Instruction) -> impl Iterator<Item = (Type, &Operand)> {
+    instruction.op.info().operands.iter().zip(&instruction.operands).map(|(&(_, ty), operand)| {
+        match operand {
+            Operand::Key(parts) if ty == Type::K && parts.len() == 1 => (ty, &parts[0]),
+            _ => (ty, operand),
+        }
+    })
+}
+
+impl Linker<'_> {
+    fn new(vm: &Vm, code: Code) -> Linker<'_> {
+        let sub = code.source();
+        let spares = sub
+            .code
+            .iter()
+            .map(|op| typed_operands(op).map(|(_, operand)| dynamic_keys(operand)).sum());
+        let mut counts = sub.registers;
+        counts[Kind::Pmc as usize] += spares.max().unwrap_or(0);
+
+        let mut kinds = vec![None; FIRST_REGISTER / WORD];
+        let mut first_register = [0; 4];
+        for kind in [Kind::Pmc, Kind::Str, Kind::Int, Kind::Num] {
+            first_register[kind as usize] = kinds.len();
+            kinds.resize(kinds.len() + counts[kind as usize] as usize, Some(kind));
+        }
+        let end = FIRST_CLEARED + (kinds.len() * WORD - FIRST_CLEARED).next_multiple_of(CLEAR_STEP);
+        kinds.resize(end / WORD, None);
+        code.registers_end.set(end as u32);
+
+        let first_reference = FIRST_REFERENCE / WORD;
+        let references = first_register[Kind::Int as usize] - first_reference;
+        let mut words = vec![0; kinds.len()];
+        words[0] = record_header(first_reference as u8, references as u32);
+        words[std::mem::offset_of!(crate::vm::frame::FrameHeader, return_to) / WORD] =
+            super::Pc::leave().address();
+        words[first_reference] = code.raw() as usize;
+        Linker {
+            vm,
+            unit: code.unit(),
+            first_register,
+            next_spare: 0,
+            words,
+            kinds,
+            literals: HashMap::new(),
+            constants: Vec::new(),
+            dynamic_keys: Vec::new(),
+            index: 0,
+        }
+    }
+
+    fn string(&self, id: pir::StringId) -> Str {
+        self.unit.string(self.vm, id)
+    }
+
+    fn register(&self, register: pir::Register) -> Register {
+        let kind = kind(register.kind);
+        Register {
+            offset: ((self.first_register[kind as usize] + register.index as usize) * WORD) as u32,
+            kind,
+        }
+    }
+
+    /// A new constant in the frame. The unit keeps what it refers to alive.
+    fn append(&mut self, value: Value) -> Register {
+        self.words.push(value.to_bits() as usize);
+        self.kinds.push(Some(value.kind()));
+        Register { offset: ((self.words.len() - 1) * WORD) as u32, kind: value.kind() }
+    }
+
+    fn literal(&mut self, value: Value) -> Register {
+        let identity = (value.kind(), value.to_bits());
+        self.literals.get(&identity).copied().unwrap_or_else(|| {
+            let register = self.append(value);
+            self.literals.insert(identity, register);
+            register
+        })
+    }
+
+    fn value_of(&self, operand: &Operand) -> Value {
+        match operand {
+            &Operand::Int(int) => int.into(),
+            &Operand::Num(num) => num.into(),
+            &Operand::Str(id) => self.string(id).into(),
+            &Operand::Constant(id) => self.unit.constant(id).into(),
+            _ => Value::NULL,
+        }
+    }
+
+    fn place(&mut self, ty: Type, operand: &Operand) -> Register {
+        match operand {
+            &Operand::Register(register) => self.register(register),
+            &Operand::Int(int) if ty == Type::N => self.literal(Value::Num(int as f64)),
+            &Operand::Constant(id) => {
+                let known = self.constants.iter().rev().take(16).find(|constant| constant.0 == id);
+                known.map(|constant| constant.1).unwrap_or_else(|| {
+                    let register = self.append(self.value_of(operand));
+                    self.constants.push((id, register));
+                    register
+                })
+            }
+            Operand::Key(parts) if dynamic_keys(operand) > 0 => {
+                // The spare registers are the last P registers, just before the S ones.
+                self.next_spare += 1;
+                let word = self.first_register[Kind::Str as usize] - self.next_spare as usize;
+                let target = Register { offset: (word * WORD) as u32, kind: Kind::Pmc };
+                let parts = parts.iter().map(|part| self.place(Type::V, part)).collect();
+                self.dynamic_keys.push(DynamicKey { instruction: self.index, parts, target });
+                target
+            }
+            Operand::Key(parts) => {
+                let parts: Vec<Value> = parts.iter().map(|part| self.value_of(part)).collect();
+                let key = Key::from_parts(self.vm, &parts);
+                self.unit.keep(key);
+                self.append(key.into())
+            }
+            _ => self.literal(self.value_of(operand)),
+        }
+    }
+
+    fn arguments(&mut self, object: Option<Register>, list: &Operand) -> ArgumentList {
+        let Operand::List(items) = list else { return ArgumentList::new(Vec::new()) };
+        let mut arguments: Vec<_> = object.into_iter().map(Argument::plain).collect();
+        for item in items {
+            arguments.push(Argument {
+                register: self.place(Type::V, &item.value),
+                name: item.name.as_ref().map(|name| self.place(Type::S, name)),
+                has_dynamic_name: matches!(item.name, Some(Operand::Register(_))),
+                flags: item.flags,
+            });
+        }
+        ArgumentList::new(arguments)
+    }
+
+    fn parameters(&mut self, list: &Operand) -> ParameterList {
+        let Operand::List(items) = list else { return ParameterList::new(Vec::new()) };
+        let parameter = |item: &pir::Argument| Parameter {
+            register: self.place(Type::V, &item.value),
+            name: if let Some(Operand::Str(id)) = item.name { Some(self.string(id)) } else { None },
+            flags: item.flags,
+        };
+        ParameterList::new(items.iter().map(parameter).collect())
+    }
+
+    fn instruction(&mut self, source: &pir::Instruction) -> Instruction {
+        let info = source.op.info();
+        let mut linked =
+            Instruction { handler: interpreter::handler_index(source.op), ..Instruction::LEAVE };
+        let (mut arguments, mut results) = (None, None);
+        self.next_spare = 0;
+        for (position, (ty, operand)) in typed_operands(source).enumerate() {
+            let word = match (ty, operand) {
+                (Type::Args, _) => {
+                    let object = info.name.ends_with("call_method").then(|| linked.register(0));
+                    arguments = Some(self.arguments(object, operand));
+                    continue;
+                }
+                (Type::Params, _) => {
+                    results = Some(self.parameters(operand));
+                    continue;
+                }
+                (_, &Operand::Label(target)) => (target.wrapping_sub(self.index as u32))
+                    .wrapping_mul(size_of::<Instruction>() as u32),
+                _ => {
+                    let register = self.place(ty, operand);
+                    linked.kinds |= (register.kind as u16) << (2 * position);
+                    register.offset
+                }
+            };
+            match linked.operands.get_mut(position) {
+                Some(place) => *place = word,
+                None => linked.site = Some(Box::new(Site::FifthOperand(word))),
+            }
+        }
+
+        let result = match &results {
+            Some(list) => list.single(),
+            None if info.operands.len() > Instruction::RESULT => None,
+            None => info
+                .via
+                .and(info.operands.first())
+                .filter(|first| first.0 == Direction::Out)
+                .map(|_| linked.register(0)),
+        };
+        linked.destination = match (result, &results) {
+            (Some(register), _) => {
+                linked.operands[Instruction::RESULT] = register.offset;
+                Destination::register(register.kind)
+            }
+            (None, Some(list)) if !list.items.is_empty() => Destination::List,
+            (None, None) if info.via.is_none() => Destination::Pending,
+            _ => Destination::Nowhere,
+        };
+        // The place of a result would overwrite a fourth operand.
+        linked.via = info
+            .via
+            .filter(|_| info.operands.len() <= Instruction::RESULT)
+            .and_then(|via| override_for(via, info.operands, &linked));
+        if arguments.is_some() || results.is_some() {
+            let has_constant_name =
+                source.operands.iter().any(|operand| matches!(operand, Operand::Str(_)));
+            let arguments = arguments.unwrap_or_else(|| ArgumentList::new(Vec::new()));
+            let results = results.unwrap_or_else(|| ParameterList::new(Vec::new()));
+            linked.site =
+                Some(Box::new(Site::Call(CallSite::new(arguments, results, has_constant_name))));
+        }
+        let quick =
+            if self.next_spare > 0 { Quick::BuildKeys } else { Quick::choose(source, &mut linked) };
+        linked.quick.set(quick);
+        linked
+    }
+}
+
+/// The one override that an op with `via` and operands of these kinds calls.
+fn override_for(
+    via: &str,
+    operands: &[(Direction, Type)],
+    linked: &Instruction,
+) -> Option<Override> {
+    let (entry, operation) = match via {
+        "get_keyed" => (Entry::get_keyed, None),
+        "set_keyed" => (Entry::set_keyed, None),
+        "push" => (Entry::push, None),
+        "unshift" => (Entry::unshift, None),
+        "pop" => (Entry::pop, None),
+        "shift" => (Entry::shift, None),
+        stem => {
+            let name = Override::named(stem)?;
+            let is_binary = matches!(name.entry(), Entry::arithmetic | Entry::i_arithmetic);
+            (
+                name.entry(),
+                is_binary.then(|| (name.index() - Override::of(name.entry()).index()) / 3),
+            )
+        }
+    };
+    let has_result = operands[0].0 == Direction::Out;
+    let inputs = (1 + usize::from(has_result)..operands.len())
+        .map(|position| linked.kind(position) as usize);
+    let wanted = matches!(entry, Entry::get_keyed | Entry::pop | Entry::shift)
+        .then(|| linked.kind(0) as usize);
+    let selectors: smallvec::SmallVec<[usize; 4]> =
+        operation.into_iter().chain(inputs).chain(wanted).collect();
+    Some(Override::select(entry, &selectors))
+}

@@ -1,0 +1,176 @@
+//! Linked code: what a [`pir::Program`] becomes so that it can run.
+//!
+//! A [`Unit`] is one loaded program. Each of its subs has a [`Code`], whose [`Body`] is linked on
+//! the first call, one [`Instruction`] for each of the program's.
+
+mod handle;
+mod instruction;
+mod link;
+pub mod sites;
+mod unit;
+
+pub use handle::{Code, CodeRef, Pc};
+pub use instruction::{Destination, Instruction, Register};
+pub use unit::{Unit, idle_code};
+
+use crate::Vm;
+use crate::calls::{ParameterList, Shape};
+use crate::vm::Frame;
+use pmc::prelude::*;
+use pmc::types::NameSpace;
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+/// One sub's code. The fields that a call reads come first, and are set when it is linked.
+pub struct CodeData {
+    /// The kinds of its parameters if all are plain, so that matching arguments can be copied.
+    pub shape: Cell<Shape>,
+    /// The first free frame.
+    pub pool: Cell<Option<Frame>>,
+    /// The first instruction after `get_params`.
+    pub entry: Cell<Pc>,
+    /// The offset in a frame just past the registers.
+    pub registers_end: Cell<u32>,
+    /// Whether it has an `:outer` or is one.
+    pub is_scoped: Cell<bool>,
+    /// Whether an `:outer` names it.
+    pub encloses: Cell<bool>,
+    /// Whether the VM has it listed as having a pool to empty.
+    pub is_pooling: Cell<bool>,
+    /// The offsets of its parameters, if it has a plain shape.
+    pub parameter_offsets: [Cell<u32>; Shape::MAX_LENGTH],
+    /// Unique in this VM, even after the code has been collected.
+    pub id: u32,
+    pub hll: usize,
+    pub program: Rc<pir::Program>,
+    /// Its position among the program's subs.
+    pub index: usize,
+    body: OnceCell<Body>,
+}
+
+pub struct Body {
+    pub instructions: Box<[Instruction]>,
+    /// A blank frame, constants included.
+    pub skeleton: Box<[Cell<usize>]>,
+    /// `None` if it does not start with `get_params`.
+    pub parameters: Option<ParameterList>,
+    /// Whether it has a `get_params` that is not its first op.
+    pub takes_parameters_late: bool,
+    pub lexicals: Table<Str, Register>,
+    /// The kind of each register and constant, in frame order.
+    pub kinds: Box<[Option<Kind>]>,
+    /// The keys with registers among their parts, each with the index of its instruction.
+    pub dynamic_keys: Box<[DynamicKey]>,
+    /// Where each of the program's PMC constants is in a frame.
+    constants: Box<[(pir::ConstantId, Register)]>,
+}
+
+/// A key that is built into a spare register before its instruction runs.
+pub struct DynamicKey {
+    pub instruction: usize,
+    pub parts: Box<[Register]>,
+    pub target: Register,
+}
+
+impl CodeData {
+    /// The sub as the compiler made it.
+    pub fn source(&self) -> &pir::Sub {
+        &self.program.subs[self.index]
+    }
+
+    pub fn linked(&self) -> Option<&Body> {
+        self.body.get()
+    }
+
+    fn instructions(&self) -> &[Instruction] {
+        self.linked().map_or(&[], |body| &body.instructions)
+    }
+
+    /// Its first instruction, where errors in its parameters are reported.
+    #[inline]
+    pub fn start(&self) -> Pc {
+        self.instructions().first().map_or(Pc::leave(), Pc::of)
+    }
+
+    pub fn has_register(&self, register: Register) -> bool {
+        let kind = self
+            .linked()
+            .and_then(|body| body.kinds.get(register.offset as usize / size_of::<usize>()));
+        kind == Some(&Some(register.kind))
+    }
+
+    /// The position of one of its instructions.
+    #[inline]
+    pub fn index_of(&self, pc: Pc) -> usize {
+        pc.address().wrapping_sub(self.instructions().as_ptr() as usize) / size_of::<Instruction>()
+    }
+
+    /// What `set_addr` gives for one of its instructions.
+    #[inline]
+    pub fn address_of(&self, pc: Pc) -> i64 {
+        i64::from(self.id) << 32 | self.index_of(pc) as u32 as i64
+    }
+
+    /// The instruction at an address, which may be any number that a program has made up.
+    #[inline]
+    pub fn instruction_at(&self, rt: &Runtime, address: i64) -> Res<Pc> {
+        let found =
+            self.instructions().get(address as u32 as usize).filter(|_| self.owns_address(address));
+        let foreign =
+            || rt.error(ErrorKind::InvalidOperation, "Address must be within the current sub");
+        found.map(Pc::of).ok_or_else(foreign)
+    }
+
+    #[inline]
+    pub fn owns_address(&self, address: i64) -> bool {
+        address >> 32 == i64::from(self.id)
+    }
+
+    /// The file and line of one of its instructions.
+    pub fn location(&self, pc: Pc) -> (&str, u32) {
+        let source = self.source();
+        let location = source.code.get(self.index_of(pc)).map_or(source.location, |op| op.location);
+        (self.program.files.get(location.file as usize).map_or("", |file| file), location.line)
+    }
+}
+
+impl Code {
+    /// Links it if that has not been done.
+    #[inline]
+    pub fn body(&self, vm: &Vm) -> &Body {
+        self.linked().unwrap_or_else(|| self.link(vm))
+    }
+
+    #[cold]
+    fn link(&self, vm: &Vm) -> &Body {
+        let body = self.body.get_or_init(|| link::link(vm, *self));
+        self.entry.set(Pc::of(&body.instructions[usize::from(body.parameters.is_some())]));
+        self.shape.set(match &body.parameters {
+            _ if self.source().flags.coroutine || body.takes_parameters_late => {
+                Shape::IRREGULAR_PARAMETERS
+            }
+            Some(parameters) => parameters.shape,
+            None => Shape::EMPTY,
+        });
+        let parameters = body.parameters.iter().flat_map(|list| &list.items);
+        self.parameter_offsets
+            .iter()
+            .zip(parameters)
+            .for_each(|(to, from)| to.set(from.register.offset));
+        body
+    }
+
+    pub fn lexical(self, vm: &Vm, name: Str) -> Option<Register> {
+        self.body(vm).lexicals.get(&name).copied()
+    }
+
+    /// The namespace that it was compiled in.
+    pub fn namespace(self, vm: &Vm) -> Ref<NameSpace> {
+        self.namespace_pmc().cast().unwrap_or_else(|| vm.hll_namespace(self.hll))
+    }
+
+    pub fn empty_pool(self) {
+        self.pool.set(None);
+        self.is_pooling.set(false);
+    }
+}

@@ -1,0 +1,187 @@
+//! Inline caches: what an instruction remembers of its lookups.
+//!
+//! No cache keeps anything alive. Each entry is guarded by something that cannot outlast what it
+//! points to: a class word, which is for ever; a code id, which is never reused; or
+//! [`Runtime::epoch`], which changes whenever a class, a method or a global's name does.
+
+use super::{Instruction, Register};
+use crate::Vm;
+use crate::calls::{ArgumentList, ParameterList, Plan};
+use crate::vm::Frame;
+use pmc::prelude::*;
+use smallvec::SmallVec;
+use std::cell::RefCell;
+use std::rc::Rc;
+
+#[allow(clippy::large_enum_variant)]
+pub enum Site {
+    Call(CallSite),
+    /// An attribute's byte offset in the object, and its kind.
+    Attribute(ByClass<(u32, Kind)>),
+    /// A class, or the `Global` that holds a variable.
+    Lookup(UntilEpoch<Pmc>),
+    Lexical(LexicalSite),
+    FifthOperand(u32),
+}
+
+pub const CLASSES_PER_SITE: usize = 4;
+
+/// An answer for each of the latest few class words.
+pub struct ByClass<T> {
+    pub entries: [Cell<(usize, T)>; CLASSES_PER_SITE],
+    /// How many answers have been added, ever.
+    pub additions: Cell<usize>,
+}
+
+/// The class word of no object, null included.
+pub const NO_CLASS: usize = 1;
+
+impl<T: Copy> ByClass<T> {
+    pub fn new(blank: T) -> Self {
+        ByClass {
+            entries: std::array::from_fn(|_| Cell::new((NO_CLASS, blank))),
+            additions: Cell::new(0),
+        }
+    }
+
+    #[inline(always)]
+    pub fn get(&self, class_word: usize) -> Option<T> {
+        self.entries.iter().map(Cell::get).find(|entry| entry.0 == class_word).map(|entry| entry.1)
+    }
+
+    pub fn add(&self, class_word: usize, answer: T) {
+        let additions = self.additions.replace(self.additions.get() + 1);
+        self.entries[additions % CLASSES_PER_SITE].set((class_word, answer));
+    }
+
+    pub fn clear(&self) {
+        self.entries.iter().for_each(|entry| entry.set((NO_CLASS, entry.get().1)));
+        self.additions.set(0);
+    }
+}
+
+#[derive(Default)]
+pub struct UntilEpoch<T> {
+    epoch: Cell<u64>,
+    answer: Cell<T>,
+}
+
+impl<T: Copy> UntilEpoch<T> {
+    #[inline(always)]
+    pub fn get(&self, rt: &Runtime) -> Option<T> {
+        (self.epoch.get() == rt.epoch().get()).then(|| self.answer.get())
+    }
+
+    pub fn set(&self, rt: &Runtime, answer: T) {
+        self.epoch.set(rt.epoch().get());
+        self.answer.set(answer);
+    }
+}
+
+/// Where a name is among the scopes, or that it is in none.
+#[derive(Default)]
+pub struct LexicalSite {
+    /// The code id of each outer frame on the way.
+    pub path: RefCell<SmallVec<[u32; 4]>>,
+    /// `None` until the first lookup.
+    pub found: Cell<Option<Option<Register>>>,
+}
+
+impl LexicalSite {
+    /// Like [`Frame::find_lexical`], for a name that is the same every time.
+    #[inline(always)]
+    pub fn find(
+        &self,
+        vm: &Vm,
+        frame: Frame,
+        name: impl FnOnce() -> Str,
+    ) -> Option<(Frame, Register)> {
+        let step = |scope: Frame, &id| scope.outer().filter(|outer| outer.code.id == id);
+        let end = self.path.borrow().iter().try_fold(frame, step);
+        match (end, self.found.get()) {
+            (Some(scope), Some(Some(register))) => Some((scope, register)),
+            (Some(scope), Some(None)) if scope.outer().is_none() => None,
+            _ => self.search(vm, frame, name()),
+        }
+    }
+
+    #[cold]
+    fn search(&self, vm: &Vm, frame: Frame, name: Str) -> Option<(Frame, Register)> {
+        let found = frame.find_lexical(vm, name);
+        let inner_scopes =
+            frame.scopes().take_while(|&scope| found.is_none_or(|(owner, _)| scope != owner));
+        self.path.replace(inner_scopes.filter_map(|scope| Some(scope.outer()?.code.id)).collect());
+        self.found.set(Some(found.map(|(_, register)| register)));
+        found
+    }
+}
+
+/// The choice among a MultiSub's candidates for arguments of these class words.
+pub struct MultiChoice {
+    pub multi: Pmc,
+    pub class_words: SmallVec<[usize; 4]>,
+    pub candidate: Pmc,
+}
+
+/// Any op with lists: a call, a return, or one of the ops that spell those out.
+pub struct CallSite {
+    /// For a method call, the object comes first.
+    pub arguments: ArgumentList,
+    /// The epoch that `methods` and `multis` hold for.
+    pub epoch: Cell<u64>,
+    pub methods: ByClass<Pmc>,
+    /// Whether the sub's or method's name is the same every time.
+    pub has_constant_name: bool,
+    pub results: ParameterList,
+    /// For a call by name: the lexical of that name, or else its `Global`.
+    pub lexical: LexicalSite,
+    pub global: UntilEpoch<Pmc>,
+    pub multis: RefCell<Vec<MultiChoice>>,
+    pub plans: RefCell<SmallVec<[Rc<Plan>; 1]>>,
+}
+
+impl CallSite {
+    pub fn new(
+        arguments: ArgumentList,
+        results: ParameterList,
+        has_constant_name: bool,
+    ) -> CallSite {
+        CallSite {
+            arguments,
+            epoch: Cell::new(0),
+            methods: ByClass::new(Pmc::NULL),
+            has_constant_name,
+            results,
+            lexical: LexicalSite::default(),
+            global: UntilEpoch::default(),
+            multis: RefCell::default(),
+            plans: RefCell::default(),
+        }
+    }
+
+    /// Forgets what an earlier epoch found.
+    #[inline(always)]
+    pub fn refresh(&self, rt: &Runtime) {
+        if self.epoch.get() != rt.epoch().get() {
+            self.start_epoch(rt);
+        }
+    }
+
+    #[cold]
+    fn start_epoch(&self, rt: &Runtime) {
+        self.epoch.set(rt.epoch().get());
+        self.methods.clear();
+        self.multis.borrow_mut().clear();
+    }
+}
+
+impl Instruction {
+    /// The site of an op that has a list among its operands.
+    #[inline(always)]
+    pub fn call_site(&self) -> &CallSite {
+        match self.site.as_deref() {
+            Some(Site::Call(site)) => site,
+            _ => unreachable!("the linker gives every op with a list a call site"),
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! Lexicals and closures.
+
+use crate::Vm;
+use crate::code::Register;
+use crate::types::Sub;
+use crate::vm::Frame;
+use pmc::prelude::*;
+use pmc::types::MultiSub;
+
+fn read(vm: &Vm, found: Option<(Frame, Register)>) -> Res<Pmc> {
+    found.map_or(Ok(Pmc::NULL), |(frame, register)| frame.get(register).to_pmc(vm))
+}
+
+fn wrong_kind(vm: &Vm, name: Str) -> Throw {
+    vm.error(
+        ErrorKind::LexNotFound,
+        format!("Lexical '{name}' is of wrong register type in lexical lookup"),
+    )
+}
+
+pub fn find_lex(vm: &Vm, name: Str, want: Kind) -> Res<Value> {
+    match vm.frame().find_lexical(vm, name) {
+        Some((frame, register)) if register.kind == want => Ok(frame.get(register)),
+        Some(_) => Err(wrong_kind(vm, name)),
+        None => Ok(want.zero()),
+    }
+}
+
+pub fn store_lex(vm: &Vm, name: Str, value: Value) -> Res<()> {
+    match vm.frame().find_lexical(vm, name) {
+        Some((frame, register)) if register.kind == value.kind() => {
+            frame.store_lexical(vm, register, value)
+        }
+        Some(_) => Err(wrong_kind(vm, name)),
+        None => Err(vm.error(ErrorKind::LexNotFound, format!("Lexical '{name}' not found"))),
+    }
+}
+
+fn in_callers(vm: &Vm, name: Str) -> Option<(Frame, Register)> {
+    vm.frame().chain().skip(1).find_map(|frame| Some((frame, frame.code.lexical(vm, name)?)))
+}
+
+pub fn find_dynamic_lex(vm: &Vm, name: Str) -> Res<Pmc> {
+    read(vm, in_callers(vm, name))
+}
+
+pub fn store_dynamic_lex(vm: &Vm, name: Str, value: Pmc) -> Res<()> {
+    let missing =
+        || vm.error(ErrorKind::LexNotFound, format!("Lexical '{name}' not found in dynamic scope"));
+    let (frame, register) = in_callers(vm, name).ok_or_else(missing)?;
+    frame.store_lexical(vm, register, value.into())
+}
+
+pub fn find_caller_lex(vm: &Vm, name: Str) -> Res<Pmc> {
+    read(vm, vm.frame().chain().skip(1).find_map(|frame| frame.find_lexical(vm, name)))
+}
+
+/// Of a MultiSub, it captures the candidates whose `:outer` is the running sub.
+#[inline]
+pub fn capture_lex(vm: &Vm, target: Pmc) -> Res<()> {
+    let frame = vm.frame();
+    let Some(multi) = target.cast::<MultiSub>() else {
+        let not_sub =
+            || vm.error(ErrorKind::InvalidOperation, "Attempting to do sub operation on non-Sub.");
+        let sub = target.cast::<Sub>().ok_or_else(not_sub)?;
+        if !sub.outer_sub.get().is_null() {
+            sub.outer_frame.set(frame.capture());
+        }
+        return Ok(());
+    };
+    for sub in multi.items.iter().filter_map(Pmc::cast::<Sub>) {
+        if sub.outer_sub.get().cast::<Sub>().and_then(|outer| outer.code()) == Some(frame.code) {
+            sub.outer_frame.set(frame.capture());
+        }
+    }
+    Ok(())
+}
+
+#[inline]
+pub fn newclosure(vm: &Vm, sub: Pmc) -> Res<Pmc> {
+    let closure = sub.clone_object(vm)?;
+    capture_lex(vm, closure).map(|()| closure)
+}

@@ -1,0 +1,7 @@
+//! The meaning of each op, as an ordinary function. The op table in `pir::ops` names them.
+
+pub mod calls;
+pub mod exceptions;
+pub mod flow;
+pub mod lexicals;
+pub mod loading;

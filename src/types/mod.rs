@@ -1,0 +1,46 @@
+//! The types that wrap the interpreter or the operating system.
+
+mod call_context;
+mod continuation;
+mod coroutine;
+mod exception_handler;
+mod sub;
+
+pub use call_context::CallContext;
+pub use continuation::Continuation;
+pub use coroutine::{Coroutine, CoroutineState};
+pub use exception_handler::{ExceptionHandler, Flight, Handler};
+pub use sub::Sub;
+
+use crate::Vm;
+use crate::code::Unit;
+use pmc::ClassOf;
+use pmc::types::MultiSub;
+
+/// The classes that hot paths need at hand.
+pub struct VmClasses {
+    pub sub: ClassOf<Sub>,
+    pub coroutine: ClassOf<Coroutine>,
+    pub continuation: ClassOf<Continuation>,
+    pub exception_handler: ClassOf<ExceptionHandler>,
+    pub handler: ClassOf<Handler>,
+    pub flight: ClassOf<Flight>,
+    pub multi_sub: ClassOf<MultiSub>,
+}
+
+/// A parent comes before its children.
+pub fn define_all(vm: &Vm) -> VmClasses {
+    let classes = VmClasses {
+        sub: vm.define(),
+        coroutine: vm.define(),
+        continuation: vm.define(),
+        exception_handler: vm.define(),
+        handler: vm.define(),
+        flight: vm.define(),
+        multi_sub: vm.class_of(),
+    };
+    vm.define::<Unit>();
+    vm.define::<CallContext>();
+
+    classes
+}

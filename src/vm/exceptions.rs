@@ -1,0 +1,120 @@
+//! Throwing: the search for a handler.
+
+use super::{Frame, Vm};
+use crate::calls::ReturnTo;
+use crate::code::Pc;
+use crate::types::{Continuation, ExceptionHandler, Flight, Handler};
+use pmc::Severity;
+use pmc::prelude::*;
+use pmc::types::Exception;
+
+impl Vm {
+    /// Throws from the running instruction. It resumes at `resume`, or else at the next one.
+    pub(crate) fn throw(&self, exception: Pmc, resume: Option<Pmc>) -> Res<Pc> {
+        let exception = self.throwable(exception)?;
+        let (frame, pc) = (self.frame(), self.pc.get());
+        let flight = self.classes().flight.create(self);
+        flight.thrower.set(frame.capture_chain());
+        flight.thrown_at.set(frame.code.address_of(pc));
+        exception.flight.set(flight.pmc());
+        let resume = resume.unwrap_or_else(|| Continuation::after(self, frame, pc));
+        exception.resume.set(resume);
+        self.offer(exception, flight, frame, i64::MAX)
+    }
+
+    /// Offers an exception to the handlers below the one that has it.
+    pub(crate) fn rethrow(&self, exception: Pmc) -> Res<Pc> {
+        let exception = self.throwable(exception)?;
+        let flight = exception.flight.get().cast::<Flight>();
+        match flight.and_then(|flight| Some((flight, flight.catcher.get().0?))) {
+            Some((flight, catcher)) => {
+                self.frame().capture_chain();
+                self.offer(exception, flight, catcher, flight.handler_height.get())
+            }
+            None => self.throw(exception.pmc(), None),
+        }
+    }
+
+    fn throwable(&self, exception: Pmc) -> Res<Ref<Exception>> {
+        exception
+            .cast()
+            .ok_or_else(|| self.error(ErrorKind::Unimplemented, "Not a throwable object"))
+    }
+
+    /// Tries the handlers of `first` that are below `height`, and then those of its callers.
+    fn offer(
+        &self,
+        exception: Ref<Exception>,
+        flight: Ref<Flight>,
+        first: Frame,
+        height: i64,
+    ) -> Res<Pc> {
+        for frame in first.chain() {
+            let mut next = frame.handlers.get();
+            while let Some(installed) = next.exactly::<Handler>(self.classes().handler) {
+                next = installed.below.get();
+                let handler = installed.handler.get();
+                if frame == first && installed.height.get() >= height
+                    || !self.accepts(handler, exception)?
+                {
+                    continue;
+                }
+                flight.catcher.set(frame.capture());
+                flight.handler_height.set(installed.height.get());
+                exception.handler.set(handler);
+                let args = [exception.into()];
+                if handler.is_null() {
+                    self.pending.borrow_mut().replace(Args::positional(&args));
+                    return self.transfer(
+                        frame,
+                        frame.code.instruction_at(self, installed.address.get())?,
+                    );
+                }
+                return self.invoke_callable(
+                    handler,
+                    Args::positional(&args),
+                    ReturnTo::here(self),
+                );
+            }
+        }
+        Err(self.give_up(exception.pmc()))
+    }
+
+    #[inline]
+    fn accepts(&self, handler: Pmc, exception: Ref<Exception>) -> Res<bool> {
+        if handler.is_null() {
+            return Ok(true);
+        }
+        if let Some(plain) = handler.exactly(self.classes().exception_handler) {
+            return ExceptionHandler::can_handle(plain, self, exception.pmc());
+        }
+        let method = handler.find_method(self, self.intern("can_handle"))?;
+        if method.is_null() {
+            return Ok(true);
+        }
+        let answer = self.call(method, &[handler.into(), exception.into()])?;
+        answer.first().map_or(Ok(false), |answer| answer.to_bool(self))
+    }
+
+    /// Prints an exception that ended the program, unless it is an `exit`. Returns the status.
+    pub(crate) fn report_uncaught(&self, thrown: Throw) -> i64 {
+        let Some(exception) = thrown.0.cast::<Exception>() else { return 1 };
+        let status = exception.exit_code.get();
+        if exception.severity.get() == Severity::Exit as i64 {
+            return status;
+        }
+        let message = thrown.0.get_string(self).unwrap_or(exception.message.get());
+        let mut report = match message.is_empty() {
+            true => "No exception handler and no message\n".to_owned(),
+            false => format!("{}\n", message.to_string().trim_end_matches('\n')),
+        };
+        if let Some((frame, pc)) =
+            exception.flight.get().cast::<Flight>().and_then(|flight| flight.origin(self))
+        {
+            report
+                .extend(super::backtrace::describe(frame, pc).into_iter().map(|line| line + "\n"));
+        }
+        self.io.write_error(self, &report);
+        if status == 0 { 1 } else { status }
+    }
+}

@@ -1,0 +1,171 @@
+//! [`Vm`]: the object model's runtime, plus the state of running code.
+
+mod backtrace;
+mod exceptions;
+pub mod frame;
+mod lexicals;
+mod nesting;
+
+pub use frame::Frame;
+
+use crate::calls::ArgumentBuffer;
+use crate::code::{Code, Pc};
+use crate::types::{self, VmClasses};
+use pmc::prelude::*;
+use pmc::types::NameSpace;
+use pmc::{Context, Host};
+use std::any::Any;
+use std::cell::{OnceCell, RefCell};
+use std::pin::Pin;
+
+/// From `errors.pasm`.
+pub const PARAM_COUNT_ERRORS: i64 = 4;
+pub const RESULT_COUNT_ERRORS: i64 = 8;
+
+const DEFAULT_RECURSION_LIMIT: u32 = 1000;
+
+/// One virtual machine. Machines share nothing, so each thread can have its own.
+pub struct Vm {
+    rt: Runtime,
+    /// The running frame. The bottom of every chain is a frame that runs no code.
+    pub(crate) frame: Cell<Frame>,
+    /// The running instruction, as of the last op that could look.
+    pub(crate) pc: Cell<Pc>,
+    pub(crate) recursion_limit: Cell<u32>,
+    pub(crate) warnings: Cell<i64>,
+    pub(crate) errors: Cell<i64>,
+    /// How many `sweepoff`s are in force.
+    pub(crate) collection_blocks: Cell<u32>,
+    /// The values on their way to a `get_params` or `get_results` op.
+    pub(crate) pending: RefCell<ArgumentBuffer>,
+    pub(crate) nesting: nesting::Nesting,
+    /// The code whose pool of free frames may not be empty.
+    pub(crate) pooling: RefCell<Vec<Code>>,
+    pub(crate) next_code_id: Cell<u32>,
+    classes: OnceCell<VmClasses>,
+    pub(crate) loader: crate::loader::Loader,
+    pub(crate) io: crate::io::Streams,
+}
+
+impl std::ops::Deref for Vm {
+    type Target = Runtime;
+
+    #[inline(always)]
+    fn deref(&self) -> &Runtime {
+        &self.rt
+    }
+}
+
+impl Vm {
+    pub fn new() -> Pin<Box<Vm>> {
+        // SAFETY: the runtime is booted at once, and the box holds it and its host in place.
+        // The placeholders for the frame and the instruction are replaced before any code runs.
+        let vm = unsafe {
+            let vm = Box::pin(Vm {
+                rt: Runtime::unbooted(),
+                frame: Cell::new(Frame::dangling()),
+                pc: Cell::new(Pc::dangling()),
+                recursion_limit: Cell::new(DEFAULT_RECURSION_LIMIT),
+                warnings: Cell::new(0),
+                errors: Cell::new(PARAM_COUNT_ERRORS),
+                collection_blocks: Cell::new(0),
+                pending: RefCell::default(),
+                nesting: Default::default(),
+                pooling: RefCell::default(),
+                next_code_id: Cell::new(1),
+                classes: OnceCell::new(),
+                loader: Default::default(),
+                io: Default::default(),
+            });
+            vm.rt.boot(Some(&*vm));
+            vm
+        };
+        vm.classes.get_or_init(|| types::define_all(&vm));
+        let idle = crate::code::idle_code(&vm);
+        vm.frame.set(Frame::acquire(&vm, idle));
+        vm.frame.get().capture_chain();
+        vm.pc.set(idle.entry.get());
+        vm
+    }
+
+    #[inline(always)]
+    pub(crate) fn classes(&self) -> &VmClasses {
+        // SAFETY: `new` fills it before any object exists that could lead here.
+        unsafe { self.classes.get().unwrap_unchecked() }
+    }
+
+    #[inline(always)]
+    pub(crate) fn frame(&self) -> Frame {
+        self.frame.get()
+    }
+
+    pub(crate) fn current_sub(&self) -> Pmc {
+        self.frame().sub.get()
+    }
+
+    pub(crate) fn current_namespace(&self) -> Ref<NameSpace> {
+        self.frame().code.namespace(self)
+    }
+
+    /// `flag` is from `errors.pasm`.
+    pub(crate) fn errors_enabled(&self, flag: i64) -> bool {
+        self.errors.get() & flag != 0
+    }
+
+    /// Prints `message` and where it arose, if this flag of `warnings.pasm` is on.
+    pub(crate) fn warn(&self, flag: i64, message: &str) {
+        if self.warnings.get() & flag != 0 {
+            let place = backtrace::describe(self.frame(), self.pc.get()).into_iter().next();
+            self.io.write_error(self, &format!("{message}\n{}\n", place.unwrap_or_default()));
+        }
+    }
+
+    /// Collects if the heap asks for it. Call it only between ops.
+    #[inline(always)]
+    pub(crate) fn safepoint(&self) -> Res<()> {
+        if self.heap.wants_collection().get() { self.collect_garbage(false) } else { Ok(()) }
+    }
+
+    #[cold]
+    pub(crate) fn collect_garbage(&self, major: bool) -> Res<()> {
+        if self.collection_blocks.get() > 0 {
+            self.heap.wants_collection().set(false);
+            return Ok(());
+        }
+        for major in [major, true] {
+            // SAFETY: ops run below `Heap::enter`, and keep references as `Pmc` describes.
+            unsafe { self.rt.collect(major) };
+            if self.heap.room() > 0 {
+                return Ok(());
+            }
+        }
+        Err(self.error(ErrorKind::AllocationError, "out of memory: the heap has reached its limit"))
+    }
+}
+
+impl Host for Vm {
+    #[inline]
+    fn invoke(&self, callable: Pmc, args: Args) -> Res<Values> {
+        self.call_nested(callable, args)
+    }
+
+    fn trace_roots(&self, tracer: &mut Tracer) {
+        // A free frame is garbage like any other, so the pools start afresh.
+        self.pooling.borrow_mut().drain(..).for_each(Code::empty_pool);
+        self.frame().trace_running(tracer);
+        self.pending.borrow().args().trace(tracer);
+        self.io.trace(tracer);
+    }
+
+    fn current_hll(&self) -> usize {
+        self.frame().code.hll
+    }
+}
+
+impl Context for Vm {
+    #[inline]
+    fn of(rt: &Runtime) -> Res<&Vm> {
+        let vm = rt.host().and_then(|host| (host as &dyn Any).downcast_ref());
+        vm.ok_or_else(|| rt.error(ErrorKind::InvalidOperation, "this needs an interpreter"))
+    }
+}

@@ -1,0 +1,162 @@
+//! Calls from native code back into PIR, each of which runs a nested interpreter loop.
+//!
+//! A handler runs above the throw point, in whatever loop is innermost, so that it can resume.
+//! The loops that it has left behind are *leftovers*. They unwind, as an `Err`, on `finalize`,
+//! when the handler's frame exits, or when there are too many.
+
+use super::frame::{ABOVE_LEFTOVERS, CALLED_NATIVELY};
+use super::{Frame, Vm};
+use crate::calls::ReturnTo;
+use crate::code::Pc;
+use pmc::prelude::*;
+use std::cell::RefCell;
+
+const MAX_LEFTOVERS: usize = 16;
+
+/// Why an `Err` is passing through native frames instead of looking for a handler.
+#[derive(Clone, Copy)]
+enum Unwinding {
+    /// The loop at this level carries on at this place.
+    To { level: usize, frame: Frame, pc: Pc },
+    /// Nothing handled the exception, so the outermost call fails with it.
+    Uncaught,
+}
+
+#[derive(Default)]
+pub struct Nesting {
+    /// The native calls in progress, outermost first. Each has a number of its own.
+    calls: RefCell<Vec<u64>>,
+    last_call: Cell<u64>,
+    unwinding: Cell<Option<Unwinding>>,
+    /// What the call that is ending returns. No collection happens before it is taken.
+    results: Cell<Values>,
+}
+
+impl Vm {
+    pub(super) fn call_nested(&self, callable: Pmc, args: Args) -> Res<Values> {
+        self.check_stack()?;
+        let nesting = &self.nesting;
+        let (frame, pc) = (self.frame(), self.pc.get());
+        let native_call = nesting.last_call.get() + 1;
+        nesting.last_call.set(native_call);
+        nesting.calls.borrow_mut().push(native_call);
+
+        let start = self.invoke_callable(callable, args, ReturnTo { frame, pc, native_call });
+        let outcome = crate::interpreter::run(self, start);
+
+        let mut calls = nesting.calls.borrow_mut();
+        calls.pop();
+        if calls.is_empty() {
+            nesting.unwinding.set(None);
+        }
+        self.resume(frame);
+        self.pc.set(pc);
+        outcome.map(|()| nesting.results.take())
+    }
+
+    /// Makes a frame that was not running the running one.
+    #[inline(always)]
+    pub(crate) fn resume(&self, frame: Frame) {
+        frame.write_barrier();
+        self.frame.set(frame);
+    }
+
+    /// Ends a native call with `results`.
+    #[inline]
+    pub(crate) fn return_to_native(&self, to: ReturnTo, results: &[Value]) -> Res<Pc> {
+        let level = self.level_of_call(to.native_call)?;
+        self.nesting.results.set(Values::from_slice(results));
+        self.continue_in_loop(level, to.frame, Pc::leave())
+    }
+
+    #[inline]
+    fn level_of_call(&self, native_call: u64) -> Res<usize> {
+        self.nesting.calls.borrow().iter().rposition(|&call| call == native_call).ok_or_else(|| {
+            let message = "missing runloop: the native call that this code returns to has ended";
+            self.error(ErrorKind::InvalidOperation, message)
+        })
+    }
+
+    fn innermost_level(&self) -> usize {
+        self.nesting.calls.borrow().len().saturating_sub(1)
+    }
+
+    /// The level of the loop that `frame` belongs to, if that is still there.
+    fn level_of_frame(&self, frame: Frame) -> Option<usize> {
+        let entry = frame.chain().find(|frame| {
+            frame.has(CALLED_NATIVELY) && frame.native_call.get() != ReturnTo::TO_LABEL
+        })?;
+        self.nesting.calls.borrow().iter().rposition(|&call| call == entry.native_call.get())
+    }
+
+    #[inline]
+    fn continue_in_loop(&self, level: usize, frame: Frame, pc: Pc) -> Res<Pc> {
+        if level == self.innermost_level() {
+            return Ok(pc);
+        }
+        self.nesting.unwinding.set(Some(Unwinding::To { level, frame, pc }));
+        Err(Throw(Pmc::NULL))
+    }
+
+    /// Goes to `pc` in a frame whose chain is captured.
+    #[inline]
+    pub(crate) fn transfer(&self, frame: Frame, pc: Pc) -> Res<Pc> {
+        self.resume(frame);
+        let innermost = self.innermost_level();
+        match if innermost == 0 { None } else { self.level_of_frame(frame) } {
+            Some(level) if innermost - level > MAX_LEFTOVERS => {
+                self.continue_in_loop(level, frame, pc)
+            }
+            Some(level) if level < innermost => {
+                frame.add_flags(ABOVE_LEFTOVERS);
+                Ok(pc)
+            }
+            _ => Ok(pc),
+        }
+    }
+
+    /// Unwinds the native calls that the running frame has left behind, and goes on at `pc`.
+    pub(crate) fn drop_leftovers(&self, pc: Pc) -> Res<Pc> {
+        match self.level_of_frame(self.frame()) {
+            Some(level) if pc != Pc::leave() => self.continue_in_loop(level, self.frame(), pc),
+            _ => Ok(pc),
+        }
+    }
+
+    /// Ends the native call that the running frame belongs to.
+    pub(crate) fn end_native_call(&self) -> Res<Pc> {
+        let level = self.level_of_frame(self.frame()).unwrap_or(0);
+        self.nesting.results.take();
+        self.continue_in_loop(level, self.frame(), Pc::leave())
+    }
+
+    /// Fails every native call in progress with `exception`.
+    pub(crate) fn give_up(&self, exception: Pmc) -> Throw {
+        self.nesting.unwinding.set(Some(Unwinding::Uncaught));
+        Throw(exception)
+    }
+
+    /// Where the innermost loop goes on after an op failed. An `Err` ends the loop.
+    #[cold]
+    pub(crate) fn recover(&self, mut thrown: Throw) -> Res<Pc> {
+        loop {
+            let attempt = match self.nesting.unwinding.get() {
+                None => self.throw(thrown.0, None),
+                Some(Unwinding::To { level, frame, pc }) if level == self.innermost_level() => {
+                    self.nesting.unwinding.set(None);
+                    self.resume(frame);
+                    Ok(pc)
+                }
+                Some(_) => return Err(thrown),
+            };
+            match attempt {
+                Ok(pc) => return Ok(pc),
+                // Trying to handle an exception failed in turn. Trying again could go on for ever.
+                Err(second) if self.nesting.unwinding.get().is_none() => {
+                    thrown = self.give_up(second.0)
+                }
+                Err(unwinding) => thrown = unwinding,
+            }
+        }
+    }
+}
