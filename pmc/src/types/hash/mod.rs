@@ -149,7 +149,10 @@ impl Hash {
     #[vtable]
     fn get_repr(this: Ref<Self>, rt: &Runtime) -> Res<Str> {
         let parts = this.walk().map(|(key, value)| {
-            let label = rt.str("'").concat(rt, key.to_str(rt)?)?.concat(rt, rt.str("':"))?;
+            let name = key.to_str(rt)?;
+            let is_number = name.chars().iter().all(|code| (0x30..=0x39).contains(&code));
+            let quote = rt.str(if is_number { "" } else { "'" });
+            let label = quote.concat(rt, name)?.concat(rt, quote)?.concat(rt, rt.str(":"))?;
             label.concat(rt, if value.is_null() { rt.str("null") } else { value.get_string(rt)? })
         });
         nested::describe(rt, parts, ["{", ", ", "}"])
