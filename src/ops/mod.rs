@@ -1,5 +1,6 @@
 //! The meaning of each op, as an ordinary function. The op table in `pir::ops` names them.
 
+pub mod aggregate;
 pub mod calls;
 pub mod exceptions;
 pub mod flow;

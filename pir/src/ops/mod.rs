@@ -15,6 +15,8 @@
 //! that vtable entry on its first `in P` operand, so that an override can run as a plain call.
 
 #[macro_use]
+mod aggregate;
+#[macro_use]
 mod calls;
 
 use crate::Kind;
@@ -28,6 +30,7 @@ macro_rules! op_families {
     ($then:ident) => {
         $then! {
             call_ops
+            aggregate_ops
         }
     };
 }
