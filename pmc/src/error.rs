@@ -12,6 +12,7 @@ pub type Res<T> = Result<T, Throw>;
 /// The `type` of the exceptions that Corella raises, as `except_types.pasm` numbers them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ErrorKind {
+    InvalidStringRepresentation = 2,
     Unimplemented = 4,
     NullRegAccess = 5,
     SubstrOutOfString = 7,

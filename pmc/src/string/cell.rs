@@ -205,7 +205,7 @@ impl Str {
         hash
     }
 
-    /// A string of its own from `parts`, whose lengths add up to `len`.
+    /// A string of its own of `len` characters, which starts with `parts`.
     #[inline(always)]
     fn assemble<'a>(
         cell: RawCell,
@@ -303,6 +303,50 @@ impl Str {
         }
         let cell = rt.heap.alloc(size_of::<Header>() + len * width(wide));
         Ok(Str::assemble(cell, [left, right].into_iter(), len, labels))
+    }
+
+    /// `count` copies of it.
+    pub fn repeat(self, rt: &Runtime, count: i64) -> Res<Str> {
+        let Ok(count) = usize::try_from(count) else {
+            return Err(rt.error(ErrorKind::NegRepeat, "Cannot repeat with negative arg"));
+        };
+        let (len, wide) = (self.len().saturating_mul(count), self.chars().is_wide());
+        let bytes = len.min(MAX_STRING_LENGTH) * width(wide);
+        let cell = allocate(rt, len, size_of::<Header>() + bytes)?;
+        let first = self.chars().slice(0..len);
+        let whole = Str::assemble(cell, [first].into_iter(), len, labels(self.encoding(), wide));
+        let mut filled = first.len() * width(wide);
+        while filled < bytes {
+            let more = filled.min(bytes - filled);
+            // SAFETY: the new cell has room for `bytes`, of which the first `filled` are written.
+            unsafe {
+                let data = cell.add(HEADER_WORDS).cast::<u8>();
+                data.copy_to_nonoverlapping(data.add(filled), more);
+            }
+            filled += more;
+        }
+        Ok(whole)
+    }
+
+    /// All of `parts` with this string between them, in one allocation.
+    pub fn join_all(self, rt: &Runtime, parts: &[Str]) -> Res<Str> {
+        let Some((first, others)) = parts.split_first() else { return Ok(rt.empty_str()) };
+        let mut len = self.len() * others.len();
+        let (mut encoding, mut wide) = (self.encoding(), self.chars().is_wide());
+        for part in parts {
+            len += part.len();
+            encoding = encoding.common(part.encoding());
+            wide |= part.chars().is_wide();
+        }
+        let cell =
+            allocate(rt, len, size_of::<Header>() + len.min(MAX_STRING_LENGTH) * width(wide))?;
+        let rest = others.iter().flat_map(|part| [self.chars(), part.chars()]);
+        Ok(Str::assemble(
+            cell,
+            [first.chars()].into_iter().chain(rest),
+            len,
+            labels(encoding, wide),
+        ))
     }
 
     fn append(self, rt: &Runtime, right: Chars, labels: usize) -> Res<Str> {

@@ -1,13 +1,20 @@
 //! Immutable strings.
 
+mod bytes;
 mod cell;
 mod chars;
+mod classes;
+mod edit;
 mod encoding;
 pub mod number;
+mod search;
+mod sprintf;
+mod unicode;
 
 pub use cell::{MAX_STRING_LENGTH, Str};
 pub use chars::Chars;
 pub use encoding::Encoding;
+pub use unicode::Case;
 
 use crate::Runtime;
 use std::fmt::{self, Write};
@@ -103,8 +110,7 @@ impl fmt::Display for Str {
         {
             return f.write_str(text);
         }
-        let to_char = |code| char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER);
-        self.chars().iter().try_for_each(|code| f.write_char(to_char(code)))
+        self.chars().iter().try_for_each(|code| f.write_char(bytes::to_char(code)))
     }
 }
 

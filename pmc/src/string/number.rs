@@ -2,6 +2,7 @@
 
 use super::{Chars, Encoding, Str};
 use crate::{ErrorKind, Res, Runtime};
+use smallvec::SmallVec;
 
 /// A float as an int. NaN and values out of range give the most negative int.
 #[inline(always)]
@@ -19,34 +20,69 @@ pub fn format_float(rt: &Runtime, num: f64) -> Str {
         f64::INFINITY => rt.str("Inf"),
         f64::NEG_INFINITY => rt.str("-Inf"),
         _ if num.is_nan() => rt.str("NaN"),
+        _ if num != 0.0 && num.abs() < 1e15 && num == num as i64 as f64 => {
+            format_int(rt, num as i64)
+        }
         _ => rt.str(&fish_printf::sprintf!("%.15g", num)),
     }
 }
 
-/// The ASCII text after any leading spaces, up to the first character that no number has.
-fn numeric_prefix(text: Str) -> String {
-    let chars = text.chars().iter().map_while(|code| u8::try_from(code).ok());
-    let numeric = |byte: &u8| byte.is_ascii_digit() || b"+-.eE".contains(byte);
-    chars.skip_while(u8::is_ascii_whitespace).take_while(numeric).map(char::from).collect()
+/// Hands `parse` the text as bytes, less what cannot be part of a leading number.
+#[inline(always)]
+fn with_bytes<T>(text: Str, parse: impl FnOnce(&[u8]) -> T) -> T {
+    match text.chars() {
+        Chars::Narrow(bytes) => parse(bytes),
+        Chars::Wide(codes) => {
+            let bytes = codes.iter().map_while(|&code| u8::try_from(code).ok());
+            let useful = |byte: &u8| byte.is_ascii_digit() || b"+-.eE \t\n\r\x0c".contains(byte);
+            parse(&bytes.take_while(useful).collect::<SmallVec<[u8; 64]>>())
+        }
+    }
 }
 
-/// The integer that the text starts with, or 0.
+/// The integer that the text starts with after any spaces, or 0.
 pub fn parse_int(rt: &Runtime, text: Str) -> Res<i64> {
-    let prefix = numeric_prefix(text);
-    let sign = usize::from(prefix.starts_with(['+', '-']));
-    match prefix[sign..].bytes().take_while(u8::is_ascii_digit).count() {
-        0 => Ok(0),
-        digits => prefix[..sign + digits].parse().map_err(|_| {
-            rt.error(ErrorKind::Overflow, format!("Integer value of String '{text}' too big"))
-        }),
-    }
+    let int = with_bytes(text, |bytes| {
+        let (sign, rest) = match &bytes[bytes.iter().take_while(|&&byte| byte == b' ').count()..] {
+            [b'-', rest @ ..] => (-1, rest),
+            [b'+', rest @ ..] | rest => (1, rest),
+        };
+        let mut digits = rest.iter().take_while(|byte| byte.is_ascii_digit());
+        digits.try_fold(0i64, |int, digit| {
+            int.checked_mul(10)?.checked_add(sign * i64::from(digit - b'0'))
+        })
+    });
+    int.ok_or_else(|| {
+        rt.error(ErrorKind::Overflow, format!("Integer value of String '{text}' too big"))
+    })
 }
 
-/// The number that the text starts with, or 0.
+/// The number that the text starts with after any white space, or 0.
 pub fn parse_float(text: Str) -> f64 {
-    if text == "NaN" || text == "Inf" || text == "-Inf" {
-        return text.to_string().parse().unwrap_or_default();
-    }
-    let prefix = numeric_prefix(text);
-    (1..=prefix.len()).rev().find_map(|end| prefix[..end].parse().ok()).unwrap_or(0.0)
+    let number = with_bytes(text, |bytes| {
+        let bytes = bytes.trim_ascii_start();
+        let skip = |at: usize, any: &[u8]| {
+            at + usize::from(bytes.get(at).is_some_and(|byte| any.contains(byte)))
+        };
+        let digits =
+            |at: usize| at + bytes[at..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+        let mantissa = digits(skip(digits(skip(0, b"+-")), b"."));
+        let exponent = skip(skip(mantissa, b"eE"), b"+-");
+        let has_exponent = skip(mantissa, b"eE") > mantissa && digits(exponent) > exponent;
+        let end = if has_exponent { digits(exponent) } else { mantissa };
+        str::from_utf8(&bytes[..end]).ok()?.parse().ok()
+    });
+    number.unwrap_or_else(|| named_float(text.chars()))
+}
+
+/// The value of text that is just a name for infinity or NaN, in any case. Other text is 0.
+fn named_float(text: Chars) -> f64 {
+    let is = |name: &str| {
+        let same = |(code, byte): (u32, u8)| {
+            u8::try_from(code).is_ok_and(|own| own.eq_ignore_ascii_case(&byte))
+        };
+        text.len() == name.len() && text.iter().zip(name.bytes()).all(same)
+    };
+    let name = ["nan", "inf", "-inf", "infinity", "-infinity"].into_iter().find(|name| is(name));
+    name.and_then(|name| name.parse().ok()).unwrap_or(0.0)
 }

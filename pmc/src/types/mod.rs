@@ -19,6 +19,7 @@ mod object;
 mod role;
 mod scalar;
 mod string;
+mod string_builder;
 mod undef;
 
 pub use array::{ArrayElement, ArrayIterator, FixedArray, ResizableArray};
@@ -39,6 +40,7 @@ pub use object::Object;
 pub use role::Role;
 pub use scalar::Scalar;
 pub use string::StringPmc;
+pub use string_builder::StringBuilder;
 pub use undef::Undef;
 
 use crate::{Pmc, Runtime, Str};
@@ -73,5 +75,6 @@ pub(crate) fn create_classes(rt: &Runtime) {
     rt.create_native_class::<Object>();
     rt.create_native_class::<Role>();
 
+    rt.create_native_class::<StringBuilder>();
     rt.create_native_class::<Exception>();
 }

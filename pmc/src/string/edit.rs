@@ -1,0 +1,182 @@
+//! Taking strings apart and putting them together, with the positions and errors that PIR expects.
+
+use super::encoding::is_character;
+use super::{Chars, Encoding, Str};
+use crate::types::{FixedArray, ResizableArray, StringPmc};
+use crate::{ErrorKind, Kind, Pmc, Res, Runtime, Throw, Value};
+use smallvec::SmallVec;
+use std::io::Write;
+
+#[cold]
+fn null_string(rt: &Runtime) -> Throw {
+    rt.error(ErrorKind::UnexpectedNull, "Invalid operation on null string")
+}
+
+impl Str {
+    #[inline(always)]
+    pub fn require_non_null(self, rt: &Runtime) -> Res<()> {
+        if self.is_null() { Err(null_string(rt)) } else { Ok(()) }
+    }
+
+    /// A negative offset counts from the end. One before the start gives a huge index.
+    #[inline(always)]
+    fn index_of(self, offset: i64) -> usize {
+        (offset as usize).wrapping_add(if offset < 0 { self.len() } else { 0 })
+    }
+
+    /// The code point at `offset`.
+    #[inline(always)]
+    pub fn ord(self, rt: &Runtime, offset: i64) -> Res<i64> {
+        match self.chars().get(self.index_of(offset)) {
+            Some(code) => Ok(code.into()),
+            None => Err(self.no_character(rt, offset)),
+        }
+    }
+
+    #[cold]
+    fn no_character(self, rt: &Runtime, offset: i64) -> Throw {
+        let place = match offset {
+            _ if self.is_null() => return null_string(rt),
+            _ if self.is_empty() => "of empty string",
+            ..0 => "before beginning of string",
+            _ => "past end of string",
+        };
+        rt.error(ErrorKind::OrdOutOfString, format!("Cannot get character {place}"))
+    }
+
+    /// Up to `length` characters from `offset`.
+    #[inline]
+    pub fn substr(self, rt: &Runtime, offset: i64, length: i64) -> Res<Str> {
+        self.require_non_null(rt)?;
+        let start = self.index_of(offset);
+        if length < 1 || start == self.len() {
+            return Ok(rt.empty_str());
+        }
+        if start > self.len() {
+            return Err(rt.error(ErrorKind::SubstrOutOfString, "Cannot take substr outside string"));
+        }
+        Ok(self.slice(rt, start..start + length as usize))
+    }
+
+    /// With `new` for up to `length` characters from `offset`, or for all if `length` is negative.
+    pub fn replace(self, rt: &Runtime, offset: i64, length: i64, new: Str) -> Res<Str> {
+        if self.is_null() {
+            return Err(rt.error(ErrorKind::UnexpectedNull, "Can't replace in NULL string"));
+        }
+        let (start, chars) = (self.index_of(offset), self.chars());
+        if start > self.len() {
+            let message = "Can only replace inside string or index after end of string";
+            return Err(rt.error(ErrorKind::SubstrOutOfString, message));
+        }
+        let rest = start.saturating_add(length as usize)..self.len();
+        if start == 0 && new.is_empty() {
+            // Programs consume input this way, so it must not copy what is left.
+            return Ok(self.slice(rt, rest));
+        }
+        let parts = [chars.slice(0..start), new.chars(), chars.slice(rest)];
+        rt.join_chars(&parts, self.encoding().common(new.encoding()))
+    }
+
+    /// Its pieces between `separator`s, or its characters if that is empty. Null if either is.
+    pub fn split(self, rt: &Runtime, separator: Str) -> Res<Pmc> {
+        if self.is_null() || separator.is_null() {
+            return Ok(Pmc::NULL);
+        }
+        let class = rt.class_of::<ResizableArray<Str>>();
+        if rt.mapped_class(*class) != *class {
+            let array = rt.new_mapped(*class)?;
+            return self
+                .each_piece(rt, separator, |piece| array.push(rt, piece.into()))
+                .map(|()| array);
+        }
+        let array = class.create(rt);
+        let mut pieces = SmallVec::<[Str; 32]>::new();
+        self.each_piece(rt, separator, |piece| {
+            pieces.push(piece);
+            Ok(())
+        })?;
+        array.items.extend(rt, &pieces).map(|()| array.pmc())
+    }
+
+    #[inline(always)]
+    fn each_piece(
+        self,
+        rt: &Runtime,
+        separator: Str,
+        mut take: impl FnMut(Str) -> Res<()>,
+    ) -> Res<()> {
+        if separator.is_empty() || self.is_empty() {
+            return (0..self.len()).try_for_each(|at| take(self.slice(rt, at..at + 1)));
+        }
+        let mut start = 0;
+        while let Some(length) = self.chars().slice(start..self.len()).find(separator.chars()) {
+            take(self.slice(rt, start..start + length))?;
+            start += length + separator.len();
+        }
+        take(self.slice(rt, start..self.len()))
+    }
+
+    /// The elements of any array, with this string between them.
+    pub fn join(self, rt: &Runtime, array: Pmc) -> Res<Str> {
+        let mut parts = SmallVec::<[Str; 32]>::new();
+        let is_native = array.class().is_some_and(|class| class.native().is_some());
+        if is_native && let Some(strings) = array.cast::<FixedArray<Str>>() {
+            parts.reserve(strings.items.len());
+            parts.extend(strings.items.iter());
+            return self.join_all(rt, &parts);
+        }
+        let boxes = array.cast::<FixedArray<Pmc>>().filter(|_| is_native);
+        let pins = rt.heap.pin(&self);
+        for index in 0..array.elements(rt)? {
+            let part = match boxes.map(|boxes| boxes.items.get(index as usize).unwrap_or(Pmc::NULL))
+            {
+                Some(element) if element.is_null() => Str::NULL,
+                Some(element) => match element.exactly::<StringPmc>(rt.core().string) {
+                    Some(string) => string.str_val.get(),
+                    None => element.get_string(rt)?,
+                },
+                None => array.get_keyed(rt, Value::Int(index), Kind::Str)?.to_str(rt)?,
+            };
+            pins.add(&part);
+            parts.push(part);
+        }
+        self.join_all(rt, &parts)
+    }
+
+    /// As it would be written between double quotes, in ASCII.
+    pub fn escape(self, rt: &Runtime) -> Res<Str> {
+        if self.is_null() {
+            return Ok(self);
+        }
+        let mut text = Vec::with_capacity(self.len());
+        for code in self.chars().iter() {
+            let letter = b"\x07\x08\t\n\x0c\r\x1b\"\\".iter().position(|&byte| code == byte.into());
+            // Writing to a vector cannot fail.
+            let _ = match (letter, code) {
+                (Some(index), _) => text.write_all(&[b'\\', b"abtnfre\"\\"[index]]),
+                (_, 0x20..0x7f) => text.write_all(&[code as u8]),
+                (_, 0x100..0x1_0000) => write!(text, "\\u{code:04x}"),
+                _ => write!(text, "\\x{{{code:x}}}"),
+            };
+        }
+        rt.join_chars(&[Chars::Narrow(&text)], Encoding::Ascii)
+    }
+}
+
+impl Runtime {
+    /// The string of one character, in the first of ASCII, Latin-1 and UTF-8 that holds it.
+    #[inline]
+    pub fn chr(&self, code: i64) -> Res<Str> {
+        Ok(match u32::try_from(code) {
+            Ok(0..0x80) => self.str_from_chars(Chars::Narrow(&[code as u8]), Encoding::Ascii),
+            Ok(0x80..0x100) => self.str_from_chars(Chars::Narrow(&[code as u8]), Encoding::Latin1),
+            Ok(code) if is_character(code) => {
+                self.str_from_chars(Chars::Wide(&[code]), Encoding::Utf8)
+            }
+            _ => {
+                let message = "Invalid character for UTF-8 encoding";
+                return Err(self.error(ErrorKind::InvalidCharacter, message));
+            }
+        })
+    }
+}
