@@ -1,4 +1,3 @@
-use super::ArrayIterator;
 use crate::prelude::*;
 
 /// A resizable array of bytes, which converts to and from strings.
@@ -12,7 +11,8 @@ impl ByteBuffer {
     #[vtable]
     #[vtable(name = "init_int")]
     fn set_integer_native(this: Ref<Self>, rt: &Runtime, size: i64) -> Res<()> {
-        let size = usize::try_from(size).map_err(|_| rt.error(ErrorKind::OutOfBounds, "illegal argument"))?;
+        let size = usize::try_from(size)
+            .map_err(|_| rt.error(ErrorKind::OutOfBounds, "illegal argument"))?;
         this.bytes.resize(rt, size)
     }
 
@@ -51,11 +51,6 @@ impl ByteBuffer {
         this.bytes.push(rt, byte)
     }
 
-    #[vtable]
-    fn get_iter(this: Pmc, rt: &Runtime) -> Res<Pmc> {
-        rt.class_of::<ArrayIterator>().instantiate(rt, Some(this.into()))
-    }
-
     /// Decodes the bytes in the named encoding.
     #[method]
     fn get_string(this: Ref<Self>, rt: &Runtime, encoding: Str) -> Res<Str> {
@@ -70,7 +65,13 @@ impl ByteBuffer {
 
     /// Decodes a number of characters, from a byte position, in the named encoding.
     #[method]
-    fn get_chars(this: Ref<Self>, rt: &Runtime, position: i64, length: i64, encoding: Str) -> Res<Str> {
+    fn get_chars(
+        this: Ref<Self>,
+        rt: &Runtime,
+        position: i64,
+        length: i64,
+        encoding: Str,
+    ) -> Res<Str> {
         let (start, length) = (position as usize, length as usize);
         let encoding = rt.require_encoding(encoding)?;
         let enough = start..start.saturating_add(length.saturating_mul(size_of::<char>()));

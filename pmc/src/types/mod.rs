@@ -2,6 +2,7 @@
 
 mod array;
 mod capture;
+mod byte_buffer;
 mod class;
 mod exception;
 mod exporter;
@@ -20,10 +21,13 @@ mod role;
 mod scalar;
 mod string;
 mod string_builder;
+mod string_iterator;
 mod undef;
 
 pub use array::{ArrayElement, ArrayIterator, FixedArray, ResizableArray};
 pub use capture::Capture;
+pub use array::{ArrayElement, FixedArray, ResizableArray};
+pub use byte_buffer::ByteBuffer;
 pub use class::ClassObject;
 pub use exception::Exception;
 pub use exporter::Exporter;
@@ -41,6 +45,7 @@ pub use role::Role;
 pub use scalar::Scalar;
 pub use string::StringPmc;
 pub use string_builder::StringBuilder;
+pub use string_iterator::StringIterator;
 pub use undef::Undef;
 
 use crate::{Pmc, Runtime, Str};
@@ -76,5 +81,7 @@ pub(crate) fn create_classes(rt: &Runtime) {
     rt.create_native_class::<Role>();
 
     rt.create_native_class::<StringBuilder>();
+    rt.create_native_class::<StringIterator>();
+    rt.create_native_class::<ByteBuffer>();
     rt.create_native_class::<Exception>();
 }

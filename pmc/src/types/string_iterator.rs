@@ -61,7 +61,11 @@ impl StringIterator {
         this.pos.set(match direction {
             Iterator::FROM_START => 0,
             Iterator::FROM_END => this.str_val.get().len() as i64,
-            _ => return Err(rt.error(ErrorKind::InvalidOperation, "Wrong direction for StringIterator")),
+            _ => {
+                return Err(
+                    rt.error(ErrorKind::InvalidOperation, "Wrong direction for StringIterator")
+                );
+            }
         });
         this.reverse.set((direction == Iterator::FROM_END).into());
         Ok(())
