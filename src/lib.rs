@@ -15,4 +15,5 @@ mod ops;
 mod types;
 mod vm;
 
+pub use io::Standard;
 pub use vm::Vm;

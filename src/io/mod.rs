@@ -1,23 +1,175 @@
-//! Input and output.
+//! Input and output: the open streams, and the order in which their bytes leave.
+//!
+//! Output is buffered. So that nobody can tell, standard output is flushed before any other stream
+//! is, and everything is flushed before the program waits or lets something else look at files.
+
+mod port;
+pub mod process;
+mod stream;
+pub mod sys;
+
+pub use port::{Amount, Port};
+pub use stream::{BUFFER_SIZE, Buffering, Stream};
 
 use crate::Vm;
+use crate::types::FileHandle;
 use pmc::prelude::*;
-use std::io::Write;
+use std::cell::{OnceCell, RefCell};
+use std::io::{self, Write};
+use std::rc::Rc;
 
-/// The standard streams.
+/// The status of a process that a closed pipe ended, as a shell reports it.
+const BROKEN_PIPE_STATUS: i32 = 128 + libc::SIGPIPE;
+
+/// A handle and its clones share one stream.
+pub type SharedStream = Rc<RefCell<Stream>>;
+
+/// Each is numbered as its file descriptor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Standard {
+    Input,
+    Output,
+    Error,
+}
+
 #[derive(Default)]
-pub struct Streams {}
+pub struct Streams {
+    standard: [OnceCell<SharedStream>; 3],
+    /// The handles that stand for those, once the program has asked for or replaced one.
+    handles: [Cell<Option<Pmc>>; 3],
+    /// The other streams that can be written. They outlive their handles until they are flushed.
+    writers: RefCell<Vec<SharedStream>>,
+    pub environment: process::Environment,
+}
 
 impl Trace for Streams {
-    fn trace(&self, _: &mut Tracer) {}
+    fn trace(&self, tracer: &mut Tracer) {
+        self.handles.iter().filter_map(Cell::get).for_each(|handle| handle.trace(tracer));
+    }
 }
 
 impl Streams {
-    pub fn flush_all(&self, vm: &Vm) -> Res<()> {
-        std::io::stdout().flush().map_err(|error| vm.error(ErrorKind::PioError, error.to_string()))
+    #[inline]
+    fn stream(&self, which: Standard) -> &SharedStream {
+        self.standard[which as usize].get_or_init(|| {
+            let is_input = which == Standard::Input;
+            let mut stream = Stream::copy_of(which as i32, is_input, !is_input).unwrap_or_default();
+            if which == Standard::Error {
+                stream.buffering = Buffering::Unbuffered;
+            } else if stream.is_terminal() {
+                stream.buffering = Buffering::Line;
+            }
+            Rc::new(stream.into())
+        })
     }
 
-    pub fn write_error(&self, _: &Vm, text: &str) {
-        eprint!("{text}");
+    /// Sends standard output or standard error to `writer` from now on.
+    pub fn redirect(&self, which: Standard, writer: Box<dyn Write>) -> io::Result<()> {
+        let mut stream = self.stream(which).borrow_mut();
+        let flushed = stream.flush();
+        *stream = Stream::to_writer(writer);
+        if which == Standard::Error {
+            stream.buffering = Buffering::Unbuffered;
+        }
+        flushed
+    }
+
+    /// The object that the program uses for a standard stream.
+    pub fn handle(&self, vm: &Vm, which: Standard) -> Pmc {
+        self.handles[which as usize].get().unwrap_or_else(|| {
+            let handle = FileHandle::around(vm, self.stream(which).clone()).pmc();
+            self.set_handle(which, handle);
+            handle
+        })
+    }
+
+    pub fn set_handle(&self, which: Standard, handle: Pmc) {
+        self.handles[which as usize].set(Some(handle));
+    }
+
+    /// Writes to whatever stands for standard output or standard error.
+    #[inline]
+    pub fn print(&self, vm: &Vm, which: Standard, text: Str) -> Res<()> {
+        match self.handles[which as usize].get() {
+            None => Port::new(vm, self.stream(which), None).write(text).map(drop),
+            Some(handle) => crate::types::print_to(vm, handle, text),
+        }
+    }
+
+    /// Writes a message of the VM's own. It is not lost if the program's handle refuses it.
+    pub fn write_error(&self, vm: &Vm, text: &str) {
+        if self.print(vm, Standard::Error, vm.str(text)).is_err() {
+            // There is nowhere left to report a failure.
+            let _ = io::stderr().write_all(text.as_bytes());
+        }
+    }
+
+    /// Takes charge of a newly opened stream.
+    pub fn adopt(&self, vm: &Vm, stream: Stream) -> SharedStream {
+        // Forgotten handles hold descriptors until they are collected.
+        vm.heap.note_external(BUFFER_SIZE);
+        let stream = Rc::new(RefCell::new(stream));
+        if stream.borrow().writable {
+            self.writers.borrow_mut().push(stream.clone());
+        }
+        stream
+    }
+
+    fn outputs(&self) -> Vec<SharedStream> {
+        let standard = self.standard[1..].iter().filter_map(OnceCell::get);
+        standard.chain(&*self.writers.borrow()).cloned().collect()
+    }
+
+    /// Flushes every stream that will have it, and lets go of those that are done with.
+    ///
+    /// A stream that fails keeps its bytes, and reports the error when it is itself flushed.
+    pub fn synchronize(&self) {
+        self.synchronize_output();
+        self.writers.borrow_mut().retain(|shared| {
+            let mut stream = shared.borrow_mut();
+            stream.flush().is_err()
+                || stream.is_open() && (Rc::strong_count(shared) > 1 || stream.is_pipe())
+        });
+    }
+
+    /// The same, for standard output alone.
+    fn synchronize_output(&self) {
+        if let Some(output) = self.standard[Standard::Output as usize].get() {
+            let _ = output.borrow_mut().flush();
+        }
+    }
+
+    /// Flushes one stream. An error is raised once, and the bytes that it concerns are dropped.
+    pub fn flush(&self, vm: &Vm, stream: &SharedStream) -> Res<()> {
+        self.synchronize_output();
+        let Err(error) = stream.borrow_mut().flush() else { return Ok(()) };
+        stream.borrow_mut().discard_output();
+        if error.kind() == io::ErrorKind::BrokenPipe
+            && stream.borrow().descriptor() == Some(libc::STDOUT_FILENO)
+        {
+            // Nobody is reading, and a handler that caught this might go on printing for ever.
+            self.synchronize();
+            std::process::exit(BROKEN_PIPE_STATUS);
+        }
+        Err(vm.error(ErrorKind::PioError, format!("Write error: {}", process::describe(&error))))
+    }
+
+    /// Flushes every open handle, and returns the first error.
+    pub fn flush_all(&self, vm: &Vm) -> Res<()> {
+        let outcomes: Vec<_> = self.outputs().iter().map(|stream| self.flush(vm, stream)).collect();
+        outcomes.into_iter().collect()
+    }
+}
+
+impl Drop for Streams {
+    fn drop(&mut self) {
+        self.synchronize();
+    }
+}
+
+impl Vm {
+    /// Sends the program's standard output or standard error to `writer` from now on.
+    pub fn redirect(&self, which: Standard, writer: Box<dyn Write>) -> io::Result<()> {
+        self.io.redirect(which, writer)
     }
 }

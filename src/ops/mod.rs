@@ -2,7 +2,12 @@
 
 pub mod aggregate;
 pub mod calls;
+pub mod characters;
 pub mod exceptions;
 pub mod flow;
+pub mod io;
 pub mod lexicals;
 pub mod loading;
+pub mod string;
+pub mod system;
+pub mod time;

@@ -3,13 +3,23 @@
 mod call_context;
 mod continuation;
 mod coroutine;
+mod env;
 mod exception_handler;
+mod file;
+mod file_handle;
+mod handle;
+mod os;
+mod string_handle;
 mod sub;
 
 pub use call_context::CallContext;
 pub use continuation::Continuation;
 pub use coroutine::{Coroutine, CoroutineState};
 pub use exception_handler::{ExceptionHandler, Flight, Handler};
+pub use file_handle::FileHandle;
+pub use handle::{Handle, as_core, print_to};
+pub use os::Os;
+pub use string_handle::StringHandle;
 pub use sub::Sub;
 
 use crate::Vm;
@@ -39,6 +49,12 @@ pub fn define_all(vm: &Vm) -> VmClasses {
         flight: vm.define(),
         multi_sub: vm.class_of(),
     };
+    vm.define::<Handle>();
+    vm.define::<FileHandle>();
+    vm.define::<StringHandle>();
+    vm.define::<env::Env>();
+    vm.define::<Os>();
+    vm.define::<file::File>();
     vm.define::<Unit>();
     vm.define::<CallContext>();
 

@@ -18,6 +18,10 @@
 mod aggregate;
 #[macro_use]
 mod calls;
+#[macro_use]
+mod io;
+#[macro_use]
+mod strings;
 
 use crate::Kind;
 use hashbrown::HashMap;
@@ -30,6 +34,8 @@ macro_rules! op_families {
     ($then:ident) => {
         $then! {
             call_ops
+            string_ops
+            io_ops
             aggregate_ops
         }
     };

@@ -1,3 +1,4 @@
+use super::ArrayIterator;
 use crate::prelude::*;
 
 /// A resizable array of bytes, which converts to and from strings.
@@ -49,6 +50,11 @@ impl ByteBuffer {
     fn push(this: Ref<Self>, rt: &Runtime, value: Value) -> Res<()> {
         let byte = value.to_int(rt)? as u8;
         this.bytes.push(rt, byte)
+    }
+
+    #[vtable]
+    fn get_iter(this: Pmc, rt: &Runtime) -> Res<Pmc> {
+        rt.class_of::<ArrayIterator>().instantiate(rt, Some(this.into()))
     }
 
     /// Decodes the bytes in the named encoding.

@@ -1,8 +1,8 @@
 //! The data types, one file each.
 
 mod array;
-mod capture;
 mod byte_buffer;
+mod capture;
 mod class;
 mod exception;
 mod exporter;
@@ -25,9 +25,8 @@ mod string_iterator;
 mod undef;
 
 pub use array::{ArrayElement, ArrayIterator, FixedArray, ResizableArray};
-pub use capture::Capture;
-pub use array::{ArrayElement, FixedArray, ResizableArray};
 pub use byte_buffer::ByteBuffer;
+pub use capture::Capture;
 pub use class::ClassObject;
 pub use exception::Exception;
 pub use exporter::Exporter;

@@ -97,6 +97,7 @@ impl<'a> Body<'_, 'a> {
                 return self.flagged_list(name, terms);
             }
             "yield" => self.sub().flags.coroutine = true,
+            "tell" if terms.len() == 3 => return self.tell_in_halves(terms),
             _ => {}
         }
         let mut candidates = Candidates::new();
@@ -104,6 +105,15 @@ impl<'a> Body<'_, 'a> {
             candidates.push(self.candidate(term)?);
         }
         self.select(name, &mut candidates)
+    }
+
+    /// `tell high, low, handle` is the one op with two results, so it becomes three.
+    fn tell_in_halves(&mut self, terms: &'a [Term<'a>]) -> Lowered<'a> {
+        self.op("tell", &terms[1..])?;
+        let [high, low] = [self.candidate(&terms[0])?, self.candidate(&terms[1])?];
+        self.select("shr", &mut [high, low, Operand::Int(32).into()])?;
+        let low = self.candidate(&terms[1])?;
+        self.select("band", &mut [low, Operand::Int(u32::MAX.into()).into()])
     }
 
     /// `target = head ...`, where `terms` holds the target and what follows `head`.

@@ -1,0 +1,149 @@
+//! [`Port`]: strings to and from a stream, with errors as exceptions.
+
+use super::{SharedStream, Stream, process};
+use crate::Vm;
+use pmc::prelude::*;
+use pmc::{Chars, Encoding};
+use std::cell::RefMut;
+use std::io;
+
+/// How much to read.
+#[derive(Clone, Copy)]
+pub enum Amount {
+    Characters(usize),
+    /// Up to and including this text.
+    Through(Str),
+    All,
+}
+
+/// With no encoding, it writes each string in that string's own, and reads UTF-8.
+#[derive(Clone, Copy)]
+pub struct Port<'a> {
+    vm: &'a Vm,
+    stream: &'a SharedStream,
+    encoding: Option<Encoding>,
+}
+
+impl<'a> Port<'a> {
+    #[inline]
+    pub fn new(vm: &'a Vm, stream: &'a SharedStream, encoding: Option<Encoding>) -> Port<'a> {
+        Port { vm, stream, encoding }
+    }
+
+    /// The stream, if it is open in the direction that is asked for.
+    #[inline]
+    fn open_stream(self, to_write: bool) -> Res<RefMut<'a, Stream>> {
+        let stream = self.stream.borrow_mut();
+        let message = match to_write {
+            true if stream.writable => return Ok(stream),
+            false if stream.readable => return Ok(stream),
+            _ if !stream.is_open() => "IO PMC FileHandle is not open",
+            true => "IO PMC FileHandle is not in mode 2: it is not open for writing",
+            false => "IO PMC FileHandle is not in mode 1: it is not open for reading",
+        };
+        Err(self.vm.error(ErrorKind::PioError, message))
+    }
+
+    /// Returns the number of bytes.
+    #[inline]
+    pub fn write(self, text: Str) -> Res<usize> {
+        let encoding = match self.encoding {
+            None | Some(Encoding::Binary) => text.encoding(),
+            Some(encoding) => encoding.check_holds(self.vm, text.chars()).map(|()| encoding)?,
+        };
+        self.write_encoded(text.chars(), encoding)
+    }
+
+    pub fn write_bytes(self, bytes: &[u8]) -> Res<usize> {
+        self.write_encoded(Chars::Narrow(bytes), Encoding::Binary)
+    }
+
+    #[inline]
+    fn write_encoded(self, chars: Chars, encoding: Encoding) -> Res<usize> {
+        let (size, is_due) =
+            self.open_stream(true)?.buffer(|output| encoding.encode(chars, output));
+        if is_due {
+            self.vm.io.flush(self.vm, self.stream)?;
+        }
+        Ok(size)
+    }
+
+    pub fn read(self, amount: Amount) -> Res<Str> {
+        self.take(amount, |bytes| self.decode(bytes))
+    }
+
+    /// The next character, which stays to be read.
+    pub fn peek(self) -> Res<Str> {
+        let size = self.await_input(Amount::Characters(1))?;
+        self.decode(&self.stream.borrow().unread()[..size])
+    }
+
+    /// Consumes some input, even if `convert` refuses it, so that a program can go on past it.
+    pub fn take<T>(self, amount: Amount, convert: impl FnOnce(&[u8]) -> Res<T>) -> Res<T> {
+        let size = self.await_input(amount)?;
+        let mut stream = self.stream.borrow_mut();
+        let converted = convert(&stream.unread()[..size]);
+        stream.consume(size);
+        stream.at_end = size == 0 && !matches!(amount, Amount::Characters(0));
+        converted
+    }
+
+    fn decode(self, bytes: &[u8]) -> Res<Str> {
+        let plainest = || if bytes.is_ascii() { Encoding::Ascii } else { Encoding::Utf8 };
+        self.vm.str_from_bytes(bytes, self.encoding.unwrap_or_else(plainest))
+    }
+
+    /// Buffers that much input, or all that there is, and returns its size.
+    fn await_input(self, amount: Amount) -> Res<usize> {
+        let encoding = self.encoding.unwrap_or(Encoding::Utf8);
+        let mut encoded = Vec::new();
+        let ending = match &amount {
+            Amount::Through(text) => match text.chars() {
+                Chars::Narrow(bytes) if encoding.unit() == 1 && bytes.is_ascii() => bytes,
+                chars => {
+                    encoding.check_holds(self.vm, chars)?;
+                    encoding.encode(chars, &mut encoded);
+                    &encoded
+                }
+            },
+            _ => &[],
+        };
+        // What has been looked at is not looked at again, which keeps a long read linear.
+        let (mut scanned, mut counted) = (0, 0);
+        loop {
+            let stream = self.open_stream(false)?;
+            let unread = stream.unread();
+            match amount {
+                Amount::Characters(wanted) => {
+                    let (count, size) = encoding.measure(&unread[scanned..], wanted - counted);
+                    (counted, scanned) = (counted + count, scanned + size);
+                    if counted == wanted || counted > 0 && stream.is_terminal() {
+                        return Ok(scanned);
+                    }
+                }
+                Amount::Through(_) => {
+                    while let Some(at) =
+                        Chars::Narrow(&unread[scanned..]).find(Chars::Narrow(ending))
+                    {
+                        if (scanned + at).is_multiple_of(encoding.unit()) {
+                            return Ok(scanned + at + ending.len());
+                        }
+                        scanned += at + 1;
+                    }
+                    scanned = unread.len().saturating_sub(ending.len());
+                }
+                Amount::All => {}
+            }
+            let available = unread.len();
+            drop(stream);
+            self.vm.io.synchronize();
+            if !self.stream.borrow_mut().fill().map_err(|error| self.read_error(&error))? {
+                return Ok(available);
+            }
+        }
+    }
+
+    fn read_error(self, error: &io::Error) -> Throw {
+        self.vm.error(ErrorKind::PioError, format!("Read error: {}", process::describe(error)))
+    }
+}

@@ -1,0 +1,76 @@
+//! The system calls that the standard library lacks.
+
+use std::ffi::{CStr, CString, OsStr};
+use std::io;
+use std::mem::MaybeUninit;
+use std::os::fd::{FromRawFd, OwnedFd};
+use std::os::unix::ffi::OsStrExt;
+
+pub fn duplicate(descriptor: i32) -> io::Result<OwnedFd> {
+    // SAFETY: any number may be asked for, and the copy is a new descriptor that nothing else owns.
+    unsafe {
+        match libc::fcntl(descriptor, libc::F_DUPFD_CLOEXEC, 3) {
+            -1 => Err(io::Error::last_os_error()),
+            copy => Ok(OwnedFd::from_raw_fd(copy)),
+        }
+    }
+}
+
+/// `access` is `R_OK`, `W_OK` or `X_OK`.
+pub fn can_access(path: &OsStr, access: i32) -> bool {
+    // SAFETY: the path is a C string.
+    CString::new(path.as_bytes())
+        .is_ok_and(|path| unsafe { libc::access(path.as_ptr(), access) == 0 })
+}
+
+/// Sets the mask, and returns the old one.
+pub fn umask(mask: i64) -> i64 {
+    // SAFETY: it has no preconditions.
+    unsafe { libc::umask(mask as libc::mode_t) }.into()
+}
+
+pub fn user_id() -> i64 {
+    // SAFETY: it has no preconditions.
+    unsafe { libc::getuid() }.into()
+}
+
+/// Every name in a directory, `.` and `..` too, in the system's order.
+pub fn directory_names(path: &OsStr) -> io::Result<Vec<Vec<u8>>> {
+    let path = CString::new(path.as_bytes())?;
+    // SAFETY: the directory is used only while it is open, and each entry only until the next.
+    unsafe {
+        let directory = libc::opendir(path.as_ptr());
+        if directory.is_null() {
+            return Err(io::Error::last_os_error());
+        }
+        let entries = std::iter::repeat_with(|| libc::readdir(directory));
+        let names = entries
+            .take_while(|entry| !entry.is_null())
+            .map(|entry| CStr::from_ptr((&raw const (*entry).d_name).cast()).to_bytes().to_vec())
+            .collect();
+        libc::closedir(directory);
+        Ok(names)
+    }
+}
+
+/// The operating system's version and its release number.
+pub fn system_version() -> Option<[String; 2]> {
+    let mut names = MaybeUninit::uninit();
+    // SAFETY: on success the structure is filled with C strings.
+    unsafe {
+        let names: &libc::utsname =
+            (libc::uname(names.as_mut_ptr()) == 0).then(|| names.assume_init_ref())?;
+        Some(
+            [&names.version, &names.release]
+                .map(|name| CStr::from_ptr(name.as_ptr()).to_string_lossy().into()),
+        )
+    }
+}
+
+/// A time's fields in UTC or in the local zone. None if its year is out of range.
+pub fn calendar(seconds: i64, local: bool) -> Option<libc::tm> {
+    let convert = if local { libc::localtime_r } else { libc::gmtime_r };
+    let mut fields = MaybeUninit::uninit();
+    // SAFETY: the result is null, or points at the filled structure.
+    unsafe { convert(&seconds, fields.as_mut_ptr()).as_ref().copied() }
+}
