@@ -43,6 +43,7 @@ pub enum ErrorKind {
     VtableNotFound = 45,
     WriteToConstclass = 46,
     NoSpawn = 47,
+    InternalNotImplemented = 48,
     Overflow = 49,
     LossyConversion = 50,
     RoleCompositionMethodConflict = 51,

@@ -43,6 +43,7 @@ mod error;
 pub mod heap;
 mod hll;
 pub mod image;
+pub mod number;
 pub mod object;
 mod runtime;
 pub mod string;

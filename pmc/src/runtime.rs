@@ -37,6 +37,10 @@ pub trait Host: Any {
     fn running_namespace(&self) -> Pmc {
         Pmc::NULL
     }
+    /// Whether an Integer that overflows raises an error, rather than becoming a BigInt.
+    fn forbids_overflow(&self) -> bool {
+        false
+    }
 }
 
 /// The classes that hot paths need at hand.
@@ -59,6 +63,7 @@ pub struct CoreClasses {
 
 pub struct Runtime {
     pub heap: Heap,
+    pub random: crate::number::Random,
     epoch: Cell<u64>,
     core: OnceCell<CoreClasses>,
     empty_str: Cell<Str>,
@@ -90,6 +95,7 @@ impl Runtime {
     pub unsafe fn unbooted() -> Runtime {
         Runtime {
             heap: Heap::new(),
+            random: Default::default(),
             epoch: Cell::new(1),
             core: OnceCell::new(),
             empty_str: Cell::default(),

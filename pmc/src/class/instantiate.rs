@@ -1,7 +1,7 @@
 //! What `new` does.
 
 use super::Class;
-use crate::types::Hash;
+use crate::types::{Hash, Null};
 use crate::{Entry, Override, Pmc, Res, Runtime, Value};
 
 impl Class {
@@ -27,6 +27,7 @@ impl Class {
         let object = self.allocate(rt);
         match initializer {
             None if !self.customizes(Entry::init) => {}
+            None if self.native().is_some() && object.is::<Null>() => return Ok(Pmc::NULL),
             None => object.init(rt)?,
             Some(Value::Int(int)) => object.init_int(rt, int)?,
             Some(other) => self.initialize_from(rt, object, other.to_pmc(rt)?)?,

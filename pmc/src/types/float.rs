@@ -1,4 +1,6 @@
 use super::Scalar;
+use super::scalar::{become_boolean, become_integer, become_string};
+use crate::number::Number;
 use crate::prelude::*;
 
 /// A 64-bit float.
@@ -8,20 +10,122 @@ pub struct Float {
     pub fv: Cell<f64>,
 }
 
-#[pmc_impl]
 impl Float {
-    #[vtable]
-    fn get_integer(this: Ref<Self>, rt: &Runtime) -> Res<i64> {
-        Value::from(this.fv.get()).to_int(rt)
-    }
-
-    #[vtable]
-    fn get_number(this: Ref<Self>, rt: &Runtime) -> Res<f64> {
-        Value::from(this.fv.get()).to_num(rt)
-    }
-
-    #[vtable]
-    fn get_string(this: Ref<Self>, rt: &Runtime) -> Res<Str> {
-        Value::from(this.fv.get()).to_str(rt)
+    fn result(this: Ref<Self>, rt: &Runtime, value: f64) -> Res<Pmc> {
+        Number::Float(value).boxed_like(rt, this.pmc())
     }
 }
+
+macro_rules! float_behaviour {
+    ($($(#[doc = $doc:literal])* $function:ident($x:ident) = $formula:expr;)*) => {
+        #[pmc_impl]
+        impl Float {
+            #[vtable]
+            fn get_integer(this: Ref<Self>, rt: &Runtime) -> Res<i64> {
+                Value::from(this.fv.get()).to_int(rt)
+            }
+
+            #[vtable]
+            fn get_number(this: Ref<Self>, _: &Runtime) -> f64 {
+                this.fv.get()
+            }
+
+            #[vtable]
+            #[vtable(name = "get_repr")]
+            fn get_string(this: Ref<Self>, rt: &Runtime) -> Res<Str> {
+                Value::from(this.fv.get()).to_str(rt)
+            }
+
+            #[vtable]
+            fn get_bool(this: Ref<Self>, _: &Runtime) -> bool {
+                this.fv.get() != 0.0
+            }
+
+            /// Adding zero makes the two zeros, which are equal, hash alike.
+            #[vtable]
+            fn hashvalue(this: Ref<Self>, _: &Runtime) -> i64 {
+                (this.fv.get() + 0.0).to_bits() as i64
+            }
+
+            #[vtable]
+            #[vtable(name = "init_int")]
+            fn set_integer_native(this: Pmc, rt: &Runtime, value: i64) -> Res<()> {
+                become_integer(this, rt, value)
+            }
+
+            #[vtable]
+            fn set_number_native(this: Ref<Self>, _: &Runtime, value: f64) {
+                this.fv.set(value);
+            }
+
+            #[vtable]
+            fn set_string_native(this: Pmc, rt: &Runtime, value: Str) -> Res<()> {
+                become_string(this, rt, value)
+            }
+
+            #[vtable]
+            fn set_bool(this: Pmc, rt: &Runtime, value: bool) -> Res<()> {
+                become_boolean(this, rt, value)
+            }
+
+            #[vtable]
+            fn set_pmc(this: Ref<Self>, rt: &Runtime, value: Pmc) -> Res<()> {
+                let value = value.get_number(rt)?;
+                this.fv.set(value);
+                Ok(())
+            }
+
+            #[vtable]
+            fn is_equal(this: Pmc, rt: &Runtime, other: Pmc) -> Res<bool> {
+                Ok(this.get_number(rt)? == other.get_number(rt)?)
+            }
+
+            #[vtable]
+            fn increment(this: Ref<Self>, _: &Runtime) {
+                this.fv.update(|value| value + 1.0);
+            }
+
+            #[vtable]
+            fn decrement(this: Ref<Self>, _: &Runtime) {
+                this.fv.update(|value| value - 1.0);
+            }
+
+            #[vtable]
+            fn i_neg(this: Ref<Self>, _: &Runtime) {
+                this.fv.update(|value| -value);
+            }
+
+            #[vtable]
+            fn i_absolute(this: Ref<Self>, _: &Runtime) {
+                this.fv.update(f64::abs);
+            }
+
+            #[vtable]
+            fn neg(this: Ref<Self>, rt: &Runtime) -> Res<Pmc> {
+                Self::result(this, rt, -this.fv.get())
+            }
+
+            #[vtable]
+            fn absolute(this: Ref<Self>, rt: &Runtime) -> Res<Pmc> {
+                Self::result(this, rt, this.fv.get().abs())
+            }
+
+            /// The angle of the point that has this as its y.
+            #[method]
+            fn atan2(this: Ref<Self>, rt: &Runtime, x: f64) -> Res<Pmc> {
+                Self::result(this, rt, this.fv.get().atan2(x))
+            }
+
+            $(
+                $(#[doc = $doc])*
+                #[method]
+                fn $function(this: Ref<Self>, rt: &Runtime) -> Res<Pmc> {
+                    let $x = this.fv.get();
+                    Self::result(this, rt, $formula)
+                }
+            )*
+        }
+    };
+}
+
+crate::float_functions!(float_behaviour);

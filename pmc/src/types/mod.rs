@@ -1,9 +1,13 @@
 //! The data types, one file each.
 
 mod array;
+mod bigint;
+mod bignum;
+mod boolean;
 mod byte_buffer;
 mod capture;
 mod class;
+mod complex;
 mod exception;
 mod exporter;
 mod float;
@@ -16,6 +20,7 @@ mod multi_sub;
 mod namespace;
 mod native_method;
 pub mod nested;
+mod null;
 mod object;
 mod role;
 mod scalar;
@@ -25,9 +30,13 @@ mod string_iterator;
 mod undef;
 
 pub use array::{ArrayElement, ArrayIterator, FixedArray, ResizableArray};
+pub use bigint::BigInt;
+pub use bignum::BigNum;
+pub use boolean::Boolean;
 pub use byte_buffer::ByteBuffer;
 pub use capture::Capture;
 pub use class::ClassObject;
+pub use complex::Complex;
 pub use exception::Exception;
 pub use exporter::Exporter;
 pub use float::Float;
@@ -39,6 +48,7 @@ pub use key::Key;
 pub use multi_sub::MultiSub;
 pub use namespace::{Global, NameSpace, SubEntry};
 pub use native_method::NativeMethod;
+pub use null::Null;
 pub use object::Object;
 pub use role::Role;
 pub use scalar::Scalar;
@@ -59,6 +69,11 @@ pub(crate) fn create_classes(rt: &Runtime) {
     rt.create_native_class::<Float>();
     rt.create_native_class::<StringPmc>();
     rt.create_native_class::<Undef>();
+    rt.create_native_class::<Boolean>();
+    rt.create_native_class::<Null>();
+    rt.create_native_class::<BigInt>();
+    rt.create_native_class::<BigNum>();
+    rt.create_native_class::<Complex>();
 
     array::create_classes::<Pmc>(rt);
     array::create_classes::<Str>(rt);

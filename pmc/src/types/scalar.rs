@@ -1,8 +1,112 @@
+use super::{Float, Integer, StringPmc, Undef};
+use crate::number::{Form, Number, compute, order};
 use crate::prelude::*;
 
-/// The parent of the types that hold one value.
+/// The parent of Integer, Float, String and Boolean, which works through their conversions.
 #[pmc_type(name = "scalar")]
 pub struct Scalar {}
 
 #[pmc_impl]
-impl Scalar {}
+impl Scalar {
+    #[vtable]
+    fn arithmetic(this: Pmc, rt: &Runtime, op: BinaryOp, right: Value) -> Res<Pmc> {
+        compute(rt, this, op, right, Form::New)
+    }
+
+    #[vtable]
+    fn i_arithmetic(this: Pmc, rt: &Runtime, op: BinaryOp, right: Value) -> Res<()> {
+        compute(rt, this, op, right, Form::InPlace).map(drop)
+    }
+
+    #[vtable]
+    fn neg(this: Pmc, rt: &Runtime) -> Res<Pmc> {
+        Number::Int(this.get_integer(rt)?.wrapping_neg()).boxed_like(rt, this)
+    }
+
+    #[vtable]
+    fn i_neg(this: Pmc, rt: &Runtime) -> Res<()> {
+        this.set_integer_native(rt, this.get_integer(rt)?.wrapping_neg())
+    }
+
+    #[vtable]
+    fn cmp(this: Pmc, rt: &Runtime, other: Pmc) -> Res<i64> {
+        Ok(order(this.get_number(rt)?, other.get_number(rt)?))
+    }
+
+    #[vtable]
+    pub(super) fn concatenate(this: Pmc, rt: &Runtime, right: Value) -> Res<Pmc> {
+        Ok(rt.new_string(Self::joined(this, rt, right)?))
+    }
+
+    #[vtable]
+    pub(super) fn i_concatenate(this: Pmc, rt: &Runtime, right: Value) -> Res<()> {
+        this.set_string_native(rt, Self::joined(this, rt, right)?)
+    }
+
+    fn joined(this: Pmc, rt: &Runtime, right: Value) -> Res<Str> {
+        this.get_string(rt)?.concat(rt, right.to_str(rt)?)
+    }
+
+    #[vtable]
+    fn repeat(this: Pmc, rt: &Runtime, count: Value) -> Res<Pmc> {
+        Ok(rt.new_string(this.get_string(rt)?.repeat(rt, count.to_int(rt)?)?))
+    }
+
+    #[vtable]
+    fn i_repeat(this: Pmc, rt: &Runtime, count: Value) -> Res<()> {
+        this.set_string_native(rt, this.get_string(rt)?.repeat(rt, count.to_int(rt)?)?)
+    }
+
+    #[vtable]
+    fn substr(this: Pmc, rt: &Runtime, offset: i64, length: i64) -> Res<Str> {
+        this.get_string(rt)?.substr(rt, offset, length)
+    }
+
+    /// Takes the value of an Integer, Float or String, and the type too of anything else.
+    #[vtable]
+    fn assign_pmc(this: Pmc, rt: &Runtime, value: Pmc) -> Res<()> {
+        if value.is::<Integer>() {
+            this.set_integer_native(rt, value.get_integer(rt)?)
+        } else if value.is::<Float>() {
+            this.set_number_native(rt, value.get_number(rt)?)
+        } else if value.is::<StringPmc>() {
+            this.set_string_native(rt, value.get_string(rt)?)
+        } else {
+            Self::take_type_and_value(this, rt, value)
+        }
+    }
+
+    /// An instance of a subclass keeps its class if the value is a scalar of a core type.
+    pub(super) fn take_type_and_value(this: Pmc, rt: &Runtime, value: Pmc) -> Res<()> {
+        let class = value.class().ok_or_else(|| rt.null_access("type"))?;
+        let is_subclassed = this.class().is_some_and(|own| own.native().is_none());
+        match class.native() {
+            _ if this == value => Ok(()),
+            Some(native)
+                if is_subclassed && native.provides.ends_with("scalar") && !value.is::<Undef>() =>
+            {
+                this.change_scalar(rt, class)?;
+                this.set_pmc(rt, value)
+            }
+            Some(_) => this.become_copy_of(rt, value),
+            None => this.become_copy_of(rt, value.clone_object(rt)?),
+        }
+    }
+}
+
+/// The `set_bool` of the types that become a Boolean.
+pub(super) fn become_boolean(this: Pmc, rt: &Runtime, value: bool) -> Res<()> {
+    this.turn_into::<super::Boolean>(rt).map(|boolean| boolean.set(value))
+}
+
+pub(super) fn become_integer(this: Pmc, rt: &Runtime, value: i64) -> Res<()> {
+    this.turn_into::<Integer>(rt).map(|integer| integer.iv.set(value))
+}
+
+pub(super) fn become_float(this: Pmc, rt: &Runtime, value: f64) -> Res<()> {
+    this.turn_into::<Float>(rt).map(|float| float.fv.set(value))
+}
+
+pub(super) fn become_string(this: Pmc, rt: &Runtime, value: Str) -> Res<()> {
+    this.turn_into::<StringPmc>(rt).map(|string| string.str_val.set(value))
+}

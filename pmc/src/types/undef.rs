@@ -1,8 +1,73 @@
+use super::Scalar;
+use super::scalar::{become_boolean, become_float, become_integer, become_string};
 use crate::prelude::*;
 
-/// No value yet. It becomes whatever it is assigned.
-#[pmc_type]
+/// No value yet. It reads as 0 or the empty string, and becomes whatever it is assigned.
+#[pmc_type(provides = "scalar")]
 pub struct Undef {}
 
 #[pmc_impl]
-impl Undef {}
+impl Undef {
+    #[vtable]
+    #[vtable(name = "get_bool")]
+    fn defined(_: Pmc, _: &Runtime) -> bool {
+        false
+    }
+
+    #[vtable]
+    #[vtable(name = "hashvalue")]
+    fn get_integer(_: Pmc, _: &Runtime) -> i64 {
+        0
+    }
+
+    #[vtable]
+    fn get_number(_: Pmc, _: &Runtime) -> f64 {
+        0.0
+    }
+
+    #[vtable]
+    fn get_string(_: Pmc, rt: &Runtime) -> Str {
+        rt.empty_str()
+    }
+
+    #[vtable]
+    fn set_integer_native(this: Pmc, rt: &Runtime, value: i64) -> Res<()> {
+        become_integer(this, rt, value)
+    }
+
+    #[vtable]
+    fn set_number_native(this: Pmc, rt: &Runtime, value: f64) -> Res<()> {
+        become_float(this, rt, value)
+    }
+
+    #[vtable]
+    fn set_string_native(this: Pmc, rt: &Runtime, value: Str) -> Res<()> {
+        become_string(this, rt, value)
+    }
+
+    #[vtable]
+    fn set_bool(this: Pmc, rt: &Runtime, value: bool) -> Res<()> {
+        become_boolean(this, rt, value)
+    }
+
+    #[vtable]
+    #[vtable(name = "assign_pmc")]
+    fn set_pmc(this: Pmc, rt: &Runtime, value: Pmc) -> Res<()> {
+        Scalar::take_type_and_value(this, rt, value)
+    }
+
+    #[vtable]
+    fn is_equal(_: Pmc, _: &Runtime, other: Pmc) -> bool {
+        other.is::<Undef>()
+    }
+
+    #[vtable]
+    fn concatenate(this: Pmc, rt: &Runtime, right: Value) -> Res<Pmc> {
+        Scalar::concatenate(this, rt, right)
+    }
+
+    #[vtable]
+    fn i_concatenate(this: Pmc, rt: &Runtime, right: Value) -> Res<()> {
+        Scalar::i_concatenate(this, rt, right)
+    }
+}

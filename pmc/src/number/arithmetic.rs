@@ -1,0 +1,181 @@
+//! The six binary operations.
+
+use super::{Number, float_modulus, floor_divide, modulus, unboxed, whole};
+use crate::types::{BigInt, BigNum, Boolean, Complex, Float, Integer, StringPmc};
+use crate::{BinaryOp, ErrorKind, Pmc, Res, Runtime, Throw, Value};
+use BinaryOp::{Add, Divide, FloorDivide, Modulus, Multiply, Subtract};
+
+/// `left op right` in a new object. Plain Integers and Floats need no vtable call.
+#[inline(always)]
+pub fn arithmetic(rt: &Runtime, left: Pmc, op: BinaryOp, right: Value) -> Res<Pmc> {
+    match shortcut(rt, left, op, right) {
+        Some(Value::Int(int)) => Ok(rt.new_integer(int)),
+        Some(Value::Num(num)) => Ok(rt.new_float(num)),
+        _ => left.arithmetic(rt, op, right),
+    }
+}
+
+/// `left op= right`. Plain Integers and Floats need no vtable call.
+#[inline(always)]
+pub fn in_place(rt: &Runtime, left: Pmc, op: BinaryOp, right: Value) -> Res<()> {
+    let core = rt.core();
+    match (shortcut(rt, left, op, right), left.exactly(core.integer), left.exactly(core.float)) {
+        (Some(Value::Int(int)), Some(integer), _) => integer.iv.set(int),
+        (Some(Value::Num(num)), _, Some(float)) => float.fv.set(num),
+        _ => return left.i_arithmetic(rt, op, right),
+    }
+    Ok(())
+}
+
+/// The cases that are the same in both forms, keep the left operand's type and cannot fail.
+#[inline(always)]
+fn shortcut(rt: &Runtime, left: Pmc, op: BinaryOp, right: Value) -> Option<Value> {
+    let (left, right) = match (unboxed(rt, left.into()), unboxed(rt, right)) {
+        (Value::Int(left), Value::Int(right)) if op != Divide => {
+            return on_ints(op, left, right).map(Value::Int);
+        }
+        (Value::Num(left), Value::Num(right)) => (left, right),
+        (Value::Num(left), Value::Int(right)) => (left, right as f64),
+        _ => return None,
+    };
+    on_floats(op, left, right).filter(|_| op != FloorDivide).map(Value::Num)
+}
+
+/// `None` for an overflow or a zero divisor.
+#[inline(always)]
+fn on_ints(op: BinaryOp, left: i64, right: i64) -> Option<i64> {
+    match op {
+        Add => left.checked_add(right),
+        Subtract => left.checked_sub(right),
+        Multiply => left.checked_mul(right),
+        Divide => left.checked_div(right),
+        FloorDivide => floor_divide(left, right),
+        Modulus => (right != 0).then(|| modulus(left, right)),
+    }
+}
+
+/// `None` for a zero divisor.
+#[inline(always)]
+fn on_floats(op: BinaryOp, left: f64, right: f64) -> Option<f64> {
+    Some(match op {
+        Add => left + right,
+        Subtract => left - right,
+        Multiply => left * right,
+        _ if right == 0.0 => return None,
+        Divide => left / right,
+        FloorDivide => (left / right).floor(),
+        Modulus => float_modulus(left, right),
+    })
+}
+
+/// Whether the result is a new object, or replaces the left operand's value.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Form {
+    New,
+    InPlace,
+}
+
+impl Form {
+    fn entry_name(self, op: BinaryOp) -> String {
+        format!("{}{}", if self == Form::InPlace { "i_" } else { "" }, op.name())
+    }
+}
+
+/// The `arithmetic` and `i_arithmetic` entries of every scalar type. Gives the result's object.
+pub(crate) fn compute(rt: &Runtime, left: Pmc, op: BinaryOp, right: Value, form: Form) -> Res<Pmc> {
+    let other = if let Value::Pmc(pmc) = right { pmc } else { Pmc::NULL };
+    let is_integer = left.is::<Integer>();
+    let mut model = left;
+    let result = if left.is::<BigInt>() || is_integer && other.is::<BigInt>() {
+        match BigInt::combine(rt, left, op, right)? {
+            Some(big) => Number::Big(big),
+            None if form == Form::New && other.is_null() => {
+                Number::Float(real(rt, left, op, right)?)
+            }
+            None => return Err(rt.no_variant("BigInt", &form.entry_name(op), right)),
+        }
+    } else if left.is::<BigNum>() {
+        let takes_floats = form == Form::InPlace;
+        if !(other.is_null() || BigNum::takes(other) || takes_floats && other.is::<Float>()) {
+            return Err(rt.no_variant("BigNum", &form.entry_name(op), right));
+        }
+        Number::Decimal(BigNum::combine(rt, left, op, right)?)
+    } else if left.is::<Complex>() || other.is::<Complex>() {
+        Number::Complex(Complex::combine(rt, left, op, right)?)
+    } else if is_integer && other.is::<BigNum>() {
+        Number::Decimal(BigNum::combine(rt, left, op, right)?)
+    } else if is_integer {
+        if matches!(op, Add | Subtract) && (other.is::<Float>() || other.is::<StringPmc>()) {
+            model = other;
+        }
+        integer(rt, left, op, right, form)?
+    } else {
+        let result = real(rt, left, op, right)?;
+        let is_whole = op == FloorDivide && form == Form::New && !other.is_null();
+        whole(result).filter(|_| is_whole).map_or(Number::Float(result), Number::Int)
+    };
+    match (form, result) {
+        (Form::InPlace, result) => result.store(rt, left).map(|()| left),
+        // BigInt's own setter would drop the fraction.
+        (Form::New, Number::Float(num)) if left.is::<BigInt>() => Ok(rt.new_float(num)),
+        (Form::New, result) => result.boxed_like(rt, model),
+    }
+}
+
+fn real(rt: &Runtime, left: Pmc, op: BinaryOp, right: Value) -> Res<f64> {
+    let (left, right) = (left.get_number(rt)?, right.to_num(rt)?);
+    on_floats(op, left, right).ok_or_else(|| zero_divisor(rt, op, "float"))
+}
+
+/// With an Integer on the left. Only `/` with a native divisor, and `/=`, leave a fraction.
+fn integer(rt: &Runtime, left: Pmc, op: BinaryOp, right: Value, form: Form) -> Res<Number> {
+    let (is_integral, is_boxed) = match right {
+        Value::Pmc(pmc) => (pmc.is::<Integer>() || pmc.is::<Boolean>(), true),
+        native => (matches!(native, Value::Int(_)), false),
+    };
+    let truncates = is_boxed && form == Form::New;
+    if op == Divide && !truncates {
+        return real(rt, left, op, right).map(Number::Float);
+    }
+    let int = left.get_integer(rt)?;
+    if is_integral || op == Modulus {
+        return exactly(rt, int, op, right.to_int(rt)?);
+    }
+    let num = right.to_num(rt)?;
+    if let (Multiply, true, Some(factor)) = (op, truncates, whole(num)) {
+        return exactly(rt, int, op, factor);
+    }
+    let result = on_floats(op, int as f64, num).ok_or_else(|| zero_divisor(rt, op, "int"))?;
+    let quotient = whole(result.trunc()).filter(|_| op.divides());
+    Ok(quotient.map_or(Number::Float(result), Number::Int))
+}
+
+fn exactly(rt: &Runtime, left: i64, op: BinaryOp, right: i64) -> Res<Number> {
+    if let Some(int) = on_ints(op, left, right) {
+        return Ok(Number::Int(int));
+    }
+    let (left, right) = (i128::from(left), i128::from(right));
+    let wide = match op {
+        Add => left + right,
+        Subtract => left - right,
+        Multiply => left * right,
+        _ if right == 0 => return Err(zero_divisor(rt, op, "int")),
+        _ => left / right,
+    };
+    Number::exact(rt, wide)
+}
+
+#[cold]
+fn zero_divisor(rt: &Runtime, op: BinaryOp, left_kind: &str) -> Throw {
+    match op {
+        Modulus => rt.error(ErrorKind::DivByZero, format!("{left_kind} modulus by zero")),
+        _ => rt.error(ErrorKind::DivByZero, "float division by zero"),
+    }
+}
+
+impl BinaryOp {
+    /// Raises the error for a zero divisor of a BigInt, BigNum or Complex.
+    pub(crate) fn check_divisor(self, rt: &Runtime, is_zero: bool) -> Res<()> {
+        if is_zero && self.divides() { Err(rt.divide_by_zero()) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,61 @@
+//! Arithmetic on PMCs. The rules are in [`pmc::number`].
+
+use crate::Vm;
+use pmc::number;
+use pmc::prelude::*;
+
+macro_rules! binary {
+    ($($op:ident: $new:ident, $in_place:ident;)*) => {$(
+        #[inline(always)]
+        pub fn $new(vm: &Vm, left: Pmc, right: Value) -> Res<Pmc> {
+            number::arithmetic(vm, left, BinaryOp::$op, right)
+        }
+
+        #[inline(always)]
+        pub fn $in_place(vm: &Vm, left: Pmc, right: Value) -> Res<()> {
+            number::in_place(vm, left, BinaryOp::$op, right)
+        }
+    )*};
+}
+
+binary! {
+    Add: add, add_in_place;
+    Subtract: subtract, subtract_in_place;
+    Multiply: multiply, multiply_in_place;
+    Divide: divide, divide_in_place;
+    FloorDivide: floor_divide, floor_divide_in_place;
+    Modulus: modulus, modulus_in_place;
+}
+
+/// Whether it was a plain Integer with room for the step, which is then taken.
+#[inline(always)]
+fn stepped(vm: &Vm, pmc: Pmc, step: i64) -> bool {
+    let Some(plain) = pmc.exactly(vm.core().integer) else { return false };
+    plain.iv.get().checked_add(step).map(|sum| plain.iv.set(sum)).is_some()
+}
+
+#[inline(always)]
+pub fn increment(vm: &Vm, pmc: Pmc) -> Res<()> {
+    if stepped(vm, pmc, 1) { Ok(()) } else { pmc.increment(vm) }
+}
+
+#[inline(always)]
+pub fn decrement(vm: &Vm, pmc: Pmc) -> Res<()> {
+    if stepped(vm, pmc, -1) { Ok(()) } else { pmc.decrement(vm) }
+}
+
+pub fn negate(vm: &Vm, pmc: Pmc) -> Res<Pmc> {
+    pmc.neg(vm)
+}
+
+pub fn negate_in_place(vm: &Vm, pmc: Pmc) -> Res<()> {
+    pmc.i_neg(vm)
+}
+
+pub fn absolute(vm: &Vm, pmc: Pmc) -> Res<Pmc> {
+    pmc.absolute(vm)
+}
+
+pub fn absolute_in_place(vm: &Vm, pmc: Pmc) -> Res<()> {
+    pmc.i_absolute(vm)
+}
