@@ -11,3 +11,5 @@ pub mod loading;
 pub mod string;
 pub mod system;
 pub mod time;
+pub mod namespace;
+pub mod object;

@@ -160,6 +160,10 @@ impl Host for Vm {
     fn current_hll(&self) -> usize {
         self.frame().code.hll
     }
+
+    fn running_namespace(&self) -> Pmc {
+        self.current_namespace().pmc()
+    }
 }
 
 impl Context for Vm {

@@ -22,6 +22,8 @@ mod calls;
 mod io;
 #[macro_use]
 mod strings;
+#[macro_use]
+mod objects;
 
 use crate::Kind;
 use hashbrown::HashMap;
@@ -36,6 +38,7 @@ macro_rules! op_families {
             call_ops
             string_ops
             io_ops
+            object_ops
             aggregate_ops
         }
     };

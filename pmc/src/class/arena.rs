@@ -27,6 +27,7 @@ pub struct ClassData {
     /// A bit for each [`Entry`] that a native base or an override fills, and for the former alone.
     pub(super) customized: Cell<u128>,
     pub(super) natively_customized: Cell<u128>,
+    pub(super) dispatches_operators: Cell<bool>,
     /// The class that programs see, if this is a variant of it.
     pub(super) variant_of: Cell<Option<Class>>,
     pub(super) variants: RefCell<Vec<super::variants::Variant>>,
@@ -216,6 +217,7 @@ impl Class {
             overrides: OnceCell::new(),
             customized: Cell::new(0),
             natively_customized: Cell::new(0),
+            dispatches_operators: Cell::new(false),
             variant_of: Cell::new(None),
             variants: RefCell::default(),
             native,
@@ -240,6 +242,9 @@ impl Class {
         };
         class.linearization.replace(Rc::new([class]));
         classes.push(class);
+        if rt.operators.are_defined() {
+            class.dispatch_operators();
+        }
         class
     }
 

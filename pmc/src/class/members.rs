@@ -166,5 +166,14 @@ impl Class {
             table[name.index()].set(sub);
             self.vtable.redirect_to_override(name.entry());
         }
+        if self.dispatches_operators.get() {
+            self.dispatch_operators();
+        }
+    }
+
+    /// Makes its vtable consult the operators that programs define, from now on.
+    pub(crate) fn dispatch_operators(self) {
+        self.dispatches_operators.set(true);
+        crate::vtable::operators::redirect(&self.vtable, self);
     }
 }

@@ -57,6 +57,18 @@ impl Pmc {
         let _pins = rt.heap.pin(&*entries);
         entries.iter().try_for_each(|&(name, value)| self.set_attr_str(rt, name, value))
     }
+
+    /// Like [`Pmc::set_attributes`], but passes over the keys that name no writable attribute.
+    pub(crate) fn set_known_attributes(self, rt: &Runtime, values: Ref<Hash>) -> Res<()> {
+        let known = rt.new_hash();
+        for (name, value) in values.entries() {
+            let slot = self.class().and_then(|class| class.layout().find(None, name));
+            if slot.is_some_and(|slot| !slot.attribute.flags.read_only) {
+                known.insert(rt, name, value);
+            }
+        }
+        self.set_attributes(rt, known)
+    }
 }
 
 fn fit(rt: &Runtime, value: Value, slot: &Slot) -> Res<Value> {

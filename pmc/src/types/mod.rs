@@ -46,6 +46,7 @@ pub use integer::Integer;
 pub use iterator::Iterator;
 pub use key::Key;
 pub use multi_sub::MultiSub;
+pub(crate) use multi_sub::{Candidate, Constraint};
 pub use namespace::{Global, NameSpace, SubEntry};
 pub use native_method::NativeMethod;
 pub use null::Null;

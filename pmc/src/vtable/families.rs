@@ -100,9 +100,15 @@ initializers! {
 }
 
 /// The argument is for the overrides, so the native part gets its plain `init`.
+/// As on Parrot, a Hash has set the attributes that it names before they run.
 fn run_initializers(this: Pmc, rt: &Runtime, entry: Entry, args: &[Value]) -> Res<()> {
     let Some(class) = this.class() else { return Ok(()) };
     class.native_vtable.init.get()(this, rt)?;
+    if let [Value::Pmc(initializer)] = *args
+        && let Some(attributes) = initializer.cast()
+    {
+        this.set_known_attributes(rt, attributes)?;
+    }
     let name = rt.intern(Override::of(entry).name());
     for ancestor in class.linearization().iter().rev() {
         let own = ancestor.own_overrides().get(&name).copied();

@@ -6,6 +6,7 @@
 
 pub(crate) mod defaults;
 mod families;
+pub(crate) mod operators;
 mod overrides;
 
 pub use overrides::{OVERRIDE_COUNT, Override};

@@ -237,6 +237,9 @@ impl Ref<NameSpace> {
         if let Some(name) = entry.variable.or(entry.method.filter(|_| entry.multi)) {
             let value = joined(self.variable(name).non_null())?;
             self.set_variable(rt, name, value);
+            if entry.multi && entry.method.is_none() {
+                rt.offer_operator(name, sub);
+            }
         }
         Ok(())
     }

@@ -1,0 +1,121 @@
+/// Classes, objects, properties, namespaces and globals.
+#[macro_export]
+macro_rules! object_ops {
+    ($then:ident) => {
+        $then! {
+            /// Makes an instance of a class, given the class, its name, its key or its namespace.
+            new(out P, in S) = object::new, calls;
+            new(out P, in P) = object::new, calls;
+            /// Makes an instance, and hands `init_pmc` or `init_int` an argument.
+            new(out P, in S, in P) = object::new_with, calls;
+            new(out P, in P, in P) = object::new_with, calls;
+            new(out P, in S, in I) = object::new_with, calls;
+            new(out P, in P, in I) = object::new_with, calls;
+            /// Like `new`, with a key that starts at the root namespace.
+            root_new(out P, in P) = object::root_new, calls;
+            root_new(out P, in P, in P) = object::root_new_with, calls;
+            root_new(out P, in P, in I) = object::root_new_with, calls;
+            /// Makes a class with a name, a key or a namespace.
+            newclass(out P, in V) = object::newclass, calls;
+            /// Makes a class with one parent: anonymous, or with a name.
+            subclass(out P, in V) = object::anonymous_subclass, calls;
+            subclass(out P, in V, in V) = object::subclass, calls;
+            /// Finds a class by its name, key or namespace, or gives null.
+            get_class(out P, in V) = object::get_class, calls;
+            /// Gives an object's class.
+            class(out P, in P) = object::class, calls;
+            /// Gives an object's class, or the name of that.
+            typeof(out S, in P) = object::type_name, calls via name;
+            typeof(out P, in P) = object::class, calls;
+            /// Whether an object's class is, or inherits from, a class.
+            isa(out I, in P, in S) = object::isa, calls via isa;
+            isa(out I, in P, in P) = object::isa_pmc, calls via isa_pmc;
+            /// Whether an object has a role or provides an interface.
+            does(out I, in P, in S) = object::does, calls;
+            does(out I, in P, in P) = object::does_pmc, calls;
+            /// Whether an object has a method.
+            can(out I, in P, in S) = object::can, calls;
+            /// Gives an object's method, or throws.
+            find_method(out P, in P, in S) = object::find_method, calls;
+
+            /// Adds a parent to a class.
+            addparent(in P, in P) = object::addparent, calls;
+            /// Removes a parent from a class.
+            removeparent(in P, in P) = object::removeparent, calls;
+            /// Composes a role into a class or another role.
+            addrole(in P, in P) = object::addrole, calls;
+            /// Adds a method to a class or role.
+            addmethod(in P, in S, in P) = object::addmethod, calls;
+            /// Adds an attribute to a class or role.
+            addattribute(in P, in S) = object::addattribute, calls;
+            /// Removes an attribute from a class.
+            removeattribute(in P, in S) = object::removeattribute, calls;
+            /// Reads an attribute.
+            getattribute(out V, in P, in S) = object::getattribute, calls;
+            /// Reads the attribute that a given ancestor declares.
+            getattribute(out V, in P, in P, in S) = object::getattribute_keyed, calls;
+            /// Writes an attribute.
+            setattribute(in P, in S, in V) = object::setattribute, calls;
+            /// Writes the attribute that a given ancestor declares.
+            setattribute(in P, in P, in S, in V) = object::setattribute_keyed, calls;
+            /// Gives a Hash of facts about an object, or one of them.
+            inspect(out P, in P) = object::inspect, calls;
+            inspect(out P, in P, in S) = object::inspect_str, calls;
+
+            /// Clones an object, perhaps with arguments for `clone_pmc`.
+            clone(out P, in P) = object::clone, calls via clone;
+            clone(out P, in P, in P) = object::clone_with, calls;
+            /// Turns the first object into a clone of the second. It keeps its properties.
+            copy(in P, in P) = object::copy, calls;
+            /// Turns an object into a new instance of a class.
+            morph(in P, in P) = object::morph, calls;
+            /// Gives a string that shows an object to a programmer.
+            get_repr(out S, in P) = object::get_repr, calls via get_repr;
+            /// Gives a number that no other live object has.
+            get_id(out I, in P) = object::get_id, pure;
+
+            /// Sets a property. The property `_ro` makes the object read-only, or writable again.
+            setprop(in P, in S, in P) = object::setprop, calls;
+            /// Gives a property, or null.
+            getprop(out P, in P, in S) = object::getprop, calls;
+            getprop(out P, in S, in P) = object::getprop_name_first, calls;
+            /// Removes a property.
+            delprop(in P, in S) = object::delprop, calls;
+            /// Gives the Hash of an object's properties, or null if it never had one.
+            prophash(out P, in P) = object::prophash, pure;
+
+            /// Gives the running sub's namespace, or the one at a path below it, or null.
+            get_namespace(out P) = namespace::get_namespace, calls;
+            get_namespace(out P, in P) = namespace::get_namespace_at, calls;
+            /// Gives the running language's namespace, or the one at a path below it, or null.
+            get_hll_namespace(out P) = namespace::get_hll_namespace, calls;
+            get_hll_namespace(out P, in P) = namespace::get_hll_namespace_at, calls;
+            /// Gives the root namespace, or the one at a path below it, or null.
+            get_root_namespace(out P) = namespace::get_root_namespace, calls;
+            get_root_namespace(out P, in P) = namespace::get_root_namespace_at, calls;
+            /// Reads a variable in or below the running sub's namespace, or gives null.
+            get_global(out P, in S) = namespace::get_global, calls;
+            get_global(out P, in P, in S) = namespace::get_global_at, calls;
+            /// Reads a variable in or below the running language's namespace, or gives null.
+            get_hll_global(out P, in S) = namespace::get_hll_global, calls;
+            get_hll_global(out P, in P, in S) = namespace::get_hll_global_at, calls;
+            /// Reads a variable in or below the root namespace, or gives null.
+            get_root_global(out P, in S) = namespace::get_root_global, calls;
+            get_root_global(out P, in P, in S) = namespace::get_root_global_at, calls;
+            /// Writes a variable in or below the running sub's namespace.
+            set_global(in S, in P) = namespace::set_global, calls;
+            set_global(in P, in S, in P) = namespace::set_global_at, calls;
+            /// Writes a variable in or below the running language's namespace.
+            set_hll_global(in S, in P) = namespace::set_hll_global, calls;
+            set_hll_global(in P, in S, in P) = namespace::set_hll_global_at, calls;
+            /// Writes a variable in or below the root namespace.
+            set_root_global(in S, in P) = namespace::set_root_global, calls;
+            set_root_global(in P, in S, in P) = namespace::set_root_global_at, calls;
+
+            /// Defines an operator, such as `add`, for the types that a list like `A,B,PMC` names.
+            add_multi(in S, in S, in P) = namespace::add_multi, calls;
+            /// Gives the sub that serves an operator for a list of types, or null.
+            find_multi(out P, in S, in S) = namespace::find_multi, calls;
+        }
+    };
+}
