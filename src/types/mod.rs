@@ -1,6 +1,7 @@
 //! The types that wrap the interpreter or the operating system.
 
 mod call_context;
+mod compiler;
 mod continuation;
 mod coroutine;
 mod env;
@@ -8,17 +9,22 @@ mod exception_handler;
 mod file;
 mod file_handle;
 mod handle;
+mod interpreter;
 mod os;
+mod packfile_view;
 mod string_handle;
 mod sub;
 
 pub use call_context::CallContext;
+pub use compiler::Compiler;
 pub use continuation::Continuation;
 pub use coroutine::{Coroutine, CoroutineState};
 pub use exception_handler::{ExceptionHandler, Flight, Handler};
 pub use file_handle::FileHandle;
 pub use handle::{Handle, as_core, print_to};
+pub use interpreter::ParrotInterpreter;
 pub use os::Os;
+pub use packfile_view::PackfileView;
 pub use string_handle::StringHandle;
 pub use sub::Sub;
 
@@ -57,6 +63,9 @@ pub fn define_all(vm: &Vm) -> VmClasses {
     vm.define::<file::File>();
     vm.define::<Unit>();
     vm.define::<CallContext>();
+    vm.define::<Compiler>();
+    vm.define::<PackfileView>();
+    vm.define::<ParrotInterpreter>();
 
     classes
 }

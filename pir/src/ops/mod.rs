@@ -19,6 +19,8 @@ mod aggregate;
 #[macro_use]
 mod calls;
 #[macro_use]
+mod machine;
+#[macro_use]
 mod io;
 #[macro_use]
 mod strings;
@@ -36,6 +38,7 @@ macro_rules! op_families {
     ($then:ident) => {
         $then! {
             call_ops
+            machine_ops
             string_ops
             io_ops
             object_ops
