@@ -1,16 +1,24 @@
 //! The meaning of each op, as an ordinary function. The op table in `pir::ops` names them.
 
 pub mod aggregate;
+pub mod arithmetic;
+pub mod assignment;
+pub mod bits;
 pub mod calls;
 pub mod characters;
+pub mod comparison;
 pub mod exceptions;
+pub mod float;
 pub mod flow;
+pub mod integer;
 pub mod io;
 pub mod lexicals;
 pub mod loading;
 pub mod machine;
 pub mod namespace;
 pub mod object;
+pub mod logic;
+pub mod math;
 pub mod string;
 pub mod system;
 pub mod time;

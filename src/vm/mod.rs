@@ -21,6 +21,7 @@ use std::pin::Pin;
 /// From `errors.pasm`.
 pub const PARAM_COUNT_ERRORS: i64 = 4;
 pub const RESULT_COUNT_ERRORS: i64 = 8;
+const OVERFLOW_ERRORS: i64 = 2;
 
 const DEFAULT_RECURSION_LIMIT: u32 = 1000;
 
@@ -163,6 +164,8 @@ impl Host for Vm {
 
     fn running_namespace(&self) -> Pmc {
         self.current_namespace().pmc()
+    fn forbids_overflow(&self) -> bool {
+        self.errors_enabled(OVERFLOW_ERRORS)
     }
 }
 

@@ -20,6 +20,15 @@ mod aggregate;
 mod calls;
 #[macro_use]
 mod machine;
+mod assignment;
+#[macro_use]
+mod arithmetic;
+#[macro_use]
+mod comparison;
+#[macro_use]
+mod bits;
+#[macro_use]
+mod math;
 #[macro_use]
 mod io;
 #[macro_use]
@@ -39,6 +48,11 @@ macro_rules! op_families {
         $then! {
             call_ops
             machine_ops
+            assignment_ops
+            arithmetic_ops
+            comparison_ops
+            bit_ops
+            math_ops
             string_ops
             io_ops
             object_ops

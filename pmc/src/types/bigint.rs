@@ -101,7 +101,7 @@ fn radix(rt: &Runtime, base: i64) -> Res<u8> {
 }
 
 pub(super) fn digits_in_base(rt: &Runtime, value: &IBig, base: i64) -> Res<Str> {
-    Ok(rt.str(&value.in_radix(radix(rt, base)?.into()).to_string()))
+    Ok(rt.str(&value.in_radix(radix(rt, base)?).to_string()))
 }
 
 /// The integer that the text starts with, or 0.
