@@ -164,6 +164,8 @@ impl Host for Vm {
 
     fn running_namespace(&self) -> Pmc {
         self.current_namespace().pmc()
+    }
+
     fn forbids_overflow(&self) -> bool {
         self.errors_enabled(OVERFLOW_ERRORS)
     }

@@ -20,6 +20,7 @@ mod aggregate;
 mod calls;
 #[macro_use]
 mod machine;
+#[macro_use]
 mod assignment;
 #[macro_use]
 mod arithmetic;
