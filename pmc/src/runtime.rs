@@ -33,6 +33,11 @@ pub trait Host: Any {
         Err(Fault::misfit())
     }
 
+    /// The sub that is running, or null.
+    fn running_sub(&self) -> Pmc {
+        Pmc::NULL
+    }
+
     /// The namespace of the sub that is running, or null.
     fn running_namespace(&self) -> Pmc {
         Pmc::NULL
@@ -71,6 +76,8 @@ pub struct Runtime {
     host: Cell<Option<NonNull<dyn Host>>>,
     pub(crate) languages: crate::hll::Languages,
     pub(crate) operators: crate::vtable::operators::Operators,
+    /// The last sub to read `proxy`, and whose. They are only ever compared.
+    pub(crate) proxy_reader: Cell<(Pmc, Pmc)>,
     pub(crate) classes: RefCell<Vec<Class>>,
     pub(crate) native_classes: RefCell<HashMap<TypeId, Class>>,
     pub(crate) interned: RefCell<HashTable<Str>>,
@@ -104,6 +111,7 @@ impl Runtime {
             host: Cell::new(None),
             languages: Default::default(),
             operators: Default::default(),
+            proxy_reader: Cell::default(),
             classes: RefCell::default(),
             native_classes: RefCell::new(HashMap::with_capacity(100)),
             interned: RefCell::new(HashTable::with_capacity(800)),

@@ -34,7 +34,7 @@ pub fn step(vm: &Vm, frame: Frame, pc: Pc) -> Res<Pc> {
     if let Some(name) = pc.via {
         let receiver = usize::from(pc.destination != Destination::Nowhere);
         if let Value::Pmc(object) = frame.get(pc.register(receiver))
-            && let Some(sub) = object.class().and_then(|class| class.find_override(name))
+            && let Some(sub) = object.active_override(vm, name)
         {
             return call_override(vm, sub, name, receiver);
         }

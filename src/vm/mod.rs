@@ -162,6 +162,10 @@ impl Host for Vm {
         self.frame().code.hll
     }
 
+    fn running_sub(&self) -> Pmc {
+        self.current_sub()
+    }
+
     fn running_namespace(&self) -> Pmc {
         self.current_namespace().pmc()
     }

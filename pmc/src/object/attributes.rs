@@ -19,6 +19,7 @@ impl Pmc {
             Some(slot) => self.read_slot(slot).convert(rt, want),
             // Programs written for Parrot reach a native base through its proxy.
             None if name == "proxy" && class.has_proxy_for(owner) => {
+                rt.proxy_reader.set((rt.host().map_or(Pmc::NULL, |host| host.running_sub()), self));
                 Value::Pmc(self).convert(rt, want)
             }
             None => Err(no_such_attribute(rt, class, owner, name)),

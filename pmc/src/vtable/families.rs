@@ -4,7 +4,7 @@
 //! - `overridden`, the entry of a class that overrides any of them;
 //! - `unpack`, which turns the arguments of one of those names back into the entry's.
 
-use super::overrides::{Outcome, Selector, call_override, call_plain_override};
+use super::overrides::{Outcome, Selector, call_override, dispatch};
 use super::{BinaryOp, Entry, Override, VTable};
 use crate::types::Key;
 use crate::{Args, Kind, Parameter, Pmc, Res, Runtime, Str, Unpacker, Value, Values};
@@ -26,22 +26,6 @@ pub fn variant(entry: Entry, selectors: &[usize]) -> usize {
     }
 }
 
-/// Calls the override that the selectors pick, or else the native entry.
-#[inline]
-fn dispatch<T: Outcome>(
-    this: Pmc,
-    rt: &Runtime,
-    name: Override,
-    args: &[Value],
-    native: impl FnOnce(&VTable) -> Res<T>,
-) -> Res<T> {
-    let class = this.class().ok_or_else(|| rt.null_access(name.name()))?;
-    match class.find_override(name) {
-        Some(sub) => call_override(this, rt, sub, args),
-        None => native(&class.native_vtable),
-    }
-}
-
 /// Like [`dispatch`]. If no native base has the entry, an override for another kind of key serves.
 fn dispatch_keyed<T: Outcome>(
     this: Pmc,
@@ -57,7 +41,9 @@ fn dispatch_keyed<T: Outcome>(
     let stand_ins = [Some(general), by_string].into_iter().flatten();
     let stand_ins = stand_ins.filter(|_| !class.natively_customizes(name.entry()));
     for index in [name.index()].into_iter().chain(stand_ins) {
-        if let Some(sub) = Override::all().nth(index).and_then(|name| class.find_override(name)) {
+        if let Some(sub) =
+            Override::all().nth(index).and_then(|name| this.active_override(rt, name))
+        {
             let key = if index == general { Key::wrap(rt, key).into() } else { key };
             let args = [key, value.unwrap_or_default()];
             return call_override(this, rt, sub, &args[..1 + usize::from(value.is_some())]);
@@ -130,7 +116,8 @@ pub mod find_method {
         if let Some(&known) = class.answered_methods.borrow().get(&name) {
             return Ok(known);
         }
-        let method: Pmc = call_plain_override(this, rt, Entry::find_method, &[name.into()])?;
+        let native = |vtable: &VTable| vtable.find_method.get()(this, rt, name);
+        let method = dispatch(this, rt, Override::of(Entry::find_method), &[name.into()], native)?;
         class.answered_methods.borrow_mut().set_or_remove(name, method.non_null());
         class.write_barrier();
         Ok(method)
@@ -149,7 +136,7 @@ pub mod does {
 
     pub fn overridden(this: Pmc, rt: &Runtime, role: Str) -> Res<bool> {
         let class = this.class().ok_or_else(|| rt.null_access("does"))?;
-        Ok(call_plain_override(this, rt, Entry::does, &[role.into()])?
+        Ok(dispatch(this, rt, Override::of(Entry::does), &[role.into()], |_| Ok(false))?
             || class.native_vtable.does.get()(this, rt, role)?)
     }
 }

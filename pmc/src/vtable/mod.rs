@@ -12,7 +12,7 @@ mod overrides;
 pub use overrides::{OVERRIDE_COUNT, Override};
 
 use crate::{Args, ErrorKind, Kind, Pmc, Res, Runtime, Str, Throw, Value, Values};
-use overrides::{Outcome, call_plain_override};
+use overrides::{Outcome, dispatch};
 use std::cell::Cell;
 
 /// The operation of [`Pmc::arithmetic`].
@@ -106,7 +106,8 @@ macro_rules! vtable {
             pub(crate) fn redirect_to_override(&self, entry: Entry) {
                 match entry {
                     $(Entry::$entry => self.$entry.set(|this, rt $(, $name)*| {
-                        call_plain_override(this, rt, Entry::$entry, &[$($name.into()),*])
+                        let native = |vtable: &VTable| vtable.$entry.get()(this, rt $(, $name)*);
+                        dispatch(this, rt, Override::of(Entry::$entry), &[$($name.into()),*], native)
                     }),)*
                     $(Entry::$family => self.$family.set(families::$family::overridden),)*
                 }

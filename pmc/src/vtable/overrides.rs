@@ -1,6 +1,6 @@
 //! The names that `:vtable` accepts, and the call of an override from native code.
 
-use super::{BinaryOp, Entry, OVERRIDE_NAMES};
+use super::{BinaryOp, Entry, OVERRIDE_NAMES, VTable};
 use crate::{Args, FromValue, Kind, Pmc, Res, Runtime, Str, Value, Values};
 use smallvec::{SmallVec, smallvec};
 
@@ -150,13 +150,32 @@ pub(super) fn call_override<T: Outcome>(
     T::from_results(rt, rt.call(sub, &all)?)
 }
 
-pub(super) fn call_plain_override<T: Outcome>(
+impl Pmc {
+    /// The sub that overrides `name` for this object.
+    ///
+    /// `proxy` is the object itself. So an override that has read it, and now applies its own
+    /// entry to it, means the native entry.
+    #[inline(always)]
+    pub fn active_override(self, rt: &Runtime, name: Override) -> Option<Pmc> {
+        let sub = self.class()?.find_override(name)?;
+        let is_forwarding = rt.proxy_reader.get() == (sub, self)
+            && rt.host().is_some_and(|host| host.running_sub() == sub);
+        (!is_forwarding).then_some(sub)
+    }
+}
+
+/// Calls the override of this name, or else the native entry.
+#[inline]
+pub(super) fn dispatch<T: Outcome>(
     this: Pmc,
     rt: &Runtime,
-    entry: Entry,
+    name: Override,
     args: &[Value],
+    native: impl FnOnce(&VTable) -> Res<T>,
 ) -> Res<T> {
-    let name = Override::of(entry);
-    let sub = this.class().and_then(|class| class.find_override(name));
-    call_override(this, rt, sub.ok_or_else(|| rt.not_implemented(this, name.name()))?, args)
+    let class = this.class().ok_or_else(|| rt.null_access(name.name()))?;
+    match this.active_override(rt, name) {
+        Some(sub) => call_override(this, rt, sub, args),
+        None => native(&class.native_vtable),
+    }
 }
