@@ -11,7 +11,7 @@ mod unit;
 
 pub use handle::{Code, CodeRef, Pc};
 pub use instruction::{Destination, Instruction, Register};
-pub use unit::{Unit, idle_code};
+pub use unit::{Unit, idle_code, make_string};
 
 use crate::Vm;
 use crate::calls::{ParameterList, Shape};

@@ -107,7 +107,7 @@ impl Unit {
     }
 }
 
-fn make_string(rt: &Runtime, text: &pir::Text) -> Str {
+pub fn make_string(rt: &Runtime, text: &pir::Text) -> Str {
     let encoding = match text.encoding {
         pir::Encoding::Ascii => Encoding::Ascii,
         pir::Encoding::Latin1 => Encoding::Latin1,

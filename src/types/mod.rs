@@ -12,6 +12,7 @@ mod handle;
 mod interpreter;
 mod os;
 mod packfile_view;
+mod string;
 mod string_handle;
 mod sub;
 
@@ -55,6 +56,7 @@ pub fn define_all(vm: &Vm) -> VmClasses {
         flight: vm.define(),
         multi_sub: vm.class_of(),
     };
+    string::add_methods(vm);
     vm.define::<Handle>();
     vm.define::<FileHandle>();
     vm.define::<StringHandle>();

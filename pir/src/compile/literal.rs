@@ -51,6 +51,13 @@ pub fn string(token: &str) -> Result<Text, Fault<'_>> {
     Ok(Text { encoding, bytes: bytes.into() })
 }
 
+/// Decodes text as if it stood between double quotes with the prefix `encoding`.
+pub fn unescape_string(body: &str, encoding: &str) -> Result<Text, String> {
+    let known = Encoding::ALL.into_iter().find(|known| known.name() == encoding);
+    let encoding = known.ok_or_else(|| format!("Can't make '{encoding}' encoding strings"))?;
+    Ok(Text { encoding, bytes: unescape(body, true, encoding)?.into() })
+}
+
 fn unescape(body: &str, has_escapes: bool, encoding: Encoding) -> Result<Vec<u8>, String> {
     let mut bytes = Vec::with_capacity(body.len());
     let mut chars = body.chars();

@@ -13,6 +13,7 @@ mod reader;
 mod syntax;
 
 pub use error::{CompileError, Diagnostic};
+pub use literal::unescape_string;
 
 use crate::Program;
 use std::borrow::Cow;

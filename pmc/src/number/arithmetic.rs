@@ -146,8 +146,12 @@ fn integer(rt: &Runtime, left: Pmc, op: BinaryOp, right: Value, form: Form) -> R
         return exactly(rt, int, op, factor);
     }
     let result = on_floats(op, int as f64, num).ok_or_else(|| zero_divisor(rt, op, "int"))?;
-    let quotient = whole(result.trunc()).filter(|_| op.divides());
-    Ok(quotient.map_or(Number::Float(result), Number::Int))
+    let as_int = match op {
+        Multiply if truncates => whole(result),
+        Divide | FloorDivide => whole(result.trunc()),
+        _ => None,
+    };
+    Ok(as_int.map_or(Number::Float(result), Number::Int))
 }
 
 fn exactly(rt: &Runtime, left: i64, op: BinaryOp, right: i64) -> Res<Number> {
