@@ -4,7 +4,7 @@ use super::sort::merge_sort;
 use crate::Entry;
 use crate::object::Element;
 use crate::prelude::*;
-use crate::types::nested;
+use crate::types::{Boolean, nested};
 
 /// What an array can hold.
 pub trait ArrayElement: Element + FromValue + Into<Value> {
@@ -143,7 +143,7 @@ impl ArrayElement for bool {
         if want != Kind::Pmc {
             return Value::from(self).convert(rt, want);
         }
-        let boxed = rt.new_mapped(rt.require_class(rt.intern("Boolean").into())?)?;
+        let boxed = rt.new_mapped(*rt.class_of::<Boolean>())?;
         boxed.set_integer_native(rt, self.into()).map(|()| boxed.into())
     }
 
