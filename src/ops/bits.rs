@@ -53,8 +53,8 @@ pub fn rotate(vm: &Vm, value: i64, count: i64, width: i64) -> Res<i64> {
 }
 
 fn bytes<'a>(vm: &Vm, text: &'a Str, op: &str) -> Res<impl Iterator<Item = u8> + use<'a>> {
-    if !matches!(text.encoding(), Encoding::Ascii | Encoding::Latin1 | Encoding::Binary) {
-        let message = format!("string bitwise_{op} ({}) unsupported", text.encoding().name());
+    if text.chars().needs_wide() {
+        let message = format!("string bitwise_{op} is unsupported on characters above 255");
         return Err(vm.error(ErrorKind::InvalidEncoding, message));
     }
     Ok(text.chars().iter().map(|code| code as u8))

@@ -52,6 +52,7 @@ pub fn float_remainder(vm: &Vm, left: f64, right: f64) -> Res<f64> {
 /// Works on ints, unless the divisor is a native float.
 pub fn boxed_remainder(vm: &Vm, left: Pmc, right: Value) -> Res<Pmc> {
     let remainder = match right {
+        Value::Int(0) | Value::Num(0.0) => return Err(vm.divide_by_zero()),
         Value::Num(right) => {
             let remainder = float_remainder(vm, left.get_number(vm)?, right)?;
             pmc::number::whole(remainder).map_or(remainder.into(), Value::Int)

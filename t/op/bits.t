@@ -38,6 +38,8 @@
 .sub strings
     $S0 = bands 'abc', '__'
     is($S0, 'AB', 'bands stops with the shorter string')
+    $S0 = bands utf16:"abc", '__'
+    is($S0, 'AB', 'the encoding does not matter')
     $S0 = bors 'ABC', '  '
     is($S0, 'abC', 'bors goes on with the longer')
     $S0 = bnots $S0

@@ -22,6 +22,12 @@
     $P3 = box 2.5
     $P2 = $P0 * $P3
     holds($P2, 'Float 17.5', 'a factor keeps its fraction')
+    $P4 = box 6
+    $P2 = $P4 * $P3
+    holds($P2, 'Integer 15', 'a whole product is an Integer')
+    $N0 = 'NaN'
+    $P2 = $P0 % $N0
+    holds($P2, 'Float NaN', 'mod NaN')
     $P2 = $P0 + $P3
     holds($P2, 'Float 9.5', 'adding a Float')
     $S9 = 'no error'

@@ -27,7 +27,7 @@ pub fn in_place(rt: &Runtime, left: Pmc, op: BinaryOp, right: Value) -> Res<()> 
     Ok(())
 }
 
-/// The cases that are the same in both forms, keep the left operand's type and cannot fail.
+/// The cases that are the same in both forms and cannot fail.
 #[inline(always)]
 fn shortcut(rt: &Runtime, left: Pmc, op: BinaryOp, right: Value) -> Option<Value> {
     let (left, right) = match (unboxed(rt, left.into()), unboxed(rt, right)) {
@@ -36,6 +36,9 @@ fn shortcut(rt: &Runtime, left: Pmc, op: BinaryOp, right: Value) -> Option<Value
         }
         (Value::Num(left), Value::Num(right)) => (left, right),
         (Value::Num(left), Value::Int(right)) => (left, right as f64),
+        (Value::Int(left), Value::Num(right)) if matches!(op, Add | Subtract) => {
+            (left as f64, right)
+        }
         _ => return None,
     };
     on_floats(op, left, right).filter(|_| op != FloorDivide).map(Value::Num)
@@ -138,10 +141,13 @@ fn integer(rt: &Runtime, left: Pmc, op: BinaryOp, right: Value, form: Form) -> R
         return real(rt, left, op, right).map(Number::Float);
     }
     let int = left.get_integer(rt)?;
-    if is_integral || op == Modulus {
+    if is_integral {
         return exactly(rt, int, op, right.to_int(rt)?);
     }
     let num = right.to_num(rt)?;
+    if let (Modulus, Some(divisor)) = (op, whole(num.trunc())) {
+        return exactly(rt, int, op, divisor);
+    }
     if let (Multiply, true, Some(factor)) = (op, truncates, whole(num)) {
         return exactly(rt, int, op, factor);
     }
@@ -174,12 +180,5 @@ fn zero_divisor(rt: &Runtime, op: BinaryOp, left_kind: &str) -> Throw {
     match op {
         Modulus => rt.error(ErrorKind::DivByZero, format!("{left_kind} modulus by zero")),
         _ => rt.error(ErrorKind::DivByZero, "float division by zero"),
-    }
-}
-
-impl BinaryOp {
-    /// Raises the error for a zero divisor of a BigInt, BigNum or Complex.
-    pub(crate) fn check_divisor(self, rt: &Runtime, is_zero: bool) -> Res<()> {
-        if is_zero && self.divides() { Err(rt.divide_by_zero()) } else { Ok(()) }
     }
 }

@@ -136,8 +136,10 @@ impl BinaryOp {
         ["add", "subtract", "multiply", "divide", "floor_divide", "modulus"][self as usize]
     }
 
-    fn divides(self) -> bool {
-        matches!(self, BinaryOp::Divide | BinaryOp::FloorDivide | BinaryOp::Modulus)
+    /// Raises the error for a zero divisor of a BigInt, BigNum or Complex.
+    pub(crate) fn check_divisor(self, rt: &Runtime, is_zero: bool) -> Res<()> {
+        let divides = matches!(self, BinaryOp::Divide | BinaryOp::FloorDivide | BinaryOp::Modulus);
+        if is_zero && divides { Err(rt.divide_by_zero()) } else { Ok(()) }
     }
 }
 
