@@ -21,4 +21,4 @@ pub use edit::Editor;
 pub use listing::{disassemble, graphviz};
 pub use ops::Op;
 pub use program::*;
-pub use verify::{MAX_ANNOTATION_KEYS, MAX_REGISTERS, VerifyError};
+pub use verify::{MAX_ANNOTATION_KEYS, MAX_INSTRUCTIONS, MAX_REGISTERS, VerifyError};

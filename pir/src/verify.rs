@@ -7,6 +7,8 @@ use std::fmt;
 
 /// How many registers of one kind a sub may have.
 pub const MAX_REGISTERS: u32 = 1 << 20;
+/// How many instructions a sub may have. The VM keeps a branch as a 32-bit distance in bytes.
+pub const MAX_INSTRUCTIONS: usize = 1 << 24;
 /// How many different annotation keys a sub may use. Each sub repeats those in force before it.
 pub const MAX_ANNOTATION_KEYS: usize = 256;
 
@@ -116,6 +118,7 @@ impl Checker<'_> {
         require(sub.outer.is_none_or(|outer| outer.0 < id.0), "its outer sub must come before it")?;
         let few_enough = sub.registers.iter().all(|&count| count <= MAX_REGISTERS);
         require(few_enough, "it has too many registers")?;
+        require(sub.code.len() <= MAX_INSTRUCTIONS, "it has too many instructions")?;
         let mut names = HashSet::new();
         for lexical in &sub.lexicals {
             program.check_strings([&lexical.name])?;

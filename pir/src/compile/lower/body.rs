@@ -83,6 +83,10 @@ impl<'a> Body<'_, 'a> {
             let message = format!("the sub has more than {MAX_REGISTERS} variables of one type");
             self.unit.report(lines.start, fault("", message));
         }
+        if self.code.len() >= MAX_INSTRUCTIONS {
+            let message = format!("the sub has more than {MAX_INSTRUCTIONS} instructions");
+            self.unit.report(lines.start, fault("", message));
+        }
         self.finish();
     }
 
