@@ -46,6 +46,7 @@ pub mod image;
 pub mod number;
 pub mod object;
 mod runtime;
+pub mod serde;
 pub mod string;
 mod table;
 pub mod types;

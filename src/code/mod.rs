@@ -3,6 +3,7 @@
 //! A [`Unit`] is one loaded program. Each of its subs has a [`Code`], whose [`Body`] is linked on
 //! the first call, one [`Instruction`] for each of the program's.
 
+pub mod frozen;
 mod handle;
 mod instruction;
 mod link;

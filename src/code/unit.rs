@@ -22,6 +22,7 @@ pub struct Unit {
     pub subs: List<Pmc>,
     /// The other PMCs that linked code refers to.
     kept: Boxed<Vec<Pmc>>,
+    pub(super) identity: Boxed<super::frozen::Identity>,
     /// The tags whose subs have been run.
     pub initialized: Boxed<Vec<Str>>,
 }
@@ -31,6 +32,10 @@ impl Unit {
     /// The code of each of the program's subs.
     pub fn code(&self) -> Vec<Code> {
         self.code.borrow().all().to_vec()
+    }
+
+    pub fn code_at(&self, index: usize) -> Option<Code> {
+        self.code.borrow().all().get(index).copied()
     }
 
     /// A program with no subs has nothing to keep it.
@@ -155,6 +160,7 @@ impl Vm {
             let sub = self.create_sub(unit, &program, index)?;
             unit.subs.push(self, sub.pmc())?;
         }
+        self.loaded_units.add(unit);
         let sub_at = |index: usize| unit.subs.get(index).unwrap_or_default();
         for (index, source) in program.subs.iter().enumerate() {
             if let Some(outer) = source.outer {

@@ -10,6 +10,7 @@ pub mod comparison;
 pub mod exceptions;
 pub mod float;
 pub mod flow;
+pub mod image;
 pub mod integer;
 pub mod io;
 pub mod lexicals;

@@ -2,6 +2,7 @@ use super::Handle;
 use crate::Vm;
 use crate::io::process::{self, describe, to_os_string};
 use crate::io::{Amount, BUFFER_SIZE, Buffering, Port, SharedStream, Stream};
+use pmc::image::{Fault, Outcome, Sink};
 use pmc::prelude::*;
 use pmc::types::ByteBuffer;
 use pmc::{Chars, Encoding};
@@ -13,7 +14,6 @@ use std::process::Stdio;
 #[pmc_type]
 pub struct FileHandle {
     base: Handle,
-    #[attribute(transient)]
     stream: Boxed<Connection>,
     exit_status: Cell<i64>,
     /// What `buffer_type` and `buffer_size` were given.
@@ -29,6 +29,10 @@ pub struct Connection(SharedStream);
 impl Data for Connection {
     fn duplicate(&self, _: &Runtime) -> Self {
         Connection(self.0.clone())
+    }
+
+    fn freeze(&self, to: Sink) -> Outcome<()> {
+        if self.0.borrow().is_open() { Err(Fault::new("it is open")) } else { to.empty() }
     }
 }
 

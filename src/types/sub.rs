@@ -6,25 +6,26 @@ use pmc::types::NameSpace;
 /// A sub or a closure.
 #[pmc_type(provides = "invokable")]
 pub struct Sub {
+    #[attribute(transient)]
     pub code: Field<CodeRef>,
     /// The scope that it has closed over.
-    #[attribute(name = "outer_ctx")]
+    #[attribute(name = "outer_ctx", transient)]
     pub outer_frame: Field<FrameRef>,
     /// The frame of its latest call, if other subs are nested in it.
     #[attribute(name = "ctx", transient)]
     pub latest_frame: Field<FrameRef>,
-    #[attribute(shared)]
+    #[attribute(shared, transient)]
     pub outer_sub: Field<Pmc>,
     pub name: Field<Str>,
     pub subid: Field<Str>,
     pub method_name: Field<Str>,
     pub ns_entry_name: Field<Str>,
     pub vtable_name: Field<Str>,
-    #[attribute(shared)]
+    #[attribute(shared, transient)]
     pub namespace: Field<Pmc>,
     #[attribute(shared)]
     pub multi_signature: Field<Pmc>,
-    #[attribute(name = "HLL_id")]
+    #[attribute(name = "HLL_id", transient)]
     pub hll: Cell<i64>,
 }
 

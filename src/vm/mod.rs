@@ -9,8 +9,9 @@ mod nesting;
 pub use frame::Frame;
 
 use crate::calls::ArgumentBuffer;
-use crate::code::{Code, Pc};
+use crate::code::{Code, Pc, frozen};
 use crate::types::{self, VmClasses};
+use pmc::image::{Outcome, Scopes};
 use pmc::prelude::*;
 use pmc::types::NameSpace;
 use pmc::{Context, Host};
@@ -43,6 +44,7 @@ pub struct Vm {
     /// The code whose pool of free frames may not be empty.
     pub(crate) pooling: RefCell<Vec<Code>>,
     pub(crate) next_code_id: Cell<u32>,
+    pub(crate) loaded_units: frozen::LoadedUnits,
     classes: OnceCell<VmClasses>,
     pub(crate) loader: crate::loader::Loader,
     pub(crate) io: crate::io::Streams,
@@ -74,6 +76,7 @@ impl Vm {
                 nesting: Default::default(),
                 pooling: RefCell::default(),
                 next_code_id: Cell::new(1),
+                loaded_units: Default::default(),
                 classes: OnceCell::new(),
                 loader: Default::default(),
                 io: Default::default(),
@@ -172,6 +175,18 @@ impl Host for Vm {
 
     fn forbids_overflow(&self) -> bool {
         self.errors_enabled(OVERFLOW_ERRORS)
+    }
+
+    fn is_code(&self, class: Class) -> bool {
+        class.linearization().contains(&self.classes().sub)
+    }
+
+    fn freeze_code(&self, sub: Pmc, scopes: &mut Scopes) -> Outcome<Vec<Value>> {
+        frozen::freeze_sub(self, sub, scopes)
+    }
+
+    fn thaw_code(&self, sub: Pmc, reference: &[Value], scopes: &mut Scopes) -> Outcome<()> {
+        frozen::thaw_sub(self, sub, reference, scopes)
     }
 }
 

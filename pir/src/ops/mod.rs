@@ -31,6 +31,8 @@ mod bits;
 #[macro_use]
 mod math;
 #[macro_use]
+mod image;
+#[macro_use]
 mod io;
 #[macro_use]
 mod strings;
@@ -57,6 +59,7 @@ macro_rules! op_families {
             string_ops
             io_ops
             object_ops
+            image_ops
             aggregate_ops
         }
     };

@@ -47,6 +47,8 @@ pub(super) struct State {
     major_threshold: Cell<usize>,
     limit: Cell<Option<usize>>,
     torture: Cell<bool>,
+    /// Whether [`Heap::all_live`] has put off the next collection.
+    postponed: Cell<bool>,
     /// Cells that live as long as the heap, and how many of them are old already.
     permanent: RefCell<Vec<RawCell>>,
     old_permanent: Cell<usize>,
@@ -156,6 +158,27 @@ impl Heap {
         self.wants_collection.set(true);
     }
 
+    /// Runs `build`, whose allocations all stay alive. A collection that they alone would cause
+    /// could free nothing, so it is put off, but only once.
+    pub fn all_live<T>(&self, build: impl FnOnce() -> T) -> T {
+        let (before, state) = (self.allocated.get(), &self.collector);
+        let may_postpone = !self.wants_collection.get() && !state.torture.get();
+        let built = build();
+        let added = self.allocated.get().saturating_sub(before);
+        if may_postpone
+            && (self.budget.get()..self.room()).contains(&added)
+            && !state.postponed.replace(true)
+        {
+            self.budget.set(self.budget.get() + added);
+            self.wants_collection.set(false);
+        }
+        built
+    }
+
+    pub fn has_postponed_collection(&self) -> bool {
+        self.collector.postponed.get()
+    }
+
     pub fn set_limit(&self, bytes: Option<usize>) {
         self.collector.limit.set(bytes);
     }
@@ -222,6 +245,7 @@ impl Heap {
             (statistics.live_bytes / 4).clamp(SMALLEST_NURSERY, LARGEST_NURSERY_FOR_SIZE);
         self.budget.set(if state.torture.get() { 0 } else { for_size.max(for_work) });
         self.allocated.set(0);
+        state.postponed.set(false);
         self.wants_collection.set(false);
     }
 

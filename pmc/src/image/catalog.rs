@@ -45,6 +45,8 @@ pub enum Shape {
     /// The class object itself.
     Class(usize),
     NameSpace(Vec<String>),
+    /// The role of the namespace at this path.
+    Role(Vec<String>),
 }
 
 pub struct Instance {
@@ -138,6 +140,7 @@ impl Catalog {
                 out.count(*class);
             }
             Shape::NameSpace(path) => out.path(2, path),
+            Shape::Role(path) => out.path(3, path),
         });
         out.0
     }
@@ -165,6 +168,7 @@ impl Catalog {
             0 => read_instance(from, &classes).map(Shape::Instance),
             1 => position(from, &classes).map(Shape::Class),
             2 => from.list(Reader::name).map(Shape::NameSpace),
+            3 => from.list(Reader::name).map(Shape::Role),
             _ => Err(unknown()),
         })?;
         if from.0.is_empty() { Ok(Catalog { classes, shapes }) } else { Err(unknown()) }

@@ -3,7 +3,7 @@
 use super::catalog::{Catalog, ClassName, Instance, Shape, StoredAttribute, StoredClass, flag};
 use super::slots::Fields;
 use super::{Fault, Outcome};
-use crate::types::NameSpace;
+use crate::types::{NameSpace, Role};
 use crate::{Attribute, Class, Entry, Pmc, Runtime};
 use hashbrown::HashMap;
 
@@ -21,6 +21,19 @@ pub enum Live {
     Instance(std::rc::Rc<Plan>),
     Class(Class),
     NameSpace(Vec<String>),
+    Role(Vec<String>),
+}
+
+impl Live {
+    /// The shape of an object that freezes as its name.
+    pub fn named(rt: &Runtime, object: Pmc) -> Option<Live> {
+        if let Some(role) = object.cast::<Role>() {
+            let namespace = role.namespace.get().cast::<NameSpace>()?;
+            let path = path_of(rt, namespace.pmc()).filter(|_| namespace.class_object() == object);
+            return path.map(Live::Role);
+        }
+        object.as_class().map(Live::Class).or_else(|| path_of(rt, object).map(Live::NameSpace))
+    }
 }
 
 impl Plan {
@@ -32,8 +45,8 @@ impl Plan {
             (flag::PUSHED, class.customizes(Entry::freeze) || class.customizes(Entry::visit)),
         ];
         let flags = flags.iter().filter(|(_, set)| *set).map(|(flag, _)| flag).sum();
-        let refusal = if object.is::<NameSpace>() {
-            Some(Fault::new("it is not below the root namespace, so it has no name"))
+        let refusal = if object.is::<NameSpace>() || object.is::<Role>() {
+            Some(Fault::new("it has no name to be found by"))
         } else {
             require_findable(rt, class.identity()).err()
         };
@@ -100,6 +113,7 @@ impl Builder<'_> {
         let plan = match shape {
             Live::Instance(plan) => plan,
             Live::Class(class) => return Shape::Class(self.class(*class)),
+            Live::Role(path) => return Shape::Role(path.clone()),
             Live::NameSpace(path) => return Shape::NameSpace(path.clone()),
         };
         let layout = plan.fields.class();

@@ -4,12 +4,12 @@
 //! nothing recurses, and a hook for a pointer attribute never runs PIR or another hook.
 
 use super::catalog::flag;
-use super::describe::{Live, Plan, catalog_of, path_of, require_findable};
+use super::describe::{Live, Plan, catalog_of, require_findable};
 use super::format::{Counts, Writer, tag, zigzag};
 use super::numbering::{ObjectNumbers, StringNumbers};
 use super::{Fault, Scopes, Sink, outline};
 use crate::heap::Pins;
-use crate::types::{ImageFreezer, NameSpace};
+use crate::types::ImageFreezer;
 use crate::{Class, ErrorKind, Pmc, Res, Runtime, Str, Throw, Value};
 use hashbrown::HashMap;
 use std::collections::VecDeque;
@@ -139,7 +139,7 @@ impl<'rt> Freezer<'rt> {
         let plan = match &self.work.shapes[shape as usize] {
             Live::Instance(plan) => Rc::clone(plan),
             Live::Class(class) => return Ok(require_findable(self.rt, *class)?),
-            Live::NameSpace(_) => return Ok(()),
+            Live::NameSpace(_) | Live::Role(_) => return Ok(()),
         };
         if plan.flags == 0 && plan.refusal.is_none() {
             return Ok(plan.fields.freeze(object, self)?);
@@ -255,8 +255,7 @@ impl<'rt> Freezer<'rt> {
         }
         let work = &mut *self.work;
         let next = work.shapes.len() as u32;
-        let path = object.cast::<NameSpace>().and_then(|_| path_of(rt, object));
-        if let Some(named) = object.as_class().map(Live::Class).or(path.map(Live::NameSpace)) {
+        if let Some(named) = Live::named(rt, object) {
             work.shapes.push(named);
             work.words.push(0);
             return self.enqueue(object, next);

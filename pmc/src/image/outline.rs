@@ -47,6 +47,16 @@ pub struct Object {
     pub references: usize,
 }
 
+impl Object {
+    /// Its value, if it is an Integer, a Float or a String that is not shared.
+    pub fn lone_scalar(&self) -> Option<&Datum> {
+        match &self.content {
+            Content::Scalar(_, value) if self.references == 1 => Some(value),
+            _ => None,
+        }
+    }
+}
+
 pub enum Content {
     /// An Integer, a Float or a String, and its value.
     Scalar(&'static str, Datum),
@@ -79,6 +89,7 @@ impl Outline {
                 Shape::Instance(instance) => self.catalog.classes[instance.class].name.to_string(),
                 Shape::Class(_) => "Class".into(),
                 Shape::NameSpace(_) => "NameSpace".into(),
+                Shape::Role(_) => "Role".into(),
             },
         }
     }

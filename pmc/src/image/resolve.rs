@@ -3,9 +3,10 @@
 use super::catalog::{Catalog, ClassName, Instance, Shape, StoredClass, flag};
 use super::slots::Fields;
 use super::{Fault, Outcome};
-use crate::types::NameSpace;
+use crate::types::{NameSpace, Role};
 use crate::{AttributeType, Class, Entry, Pmc, Ref, Runtime, Throw};
 use hashbrown::{HashMap, HashSet};
+use std::any::TypeId;
 
 /// Ancestors and attributes that a catalog may ask for, whatever its size and for each byte.
 /// Without a bound, a chain of classes would take memory in the square of its length.
@@ -55,20 +56,17 @@ impl Resolved {
 
     /// Whether it serves another image with the same catalog, while the epoch lasts.
     pub fn is_reusable(&self) -> bool {
-        let names_namespace = |shape: &Shape| matches!(shape, Shape::NameSpace(_));
+        let names_namespace = |shape: &Shape| matches!(shape, Shape::NameSpace(_) | Shape::Role(_));
         self.made.is_empty() && !self.catalog.shapes.iter().any(names_namespace)
     }
 
     pub fn register_classes(&self, rt: &Runtime) -> crate::Res<()> {
         for &(class, position) in &self.made {
-            let name = &self.catalog.classes[position].name;
-            if let ClassName::Path(path) = name {
+            if let ClassName::Path(path) = &self.catalog.classes[position].name {
                 let make =
                     |parent: Ref<NameSpace>, name: &String| parent.make_child(rt, rt.str(name));
                 let namespace = path.iter().fold(rt.root_namespace(), make);
-                class.set_full_name(rt, rt.str(&name.to_string()));
-                class.object().name.set(namespace.name.get());
-                namespace.attach_class(rt, class);
+                class.settle_in(rt, namespace)?;
             }
         }
         Ok(())
@@ -177,6 +175,12 @@ impl Resolver<'_> {
         match shape {
             Shape::Instance(instance) => self.plan(instance).map(Target::Instance),
             Shape::Class(class) => Ok(Target::Named(self.class(*class)?.pmc())),
+            Shape::Role(path) => {
+                let role = find_namespace(self.rt, path).map(|namespace| namespace.class_object());
+                let missing =
+                    || Fault::new(format!("this program has no role '{}'", path.join(";")));
+                role.filter(|role| role.is::<Role>()).map(Target::Named).ok_or_else(missing)
+            }
             Shape::NameSpace(path) => match find_namespace(self.rt, path) {
                 Some(namespace) => Ok(Target::Named(namespace.pmc())),
                 None => {
@@ -201,8 +205,9 @@ impl Resolver<'_> {
             class = class.with_native_bases(rt, &natives);
         }
         let is_code = rt.host().is_some_and(|host| host.is_code(class));
+        let by_name = [TypeId::of::<NameSpace>(), TypeId::of::<Role>()];
         if class.layout().is_metaclass
-            || class.has_native_base(*rt.core().namespace)
+            || by_name.iter().any(|&id| class.layout().native_index(id).is_some())
             || is_code != (instance.flags & flag::CODE != 0)
         {
             let name = &self.catalog.classes[instance.class].name;

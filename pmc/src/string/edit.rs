@@ -150,7 +150,8 @@ impl Str {
         }
         let mut text = Vec::with_capacity(self.len());
         for code in self.chars().iter() {
-            let letter = b"\x07\x08\t\n\x0c\r\x1b\"\\".iter().position(|&byte| code == byte.into());
+            let letter =
+                b"\x07\x08\t\n\x0c\r\x1b\"\\".iter().position(|&byte| code == u32::from(byte));
             // Writing to a vector cannot fail.
             let _ = match (letter, code) {
                 (Some(index), _) => text.write_all(&[b'\\', b"abtnfre\"\\"[index]]),

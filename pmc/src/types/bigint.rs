@@ -29,6 +29,7 @@ impl Data for Digits {
     }
 
     fn thaw(from: Source) -> Outcome<Self> {
+        from.runtime().heap.note_external(from.len() * size_of::<i64>());
         Ok(Digits(from_words(&from.elements()?)))
     }
 }

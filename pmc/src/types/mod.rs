@@ -15,6 +15,7 @@ mod hash;
 mod image_io;
 mod integer;
 mod iterator;
+mod json_codec;
 mod key;
 mod multi_sub;
 mod namespace;
@@ -87,6 +88,7 @@ pub(crate) fn create_classes(rt: &Runtime) {
     hash::create_classes(rt);
     rt.create_native_class::<Capture>();
     image_io::create_classes(rt);
+    rt.create_native_class::<json_codec::JsonCodec>();
 
     rt.create_native_class::<Global>();
     rt.create_native_class::<NameSpace>();

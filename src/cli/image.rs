@@ -1,0 +1,63 @@
+//! `corella image`: shows a freeze image without its program.
+
+mod dot;
+mod json;
+mod summary;
+
+use clap::Parser;
+use pmc::image::Outline;
+use std::ffi::OsString;
+use std::io::{self, BufWriter, Read, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+/// Show a freeze image: its classes, counts and sizes, or all of its graph
+#[derive(Parser)]
+#[command(name = "corella image", no_binary_name = true, version)]
+struct Options {
+    /// The image; `-` reads standard input
+    file: PathBuf,
+    /// Print every object as JSON, with references for sharing and cycles
+    #[arg(long, conflicts_with = "dot")]
+    json: bool,
+    /// Print the graph for Graphviz
+    #[arg(long)]
+    dot: bool,
+}
+
+/// `args` are those after `image`.
+pub fn main(args: impl Iterator<Item = OsString>) -> ExitCode {
+    let options = Options::parse_from(args);
+    match show(&options) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            eprintln!("corella image: {}: {error}", options.file.display());
+            ExitCode::FAILURE
+        }
+        _ => ExitCode::SUCCESS,
+    }
+}
+
+fn show(options: &Options) -> io::Result<()> {
+    let outline = Outline::read(&read(&options.file)?).map_err(io::Error::other)?;
+    let out = &mut BufWriter::new(io::stdout().lock());
+    match options {
+        Options { json: true, .. } => json::write(&outline, out)?,
+        Options { dot: true, .. } => dot::write(&outline, out)?,
+        _ => summary::write(&outline, out)?,
+    }
+    out.flush()
+}
+
+fn read(file: &Path) -> io::Result<Vec<u8>> {
+    if file != "-" {
+        return std::fs::read(file);
+    }
+    let mut image = Vec::new();
+    io::stdin().read_to_end(&mut image).map(|_| image)
+}
+
+/// An image's text with its control characters spelled out, so that it stays on its line.
+fn visible(text: &str) -> String {
+    let show = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.into() };
+    text.chars().map(show).collect()
+}
