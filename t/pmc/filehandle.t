@@ -1,0 +1,127 @@
+#!/usr/bin/env corella
+# FileHandle.
+
+.include 't/text.pir'
+
+.sub main :main
+    .include 'test_more.pir'
+    $S0 = enter_scratch()
+    lines()
+    encoded('utf8')
+    encoded('utf16')
+    encoded('ucs4')
+    updating()
+    refusals()
+    pipes()
+    forgotten()
+    subclassed()
+    remove_scratch($S0)
+    done_testing()
+.end
+
+.sub store
+    .param string text
+    .param string encoding :optional
+    $P0 = new 'FileHandle'
+    $P0.'encoding'(encoding)
+    $P0.'open'('data', 'w')
+    $P0.'print'(text)
+    $P0.'close'()
+    .tailcall $P0.'open'('data', 'r')
+.end
+
+.sub lines
+    $P0 = store(utf8:"caf\xe9\r\nlast")
+    $S0 = $P0.'readline'()
+    is($S0, utf8:"caf\xe9\r\n", 'UTF-8 is read by default')
+    $S0 = $P0.'readline'()
+    is($S0, 'last', 'a line with no ending')
+    ok($P0, 'true until a read finds nothing')
+    $S0 = $P0.'readline'()
+    nok($P0, 'and then false')
+    $S0 = repeat 'x', 65535
+    $S0 .= '--y'
+    $P0 = store($S0)
+    $S0 = $P0.'readline'('--')
+    $I0 = length $S0
+    is($I0, 65537, 'an ending that lies across two buffers')
+.end
+
+.sub encoded
+    .param string name
+    $P0 = store(utf8:"\x{1f600}\u0a00\u0100\nb", name)
+    $S0 = $P0.'read'(1)
+    is($S0, utf8:"\x{1f600}", 'read counts characters')
+    $S0 = $P0.'readline'()
+    is($S0, utf8:"\u0a00\u0100\n", 'readline finds whole characters')
+    $S0 = encoding_of($S0)
+    is($S0, name, name)
+.end
+
+.sub updating
+    $P0 = open 'data', 'rw'
+    print $P0, 'abcdef'
+    $P0.'seek'(0, 0)
+    $P0.'read'(2)
+    print $P0, 'XY'
+    $P0.'close'()
+    $P0.'open'('data', 'a')
+    $P1 = new 'ByteBuffer'
+    $P1 = '123'
+    $P0.'write_bytes'($P1, 2)
+    $P1 = new 'FileHandle'
+    $S0 = $P1.'readall'('data')
+    is($S0, 'abXYef12', 'writes go where the reading got to, or to the end')
+.end
+
+.sub refusals
+    $P0 = new 'FileHandle'
+    .refused({ $P0.'read'(1) }, 'not open')
+    .refused({ $P0.'open'('nothing') }, 'No such file or directory')
+    .refused({ $P0.'open'('.') }, 'Is a directory')
+    .refused({ $P0.'open'('data', 'x') }, 'Invalid mode')
+    .refused({ $P0.'encoding'('ebcdic') }, 'invalid encoding')
+    $P0 = store(binary:"a\xff\nb")
+    .refused({ $P0.'print'('x') }, 'not open for writing')
+    .refused({ $P0.'readline'() }, 'Malformed UTF-8')
+    $S0 = $P0.'readline'()
+    is($S0, 'b', 'reading goes on after a bad line')
+    .refused({ store(utf8:"\xe9", 'ascii') }, 'Lossy conversion')
+    .refused({ $P0 = new 'Handle' }, 'cannot be instantiated')
+.end
+
+.sub pipes
+    $P0 = open 'tr a-z A-Z > data; exit 4', 'wp'
+    print $P0, 'quiet'
+    close $P0
+    $I0 = $P0.'exit_status'()
+    is($I0, 4, 'exit_status')
+    $S0 = output_of('cat data')
+    is($S0, 'QUIET', 'pipes in both directions')
+.end
+
+.sub forgotten
+    $P0 = open 'data', 'w'
+    print $P0, 'kept'
+    null $P0
+    $S0 = output_of('cat data')
+    is($S0, 'kept', 'a handle that is never closed loses nothing')
+.end
+
+.sub subclassed
+    $P0 = subclass 'FileHandle', 'Shouting'
+    $P0 = new $P0
+    $P0.'open'('data', 'w')
+    print $P0, 'loud'
+    close $P0
+    $S0 = output_of('cat data')
+    is($S0, 'LOUD', "the print op calls a subclass's method")
+.end
+
+.namespace ['Shouting']
+
+.sub 'print' :method
+    .param string text
+    text = upcase text
+    self.'puts'(text)
+.end
