@@ -1,19 +1,6 @@
 # What the tests of strings and of input and output share.
 
-# Checks that a statement throws an exception whose message contains the text.
-.macro refused(statement, text)
-    push_eh .$caught
-    .statement
-    pop_eh
-    ok(0, .text)
-    goto .$done
-  .label $caught:
-    .get_results ($P99)
-    pop_eh
-    $S99 = $P99
-    substring($S99, .text, .text)
-  .label $done:
-.endm
+.include 't/pmc/fails.pir'
 
 .sub list
     .param pmc items :slurpy

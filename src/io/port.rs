@@ -38,8 +38,8 @@ impl<'a> Port<'a> {
             true if stream.writable => return Ok(stream),
             false if stream.readable => return Ok(stream),
             _ if !stream.is_open() => "IO PMC FileHandle is not open",
-            true => "IO PMC FileHandle is not in mode 2: it is not open for writing",
-            false => "IO PMC FileHandle is not in mode 1: it is not open for reading",
+            true => "IO PMC FileHandle is not in mode 2",
+            false => "IO PMC FileHandle is not in mode 1",
         };
         Err(self.vm.error(ErrorKind::PioError, message))
     }

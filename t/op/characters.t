@@ -26,8 +26,8 @@
     is($S0, utf8:"\xc9cole normale", 'titlecase')
     $S0 = foldcase utf8:"Ma\xdf"
     is($S0, 'mass', 'foldcase')
-    .refused({ $S0 = upcase binary:"a" }, 'binary string')
-    .refused({ $S0 = downcase $S9 }, "Can't downcase NULL string")
+    .fails({$S0 = upcase binary:"a"}, 'Invalid operation on binary string')
+    .fails({$S0 = downcase $S9}, "Can't downcase NULL string")
 .end
 
 .sub classes
@@ -81,8 +81,8 @@
     size_in('utf16', 4)
     size_in('ucs2', 4)
     size_in('ucs4', 8)
-    .refused({ $S0 = trans_encoding utf8:"\xe9", 0 }, 'Lossy conversion')
-    .refused({ $I0 = find_encoding 'ebcdic' }, 'not found')
+    .fails({$S0 = trans_encoding utf8:"\xe9", 0}, 'Lossy conversion to single byte encoding')
+    .fails({$I0 = find_encoding 'ebcdic'}, "encoding 'ebcdic' not found")
     $S0 = ucs2:"a"
     $S0 .= utf8:"\x{1f600}"
     $S0 = encoding_of($S0)

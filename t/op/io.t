@@ -34,10 +34,10 @@
     is($I1, 4, 'the low half')
     $S0 = read $P0, 9
     is($S0, 'bc', 'read')
-    .refused({ seek $P0, -9, 1 }, 'seek failed')
+    .fails({seek $P0, -9, 1}, 'seek failed (32bit)')
     $I0 = stat 'nothing', .STAT_EXISTS
     nok($I0, 'a missing file')
-    .refused({ $I0 = stat 'nothing', .STAT_ISDIR }, 'stat failed: No such file')
+    .fails({$I0 = stat 'nothing', .STAT_ISDIR}, 'stat failed: No such file or directory')
     $P0 = fdopen -1, 'r'
     is_null($P0, 'a descriptor that is not open')
 .end
@@ -74,13 +74,13 @@
     $N1 = time
     $I0 = $N1 > $N0
     ok($I0, 'time passes')
-    .refused({ sleep -1 }, 'Cannot go back in time')
+    .fails({sleep -1}, 'Cannot go back in time')
     $S0 = gmtime 951782400
     is($S0, "Tue Feb 29 00:00:00 2000\n", 'gmtime')
     $P0 = decodetime 951782461
     $S0 = join ' ', $P0
     is($S0, '1 1 0 29 2 2000 2 59 0', 'decodetime')
-    .refused({ $S0 = gmtime 9223372036854775807 }, 'out of range')
+    .fails({$S0 = gmtime 9223372036854775807}, 'time 9223372036854775807 is out of range')
 .end
 
 .namespace ['Collector']

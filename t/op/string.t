@@ -29,8 +29,8 @@
     is($S1, utf8:"ab\u20acab\u20acab\u20ac", 'repeat')
     $S1 = repeat $S0, 0
     is($S1, '', 'repeat no times')
-    .refused({ $S1 = repeat $S0, -1 }, 'negative arg')
-    .refused({ $S1 = repeat $S0, 4611686018427387904 }, 'string too long')
+    .fails({$S1 = repeat $S0, -1}, 'Cannot repeat with negative arg')
+    .fails({$S1 = repeat $S0, 4611686018427387904}, 'string too long')
     $P0 = box 'x'
     $P1 = concat $P0, 'y'
     $P1 .= $P0
@@ -39,7 +39,7 @@
     $S0 = chr 0x1f600
     $I0 = ord $S0
     is($I0, 0x1f600, 'chr and ord')
-    .refused({ $S0 = chr 0xd800 }, 'Invalid character')
+    .fails({$S0 = chr 0xd800}, 'Invalid character for UTF-8 encoding')
 .end
 
 .sub cutting
@@ -49,22 +49,22 @@
     is($S0, 'ef', 'a length past the end')
     $S0 = substr 'abc', 3
     is($S0, '', 'an offset at the end')
-    .refused({ $S0 = substr 'abc', 4 }, 'outside string')
-    .refused({ $S0 = substr 'abc', -4 }, 'outside string')
-    .refused({ $S0 = substr $S9, 0 }, 'null string')
+    .fails({$S0 = substr 'abc', 4}, 'Cannot take substr outside string')
+    .fails({$S0 = substr 'abc', -4}, 'Cannot take substr outside string')
+    .fails({$S0 = substr $S9, 0}, 'Invalid operation on null string')
     $S0 = replace 'abcdef', 1, 2, utf8:"\u20ac"
     is($S0, utf8:"a\u20acdef", 'replace')
     $S0 = replace 'abcdef', 0, 2, ''
     is($S0, 'cdef', 'replace drops a start')
-    .refused({ $S0 = replace 'abc', 4, 1, 'x' }, 'Can only replace inside')
+    .fails({$S0 = replace 'abc', 4, 1, 'x'}, 'Can only replace inside string or index after end of string')
     $S0 = chopn 'abcdef', 2
     is($S0, 'abcd', 'chopn')
     $S0 = chopn 'abcdef', -2
     is($S0, 'ab', 'chopn with a negative count')
     $I0 = ord 'abc', -1
     is($I0, 99, 'ord from the end')
-    .refused({ $I0 = ord 'abc', 3 }, 'past end')
-    .refused({ $I0 = ord 'abc', -4 }, 'before beginning')
+    .fails({$I0 = ord 'abc', 3}, 'Cannot get character past end of string')
+    .fails({$I0 = ord 'abc', -4}, 'Cannot get character before beginning of string')
 .end
 
 .sub searching
@@ -130,5 +130,5 @@
     reads_as('information', 0, '0')
     reads_as(utf8:"7.25\u20ac", 7, '7.25')
     $S0 = '9223372036854775808'
-    .refused({ $I0 = $S0 }, 'too big')
+    .fails({$I0 = $S0}, "Integer value of String '9223372036854775808' too big")
 .end

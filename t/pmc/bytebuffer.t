@@ -9,7 +9,7 @@
     .param string reason
     $P0 = new 'ByteBuffer'
     $P0 = bytes
-    .refused({ $P0.'get_string'(encoding) }, reason)
+    .fails({$P0.'get_string'(encoding)}, reason)
 .end
 
 .sub main :main
@@ -30,13 +30,13 @@
     $P1 = iter $P0
     $I0 = shift $P1
     is($I0, 97, 'iteration')
-    .refused({ $P0.'get_chars'(0, 2, 'utf8') }, 'out of bounds')
-    .refused({ $P0[-1] = 0 }, 'Negative position')
-    .refused({ $P0[9223372036854775807] = 0 }, 'too large')
-    undecodable(binary:"\x80", 'ascii', 'Invalid character')
-    undecodable(binary:"\xe2\x82", 'utf8', 'Unaligned end')
-    undecodable(binary:"\xe0\x80\x80", 'utf8', 'Overlong form')
-    undecodable(binary:"\xdc\xdcaa", 'utf16', 'Malformed')
-    undecodable(binary:"\x11\x11\x11\x11", 'ucs4', 'Invalid character')
+    .fails({$P0.'get_chars'(0, 2, 'utf8')}, 'index out of bounds')
+    .fails({$P0[-1] = 0}, 'Negative position not allowed')
+    .fails({$P0[9223372036854775807] = 0}, 'array too large')
+    undecodable(binary:"\x80", 'ascii', 'Invalid character in ASCII string')
+    undecodable(binary:"\xe2\x82", 'utf8', 'Unaligned end in UTF-8 string')
+    undecodable(binary:"\xe0\x80\x80", 'utf8', 'Overlong form in UTF-8 string')
+    undecodable(binary:"\xdc\xdcaa", 'utf16', 'Malformed UTF-16 string')
+    undecodable(binary:"\x11\x11\x11\x11", 'ucs4', 'Invalid character in UCS-4 string')
     done_testing()
 .end

@@ -23,6 +23,6 @@
     $S0 = shift $P1
     $I0 = exists $P0[$S0]
     ok($I0, 'iteration gives names')
-    .refused({ $P0['A=B'] = 'x' }, 'Unable to set')
+    .fails({$P0['A=B'] = 'x'}, "Unable to set environment variable 'A=B'")
     done_testing()
 .end

@@ -76,18 +76,18 @@
 
 .sub refusals
     $P0 = new 'FileHandle'
-    .refused({ $P0.'read'(1) }, 'not open')
-    .refused({ $P0.'open'('nothing') }, 'No such file or directory')
-    .refused({ $P0.'open'('.') }, 'Is a directory')
-    .refused({ $P0.'open'('data', 'x') }, 'Invalid mode')
-    .refused({ $P0.'encoding'('ebcdic') }, 'invalid encoding')
+    .fails({$P0.'read'(1)}, 'IO PMC FileHandle is not open')
+    .fails({$P0.'open'('nothing')}, "Unable to open filehandle from path 'nothing': No such file or directory(2)")
+    .fails({$P0.'open'('.')}, "Unable to open filehandle from path '.': Is a directory(21)")
+    .fails({$P0.'open'('data', 'x')}, 'Invalid mode for file open')
+    .fails({$P0.'encoding'('ebcdic')}, "invalid encoding 'ebcdic'")
     $P0 = store(binary:"a\xff\nb")
-    .refused({ $P0.'print'('x') }, 'not open for writing')
-    .refused({ $P0.'readline'() }, 'Malformed UTF-8')
+    .fails({$P0.'print'('x')}, 'IO PMC FileHandle is not in mode 2')
+    .fails({$P0.'readline'()}, 'Malformed UTF-8 string')
     $S0 = $P0.'readline'()
     is($S0, 'b', 'reading goes on after a bad line')
-    .refused({ store(utf8:"\xe9", 'ascii') }, 'Lossy conversion')
-    .refused({ $P0 = new 'Handle' }, 'cannot be instantiated')
+    .fails({store(utf8:"\xe9", 'ascii')}, 'Lossy conversion to single byte encoding')
+    .fails({$P0 = new 'Handle'}, 'Handle cannot be instantiated directly')
 .end
 
 .sub pipes

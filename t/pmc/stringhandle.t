@@ -30,6 +30,6 @@
     $P0.'flush'()
     $S0 = $P0.'readall'()
     is($S0, '', 'flush empties it')
-    .refused({ $P0.'seek'(0, -1) }, 'seek failed')
+    .fails({$P0.'seek'(0, -1)}, 'seek failed: Invalid argument')
     done_testing()
 .end

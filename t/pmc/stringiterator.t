@@ -19,10 +19,10 @@
     is($I0, 0x20ac, 'an int is a code point')
     $P2 = shift $P1
     nok($P1, 'it finishes')
-    .refused({ $S0 = shift $P1 }, 'StopIteration')
+    .fails({$S0 = shift $P1}, 'StopIteration')
     $P1 = .ITERATE_FROM_END
     $S0 = pop $P1
     is($S0, 'c', 'backwards')
-    .refused({ $P1 = 42 }, 'Wrong direction')
+    .fails({$P1 = 42}, 'Wrong direction for StringIterator')
     done_testing()
 .end
