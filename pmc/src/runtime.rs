@@ -242,11 +242,16 @@ impl Runtime {
             return Err(self.error(ErrorKind::MethodNotFound, message));
         }
         object.find_method(self, name)?.non_null().ok_or_else(|| {
-            let message = format!(
-                "Method '{name}' not found for invocant of class '{}'",
-                object.class_name()
-            );
-            self.error(ErrorKind::MethodNotFound, message)
+            // As on Parrot, a class or a namespace goes by the class that it stands for.
+            let named = object.cast::<NameSpace>().map_or(object, |inner| inner.class_object());
+            let invocant = match named.as_class().or(named.class()) {
+                Some(class) => format!("invocant of class '{}'", class.full_name()),
+                None => "non-object".into(),
+            };
+            self.error(
+                ErrorKind::MethodNotFound,
+                format!("Method '{name}' not found for {invocant}"),
+            )
         })
     }
 

@@ -164,7 +164,8 @@ impl ArgumentBuffer {
             return Ok(());
         }
         let earlier = self.named.len();
-        if let Some(hash) = aggregate.exactly::<Hash>(vm.core().hash).filter(|hash| hash.is_plain()) {
+        if let Some(hash) = aggregate.exactly::<Hash>(vm.core().hash).filter(|hash| hash.is_plain())
+        {
             hash.entries()
                 .into_iter()
                 .for_each(|(name, value)| self.add_flattened(earlier, name, value.into()));

@@ -284,7 +284,7 @@ impl Vm {
         let is_member = source.method.is_some() || source.vtable.is_some();
         let variable = source.nsentry.or((!is_member).then_some(source.name));
         let entry = SubEntry {
-            variable: variable.filter(|_| !source.flags.anon).map(text),
+            variable: variable.filter(|_| !source.flags.anon || source.multi.is_some()).map(text),
             method: source.method.filter(|_| !source.flags.anon).map(text),
             vtable: source.vtable.map(text),
             multi: source.multi.is_some(),

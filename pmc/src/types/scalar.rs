@@ -13,6 +13,42 @@ impl Scalar {
         compute(rt, this, op, right, Form::New)
     }
 
+    /// Gives the sum, as the op does. A third argument is ignored.
+    #[method]
+    fn add(this: Pmc, rt: &Runtime, right: Pmc, _: Option<Pmc>) -> Res<Pmc> {
+        this.arithmetic(rt, BinaryOp::Add, right.into())
+    }
+
+    /// Gives the difference, as the op does. A third argument is ignored.
+    #[method]
+    fn subtract(this: Pmc, rt: &Runtime, right: Pmc, _: Option<Pmc>) -> Res<Pmc> {
+        this.arithmetic(rt, BinaryOp::Subtract, right.into())
+    }
+
+    /// Gives the product, as the op does. A third argument is ignored.
+    #[method]
+    fn multiply(this: Pmc, rt: &Runtime, right: Pmc, _: Option<Pmc>) -> Res<Pmc> {
+        this.arithmetic(rt, BinaryOp::Multiply, right.into())
+    }
+
+    /// Gives the quotient, as the op does. A third argument is ignored.
+    #[method]
+    fn divide(this: Pmc, rt: &Runtime, right: Pmc, _: Option<Pmc>) -> Res<Pmc> {
+        this.arithmetic(rt, BinaryOp::Divide, right.into())
+    }
+
+    /// Gives the quotient rounded down, as the op does. A third argument is ignored.
+    #[method]
+    fn floor_divide(this: Pmc, rt: &Runtime, right: Pmc, _: Option<Pmc>) -> Res<Pmc> {
+        this.arithmetic(rt, BinaryOp::FloorDivide, right.into())
+    }
+
+    /// Gives the remainder, as the op does. A third argument is ignored.
+    #[method]
+    fn modulus(this: Pmc, rt: &Runtime, right: Pmc, _: Option<Pmc>) -> Res<Pmc> {
+        this.arithmetic(rt, BinaryOp::Modulus, right.into())
+    }
+
     #[vtable]
     fn i_arithmetic(this: Pmc, rt: &Runtime, op: BinaryOp, right: Value) -> Res<()> {
         compute(rt, this, op, right, Form::InPlace).map(drop)

@@ -3,7 +3,7 @@
 use super::{Global, NameSpace};
 use crate::Override;
 use crate::prelude::*;
-use crate::types::{FixedArray, Key, MultiSub, Role, StringPmc};
+use crate::types::{FixedArray, Key, MultiSub, NativeMethod, Role, StringPmc};
 
 /// The names under which a sub goes into its namespace.
 #[derive(Clone, Copy, Debug, Default)]
@@ -27,8 +27,12 @@ impl NameSpace {
 
     /// What `get_global` gives: a variable, or else a namespace, a core class's method, or null.
     pub fn lookup(&self, name: Str) -> Pmc {
-        let core_method =
-            || self.class().filter(|class| class.native().is_some())?.own_method(name);
+        let core_method = || {
+            let ancestors = self.class().filter(|class| class.native().is_some())?.linearization();
+            ancestors.iter().find_map(|class| {
+                class.own_method(name).filter(|method| method.is::<NativeMethod>())
+            })
+        };
         let found = self.variable(name).non_null().or_else(|| self.child(name).map(Ref::pmc));
         found.or_else(core_method).unwrap_or_default()
     }
