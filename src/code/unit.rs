@@ -174,7 +174,16 @@ impl Vm {
                     let value = self
                         .require_class(unit.string(self, class).into())?
                         .instantiate(self, None)?;
-                    value.set_string_native(self, unit.string(self, text))?;
+                    let is_list = *program[class].bytes == *b"FixedIntegerArray";
+                    match pir::integer_list(&program[text]).filter(|_| is_list) {
+                        None => value.set_string_native(self, unit.string(self, text))?,
+                        Some(elements) => {
+                            value.set_integer_native(self, elements.len() as i64)?;
+                            for (element, index) in elements.into_iter().zip(0i64..) {
+                                value.set_keyed(self, index.into(), element.into())?;
+                            }
+                        }
+                    }
                     value
                 }
             };

@@ -28,6 +28,19 @@ pub fn float(text: &str) -> Result<Operand, Fault<'_>> {
     text.parse().map(Operand::Num).or_else(|_| fault(text, format!("'{text}' is not a number")))
 }
 
+/// The elements that the text of a `.const 'FixedIntegerArray'` lists, as in `(1, 0x10, 010)`.
+///
+/// Here, unlike in code, a leading zero means octal.
+pub fn integer_list(text: &Text) -> Option<Vec<i64>> {
+    let inside = str::from_utf8(&text.bytes).ok()?.trim().strip_prefix('(')?.strip_suffix(')')?;
+    let element = |word: &str| match (word.trim_start_matches('-').as_bytes(), integer(word)) {
+        ([b'0', b'0'..=b'9', ..], _) => i64::from_str_radix(word, 8).ok(),
+        (_, Ok(Operand::Int(value))) => Some(value),
+        _ => None,
+    };
+    inside.trim().split_terminator(',').map(str::trim).map(element).collect()
+}
+
 /// Decodes a string token. With no prefix it is ASCII if it can be, and otherwise UTF-8.
 pub fn string(token: &str) -> Result<Text, Fault<'_>> {
     let start = token.find(['"', '\'']).unwrap_or_default();

@@ -13,6 +13,7 @@ mod reader;
 mod syntax;
 
 pub use error::{CompileError, Diagnostic};
+pub use literal::integer_list;
 pub use literal::unescape_string;
 
 use crate::Program;

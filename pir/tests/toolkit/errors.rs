@@ -17,6 +17,8 @@ fn statements() {
         ("goto dnoe\ndone:", "no label offset defined for 'dnoe' (did you mean 'done'?)"),
         ("a:\na:", "Label 'a' already defined"),
         ("branch $P0", "The opcode 'branch_p' (branch<1>) was not found"),
+        ("$P0 = new Hash", "'new_p_ic' (new<2>) was not found: undefined identifier 'Hash'"),
+        (".const 'FixedIntegerArray' a = '(1 2)'", "FixedIntegerArray initialization"),
         ("1 = 2", "The opcode 'set_ic_ic'"),
         ("$I0 +=", "syntax error, unexpected '\\n', expecting a value"),
         ("say $X1", "'$X1' is not a valid register name"),

@@ -71,3 +71,11 @@ fn long_subs_and_long_lines_compile() {
     let program = pir(&in_sub(&format!("f({}0)", "1, ".repeat(20_000))));
     assert_eq!(program.subs[0].code[0].values().count(), 1 + 20_001);
 }
+
+#[test]
+fn an_array_constant_lists_integers_in_any_base() {
+    let list = |text: &str| integer_list(&text.into());
+    assert_eq!(list(" (0, -1,0b10 , 010, 0x10 ) "), Some(vec![0, -1, 2, 8, 16]));
+    assert_eq!(list("( )"), Some(vec![]));
+    assert_eq!([list("1"), list("(1.5)"), list("(1,,2)"), list("(09)")], [const { None }; 4]);
+}

@@ -196,6 +196,13 @@ impl<'a> Unit<'a> {
                     Operand::Str(text) => text,
                     _ => self.program.string(value.text),
                 };
+                let is_list = *self.program[class].bytes == *b"FixedIntegerArray";
+                if is_list && literal::integer_list(&self.program[text]).is_none() {
+                    return fault(
+                        value.text,
+                        "FixedIntegerArray initialization needs a list such as '(1, 2)'",
+                    );
+                }
                 if !matches!(&*self.program[class].bytes, b"Sub" | b"Coroutine") {
                     return Ok(Some(self.program.constant(Constant::Typed { class, text }).into()));
                 }

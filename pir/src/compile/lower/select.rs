@@ -2,7 +2,7 @@
 
 use super::Lowered;
 use super::body::Body;
-use crate::compile::error::{fault, suggestion};
+use crate::compile::error::{Fault, fault, suggestion};
 use crate::compile::syntax::{Rule, Term, Token};
 use crate::ops::{Direction, Type};
 use crate::{Instruction, Kind, Op, Operand};
@@ -209,21 +209,26 @@ impl<'a> Body<'_, 'a> {
             let hint = suggestion(name, Op::all().map(|op| op.info().name));
             return fault(name, format!("syntax error, unknown op '{name}'{hint}"));
         }
-        let takes_label = |position: usize| {
+        let takes = |position: usize, wanted: &[Type]| {
             let mut types = rows.iter().filter_map(|row| row.info().operands.get(position));
-            types.any(|(_, ty)| matches!(ty, Type::L | Type::A))
+            types.any(|(_, ty)| wanted.contains(ty))
         };
-        for (position, candidate) in candidates.iter().enumerate() {
-            if candidate.value.is_none() && !takes_label(position) {
-                return self.undefined(candidate.name);
-            }
-        }
+        let undefined = candidates.iter().enumerate().find(|(position, candidate)| {
+            candidate.value.is_none() && !takes(*position, &[Type::L, Type::A])
+        });
         let suffixes: String = candidates.iter().map(Candidate::suffix).collect();
-        let message = format!(
-            "The opcode '{name}{suffixes}' ({name}<{}>) was not found. \
-             Check the type and number of the arguments",
-            candidates.len()
-        );
-        fault(name, message)
+        let count = candidates.len();
+        let missing = format!("The opcode '{name}{suffixes}' ({name}<{count}>) was not found");
+        match undefined {
+            None => fault(name, missing + ". Check the type and number of the arguments"),
+            Some((position, candidate)) if takes(position, &[Type::I, Type::V]) => {
+                self.undefined(candidate.name)
+            }
+            // Parrot takes the name for a label, and so blames the op.
+            Some((_, candidate)) => self.undefined(candidate.name).map_err(|cause| Fault {
+                message: format!("{missing}: {}", cause.message),
+                ..cause
+            }),
+        }
     }
 }
