@@ -58,8 +58,9 @@ impl Runtime {
             language.type_map.retain(|&(mapped, _)| mapped != core);
             language.type_map.push((core, replacement));
             self.languages.has_type_maps.set(true);
-            self.invalidate_caches();
         }
+        self.invalidate_caches();
+        self.host().inspect(|host| host.behaviour_changed());
     }
 
     /// Whether any language maps a type. Until one does, boxing need not ask.

@@ -17,6 +17,8 @@ pub trait Host: Any {
     fn trace_roots(&self, tracer: &mut Tracer);
     /// The number of the language that is running.
     fn current_hll(&self) -> usize;
+    /// An override has changed for objects that may exist already, or a type map has.
+    fn behaviour_changed(&self) {}
 
     /// Whether the instances of `class` are subs, which freeze as references to loaded code.
     fn is_code(&self, _class: Class) -> bool {

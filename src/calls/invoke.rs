@@ -18,6 +18,11 @@ impl Vm {
         if to.frame.depth.get() >= self.recursion_limit.get() {
             return Err(self.too_deep());
         }
+        Ok(self.enter_within_limit(sub, code, to))
+    }
+
+    #[inline(always)]
+    pub(crate) fn enter_within_limit(&self, sub: Ref<Sub>, code: Code, to: ReturnTo) -> Frame {
         let outer = sub.outer_frame.get().0;
         let frame = Frame::acquire(self, code);
         to.attach(frame);
@@ -27,7 +32,7 @@ impl Vm {
             self.enter_scope(frame, sub);
         }
         self.frame.set(frame);
-        Ok(frame)
+        frame
     }
 
     /// Calls with the site's arguments, which are in the running frame.
@@ -41,6 +46,7 @@ impl Vm {
             sub = self.plain_sub(candidate);
         }
         if let Some((sub, code)) = sub {
+            site.note_callee(code.id);
             let arguments = &site.arguments;
             if code.shape.get() == arguments.shape {
                 let frame = self.enter(sub, code, to)?;

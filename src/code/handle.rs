@@ -1,11 +1,14 @@
 //! The pointers to code and to instructions.
 
 use super::{CodeData, Instruction, Unit};
+use hashbrown::HashMap;
 use pmc::AttributeType;
 use pmc::heap::{RawCell, record_header};
 use pmc::object::Reference;
 use pmc::prelude::*;
+use std::cell::RefCell;
 use std::ptr::NonNull;
+use std::rc::Rc;
 
 /// Code lies in the heap, so a frame or a Sub that refers to it keeps its whole unit alive.
 #[repr(C)]
@@ -65,18 +68,24 @@ impl Code {
 
 /// The code of a unit, which drops it.
 #[derive(Default)]
-pub struct OwnedCode(Vec<Code>);
+pub struct OwnedCode {
+    code: Vec<Code>,
+    linked: Rc<LinkedCode>,
+}
+
+/// All the code that is linked and alive, by id.
+pub type LinkedCode = RefCell<HashMap<u32, Code>>;
 
 impl OwnedCode {
     /// `unit` is the object that holds `self`.
     pub(super) fn add(
         &mut self,
-        rt: &Runtime,
+        vm: &crate::Vm,
         unit: Ref<Unit>,
         namespace: Pmc,
         data: CodeData,
     ) -> Code {
-        let cell = rt.heap.alloc(size_of::<CodeRecord>()).cast::<CodeRecord>();
+        let cell = vm.heap.alloc(size_of::<CodeRecord>()).cast::<CodeRecord>();
         // SAFETY: the cell is new, and its header names the two references.
         let code = unsafe {
             cell.write(CodeRecord {
@@ -87,18 +96,19 @@ impl OwnedCode {
             });
             Code(NonNull::new_unchecked(cell))
         };
-        self.0.push(code);
+        self.code.push(code);
+        self.linked = vm.linked_code.clone();
         code
     }
 
     pub fn all(&self) -> &[Code] {
-        &self.0
+        &self.code
     }
 }
 
 impl Data for OwnedCode {
     fn trace(&self, tracer: &mut Tracer) {
-        for code in &self.0 {
+        for code in &self.code {
             tracer.count_external(super::unit::external_size(code.source()));
             // SAFETY: code is an allocated record.
             unsafe { tracer.mark(code.raw()) };
@@ -112,7 +122,8 @@ impl Data for OwnedCode {
 
 impl Drop for OwnedCode {
     fn drop(&mut self) {
-        for code in &self.0 {
+        for code in &self.code {
+            self.linked.borrow_mut().remove(&code.id);
             // SAFETY: the unit is dead, so its code is too, and no cell has been reused yet.
             unsafe { code.0.as_ptr().drop_in_place() };
         }
@@ -140,7 +151,7 @@ struct Immutable(Instruction);
 // SAFETY: nothing ever writes to the one instruction that is shared.
 unsafe impl Sync for Immutable {}
 
-static LEAVE: Immutable = Immutable(Instruction::LEAVE);
+static LEAVE: Immutable = Immutable(Instruction::new(crate::interpreter::Quick::Leave));
 
 impl Pc {
     /// # Safety

@@ -3,7 +3,7 @@
 use super::sites::Site;
 use crate::interpreter::Quick;
 use pmc::{Kind, Override};
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 
 /// A register or a constant: a typed place in a frame. Only the linker makes them.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,45 +42,81 @@ impl Destination {
 
 #[repr(C)]
 pub struct Instruction {
-    /// The interpreter's fast path for it, if it has one.
+    /// What the interpreter dispatches on: `plain`, or a hook that goes on to it.
     pub quick: Cell<Quick>,
+    /// The fast path that suits what the instruction has seen.
+    pub plain: Cell<Quick>,
     pub destination: Destination,
+    /// Two bits for each operand.
+    pub(super) kinds: u8,
     /// The override that, if the object has it, is all that the op does.
     pub via: Option<Override>,
     /// The op's position in the table of handlers.
     pub handler: u16,
-    /// Two bits for each operand.
-    pub(super) kinds: u16,
+    /// How often the fast path did not apply, up to 255.
+    pub misses: Cell<u8>,
+    /// Whether it has ever made native code call back into PIR.
+    pub calls_back: Cell<bool>,
+    /// A small number whose meaning depends on the fast path.
+    pub detail: Cell<u16>,
+    /// For the JIT's hooks: a countdown, or the number of an entry point.
+    pub hook: Cell<u32>,
     /// Offsets in the frame, or for labels the distance in bytes. Lists take no place here.
     pub operands: [u32; 4],
-    pub site: Option<Box<Site>>,
+    /// The class word that the fast path expects.
+    pub guard: Cell<usize>,
+    pub site: OnceCell<Box<Site>>,
 }
 
-const _: () = assert!(size_of::<Instruction>() == 32);
+const _: () = assert!(size_of::<Instruction>() == 48);
 
 impl Instruction {
     /// The operand that holds the offset of a single result.
     pub const RESULT: usize = 3;
 
-    #[allow(clippy::declare_interior_mutable_const)]
-    pub(super) const LEAVE: Instruction = Instruction {
-        quick: Cell::new(Quick::Leave),
-        destination: Destination::Nowhere,
-        via: None,
-        handler: 0,
-        kinds: 0,
-        operands: [0; 4],
-        site: None,
-    };
+    pub(super) const fn new(quick: Quick) -> Instruction {
+        Instruction {
+            quick: Cell::new(quick),
+            plain: Cell::new(quick),
+            destination: Destination::Nowhere,
+            kinds: 0,
+            via: None,
+            handler: 0,
+            misses: Cell::new(0),
+            calls_back: Cell::new(false),
+            detail: Cell::new(0),
+            hook: Cell::new(0),
+            operands: [0; 4],
+            guard: Cell::new(0),
+            site: OnceCell::new(),
+        }
+    }
+
+    /// Changes the fast path, and leaves any hook in front of it.
+    pub fn set_plain(&self, quick: Quick) {
+        if self.quick.get() == self.plain.replace(quick) {
+            self.quick.set(quick);
+        }
+    }
+
+    pub fn count_miss(&self) {
+        self.misses.set(self.misses.get().saturating_add(1));
+    }
+
+    #[inline(always)]
+    pub fn site(&self) -> Option<&Site> {
+        self.site.get().map(|site| &**site)
+    }
 
     #[inline(always)]
     pub fn offset(&self, operand: usize) -> u32 {
-        match (self.operands.get(operand), self.site.as_deref()) {
+        match (self.operands.get(operand), self.site()) {
             (Some(&offset), _) | (None, Some(&Site::FifthOperand(offset))) => offset,
             _ => unreachable!("an op has at most five operands"),
         }
     }
 
+    /// The kind of one of the first four operands.
     #[inline(always)]
     pub fn kind(&self, operand: usize) -> Kind {
         Kind::ALL[usize::from(self.kinds >> (2 * operand) & 3)]

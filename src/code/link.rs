@@ -220,8 +220,8 @@ impl Linker<'_> {
 
     fn instruction(&mut self, source: &pir::Instruction) -> Instruction {
         let info = source.op.info();
-        let mut linked =
-            Instruction { handler: interpreter::handler_index(source.op), ..Instruction::LEAVE };
+        let mut linked = Instruction::new(Quick::Fresh);
+        linked.handler = interpreter::handler_index(source.op);
         let (mut arguments, mut results) = (None, None);
         self.next_spare = 0;
         for (position, (ty, operand)) in typed_operands(source).enumerate() {
@@ -239,13 +239,13 @@ impl Linker<'_> {
                     .wrapping_mul(size_of::<Instruction>() as u32),
                 _ => {
                     let register = self.place(ty, operand);
-                    linked.kinds |= (register.kind as u16) << (2 * position);
+                    linked.kinds |= ((register.kind as u16) << (2 * position)) as u8;
                     register.offset
                 }
             };
             match linked.operands.get_mut(position) {
                 Some(place) => *place = word,
-                None => linked.site = Some(Box::new(Site::FifthOperand(word))),
+                None => linked.site = Box::new(Site::FifthOperand(word)).into(),
             }
         }
 
@@ -276,13 +276,20 @@ impl Linker<'_> {
             let has_constant_name =
                 source.operands.iter().any(|operand| matches!(operand, Operand::Str(_)));
             let arguments = arguments.unwrap_or_else(|| ArgumentList::new(Vec::new()));
+            // A return keeps its only value at hand.
+            if let Some(only) = arguments.single().filter(|_| info.operands.len() == 1) {
+                (linked.operands[0], linked.kinds) = (only.offset, only.kind as u8);
+            }
             let results = results.unwrap_or_else(|| ParameterList::new(Vec::new()));
             linked.site =
-                Some(Box::new(Site::Call(CallSite::new(arguments, results, has_constant_name))));
+                Box::new(Site::Call(CallSite::new(arguments, results, has_constant_name))).into();
         }
-        let quick =
-            if self.next_spare > 0 { Quick::BuildKeys } else { Quick::choose(source, &mut linked) };
-        linked.quick.set(quick);
+        if self.next_spare > 0 {
+            linked.set_plain(Quick::BuildKeys);
+        }
+        if self.vm.observer.get().is_some() {
+            linked.quick.set(Quick::Observed);
+        }
         linked
     }
 }

@@ -10,7 +10,7 @@ mod link;
 pub mod sites;
 mod unit;
 
-pub use handle::{Code, CodeRef, Pc};
+pub use handle::{Code, CodeRef, LinkedCode, Pc};
 pub use instruction::{Destination, Instruction, Register};
 pub use unit::{Unit, idle_code, make_string};
 
@@ -83,7 +83,7 @@ impl CodeData {
         self.body.get()
     }
 
-    fn instructions(&self) -> &[Instruction] {
+    pub fn instructions(&self) -> &[Instruction] {
         self.linked().map_or(&[], |body| &body.instructions)
     }
 
@@ -91,6 +91,11 @@ impl CodeData {
     #[inline]
     pub fn start(&self) -> Pc {
         self.instructions().first().map_or(Pc::leave(), Pc::of)
+    }
+
+    /// Whether this place in its frames holds a constant.
+    pub fn is_constant(&self, register: Register) -> bool {
+        register.offset >= self.registers_end.get()
     }
 
     pub fn has_register(&self, register: Register) -> bool {
@@ -145,6 +150,7 @@ impl Code {
     #[cold]
     fn link(&self, vm: &Vm) -> &Body {
         let body = self.body.get_or_init(|| link::link(vm, *self));
+        vm.linked_code.borrow_mut().insert(self.id, *self);
         self.entry.set(Pc::of(&body.instructions[usize::from(body.parameters.is_some())]));
         self.shape.set(match &body.parameters {
             _ if self.source().flags.coroutine || body.takes_parameters_late => {

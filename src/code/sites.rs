@@ -14,10 +14,11 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 #[allow(clippy::large_enum_variant)]
+#[repr(u8)]
 pub enum Site {
     Call(CallSite),
-    /// An attribute's byte offset in the object, and its kind.
-    Attribute(ByClass<(u32, Kind)>),
+    /// An attribute's byte offset in the object.
+    Attribute(ByClass<u16>),
     /// A class, or the `Global` that holds a variable.
     Lookup(UntilEpoch<Pmc>),
     Lexical(LexicalSite),
@@ -82,7 +83,7 @@ impl<T: Copy> UntilEpoch<T> {
 #[derive(Default)]
 pub struct LexicalSite {
     /// The code id of each outer frame on the way.
-    pub path: RefCell<SmallVec<[u32; 4]>>,
+    pub path: RefCell<Vec<u32>>,
     /// `None` until the first lookup.
     pub found: Cell<Option<Option<Register>>>,
 }
@@ -96,12 +97,17 @@ impl LexicalSite {
         frame: Frame,
         name: impl FnOnce() -> Str,
     ) -> Option<(Frame, Register)> {
+        self.cached(frame).unwrap_or_else(|| self.search(vm, frame, name()))
+    }
+
+    /// The answer, if the scopes are those of the last search.
+    #[inline(always)]
+    pub fn cached(&self, frame: Frame) -> Option<Option<(Frame, Register)>> {
         let step = |scope: Frame, &id| scope.outer().filter(|outer| outer.code.id == id);
-        let end = self.path.borrow().iter().try_fold(frame, step);
-        match (end, self.found.get()) {
-            (Some(scope), Some(Some(register))) => Some((scope, register)),
-            (Some(scope), Some(None)) if scope.outer().is_none() => None,
-            _ => self.search(vm, frame, name()),
+        let scope = self.path.borrow().iter().try_fold(frame, step)?;
+        match self.found.get()? {
+            Some(register) => Some(Some((scope, register))),
+            None => scope.outer().is_none().then_some(None),
         }
     }
 
@@ -137,6 +143,8 @@ pub struct CallSite {
     pub lexical: LexicalSite,
     pub global: UntilEpoch<Pmc>,
     pub multis: RefCell<Vec<MultiChoice>>,
+    /// The ids of the first few subs that it has called, for the JIT; then zeros.
+    pub callees: [Cell<u32>; CLASSES_PER_SITE + 1],
     pub plans: RefCell<SmallVec<[Rc<Plan>; 1]>>,
 }
 
@@ -155,8 +163,25 @@ impl CallSite {
             lexical: LexicalSite::default(),
             global: UntilEpoch::default(),
             multis: RefCell::default(),
+            callees: Default::default(),
             plans: RefCell::default(),
         }
+    }
+
+    #[inline(always)]
+    pub fn note_callee(&self, id: u32) {
+        let is_full = || self.callees[CLASSES_PER_SITE].get() != 0;
+        if self.callees[0].get() != id && self.callees[1].get() != id && !is_full() {
+            self.add_callee(id);
+        }
+    }
+
+    #[inline(never)]
+    fn add_callee(&self, id: u32) {
+        self.callees
+            .iter()
+            .find(|known| known.get() == id || known.get() == 0)
+            .inspect(|place| place.set(id));
     }
 
     /// Forgets what an earlier epoch found.
@@ -179,7 +204,7 @@ impl Instruction {
     /// The site of an op that has a list among its operands.
     #[inline(always)]
     pub fn call_site(&self) -> &CallSite {
-        match self.site.as_deref() {
+        match self.site() {
             Some(Site::Call(site)) => site,
             _ => unreachable!("the linker gives every op with a list a call site"),
         }

@@ -199,7 +199,7 @@ const FAMILY_STARTS: [usize; FAMILIES.len() + 1] = {
     starts
 };
 
-const COUNT: usize = FAMILY_STARTS[FAMILIES.len()];
+pub const COUNT: usize = FAMILY_STARTS[FAMILIES.len()];
 
 const ROWS: [Row; COUNT] = {
     let mut rows = [FAMILIES[0][0]; COUNT];
@@ -258,16 +258,16 @@ pub const fn handler_of(signature: &str) -> Handler {
     ROWS[row_index(signature) as usize].2
 }
 
-/// How many operands an op has that takes no list.
-pub fn operand_count(handler: u16) -> usize {
-    static TYPES: [u8; COUNT] = {
-        let mut counts = [0; COUNT];
+/// An op's name, and the types of its operands with a space before each.
+pub fn signature(handler: u16) -> (&'static str, &'static str) {
+    static SIGNATURES: [(&str, &str); COUNT] = {
+        let mut signatures = [("", ""); COUNT];
         let mut index = 0;
         while index < COUNT {
-            counts[index] = (ROWS[index].1.len() / 2) as u8;
+            signatures[index] = (ROWS[index].0, ROWS[index].1);
             index += 1;
         }
-        counts
+        signatures
     };
-    TYPES[usize::from(handler)].into()
+    SIGNATURES[usize::from(handler)]
 }

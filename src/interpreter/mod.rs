@@ -1,13 +1,17 @@
 //! The interpreter.
 //!
 //! Every op has a *handler*, made from its row in the op table, which reads the operands, calls
-//! the op's function and stores the result. The loop has fast paths for the commonest ops in
-//! front of those: see [`Quick`].
+//! the op's function and stores the result. In front of those the loop has fast paths, the
+//! [`Quick`] forms. An instruction picks one when it first runs, by what it sees, and picks again
+//! when that stops fitting. What it has picked is also what the JIT speculates on.
 
+mod fast;
 mod handlers;
 mod quick;
 mod run;
+mod specialize;
 
 pub use handlers::handler_index;
 pub use quick::Quick;
 pub use run::run;
+pub use specialize::forget_guesses;

@@ -1,7 +1,10 @@
 //! The interpreter loop.
 
 use super::Quick;
-use super::handlers::HANDLERS;
+use super::fast::Running;
+use super::handlers::{HANDLERS, Handler, handler_of, signature};
+use super::quick::quick_forms;
+use super::specialize::{respecialize, specialize};
 use crate::Vm;
 use crate::calls::ReturnTo;
 use crate::code::{Destination, Pc};
@@ -11,18 +14,73 @@ use pmc::types::Key;
 use pmc::{Entry, Override};
 use smallvec::SmallVec;
 
-/// Runs from `start` until the native call that this loop serves returns.
-pub fn run(vm: &Vm, start: Res<Pc>) -> Res<()> {
-    let mut pc = start.or_else(|thrown| vm.recover(thrown))?;
-    loop {
-        let frame = vm.frame();
-        let next = match pc.quick.get() {
-            Quick::Generic => step(vm, frame, pc),
-            Quick::BuildKeys => build_keys(vm, frame, pc).and_then(|()| step(vm, frame, pc)),
-            Quick::Leave => return Ok(()),
-        };
-        pc = next.or_else(|thrown| vm.recover(thrown))?;
-    }
+macro_rules! first {
+    ($first:literal $($others:literal)*) => {
+        $first
+    };
+}
+
+macro_rules! interpreter_loop {
+    (rows { $($row:ident = $($signature:literal)|+;)* } fast { $($fast:ident = $function:ident;)* }) => {
+        /// Runs from `start` until the native call that this loop serves returns.
+        pub fn run(vm: &Vm, start: Res<Pc>) -> Res<()> {
+            let mut outcome = start;
+            loop {
+                let pc = outcome.or_else(|thrown| vm.recover(thrown))?;
+                let mut at = Running { vm, frame: vm.frame(), pc };
+                let mut quick = pc.quick.get();
+                // This loop goes on while the fast paths apply.
+                outcome = loop {
+                    let (frame, pc) = (at.frame, at.pc);
+                    at.pc = match quick {
+                        $(Quick::$row => {
+                            const HANDLER: Handler = handler_of(first!($($signature)+));
+                            // SAFETY: the instruction is of this row, or of one that does the same.
+                            match unsafe { HANDLER(vm, frame, pc) } {
+                                Ok(next) => next,
+                                Err(thrown) => {
+                                    vm.pc.set(pc);
+                                    break Err(thrown);
+                                }
+                            }
+                        })*
+                        $(Quick::$fast => match at.$function() {
+                            Some(next) => next,
+                            None => break miss(vm, frame, pc),
+                        },)*
+                        Quick::Generic => break step(vm, frame, pc),
+                        Quick::BuildKeys => break step_with_keys(vm, frame, pc),
+                        Quick::Leave => return Ok(()),
+                        Quick::Fresh | Quick::Stale => {
+                            specialize(vm, frame, pc);
+                            quick = pc.plain.get();
+                            continue;
+                        }
+                        Quick::Observed => {
+                            observe(vm, frame, pc);
+                            quick = pc.plain.get();
+                            continue;
+                        }
+                    };
+                    quick = at.pc.quick.get();
+                };
+            }
+        }
+    };
+}
+quick_forms!(interpreter_loop);
+
+#[cold]
+fn observe(vm: &Vm, frame: Frame, pc: Pc) {
+    vm.pc.set(pc);
+    vm.observer.get().inspect(|observer| observer(vm, frame, pc));
+}
+
+#[cold]
+#[inline(never)]
+fn miss(vm: &Vm, frame: Frame, pc: Pc) -> Res<Pc> {
+    respecialize(vm, frame, pc);
+    step(vm, frame, pc)
 }
 
 /// Runs the instruction, which is the running frame's, with no fast path.
@@ -46,7 +104,7 @@ pub fn step(vm: &Vm, frame: Frame, pc: Pc) -> Res<Pc> {
 /// Runs an op whose whole effect is this override as a plain call.
 fn call_override(vm: &Vm, sub: Pmc, name: Override, receiver: usize) -> Res<Pc> {
     let (frame, pc) = (vm.frame(), vm.pc.get());
-    let count = super::handlers::operand_count(pc.handler);
+    let count = signature(pc.handler).1.len() / 2;
     let mut args: SmallVec<[Value; 4]> =
         (receiver..count).map(|operand| frame.get(pc.register(operand))).collect();
     match name.entry() {
@@ -68,7 +126,7 @@ fn call_override(vm: &Vm, sub: Pmc, name: Override, receiver: usize) -> Res<Pc> 
 }
 
 #[inline(never)]
-fn build_keys(vm: &Vm, frame: Frame, pc: Pc) -> Res<()> {
+fn step_with_keys(vm: &Vm, frame: Frame, pc: Pc) -> Res<Pc> {
     let code = frame.code;
     let (keys, index) = (&code.body(vm).dynamic_keys, code.index_of(pc));
     let first = keys.partition_point(|key| key.instruction < index);
@@ -76,5 +134,5 @@ fn build_keys(vm: &Vm, frame: Frame, pc: Pc) -> Res<()> {
         let parts: SmallVec<[Value; 4]> = key.parts.iter().map(|&part| frame.get(part)).collect();
         frame.set(vm, key.target, Key::from_parts(vm, &parts).into())?;
     }
-    Ok(())
+    step(vm, frame, pc)
 }

@@ -26,6 +26,8 @@ const OVERFLOW_ERRORS: i64 = 2;
 
 const DEFAULT_RECURSION_LIMIT: u32 = 1000;
 
+type Observer = dyn Fn(&Vm, Frame, Pc);
+
 /// One virtual machine. Machines share nothing, so each thread can have its own.
 pub struct Vm {
     rt: Runtime,
@@ -43,6 +45,9 @@ pub struct Vm {
     pub(crate) nesting: nesting::Nesting,
     /// The code whose pool of free frames may not be empty.
     pub(crate) pooling: RefCell<Vec<Code>>,
+    pub(crate) linked_code: std::rc::Rc<crate::code::LinkedCode>,
+    /// Is shown every instruction of the code that is linked after it is set, before it runs.
+    pub(crate) observer: OnceCell<Box<Observer>>,
     pub(crate) next_code_id: Cell<u32>,
     pub(crate) loaded_units: frozen::LoadedUnits,
     classes: OnceCell<VmClasses>,
@@ -75,6 +80,8 @@ impl Vm {
                 pending: RefCell::default(),
                 nesting: Default::default(),
                 pooling: RefCell::default(),
+                linked_code: Default::default(),
+                observer: OnceCell::new(),
                 next_code_id: Cell::new(1),
                 loaded_units: Default::default(),
                 classes: OnceCell::new(),
@@ -159,6 +166,13 @@ impl Host for Vm {
         self.frame().trace_running(tracer);
         self.pending.borrow().args().trace(tracer);
         self.io.trace(tracer);
+    }
+
+    fn behaviour_changed(&self) {
+        self.linked_code
+            .borrow()
+            .values()
+            .for_each(|&code| crate::interpreter::forget_guesses(code));
     }
 
     fn current_hll(&self) -> usize {

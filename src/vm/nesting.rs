@@ -37,6 +37,7 @@ impl Vm {
         self.check_stack()?;
         let nesting = &self.nesting;
         let (frame, pc) = (self.frame(), self.pc.get());
+        pc.calls_back.set(true);
         let native_call = nesting.last_call.get() + 1;
         nesting.last_call.set(native_call);
         nesting.calls.borrow_mut().push(native_call);

@@ -112,6 +112,9 @@ impl Class {
         self.own_overrides.borrow_mut().set_or_remove(rt.intern(entry.name()), sub.non_null());
         self.write_barrier();
         self.members_changed(rt);
+        if self.descendants().iter().any(|class| class.is_sealed()) {
+            rt.host().inspect(|host| host.behaviour_changed());
+        }
     }
 
     /// The sub that overrides `entry` for its instances.

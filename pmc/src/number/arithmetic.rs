@@ -29,7 +29,7 @@ pub fn in_place(rt: &Runtime, left: Pmc, op: BinaryOp, right: Value) -> Res<()> 
 
 /// The cases that are the same in both forms and cannot fail.
 #[inline(always)]
-fn shortcut(rt: &Runtime, left: Pmc, op: BinaryOp, right: Value) -> Option<Value> {
+pub fn shortcut(rt: &Runtime, left: Pmc, op: BinaryOp, right: Value) -> Option<Value> {
     let (left, right) = match (unboxed(rt, left.into()), unboxed(rt, right)) {
         (Value::Int(left), Value::Int(right)) if op != Divide => {
             return on_ints(op, left, right).map(Value::Int);

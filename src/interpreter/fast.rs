@@ -1,0 +1,438 @@
+//! The fast paths. Each does exactly what its op's handler would, or else nothing and returns `None`.
+//!
+//! They may rely on what [`super::specialize`] checked when it chose them.
+
+use super::quick::{ON_EQUAL, ON_GREATER, ON_LESS};
+use crate::Vm;
+use crate::calls::ReturnTo;
+use crate::code::sites::{CallSite, Site};
+use crate::code::{Destination, Pc};
+use crate::vm::Frame;
+use crate::vm::frame::CAPTURED;
+use pmc::heap::write_barrier;
+use pmc::number::{shortcut, unboxed};
+use pmc::object::Element;
+use pmc::prelude::*;
+use pmc::types::{Global, NameSpace};
+
+/// An instruction about to run in its frame. A fast path that returns may have changed the frame.
+pub struct Running<'a> {
+    pub vm: &'a Vm,
+    pub frame: Frame,
+    pub pc: Pc,
+}
+
+/// An object whose class word is the instruction's guard, or in its site.
+#[derive(Clone, Copy)]
+struct Guarded(Pmc);
+
+const FIRST_SLOT: usize = size_of::<usize>();
+
+impl Guarded {
+    /// The slot at the offset that was found for this class word, as its own type or as bits.
+    #[inline(always)]
+    fn slot<'a, T>(self, offset: usize) -> &'a Cell<T> {
+        // SAFETY: the object has the layout that the fast path was chosen for.
+        unsafe { &*self.0.raw().byte_add(offset).cast() }
+    }
+
+    #[inline(always)]
+    fn items<'a, E: Element>(self) -> &'a List<E> {
+        // SAFETY: it starts with an array whose elements are 8 bytes, and references if `E` is.
+        unsafe { &*self.0.raw().byte_add(FIRST_SLOT).cast() }
+    }
+}
+
+macro_rules! boxed_arithmetic {
+    ($($new:ident $(, $in_place:ident)? = $op:ident;)*) => {$(
+        #[inline(always)]
+        pub fn $new(&mut self) -> Option<Pc> {
+            match shortcut(self.vm, self.read(1), BinaryOp::$op, self.value(2))? {
+                Value::Int(int) => self.allocating(|vm| vm.new_integer(int)),
+                Value::Num(num) => self.allocating(|vm| vm.new_float(num)),
+                _ => None,
+            }
+        }
+
+        $(#[inline(always)]
+        pub fn $in_place(&mut self) -> Option<Pc> {
+            // The result is of the left operand's own type.
+            let result = shortcut(self.vm, self.read(0), BinaryOp::$op, self.value(1))?;
+            Guarded(self.read(0)).slot(FIRST_SLOT).set(result.to_bits());
+            self.next()
+        })?
+    )*};
+}
+
+impl Running<'_> {
+    /// An operand, as its own type or as bits.
+    #[inline(always)]
+    fn read<T>(&self, operand: usize) -> T {
+        // SAFETY: each fast path reads its operands as the types of the rows that it is chosen for.
+        unsafe { self.frame.read(self.pc.operands[operand]) }
+    }
+
+    #[inline(always)]
+    fn value(&self, operand: usize) -> Value {
+        self.frame.get(self.pc.register(operand))
+    }
+
+    /// Stores the first operand, and goes on.
+    #[inline(always)]
+    fn give<T>(&self, result: T) -> Option<Pc> {
+        // SAFETY: as in `read`.
+        unsafe { self.frame.write(self.pc.operands[0], result) };
+        self.next()
+    }
+
+    #[inline(always)]
+    fn next(&self) -> Option<Pc> {
+        Some(self.pc.next())
+    }
+
+    #[inline(always)]
+    fn branch_if(&self, taken: bool, label: usize) -> Option<Pc> {
+        if taken {
+            // SAFETY: the op's row has a label here.
+            return Some(unsafe { self.pc.target(label) });
+        }
+        // Keeps this a jump that the processor can predict, rather than a conditional move.
+        std::hint::cold_path();
+        self.next()
+    }
+
+    #[inline(always)]
+    fn guarded(&self, operand: usize) -> Option<Guarded> {
+        let object: Pmc = self.read(operand);
+        (!object.is_null() && object.class_word() == self.pc.guard.get()).then_some(Guarded(object))
+    }
+
+    /// Leaves it to the handler, which is a safepoint, when the collector is waiting.
+    #[inline(always)]
+    fn may_allocate(&self) -> Option<()> {
+        (!self.vm.heap.wants_collection().get()).then_some(())
+    }
+
+    #[inline(always)]
+    fn allocating(&self, make: impl FnOnce(&Vm) -> Pmc) -> Option<Pc> {
+        self.may_allocate()?;
+        self.give(make(self.vm))
+    }
+
+    #[inline(always)]
+    fn call_site<'a>(&self) -> &'a CallSite {
+        // SAFETY: the linker gives every op with a list a call site, which lives as long as the code.
+        unsafe {
+            let Some(Site::Call(site)) = self.pc.site() else { std::hint::unreachable_unchecked() };
+            &*std::ptr::from_ref(site)
+        }
+    }
+
+    #[inline(always)]
+    fn looked_up(&self) -> Option<Pmc> {
+        if let Site::Lookup(cache) = self.pc.site()? { cache.get(self.vm) } else { None }
+    }
+
+    #[inline(always)]
+    pub fn jump(&mut self) -> Option<Pc> {
+        self.branch_if(true, 0)
+    }
+
+    /// `detail` is the callee's operand.
+    #[inline(always)]
+    pub fn call(&mut self) -> Option<Pc> {
+        self.call_sub(self.read(usize::from(self.pc.detail.get() & 1)))
+    }
+
+    #[inline(always)]
+    pub fn call_named(&mut self) -> Option<Pc> {
+        let site = self.call_site();
+        let is_not_lexical = site.lexical.cached(self.frame)?.is_none();
+        let global = site.global.get(self.vm).filter(|_| is_not_lexical)?;
+        self.call_sub(global.exactly::<Global>(self.vm.core().global)?.value.get())
+    }
+
+    #[inline(always)]
+    pub fn call_method(&mut self) -> Option<Pc> {
+        let site = self.call_site();
+        let method = site.methods.get(self.read::<Pmc>(0).class_word())?;
+        (site.epoch.get() == self.vm.epoch().get()).then(|| self.call_sub(method))?
+    }
+
+    #[inline(always)]
+    fn call_sub(&mut self, callee: Pmc) -> Option<Pc> {
+        let (vm, site, caller) = (self.vm, self.call_site(), self.frame);
+        let sub = callee.exactly(vm.classes().sub)?;
+        let code = sub.code()?;
+        if code.shape.get() != site.arguments.shape
+            || caller.depth.get() >= vm.recursion_limit.get()
+        {
+            return None;
+        }
+        if code.pool.get().is_none() {
+            self.may_allocate()?;
+        }
+        site.note_callee(code.id);
+        self.frame = vm.enter_within_limit(
+            sub,
+            code,
+            ReturnTo { frame: caller, pc: self.pc, native_call: 0 },
+        );
+        self.frame.copy_registers(caller, site.arguments.moves_to(&code));
+        Some(code.entry.get())
+    }
+
+    #[inline(always)]
+    pub fn return_one(&mut self) -> Option<Pc> {
+        let (call, result) = (self.frame.return_to.get(), self.read::<u64>(0));
+        if call.destination != Destination::register(self.pc.kind(0)) {
+            return self.return_nothing();
+        }
+        self.leave_frame()?;
+        // SAFETY: the call keeps the offset of its result, whose kind is this value's.
+        unsafe { self.frame.write(call.operands[crate::code::Instruction::RESULT], result) };
+        Some(call.next())
+    }
+
+    #[inline(always)]
+    pub fn return_nothing(&mut self) -> Option<Pc> {
+        let call = self.frame.return_to.get();
+        (call.destination == Destination::Nowhere).then(|| self.leave_frame())??;
+        Some(call.next())
+    }
+
+    #[inline(always)]
+    fn leave_frame(&mut self) -> Option<()> {
+        let (frame, caller) = (self.frame, self.frame.caller()?);
+        match frame.flags.get() {
+            0 => frame.recycle(),
+            CAPTURED => frame.set_caller(None),
+            _ => return None,
+        }
+        self.frame = caller;
+        self.vm.frame.set(caller);
+        Some(())
+    }
+
+    #[inline(always)]
+    pub fn unbox(&mut self) -> Option<Pc> {
+        self.give(self.guarded(1)?.slot::<u64>(FIRST_SLOT).get())
+    }
+
+    #[inline(always)]
+    pub fn unbox_int_as_num(&mut self) -> Option<Pc> {
+        self.give(self.guarded(1)?.slot::<i64>(FIRST_SLOT).get() as f64)
+    }
+
+    #[inline(always)]
+    pub fn store_in_box(&mut self) -> Option<Pc> {
+        self.guarded(0)?.slot::<u64>(FIRST_SLOT).set(self.read(1));
+        self.next()
+    }
+
+    #[inline(always)]
+    pub fn if_box(&mut self) -> Option<Pc> {
+        self.branch_if(self.guarded(0)?.slot::<i64>(FIRST_SLOT).get() != 0, 1)
+    }
+
+    #[inline(always)]
+    pub fn unless_box(&mut self) -> Option<Pc> {
+        self.branch_if(self.guarded(0)?.slot::<i64>(FIRST_SLOT).get() == 0, 1)
+    }
+
+    #[inline(always)]
+    fn step_box(&self, step: i64) -> Option<Pc> {
+        let value = self.guarded(0)?.slot::<i64>(FIRST_SLOT);
+        value.set(value.get().checked_add(step)?);
+        self.next()
+    }
+
+    #[inline(always)]
+    pub fn inc_box(&mut self) -> Option<Pc> {
+        self.step_box(1)
+    }
+
+    #[inline(always)]
+    pub fn dec_box(&mut self) -> Option<Pc> {
+        self.step_box(-1)
+    }
+
+    #[inline(always)]
+    pub fn box_int(&mut self) -> Option<Pc> {
+        self.allocating(|vm| vm.new_integer(self.read(1)))
+    }
+
+    #[inline(always)]
+    pub fn box_num(&mut self) -> Option<Pc> {
+        self.allocating(|vm| vm.new_float(self.read(1)))
+    }
+
+    #[inline(always)]
+    pub fn box_str(&mut self) -> Option<Pc> {
+        self.allocating(|vm| vm.new_string(self.read(1)))
+    }
+
+    boxed_arithmetic! {
+        add_boxed, add_to_box = Add;
+        sub_boxed, sub_from_box = Subtract;
+        mul_boxed, mul_box_by = Multiply;
+        div_boxed = Divide;
+        mod_boxed = Modulus;
+    }
+
+    #[inline(always)]
+    pub fn compare_boxed(&mut self) -> Option<Pc> {
+        let order =
+            match (unboxed(self.vm, Value::Pmc(self.read(0))), unboxed(self.vm, self.value(1))) {
+                (Value::Int(left), Value::Int(right)) => left.cmp(&right),
+                (Value::Num(left), Value::Num(right)) => left.partial_cmp(&right)?,
+                _ => return None,
+            };
+        let outcome = [ON_LESS, ON_EQUAL, ON_GREATER][(order as i8 + 1) as usize];
+        self.branch_if(self.pc.detail.get() & outcome != 0, 2)
+    }
+
+    #[inline(always)]
+    fn element<E: Element>(&self) -> Option<E> {
+        self.guarded(1)?.items().get(self.read(2))
+    }
+
+    #[inline(always)]
+    pub fn get_number_at(&mut self) -> Option<Pc> {
+        self.give(self.element::<i64>()?)
+    }
+
+    #[inline(always)]
+    pub fn get_reference_at(&mut self) -> Option<Pc> {
+        self.give(self.element::<Pmc>()?.non_null()?)
+    }
+
+    #[inline(always)]
+    pub fn get_boxed_int_at(&mut self) -> Option<Pc> {
+        self.give(self.element::<Pmc>()?.exactly(self.vm.core().integer)?.iv.get())
+    }
+
+    #[inline(always)]
+    pub fn get_boxed_num_at(&mut self) -> Option<Pc> {
+        self.give(self.element::<Pmc>()?.exactly(self.vm.core().float)?.fv.get())
+    }
+
+    #[inline(always)]
+    pub fn set_number_at(&mut self) -> Option<Pc> {
+        self.guarded(0)?.items::<i64>().set(self.read(1), self.read(2)).then(|| self.pc.next())
+    }
+
+    #[inline(always)]
+    pub fn set_reference_at(&mut self) -> Option<Pc> {
+        self.guarded(0)?.items::<Pmc>().set(self.read(1), self.read(2)).then(|| self.pc.next())
+    }
+
+    #[inline(always)]
+    pub fn elements(&mut self) -> Option<Pc> {
+        self.give(self.guarded(1)?.items::<i64>().len())
+    }
+
+    #[inline(always)]
+    fn push<E: Element>(&self) -> Option<Pc> {
+        self.may_allocate()?;
+        self.guarded(0)?.items::<E>().push(self.vm, self.read(1)).ok()?;
+        self.next()
+    }
+
+    #[inline(always)]
+    pub fn push_number(&mut self) -> Option<Pc> {
+        self.push::<i64>()
+    }
+
+    #[inline(always)]
+    pub fn push_reference(&mut self) -> Option<Pc> {
+        self.push::<Pmc>()
+    }
+
+    #[inline(always)]
+    fn attribute(&self, operand: usize) -> Option<(Pmc, &Cell<u64>)> {
+        let object = self.read::<Pmc>(operand).non_null()?;
+        let offset = match self.pc.site() {
+            _ if object.class_word() == self.pc.guard.get() => self.pc.detail.get(),
+            Some(Site::Attribute(offsets)) => offsets.get(object.class_word())?,
+            _ => return None,
+        };
+        Some((object, Guarded(object).slot(offset.into())))
+    }
+
+    #[inline(always)]
+    pub fn get_attribute(&mut self) -> Option<Pc> {
+        self.give(self.attribute(1)?.1.get())
+    }
+
+    #[inline(always)]
+    pub fn set_attribute(&mut self) -> Option<Pc> {
+        let (object, slot) = self.attribute(0)?;
+        slot.set(self.read(2));
+        // SAFETY: the object is an allocated cell.
+        unsafe { write_barrier(object.raw()) };
+        self.next()
+    }
+
+    #[inline(always)]
+    fn new_object(&self, class: Pmc) -> Option<Pc> {
+        if class.raw() as usize != self.pc.guard.get() {
+            return None;
+        }
+        // SAFETY: the guard is the address of a class.
+        let class = unsafe { Class::from_address(self.pc.guard.get()) };
+        self.allocating(|vm| class.allocate(vm))
+    }
+
+    #[inline(always)]
+    pub fn new_of_class(&mut self) -> Option<Pc> {
+        self.new_object(self.read(1))
+    }
+
+    #[inline(always)]
+    pub fn new_named(&mut self) -> Option<Pc> {
+        self.new_object(self.looked_up()?)
+    }
+
+    #[inline(always)]
+    pub fn get_class(&mut self) -> Option<Pc> {
+        self.give(self.looked_up()?)
+    }
+
+    #[inline(always)]
+    pub fn get_global(&mut self) -> Option<Pc> {
+        self.give(self.looked_up()?.exactly(self.vm.core().global)?.value.get().non_null()?)
+    }
+
+    /// `detail` is the value's operand.
+    #[inline(always)]
+    pub fn set_global(&mut self) -> Option<Pc> {
+        let value = self.read::<Pmc>(usize::from(self.pc.detail.get() & 3));
+        let global = self.looked_up()?.exactly(self.vm.core().global)?;
+        (!value.is::<NameSpace>()).then(|| global.value.set(value))?;
+        self.next()
+    }
+
+    #[inline(always)]
+    fn lexical(&self, value: usize) -> Option<(Frame, u32)> {
+        let Site::Lexical(site) = self.pc.site()? else { return None };
+        let (scope, register) = site.cached(self.frame)??;
+        (register.kind == self.pc.kind(value)).then_some((scope, register.offset))
+    }
+
+    #[inline(always)]
+    pub fn find_lexical(&mut self) -> Option<Pc> {
+        let (scope, offset) = self.lexical(0)?;
+        // SAFETY: the site has checked that the scope's code is the one with this register.
+        self.give(unsafe { scope.read::<u64>(offset) })
+    }
+
+    #[inline(always)]
+    pub fn store_lexical(&mut self) -> Option<Pc> {
+        let (scope, offset) = self.lexical(1)?;
+        // SAFETY: as in `find_lexical`.
+        unsafe { scope.write::<u64>(offset, self.read(1)) };
+        scope.write_barrier();
+        self.next()
+    }
+}
