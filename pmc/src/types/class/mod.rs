@@ -90,15 +90,15 @@ impl ClassObject {
         what.map_or_else(|| this.inspect(rt), |what| this.inspect_str(rt, what))
     }
 
-    /// Gives the class's name, after naming it if it has none and a name is passed.
+    /// Gives the class's name, after giving it a name, or a further one, if that is passed.
     #[method(name = "name")]
     fn name_method(this: Ref<Self>, rt: &Runtime, name: Option<Value>) -> Res<Str> {
         if let Some(name) = name {
             let (class, namespace) = (described(this.pmc(), rt)?, rt.namespace_for_class(name)?);
             if this.namespace.get().is_null() {
                 class.settle_in(rt, namespace)?;
-            } else if this.namespace.get() != namespace.pmc() {
-                return refuse(rt, format!("Class '{}' cannot be renamed", class.full_name()));
+            } else if namespace.class().is_none() {
+                namespace.alias_class(rt, class.pmc());
             }
         }
         Ok(this.name.get())

@@ -206,8 +206,7 @@ impl NameSpace {
     /// Makes its name stand for a class or role.
     #[method]
     fn set_class(this: Ref<Self>, rt: &Runtime, class: Pmc) {
-        this.class.set(class);
-        rt.invalidate_caches();
+        this.alias_class(rt, class);
     }
 
     /// Gives the namespace at a path below this one, making what is missing.

@@ -187,18 +187,22 @@ impl Ref<NameSpace> {
 
     /// Makes `class` its class, which takes the methods and overrides that have been installed.
     pub fn attach_class(self, rt: &Runtime, class: Class) {
-        self.class.set(class.pmc());
+        self.alias_class(rt, class.pmc());
         class.object().namespace.set(self.pmc());
         if class.native().is_none() {
             class.adopt(rt, &self.methods.borrow(), &self.overrides.borrow());
         }
+    }
+
+    /// Makes its name stand for a class or role, and nothing more.
+    pub(crate) fn alias_class(self, rt: &Runtime, class: Pmc) {
+        self.class.set(class);
         rt.invalidate_caches();
     }
 
     pub(crate) fn attach_role(self, rt: &Runtime, role: Ref<Role>) {
         if self.class().is_none() {
-            self.class.set(role.pmc());
-            rt.invalidate_caches();
+            self.alias_class(rt, role.pmc());
         }
         for (&name, &method) in self.methods.borrow().iter() {
             role.methods.borrow_mut().insert(name, method);
