@@ -40,6 +40,10 @@ pub struct ClassData {
     pub(super) linearization: RefCell<Rc<[Class]>>,
     /// Made on demand, and dropped when an ancestor's parents change.
     pub(super) search_order: RefCell<Option<Rc<[Class]>>>,
+    /// Likewise. The names are interned.
+    pub(super) names: RefCell<Option<Table<Str, u8>>>,
+    /// The overrides of `init` and its kin in the linearization, base first.
+    pub(super) initializers: RefCell<Vec<(Entry, Pmc)>>,
     pub(super) own_attributes: RefCell<Vec<Attribute>>,
     pub(super) own_methods: RefCell<Table<Str, Pmc>>,
     pub(super) own_overrides: RefCell<Table<Str, Pmc>>,
@@ -150,6 +154,7 @@ impl Class {
 
     pub fn set_full_name(self, rt: &Runtime, name: Str) {
         self.0.full_name.set(rt.intern_str(name));
+        self.forget_names(rt);
     }
 
     /// Its declaration, if it is a native type.
@@ -228,6 +233,8 @@ impl Class {
             children: RefCell::default(),
             linearization: RefCell::default(),
             search_order: RefCell::default(),
+            names: RefCell::default(),
+            initializers: RefCell::default(),
             own_attributes: RefCell::default(),
             own_methods: RefCell::default(),
             own_overrides: RefCell::default(),

@@ -54,11 +54,6 @@ impl Class {
         self == other || self.identity().search_order().contains(&other)
     }
 
-    /// Whether it or an ancestor has this full name.
-    pub fn is_named_or_inherits(self, name: Str) -> bool {
-        !name.is_empty() && self.search_order().iter().any(|class| class.full_name() == name)
-    }
-
     /// Whether `base` is a native type whose struct its instances contain.
     pub fn has_native_base(self, base: Class) -> bool {
         base.native().is_some() && self.identity().linearization.borrow().contains(&base)

@@ -123,6 +123,14 @@ impl Class {
         self.overrides.get()?.get(entry.index())?.get().non_null()
     }
 
+    /// The overrides of `init`, `init_pmc` or `init_int` that `new` runs, in order.
+    #[inline]
+    pub fn initializers(self, entry: Entry) -> impl Iterator<Item = Pmc> {
+        // One at a time, because an initialiser may change the class.
+        let all = (0..).map_while(move |index| self.initializers.borrow().get(index).copied());
+        all.filter(move |&(of, _)| of == entry).map(|(_, sub)| sub)
+    }
+
     /// Whether a native base fills this entry, overridden or not.
     pub fn natively_customizes(self, entry: Entry) -> bool {
         self.natively_customized.get() & entry.bit() != 0
@@ -131,6 +139,7 @@ impl Class {
     pub(super) fn members_changed(self, rt: &Runtime) {
         for class in self.descendants() {
             class.search_order.take();
+            class.names.take();
             class.resolve_vtable();
         }
         self.forget_methods(rt);
@@ -139,6 +148,7 @@ impl Class {
     /// Fills the vtable from the linearization, the most basic class first.
     pub(super) fn resolve_vtable(self) {
         let mut overrides: Vec<(Override, Pmc)> = Vec::new();
+        let mut initializers = Vec::new();
         let mut native_entries = 0;
         self.native_vtable.copy_from(&VTable::default());
         for class in self.linearization().iter().rev() {
@@ -147,12 +157,15 @@ impl Class {
                 native_entries |= native.entries.iter().fold(0, |bits, entry| bits | entry.bit());
                 overrides.retain(|(name, _)| !native.entries.contains(&name.entry()));
             }
-            let own = class.own_overrides();
-            overrides.extend(
-                own.iter()
-                    .filter_map(|(name, &sub)| Some((Override::named(&name.to_string())?, sub))),
-            );
+            for (name, &sub) in class.own_overrides().iter() {
+                let Some(name) = Override::named(&name.to_string()) else { continue };
+                overrides.push((name, sub));
+                if matches!(name.entry(), Entry::init | Entry::init_pmc | Entry::init_int) {
+                    initializers.push((name.entry(), sub));
+                }
+            }
         }
+        self.initializers.replace(initializers);
         self.vtable.copy_from(&self.native_vtable);
         self.natively_customized.set(native_entries);
         self.customized.set(

@@ -10,9 +10,11 @@ mod instantiate;
 mod layout;
 mod lookup;
 mod members;
+mod names;
 mod tables;
 mod variants;
 
 pub use arena::{Class, ClassData, ClassOf};
 pub use layout::{Attribute, AttributeFlags, Layout, Slot};
+pub(crate) use names::relation;
 pub use tables::{AttributeType, Tables, TypeSizes};

@@ -138,9 +138,8 @@ pub struct MultiSub {
 
 fn require_callable(rt: &Runtime, sub: Value) -> Res<()> {
     let class = sub.to_pmc(rt)?.class();
-    let is_callable = |class: Class| {
-        class.provides(rt.intern("invokable")) || class.customizes(crate::Entry::invoke)
-    };
+    let is_callable =
+        |class: Class| class.provides(rt, "invokable") || class.customizes(crate::Entry::invoke);
     if class.is_some_and(is_callable) {
         return Ok(());
     }

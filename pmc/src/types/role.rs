@@ -86,6 +86,8 @@ impl Role {
     fn name_method(this: Ref<Self>, rt: &Runtime, name: Option<Value>) -> Res<Str> {
         if let Some(name) = name {
             Self::settle_in(this, rt, rt.namespace_for_class(name)?);
+            let holds_it = |class: &Class| class.object().roles.borrow().contains(&this.pmc());
+            rt.classes().into_iter().filter(holds_it).for_each(|class| class.forget_names(rt));
         }
         Ok(this.name.get())
     }
@@ -182,17 +184,13 @@ impl Role {
     #[method]
     fn does(this: Ref<Self>, _: &Runtime, name: Str) -> bool {
         let is_it = |role: Ref<Role>| role.name.get() == name;
-        is_it(this) || any_role(&this.roles, is_it)
+        is_it(this) || this.roles.borrow().iter().filter_map(|role| role.cast()).any(is_it)
     }
 
     #[vtable]
     fn does_pmc(this: Ref<Self>, _: &Runtime, role: Pmc) -> bool {
         this.pmc() == role || this.roles.borrow().contains(&role)
     }
-}
-
-fn any_role(roles: &Boxed<Vec<Pmc>>, test: impl Fn(Ref<Role>) -> bool) -> bool {
-    roles.borrow().iter().filter_map(|role| role.cast()).any(test)
 }
 
 /// Adds a role to a list, with the roles that it has.
@@ -213,19 +211,9 @@ pub(super) fn for_each(rt: &Runtime, list: Pmc, mut each: impl FnMut(Pmc) -> Res
 }
 
 impl Class {
-    /// Whether it or an ancestor has a role that passes `test`.
-    pub fn has_role(self, test: impl Fn(Ref<Role>) -> bool) -> bool {
-        self.search_order().iter().any(|class| any_role(&class.object().roles, &test))
-    }
-
-    /// Whether a native base provides this interface, or it has a role of this name.
-    pub fn provides(self, name: Str) -> bool {
-        let natively = |class: &Class| {
-            class.native().is_some_and(|native| native.provides.split(' ').any(|word| name == word))
-        };
-        !name.is_empty()
-            && (self.linearization().iter().any(natively)
-                || self.has_role(|role| role.name.get() == name))
+    /// Whether it or an ancestor has this role.
+    pub fn has_role(self, role: Pmc) -> bool {
+        self.search_order().iter().any(|class| class.object().roles.borrow().contains(&role))
     }
 }
 

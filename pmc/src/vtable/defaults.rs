@@ -1,5 +1,6 @@
 //! What an entry does for a class that does not define it.
 
+use crate::class::relation::{ANCESTOR, CLASS_ALIAS, INSTANCE_ALIAS, PROVIDED};
 use crate::types::{Hash, Key, Undef};
 use crate::{Class, ErrorKind, Kind, Pmc, Res, Runtime, Str, Value};
 
@@ -63,13 +64,8 @@ pub fn find_method(this: Pmc, rt: &Runtime, name: Str) -> Res<Pmc> {
 
 /// As on Parrot, an instance of a user class is also an Object, and all that its class object is.
 pub fn isa(this: Pmc, rt: &Runtime, name: Str) -> Res<bool> {
-    let class = class(this, rt)?;
-    Ok(class.is_named_or_inherits(name)
-        || class.native().is_none() && (name == "Object" || name == "Class")
-        || this.as_class().is_some_and(|described| {
-            described.is_named_or_inherits(name)
-                || described.native().is_some() && name == "PMCProxy"
-        }))
+    Ok(class(this, rt)?.relations(rt, name) & (ANCESTOR | INSTANCE_ALIAS) != 0
+        || this.as_class().is_some_and(|it| it.relations(rt, name) & (ANCESTOR | CLASS_ALIAS) != 0))
 }
 
 pub fn isa_pmc(this: Pmc, rt: &Runtime, other: Pmc) -> Res<bool> {
@@ -89,16 +85,19 @@ pub fn isa_pmc(this: Pmc, rt: &Runtime, other: Pmc) -> Res<bool> {
 /// Classes, and instances of user classes, also do whatever they are.
 pub fn does(this: Pmc, rt: &Runtime, role: Str) -> Res<bool> {
     let (class, described) = (class(this, rt)?, this.as_class());
-    Ok(class.provides(role)
-        || described.is_some_and(|described| described.provides(role))
-        || (class.native().is_none() || described.is_some()) && isa(this, rt, role)?)
+    let accepted = match (class.native(), described) {
+        (Some(_), None) => PROVIDED,
+        _ => PROVIDED | ANCESTOR | INSTANCE_ALIAS,
+    };
+    Ok(class.relations(rt, role) & accepted != 0
+        || described.is_some_and(|it| it.relations(rt, role) & !INSTANCE_ALIAS != 0))
 }
 
 pub fn does_pmc(this: Pmc, rt: &Runtime, role: Pmc) -> Res<bool> {
     let class = this.as_class().unwrap_or(class(this, rt)?);
     let named = rt.find_class_object(role.into())?;
     let wanted = named.non_null().unwrap_or(role);
-    Ok(class.has_role(|role| role.pmc() == wanted) || isa_pmc(this, rt, role)?)
+    Ok(class.has_role(wanted) || isa_pmc(this, rt, role)?)
 }
 
 /// What every object tells: the flags that Parrot has for "is a PMC" and "is a class".

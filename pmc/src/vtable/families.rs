@@ -41,9 +41,7 @@ fn dispatch_keyed<T: Outcome>(
     let stand_ins = [Some(general), by_string].into_iter().flatten();
     let stand_ins = stand_ins.filter(|_| !class.natively_customizes(name.entry()));
     for index in [name.index()].into_iter().chain(stand_ins) {
-        if let Some(sub) =
-            Override::all().nth(index).and_then(|name| this.active_override(rt, name))
-        {
+        if let Some(sub) = this.active_override(rt, Override(index as u8)) {
             let key = if index == general { Key::wrap(rt, key).into() } else { key };
             let args = [key, value.unwrap_or_default()];
             return call_override(this, rt, sub, &args[..1 + usize::from(value.is_some())]);
@@ -95,14 +93,7 @@ fn run_initializers(this: Pmc, rt: &Runtime, entry: Entry, args: &[Value]) -> Re
     {
         this.set_known_attributes(rt, attributes)?;
     }
-    let name = rt.intern(Override::of(entry).name());
-    for ancestor in class.linearization().iter().rev() {
-        let own = ancestor.own_overrides().get(&name).copied();
-        if let Some(sub) = own {
-            call_override::<()>(this, rt, sub, args)?;
-        }
-    }
-    Ok(())
+    class.initializers(entry).try_for_each(|sub| call_override(this, rt, sub, args))
 }
 
 pub mod find_method {

@@ -17,9 +17,21 @@ const FIRST_NAME: [u8; OVERRIDE_NAMES.len() + 1] = {
 
 pub const OVERRIDE_COUNT: usize = FIRST_NAME[OVERRIDE_NAMES.len()] as usize;
 
+/// The entry that each name belongs to.
+const ENTRY_OF: [Entry; OVERRIDE_COUNT] = {
+    let mut entries = [Entry::init; OVERRIDE_COUNT];
+    let (mut name, mut entry) = (0, 0);
+    while name < OVERRIDE_COUNT {
+        entry += (name == FIRST_NAME[entry + 1] as usize) as usize;
+        entries[name] = Entry::ALL[entry];
+        name += 1;
+    }
+    entries
+};
+
 /// One name that a `:vtable` sub can have, such as `get_string_keyed_int`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Override(u8);
+pub struct Override(pub(super) u8);
 
 /// What an argument contributes to the choice of a name within a family.
 pub trait Selector {
@@ -83,8 +95,9 @@ impl Override {
         self.0.into()
     }
 
+    #[inline]
     pub fn entry(self) -> Entry {
-        Entry::ALL[FIRST_NAME.partition_point(|&first| first <= self.0) - 1]
+        ENTRY_OF[self.index()]
     }
 
     /// Its position among its entry's names.

@@ -293,6 +293,7 @@ impl ClassObject {
             class.set_method(rt, name, MultiSub::absorb(rt, class.own_method(name), method)?);
         }
         role::enlist(&this.roles, role);
+        class.forget_names(rt);
         Ok(())
     }
 

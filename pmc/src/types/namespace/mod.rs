@@ -41,7 +41,7 @@ pub struct NameSpace {
 }
 
 fn is_sub(rt: &Runtime, value: Pmc) -> bool {
-    value.class().is_some_and(|class| class.provides(rt.intern("invokable")))
+    value.class().is_some_and(|class| class.provides(rt, "invokable"))
 }
 
 /// `place` is what stands between the type and the method's name.

@@ -94,6 +94,7 @@ pub(super) fn walk(
     mut step: impl FnMut(Str, bool) -> bool,
 ) -> Res<bool> {
     if let Value::Pmc(array) = path
+        && array.exactly(rt.core().key).is_none()
         && (array.is::<FixedArray<Str>>() || array.is::<FixedArray<Pmc>>())
     {
         let length = array.elements(rt)?;
