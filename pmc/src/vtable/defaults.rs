@@ -100,8 +100,14 @@ pub fn does_pmc(this: Pmc, rt: &Runtime, role: Pmc) -> Res<bool> {
     Ok(class.has_role(wanted) || isa_pmc(this, rt, role)?)
 }
 
-/// What every object tells: the flags that Parrot has for "is a PMC" and "is a class".
+/// What every object tells: its classes in method order, and the flags that Parrot has for
+/// "is a PMC" and "is a class".
 pub fn inspect_str(this: Pmc, rt: &Runtime, what: Str) -> Res<Pmc> {
+    if what == "mro" {
+        let order = class(this, rt)?.linearization();
+        let classes: Vec<Pmc> = order.iter().map(|class| class.pmc()).collect();
+        return rt.new_array(&classes).map(Pmc::from);
+    }
     if what != "flags" {
         let message = format!("Unknown introspection value '{what}'");
         return Err(rt.error(ErrorKind::InvalidOperation, message));
