@@ -261,7 +261,7 @@ complex_behaviour! {
     /// The inverse cosecant.
     acsc(z) = asin(reciprocal(z));
     /// The hyperbolic sine.
-    sinh(z) = positive_zeros(z.sinh());
+    sinh(z) = z.sinh();
     /// The hyperbolic cosine.
     cosh(z) = positive_zeros(z.cosh());
     /// The hyperbolic tangent.
