@@ -7,6 +7,7 @@ use crate::calls::Shape;
 use crate::types::{Coroutine, Sub};
 use pir::{MultiType, Program, StringId};
 use pmc::prelude::*;
+use pmc::types::{Float, Integer};
 use pmc::types::{Key, NameSpace, SubEntry};
 use pmc::{Chars, Encoding};
 use std::rc::Rc;
@@ -176,6 +177,10 @@ impl Vm {
                         .instantiate(self, None)?;
                     let is_list = *program[class].bytes == *b"FixedIntegerArray";
                     match pir::integer_list(&program[text]).filter(|_| is_list) {
+                        // Set to a string, an Integer or a Float would become a String.
+                        None if value.is::<Integer>() || value.is::<Float>() => {
+                            value.set_pmc(self, self.new_string(unit.string(self, text)))?;
+                        }
                         None => value.set_string_native(self, unit.string(self, text))?,
                         Some(elements) => {
                             value.set_integer_native(self, elements.len() as i64)?;

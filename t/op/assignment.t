@@ -41,6 +41,8 @@
     $P2 = new 'Undef'
     assign $P0, $P2
     holds($P0, 'Undef ', 'assigning an Undef')
+    .const 'Float' half = '0.5'
+    holds(half, 'Float 0.5', 'a constant has its declared type')
     null $P0
     $S9 = 'no error'
     push_eh caught1
