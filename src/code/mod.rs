@@ -180,4 +180,11 @@ impl Code {
         self.pool.set(None);
         self.is_pooling.set(false);
     }
+
+    /// Has the next collection empty its pool.
+    pub(crate) fn start_pooling(self, vm: &Vm) {
+        if !self.is_pooling.replace(true) {
+            vm.pooling.borrow_mut().push(self);
+        }
+    }
 }

@@ -123,9 +123,7 @@ impl Frame {
     #[inline(never)]
     fn allocate(vm: &Vm, code: Code) -> Frame {
         let skeleton = &code.body(vm).skeleton;
-        if !code.is_pooling.replace(true) {
-            vm.pooling.borrow_mut().push(code);
-        }
+        code.start_pooling(vm);
         let cell = vm.heap.alloc(size_of_val(&**skeleton));
         // SAFETY: the cell is new and as large as the skeleton, which is a whole blank frame.
         unsafe {

@@ -163,6 +163,8 @@ impl Host for Vm {
     fn trace_roots(&self, tracer: &mut Tracer) {
         // A free frame is garbage like any other, so the pools start afresh.
         self.pooling.borrow_mut().drain(..).for_each(Code::empty_pool);
+        // The running frames will go to pools too, which the next collection must empty.
+        self.frame().chain().for_each(|frame| frame.code.start_pooling(self));
         self.frame().trace_running(tracer);
         self.pending.borrow().args().trace(tracer);
         self.io.trace(tracer);
