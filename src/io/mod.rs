@@ -173,3 +173,26 @@ impl Vm {
         self.io.redirect(which, writer)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::io::{Read, Seek};
+
+    #[test]
+    fn an_embedder_gets_both_streams_in_order() {
+        let mut file = tempfile::tempfile().unwrap();
+        let vm = Vm::new();
+        for which in [Standard::Output, Standard::Error] {
+            vm.redirect(which, Box::new(file.try_clone().unwrap())).unwrap();
+        }
+        vm.io.print(&vm, Standard::Output, vm.str("first ")).unwrap();
+        vm.io.write_error(&vm, "second ");
+        let handle = vm.io.handle(&vm, Standard::Output);
+        crate::types::print_to(&vm, handle, vm.str("third")).unwrap();
+        drop(vm);
+        let mut written = String::new();
+        file.rewind().and_then(|()| file.read_to_string(&mut written)).unwrap();
+        assert_eq!(written, "first second third");
+    }
+}

@@ -340,13 +340,15 @@ impl Str {
         }
         let cell =
             allocate(rt, len, size_of::<Header>() + len.min(MAX_STRING_LENGTH) * width(wide))?;
-        let rest = others.iter().flat_map(|part| [self.chars(), part.chars()]);
-        Ok(Str::assemble(
-            cell,
-            [first.chars()].into_iter().chain(rest),
-            len,
-            labels(encoding, wide),
-        ))
+        let whole = Str::assemble(cell, [first.chars()].into_iter(), len, labels(encoding, wide));
+        // SAFETY: the new cell has room for `len` characters, of which the first part's are written.
+        unsafe {
+            let mut end = cell.add(HEADER_WORDS).cast::<u8>().add(first.len() * width(wide));
+            for part in others {
+                end = write_chars(write_chars(end, self.chars(), wide), part.chars(), wide);
+            }
+        }
+        Ok(whole)
     }
 
     fn append(self, rt: &Runtime, right: Chars, labels: usize) -> Res<Str> {

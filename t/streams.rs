@@ -1,0 +1,59 @@
+//! What reaches the standard streams and files of a whole run, and in which order.
+
+use std::process::Command;
+
+/// Runs a shell line in which `run` stands for a program with this body. Gives what it printed.
+fn shell(line: &str, body: &str) -> String {
+    let directory = tempfile::tempdir().unwrap();
+    std::fs::write(directory.path().join("main.pir"), format!(".sub main\n{body}\n.end\n"))
+        .unwrap();
+    let script = format!("run() {{ \"$0\" main.pir; }}; {line}");
+    let mut shell = Command::new("sh");
+    shell.args(["-c", &script, env!("CARGO_BIN_EXE_corella")]).current_dir(&directory);
+    String::from_utf8(shell.output().unwrap().stdout).unwrap()
+}
+
+#[test]
+fn output_errors_and_commands_keep_their_order() {
+    let body = "print 1\nprinterr 2\nprint 3\n$I0 = spawnw 'printf 4'\nprint 5\n\
+                $P0 = open 'cat', 'wp'\nprint $P0, 6\nclose $P0\nprint 7\n\
+                $P0 = fdopen 1, 'w'\nprint $P0, 8\nclose $P0\nprint 9";
+    assert_eq!(shell("run 2>&1", body), "123456789");
+}
+
+#[test]
+fn every_ending_flushes_every_handle() {
+    for ending in ["noop", "end", "exit 3", "die 'stop'"] {
+        let body = format!("$P0 = open 'data', 'w'\nprint $P0, 'file'\nprint 'out '\n{ending}");
+        assert_eq!(shell("run; cat data", &body), "out file", "{ending}");
+    }
+}
+
+#[test]
+fn a_closed_pipe_ends_the_run_quietly_whatever_handler_there_is() {
+    let body =
+        "$P0 = open 'data', 'w'\nprint $P0, 'kept'\npush_eh again\nagain:\nsay 'y'\ngoto again";
+    assert_eq!(shell("run 2>errors | head -1; cat errors data", body), "y\nkept");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_full_disk_is_an_exception_or_else_a_failed_run() {
+    let caught = "$P0 = open '/dev/full', 'w'\npush_eh full\nprint $P0, 'x'\nclose $P0\n.return ()\n\
+                  full:\n.get_results ($P1)\nprint $P1";
+    assert_eq!(shell("run", caught), "Write error: No space left on device");
+    for (line, body) in [
+        ("run 2>&1 >/dev/full", "print 'x'"),
+        ("run 2>&1", "$P0 = open '/dev/full', 'w'\nprint $P0, 'x'"),
+    ] {
+        let printed = shell(&format!("{line} || echo failed"), body);
+        assert!(printed.contains("No space left") && printed.ends_with("failed\n"), "{printed}");
+    }
+}
+
+#[test]
+fn standard_input_is_read_by_character_and_by_line() {
+    let body = "$S0 = read 2\nsay $S0\n$P0 = getstdin\n$S0 = $P0.'readline_interactive'()\nsay $S0\n\
+                $S0 = $P0.'readall'()\nprint $S0";
+    assert_eq!(shell("printf 'a\u{e9}bc\\r\\nrest' | run", body), "a\u{e9}\nbc\nrest");
+}
