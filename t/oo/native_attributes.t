@@ -60,6 +60,8 @@
     $P1 = get_class 'Exception'
     addparent $P0, $P1
     $P2 = new $P0
+    $I0 = getattribute $P2, 'severity'
+    is($I0, 2, 'each native base is initialised')
     push $P2, 7
     setattribute $P2, 'severity', 4
     $P3 = clone $P2

@@ -1,9 +1,12 @@
 //! Parents, the C3 linearization, and mixins.
 
 use super::Class;
-use crate::{ErrorKind, Res, Runtime, Str};
+use crate::{ErrorKind, Res, Runtime};
 use hashbrown::{HashMap, HashSet};
 use std::rc::Rc;
+
+/// Each class lists its ancestors, so a chain of classes takes room with the square of its length.
+const MAX_ANCESTORS: usize = 5000;
 
 impl Class {
     /// Its direct parents, without mixins.
@@ -59,6 +62,17 @@ impl Class {
         base.native().is_some() && self.identity().linearization.borrow().contains(&base)
     }
 
+    /// The native types that it inherits from, without those that they extend.
+    pub(super) fn native_bases(self) -> impl DoubleEndedIterator<Item = Class> {
+        let mut bases: Vec<Class> = Vec::new();
+        for &class in self.linearization().iter().filter(|class| class.native().is_some()) {
+            if !bases.iter().any(|base| base.has_native_base(class)) {
+                bases.push(class);
+            }
+        }
+        bases.into_iter()
+    }
+
     /// Whether Parrot would give its instances a `proxy` attribute for `base`, or for any base.
     pub fn has_proxy_for(self, base: Option<Class>) -> bool {
         let is_proxied = |class: &Class| *class != self && self.has_native_base(*class);
@@ -104,6 +118,9 @@ impl Class {
             return refuse(format!(
                 "Loop in class hierarchy: '{name}' is an ancestor of '{parent_name}'"
             ));
+        }
+        if parent.linearization.borrow().len() - 1 > MAX_ANCESTORS {
+            return refuse(format!("A parent may have at most {MAX_ANCESTORS} ancestors"));
         }
         self.change_parents(rt, |parents| parents.push(parent))?;
         parent.children.borrow_mut().push(self);

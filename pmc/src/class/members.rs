@@ -70,11 +70,20 @@ impl Class {
 
     /// Makes it and its descendants look for their methods afresh.
     pub fn forget_methods(self, rt: &Runtime) {
-        for class in self.descendants() {
+        self.forget(rt, |class| {
             class.resolved_methods.borrow_mut().clear();
             class.answered_methods.take();
+        });
+    }
+
+    /// Clears something in it and its descendants. No site has met a class that has no instances.
+    pub(super) fn forget(self, rt: &Runtime, clear: impl Fn(Class)) {
+        for class in self.descendants() {
+            clear(class);
+            if class.is_sealed() {
+                rt.invalidate_caches();
+            }
         }
-        rt.invalidate_caches();
     }
 
     /// The methods that have been looked up and found.
@@ -166,6 +175,12 @@ impl Class {
             }
         }
         self.initializers.replace(initializers);
+        if self.native().is_none() && self.native_bases().nth(1).is_some() {
+            self.native_vtable.init.set(|this, rt| {
+                let bases = this.class().into_iter().flat_map(Class::native_bases);
+                bases.rev().try_for_each(|base| base.native_vtable.init.get()(this, rt))
+            });
+        }
         self.vtable.copy_from(&self.native_vtable);
         self.natively_customized.set(native_entries);
         self.customized.set(

@@ -58,7 +58,6 @@ impl Class {
 
     /// Call after changing its name or its roles.
     pub(crate) fn forget_names(self, rt: &Runtime) {
-        self.descendants().iter().for_each(|class| drop(class.names.take()));
-        rt.invalidate_caches();
+        self.forget(rt, |class| drop(class.names.take()));
     }
 }
