@@ -11,6 +11,7 @@ pub mod harness;
 mod interpreter;
 mod io;
 mod loader;
+mod machine;
 mod ops;
 mod types;
 mod vm;

@@ -40,6 +40,11 @@ pub trait Host: Any {
         Pmc::NULL
     }
 
+    /// The context of the sub that threw an exception, or null.
+    fn thrower(&self, _exception: Ref<types::Exception>) -> Pmc {
+        Pmc::NULL
+    }
+
     /// The namespace of the sub that is running, or null.
     fn running_namespace(&self) -> Pmc {
         Pmc::NULL

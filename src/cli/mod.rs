@@ -1,15 +1,53 @@
 //! The `corella` command.
 
 pub mod image;
+mod layout;
+mod observe;
+mod options;
+mod reference;
 mod run;
+mod tools;
 
+use crate::{Standard, Vm};
+use pmc::prelude::*;
 use std::process::ExitCode;
+
+/// What native code may use of the main thread's usual 8 MiB of stack.
+const STACK_BUDGET: usize = 6 << 20;
 
 pub fn main() -> ExitCode {
     let rest = std::env::args_os().skip(2);
     match std::env::args_os().nth(1).as_deref().and_then(|command| command.to_str()) {
         Some("image") => image::main(rest),
         Some("prove") => crate::harness::main(rest),
+        Some("check" | "dis" | "graph" | "layout" | "reference") => tools::main(),
         _ => run::main(),
     }
+}
+
+/// Runs `body` on a new machine, flushes its output, and reports an uncaught exception.
+/// `body` returns the status.
+fn with_vm(body: impl FnOnce(&Vm) -> Res<i64>) -> ExitCode {
+    let vm = Vm::new();
+    vm.heap.set_stack_budget(STACK_BUDGET);
+    vm.heap.set_torture(std::env::var_os("CORELLA_TORTURE").is_some());
+    let status = vm.heap.enter(|| {
+        let status = body(&vm).unwrap_or_else(|thrown| vm.report_uncaught(thrown));
+        // Even after `exit 0`, output that could not be written is a failure.
+        let flushed = vm.io.flush_all(&vm).map_or_else(|thrown| vm.report_uncaught(thrown), |()| 0);
+        let finished = i64::from(!vm.io.before_exit(&vm));
+        [status, flushed, finished].into_iter().find(|&status| status != 0).unwrap_or(0)
+    });
+    // The process is ending, so freeing the heap would only cost time.
+    std::mem::forget(vm);
+    ExitCode::from(status as u8)
+}
+
+/// Writes to standard output, byte for byte.
+fn print(vm: &Vm, bytes: &[u8]) -> Res<()> {
+    vm.io.print(
+        vm,
+        Standard::Output,
+        vm.str_from_chars(pmc::Chars::Narrow(bytes), pmc::Encoding::Binary),
+    )
 }

@@ -1,54 +1,87 @@
 //! `corella FILE [ARGS]`.
 
+use super::observe;
+use super::options::Options;
 use crate::Vm;
-use clap::Parser;
+use crate::io::process::from_os_bytes;
+use crate::loader::write_atomically;
+use crate::machine::Global;
+use pir::{Program, Syntax};
 use pmc::prelude::*;
-use std::ffi::OsString;
+use std::path::Path;
 use std::process::ExitCode;
+use std::time::Instant;
 
-/// What native code may use of the main thread's usual 8 MiB of stack.
-const STACK_BUDGET: usize = 6 << 20;
-
-/// Runs a PIR program.
-#[derive(Parser)]
-#[command(name = "corella", version)]
-struct Options {
-    /// Also look here for `.include` files
-    #[arg(short = 'I', long = "include", value_name = "DIR")]
-    include: Vec<String>,
-    /// Also look here for `load_bytecode` libraries
-    #[arg(short = 'L', long = "library", value_name = "DIR")]
-    library: Vec<String>,
-    /// Use the interpreter alone
-    #[arg(long)]
-    no_jit: bool,
-    /// The program, or - for standard input, and its arguments
-    #[arg(value_name = "FILE [ARGS]", required = true, trailing_var_arg = true)]
-    program: Vec<OsString>,
-}
+/// From `warnings.pasm`.
+const ALL_WARNINGS: i64 = 0xff;
 
 pub fn main() -> ExitCode {
-    let options = Options::parse();
-    let vm = Vm::new();
-    vm.heap.set_stack_budget(STACK_BUDGET);
-    vm.heap.set_torture(std::env::var_os("CORELLA_TORTURE").is_some());
-    let status = vm.heap.enter(|| {
-        let outcome = run(&vm, &options);
-        let flushed = vm.io.flush_all(&vm);
-        outcome.and(flushed).map_or_else(|thrown| vm.report_uncaught(thrown), |()| 0)
-    });
-    // The process is ending, so freeing the heap would only cost time.
-    std::mem::forget(vm);
-    ExitCode::from(status as u8)
+    let started = Instant::now();
+    let options = Options::from_command_line();
+    super::with_vm(|vm| {
+        if options.stats {
+            observe::report_statistics(vm, started);
+        }
+        carry_out(vm, &options).map(|()| 0)
+    })
 }
 
-fn run(vm: &Vm, options: &Options) -> Res<()> {
-    vm.loader.include_paths.borrow_mut().extend(options.include.iter().cloned());
-    vm.loader.library_paths.borrow_mut().extend(options.library.iter().cloned());
-    let arguments: Vec<Str> =
-        options.program.iter().map(|word| vm.str(&word.to_string_lossy())).collect();
-    let argv = vm.new_array(&arguments)?.pmc();
-    let unit = vm.load_program(vm.read_program(&options.program[0].to_string_lossy())?)?;
+fn carry_out(vm: &Vm, options: &Options) -> Res<()> {
+    options.search.apply(vm)?;
+    let path = Path::new(&options.program[0]);
+    if options.preprocess {
+        let text = vm.preprocess(&vm.read_source(path)?)?;
+        return save(vm, options.output.as_deref().unwrap_or("-".as_ref()), path, text.as_bytes());
+    }
+    let coverage = options.coverage.as_ref().map(|file| observe::Coverage::start(vm, file, path));
+    let coverage = coverage.transpose()?;
+    let program = match options.pasm {
+        true => vm.compile(&vm.read_source(path)?, Syntax::Pasm)?,
+        false => vm.read_program(path)?,
+    };
+    if let Some(output) = &options.output {
+        save(vm, output, path, &program.to_bytes())?;
+    }
+    if options.output.is_some() && !options.run {
+        return Ok(());
+    }
+    observe::start(vm, &program, options.trace.is_some_and(|flags| flags != 0), coverage);
+    run(vm, options, program)
+}
+
+fn save(vm: &Vm, output: &Path, input: &Path, bytes: &[u8]) -> Res<()> {
+    if output == "-" {
+        return super::print(vm, bytes);
+    }
+    refuse_overwriting(vm, output, input)?;
+    write_atomically(output, bytes).map_err(|message| vm.error(ErrorKind::PioError, message))
+}
+
+pub(super) fn refuse_overwriting(vm: &Vm, output: &Path, input: &Path) -> Res<()> {
+    if output
+        .canonicalize()
+        .is_ok_and(|output| input.canonicalize().is_ok_and(|input| input == output))
+    {
+        let message = format!("Cannot write '{}': it is the input file", output.display());
+        return Err(vm.error(ErrorKind::PioError, message));
+    }
+    Ok(())
+}
+
+fn run(vm: &Vm, options: &Options, program: Program) -> Res<()> {
+    vm.heap.set_limit(options.max_heap);
+    if options.warnings {
+        vm.warnings.initial.set(ALL_WARNINGS);
+    }
+    let arguments = vm.global(Global::Arguments)?;
+    for word in &options.program {
+        arguments.push(vm, from_os_bytes(vm, word.as_encoded_bytes()).into())?;
+    }
+    let unit = vm.install(program)?;
     unit.run_tagged(vm, "init")?;
-    vm.call(unit.main_sub(), &[argv.into()]).map(drop)
+    let Some(main) = unit.main_sub().non_null() else {
+        let message = format!("There is no sub to run in '{}'", options.program[0].display());
+        return Err(vm.error(ErrorKind::InvalidOperation, message));
+    };
+    vm.call(main, &[arguments.into()]).map(drop)
 }

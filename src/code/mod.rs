@@ -105,6 +105,14 @@ impl CodeData {
         kind == Some(&Some(register.kind))
     }
 
+    /// Its registers of one kind, and then its constants.
+    pub fn registers_of(&self, kind: Kind) -> impl Iterator<Item = Register> {
+        let kinds = self.linked().into_iter().flat_map(|body| body.kinds.iter().enumerate());
+        kinds
+            .filter(move |(_, found)| **found == Some(kind))
+            .map(move |(word, _)| Register { offset: (word * size_of::<usize>()) as u32, kind })
+    }
+
     /// The position of one of its instructions.
     #[inline]
     pub fn index_of(&self, pc: Pc) -> usize {

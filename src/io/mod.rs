@@ -24,6 +24,9 @@ const BROKEN_PIPE_STATUS: i32 = 128 + libc::SIGPIPE;
 /// A handle and its clones share one stream.
 pub type SharedStream = Rc<RefCell<Stream>>;
 
+/// The error is a message for the user.
+type ExitHook = Box<dyn FnOnce(&Vm) -> Result<(), String>>;
+
 /// Each is numbered as its file descriptor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Standard {
@@ -40,6 +43,7 @@ pub struct Streams {
     /// The other streams that can be written. They outlive their handles until they are flushed.
     writers: RefCell<Vec<SharedStream>>,
     pub environment: process::Environment,
+    exit_hooks: RefCell<Vec<ExitHook>>,
 }
 
 impl Trace for Streams {
@@ -104,6 +108,25 @@ impl Streams {
         }
     }
 
+    /// Writes to the process's own standard error, after what has been printed. No PIR runs.
+    pub fn write_diagnostic(&self, text: &str) {
+        self.synchronize_output();
+        let _ = io::stderr().write_all(text.as_bytes());
+    }
+
+    /// Has `hook` run when the command ends, even if a closed pipe ends it.
+    pub fn at_exit(&self, hook: impl FnOnce(&Vm) -> Result<(), String> + 'static) {
+        self.exit_hooks.borrow_mut().push(Box::new(hook));
+    }
+
+    /// Runs those hooks, and returns whether all of them worked.
+    pub fn before_exit(&self, vm: &Vm) -> bool {
+        let failures = self.exit_hooks.take().into_iter().filter_map(|hook| hook(vm).err());
+        let report: String = failures.map(|message| message + "\n").collect();
+        self.write_diagnostic(&report);
+        report.is_empty()
+    }
+
     /// Takes charge of a newly opened stream.
     pub fn adopt(&self, vm: &Vm, stream: Stream) -> SharedStream {
         // Forgotten handles hold descriptors until they are collected.
@@ -149,6 +172,7 @@ impl Streams {
         {
             // Nobody is reading, and a handler that caught this might go on printing for ever.
             self.synchronize();
+            self.before_exit(vm);
             std::process::exit(BROKEN_PIPE_STATUS);
         }
         Err(vm.error(ErrorKind::PioError, format!("Write error: {}", process::describe(&error))))

@@ -2,7 +2,7 @@
 
 use crate::Vm;
 use crate::code::Register;
-use crate::types::Sub;
+use crate::types::{LexPad, Sub};
 use crate::vm::Frame;
 use pmc::prelude::*;
 use pmc::types::MultiSub;
@@ -22,7 +22,8 @@ pub fn find_lex(vm: &Vm, name: Str, want: Kind) -> Res<Value> {
     match vm.frame().find_lexical(vm, name) {
         Some((frame, register)) if register.kind == want => Ok(frame.get(register)),
         Some(_) => Err(wrong_kind(vm, name)),
-        None => Ok(want.zero()),
+        None => LexPad::replaced_with(vm, name)?
+            .map_or(Ok(want.zero()), |pad| pad.get_keyed(vm, name.into(), want)),
     }
 }
 
@@ -32,7 +33,10 @@ pub fn store_lex(vm: &Vm, name: Str, value: Value) -> Res<()> {
             frame.store_lexical(vm, register, value)
         }
         Some(_) => Err(wrong_kind(vm, name)),
-        None => Err(vm.error(ErrorKind::LexNotFound, format!("Lexical '{name}' not found"))),
+        None => match LexPad::replaced_with(vm, name)? {
+            Some(pad) => pad.set_keyed(vm, name.into(), value),
+            None => Err(vm.error(ErrorKind::LexNotFound, format!("Lexical '{name}' not found"))),
+        },
     }
 }
 

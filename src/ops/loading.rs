@@ -1,14 +1,58 @@
-//! Loading libraries.
+//! Loading libraries, and the registry of compilers.
 
 use crate::Vm;
+use crate::machine::Global;
+use crate::types::ParrotLibrary;
 use pmc::prelude::*;
 
+/// Parrot's loadable ops and types that are always there in Corella.
+const BUILT_IN: [&str; 9] = [
+    "bit_ops",
+    "debug_ops",
+    "io_ops",
+    "math_ops",
+    "obscure_ops",
+    "sys_ops",
+    "trans_ops",
+    "file",
+    "os",
+];
+
+#[inline]
 pub fn load_bytecode(vm: &Vm, name: Str) -> Res<()> {
-    vm.load_library(&name.to_string())
+    vm.load_library(name)
 }
 
-pub fn find_compiler(vm: &Vm, language: Str) -> Pmc {
-    let compiler = vm.create::<crate::types::Compiler>();
-    compiler.is_pasm.set((language == "PASM").into());
-    compiler.pmc()
+pub fn view_bytecode(vm: &Vm, name: Str) -> Res<Pmc> {
+    vm.view_library(name).map(Ref::pmc)
+}
+
+pub fn load_language(vm: &Vm, name: Str) -> Res<()> {
+    vm.load_language(name)
+}
+
+pub fn loadlib(vm: &Vm, name: Str) -> Res<Pmc> {
+    if !BUILT_IN.iter().any(|known| name == *known) {
+        return Ok(vm.core().undef.create(vm).pmc());
+    }
+    let loaded = vm.table(Global::Extensions)?;
+    Ok(loaded.get(name).unwrap_or_else(|| {
+        let library = vm.create::<ParrotLibrary>();
+        library.name.set(name);
+        loaded.insert(vm, name, library.pmc());
+        library.pmc()
+    }))
+}
+
+/// The flags are for `dlopen`, which is never called.
+pub fn loadlib_with(vm: &Vm, name: Str, _flags: Pmc) -> Res<Pmc> {
+    loadlib(vm, name)
+}
+
+pub fn find_compiler(vm: &Vm, language: Str) -> Res<Pmc> {
+    Ok(vm.table(Global::Compilers)?.get(language).unwrap_or_default())
+}
+
+pub fn register_compiler(vm: &Vm, language: Str, compiler: Pmc) -> Res<()> {
+    vm.global(Global::Compilers)?.set_keyed(vm, language.into(), compiler.into())
 }

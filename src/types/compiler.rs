@@ -1,25 +1,108 @@
 use super::PackfileView;
 use crate::Vm;
+use crate::loader::NO_FILE;
 use pir::{Source, Syntax};
 use pmc::prelude::*;
+use pmc::{Chars, Encoding};
 
-/// The compiler that `compreg` gives for `PIR` and for `PASM`.
+/// The compiler that `compreg` gives for `PIR` and for `PASM`. Calling it is calling `compile`.
 #[pmc_type(name = "IMCCompiler", provides = "HLLCompiler invokable")]
 pub struct Compiler {
-    pub is_pasm: Cell<i64>,
+    is_pasm: Cell<i64>,
+}
+
+/// A binary string holds a file's bytes as they are, and any other holds characters.
+fn source_of(vm: &Vm, text: Str, path: Option<Str>) -> Res<Source> {
+    let bytes = match text.chars() {
+        _ if text.is_null() => {
+            return Err(
+                vm.error(ErrorKind::UnexpectedNull, "IMCCompiler: Cannot compile a null string")
+            );
+        }
+        Chars::Narrow(bytes) if text.encoding() == Encoding::Binary => bytes.to_vec(),
+        _ => text.to_string().into_bytes(),
+    };
+    Ok(Source::new(path.map_or(NO_FILE.into(), |path| path.to_string()), bytes))
 }
 
 #[pmc_impl]
 impl Compiler {
+    pub fn of(vm: &Vm, syntax: Syntax) -> Ref<Compiler> {
+        let compiler = vm.create::<Compiler>();
+        compiler.is_pasm.set((syntax == Syntax::Pasm).into());
+        compiler
+    }
+
+    fn syntax(&self) -> Syntax {
+        if self.is_pasm.get() == 0 { Syntax::Pir } else { Syntax::Pasm }
+    }
+
+    fn load(this: Ref<Self>, vm: &Vm, source: &Source, options: Args) -> Res<Ref<PackfileView>> {
+        if options.find::<Value>(vm, "target")?.is_some() {
+            let message = "IMCCompiler: compiler does not support the target option";
+            return Err(vm.error(ErrorKind::InvalidOperation, message));
+        }
+        let unit = vm.install(vm.compile(source, this.syntax())?)?;
+        let path = if source.path == NO_FILE { vm.empty_str() } else { vm.str(&source.path) };
+        Ok(PackfileView::of(vm, unit, path))
+    }
+
+    #[vtable]
+    fn init(_: Pmc, rt: &Runtime) -> Res<()> {
+        let message = "IMCCompiler: Must initialize with an integer argument 0 (PIR) or 1 (PASM)";
+        Err(rt.error(ErrorKind::InvalidOperation, message))
+    }
+
+    #[vtable]
+    fn init_int(this: Ref<Self>, rt: &Runtime, is_pasm: i64) -> Res<()> {
+        this.is_pasm.set(is_pasm);
+        if matches!(is_pasm, 0 | 1) { Ok(()) } else { Self::init(this.pmc(), rt) }
+    }
+
+    #[vtable]
+    fn init_pmc(this: Ref<Self>, rt: &Runtime, is_pasm: Pmc) -> Res<()> {
+        Self::init_int(this, rt, is_pasm.get_integer(rt)?)
+    }
+
+    #[vtable]
+    fn get_integer(this: Ref<Self>, _: &Runtime) -> i64 {
+        this.is_pasm.get()
+    }
+
+    #[vtable]
+    fn get_bool(_: Pmc, _: &Runtime) -> bool {
+        true
+    }
+
+    #[vtable]
+    fn get_string(this: Ref<Self>, rt: &Runtime) -> Str {
+        rt.intern(if this.syntax() == Syntax::Pir { "PIR" } else { "PASM" })
+    }
+
     #[vtable]
     fn invoke(this: Ref<Self>, vm: &Vm, args: Args) -> Res<Values> {
-        let text = args.positional.first().copied().unwrap_or_default().to_str(vm)?;
-        let syntax = if this.is_pasm.get() == 0 { Syntax::Pir } else { Syntax::Pasm };
-        let program = pir::compile(&Source::new("EVAL", text.to_string()), syntax, &vm.loader)
-            .map_err(|error| vm.error(ErrorKind::SyntaxError, error.to_string()))?;
-        let unit = vm.load_program(program)?;
-        let view = vm.create::<PackfileView>();
-        view.unit.set(unit.pmc());
+        let text = args.positional.first().ok_or_else(|| vm.arity_error("few", 0, 1))?;
+        let view = Self::compile(this, vm, text.to_str(vm)?, Named(args))?;
         Ok(Values::from_slice(&[view.into()]))
+    }
+
+    /// Compiles a string to a PackfileView, and runs no `:load` or `:init` sub. `path` names it in messages.
+    #[method]
+    fn compile(this: Ref<Self>, vm: &Vm, text: Str, options: Named) -> Res<Ref<PackfileView>> {
+        let source = source_of(vm, text, options.0.find(vm, "path")?)?;
+        Self::load(this, vm, &source, options.0)
+    }
+
+    /// Like `compile`, for the source in a file.
+    #[method]
+    fn compile_file(this: Ref<Self>, vm: &Vm, path: Str, options: Named) -> Res<Ref<PackfileView>> {
+        Self::load(this, vm, &vm.read_source(path.to_string().as_ref())?, options.0)
+    }
+
+    /// Prints the source in a file, with its macros and includes expanded.
+    #[method]
+    fn preprocess(_: Pmc, vm: &Vm, path: Str) -> Res<()> {
+        let text = vm.preprocess(&vm.read_source(path.to_string().as_ref())?)?;
+        vm.io.print(vm, crate::Standard::Output, vm.str(&text))
     }
 }

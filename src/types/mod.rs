@@ -6,24 +6,31 @@ mod continuation;
 mod coroutine;
 mod env;
 mod exception_handler;
+mod exception_origin;
 mod file;
 mod file_handle;
 mod handle;
 mod interpreter;
+mod lex_pad;
+mod library;
 mod os;
 mod packfile_view;
 mod string;
 mod string_handle;
 mod sub;
+mod unbuilt;
 
 pub use call_context::CallContext;
 pub use compiler::Compiler;
 pub use continuation::Continuation;
 pub use coroutine::{Coroutine, CoroutineState};
 pub use exception_handler::{ExceptionHandler, Flight, Handler};
+pub use exception_origin::ExceptionOrigin;
 pub use file_handle::FileHandle;
 pub use handle::{Handle, as_core, print_to};
 pub use interpreter::ParrotInterpreter;
+pub use lex_pad::{LexInfo, LexPad};
+pub use library::ParrotLibrary;
 pub use os::Os;
 pub use packfile_view::PackfileView;
 pub use string_handle::StringHandle;
@@ -68,6 +75,11 @@ pub fn define_all(vm: &Vm) -> VmClasses {
     vm.define::<Compiler>();
     vm.define::<PackfileView>();
     vm.define::<ParrotInterpreter>();
+    vm.define::<ParrotLibrary>();
+    vm.define::<LexInfo>();
+    vm.define::<LexPad>();
+    ExceptionOrigin::add_methods(vm);
+    unbuilt::define_all(vm);
 
     classes
 }

@@ -20,7 +20,7 @@ pub fn describe(frame: Frame, pc: Pc) -> Vec<String> {
     let mut positions = frame.positions(pc).peekable();
     while let Some((frame, pc)) = positions.next() {
         let name = frame.sub.get().cast::<Sub>().map(|sub| sub.full_name()).unwrap_or_default();
-        let (file, line) = frame.code.location(pc);
+        let (file, line) = crate::machine::Position { frame, pc }.source_line();
         let role = if lines.is_empty() { "current instr.:" } else { "called from Sub" };
         let is_caller = !lines.is_empty();
         lines.push(format!("{role} '{name}' pc {} ({file}:{line})", frame.code.index_of(pc)));

@@ -1,6 +1,6 @@
 //! [`Vm`]: the object model's runtime, plus the state of running code.
 
-mod backtrace;
+pub mod backtrace;
 mod exceptions;
 pub mod frame;
 mod lexicals;
@@ -10,6 +10,7 @@ pub use frame::Frame;
 
 use crate::calls::ArgumentBuffer;
 use crate::code::{Code, Pc, frozen};
+use crate::machine::Switches;
 use crate::types::{self, VmClasses};
 use pmc::image::{Outcome, Scopes};
 use pmc::prelude::*;
@@ -36,8 +37,8 @@ pub struct Vm {
     /// The running instruction, as of the last op that could look.
     pub(crate) pc: Cell<Pc>,
     pub(crate) recursion_limit: Cell<u32>,
-    pub(crate) warnings: Cell<i64>,
-    pub(crate) errors: Cell<i64>,
+    pub(crate) warnings: Switches,
+    pub(crate) errors: Switches,
     /// How many `sweepoff`s are in force.
     pub(crate) collection_blocks: Cell<u32>,
     /// The values on their way to a `get_params` or `get_results` op.
@@ -52,6 +53,7 @@ pub struct Vm {
     pub(crate) loaded_units: frozen::LoadedUnits,
     classes: OnceCell<VmClasses>,
     pub(crate) loader: crate::loader::Loader,
+    pub(crate) machine: crate::machine::State,
     pub(crate) io: crate::io::Streams,
 }
 
@@ -74,8 +76,8 @@ impl Vm {
                 frame: Cell::new(Frame::dangling()),
                 pc: Cell::new(Pc::dangling()),
                 recursion_limit: Cell::new(DEFAULT_RECURSION_LIMIT),
-                warnings: Cell::new(0),
-                errors: Cell::new(PARAM_COUNT_ERRORS),
+                warnings: Switches::warnings(0),
+                errors: Switches::errors(PARAM_COUNT_ERRORS),
                 collection_blocks: Cell::new(0),
                 pending: RefCell::default(),
                 nesting: Default::default(),
@@ -86,6 +88,7 @@ impl Vm {
                 loaded_units: Default::default(),
                 classes: OnceCell::new(),
                 loader: Default::default(),
+                machine: Default::default(),
                 io: Default::default(),
             });
             vm.rt.boot(Some(&*vm));
@@ -120,12 +123,12 @@ impl Vm {
 
     /// `flag` is from `errors.pasm`.
     pub(crate) fn errors_enabled(&self, flag: i64) -> bool {
-        self.errors.get() & flag != 0
+        self.errors.is_on(self, flag)
     }
 
     /// Prints `message` and where it arose, if this flag of `warnings.pasm` is on.
     pub(crate) fn warn(&self, flag: i64, message: &str) {
-        if self.warnings.get() & flag != 0 {
+        if self.warnings.is_on(self, flag) {
             let place = backtrace::describe(self.frame(), self.pc.get()).into_iter().next();
             self.io.write_error(self, &format!("{message}\n{}\n", place.unwrap_or_default()));
         }
@@ -183,6 +186,10 @@ impl Host for Vm {
 
     fn running_sub(&self) -> Pmc {
         self.current_sub()
+    }
+
+    fn thrower(&self, exception: Ref<pmc::types::Exception>) -> Pmc {
+        types::ExceptionOrigin::of(self, exception).map_or(Pmc::NULL, |at| at.context(self).pmc())
     }
 
     fn running_namespace(&self) -> Pmc {

@@ -69,8 +69,6 @@ macro_rules! call_ops {
         find_name(out P, in S) = calls::find_name, calls;
         /// Like `find_name`, but an error if there is none.
         find_sub_not_null(out P, in S) = calls::find_sub_not_null, calls;
-        /// Loads a library and runs its `:load` subs, once.
-        load_bytecode(in S) = loading::load_bytecode, calls;
 
         /// Installs a handler in this frame.
             push_eh(in A) = exceptions::push_label, calls;

@@ -3,10 +3,114 @@
 macro_rules! machine_ops {
     ($then:ident) => {
         $then! {
-            /// Gives the ParrotInterpreter.
-            getinterp(out P) = machine::getinterp, throws;
+            /// Loads a library and runs its `:load` subs, once.
+            load_bytecode(in S) = loading::load_bytecode, calls;
+            /// Gives the PackfileView of a library, and runs none of its subs.
+            load_bytecode(out P, in S) = loading::view_bytecode, calls;
+            /// Loads the compiler `NAME/NAME.pbc`, once.
+            load_language(in S) = loading::load_language, calls;
+            /// Gives the ParrotLibrary of a built-in op or PMC library, or else an Undef.
+            loadlib(out P, in S) = loading::loadlib, calls;
+            loadlib(out P, in S, in P) = loading::loadlib_with, calls;
             /// Gives the compiler of a language, or null.
             compreg(out P, in S) = loading::find_compiler, calls;
+            /// Registers the compiler of a language.
+            compreg(in S, in P) = loading::register_compiler, calls;
+
+            /// Gives the ParrotInterpreter.
+            getinterp(out P) = machine::getinterp, throws;
+            /// Answers a question of `interpinfo.pasm`.
+            interpinfo(out I, in I) = machine::integer_info, calls;
+            interpinfo(out S, in I) = machine::string_info, calls;
+            interpinfo(out P, in I) = machine::pmc_info, calls;
+            /// Runs this sub from the label, with blank registers, until `end`.
+            runinterp(in P, in A) = machine::runinterp, calls;
+            /// Switches flags of `warnings.pasm`, for this sub and those that it calls.
+            warningson(in I) = machine::warnings_on, calls;
+            warningsoff(in I) = machine::warnings_off, calls;
+            /// Switches flags of `errors.pasm`, for this sub and those that it calls.
+            errorson(in I) = machine::errors_on, calls;
+            errorsoff(in I) = machine::errors_off, calls;
+
+            /// Collects garbage. With 0, only if `needs_destroy` has run since the last time.
+            sweep(in I) = machine::sweep, calls;
+            /// Stops and restarts all collection. They nest.
+            sweepoff() = machine::sweep_off, calls;
+            sweepon() = machine::sweep_on, calls;
+            /// Collects garbage.
+            collect() = machine::collect, calls;
+            /// Makes `collect` do nothing, and work again. They nest.
+            collectoff() = machine::collect_off, calls;
+            collecton() = machine::collect_on, calls;
+            /// Makes the next `sweep 0` collect.
+            needs_destroy(in P) = machine::needs_destroy, calls;
+            /// Keeps an object alive, until it has been unregistered as many times.
+            register(in P) = machine::register, calls;
+            unregister(in P) = machine::unregister, calls;
+
+            /// Gives a Hash of the annotations in force, or the value of one of them.
+            annotations(out P) = contexts::annotations, calls;
+            annotations(out P, in S) = contexts::annotation, calls;
+            /// Gives the CallContext of this frame.
+            get_context(out P) = contexts::get_context, calls;
+            /// Gives an empty CallContext, to gather arguments in.
+            new_call_context(out P) = contexts::new_call_context, throws;
+            /// Calls with the arguments in a CallContext.
+            invokecc(in P, in P) = contexts::invoke_with, control;
+            /// Pushes the elements of the second array onto the first, or if the int is 0, unshifts them.
+            flatten_array_into(in P, in P, in I) = contexts::flatten_array_into, calls;
+            /// Copies the entries of the second hash to the first. If the int is 0, none is replaced.
+            flatten_hash_into(in P, in P, in I) = contexts::flatten_hash_into, calls;
+            /// Gives an array of the elements from an index on.
+            slurp_array_from(out P, in P, in I) = contexts::slurp_array_from, calls;
+            /// Gives an array with the `call_bits.pasm` type of each result that the caller takes.
+            result_info(out P) = contexts::result_info, calls;
+            /// Sets what `result_info` gives in the subs that this one calls.
+            set_result_info(in P) = contexts::set_result_info, calls;
+            /// Gives the exception that a handler has just been entered with.
+            peek_exception(out P) = contexts::peek_exception, calls;
+            /// Removes this frame's handlers that are above the one that caught the exception.
+            pop_upto_eh(in P) = contexts::pop_upto_handler, calls;
+
+            /// Switches the printing of each op as it runs. It works in the main file.
+            trace(in I) = debugging::trace, calls;
+            /// Prints the chain of calls to standard error.
+            backtrace() = debugging::backtrace, calls;
+            /// Gives the file of this op.
+            getfile(out S) = debugging::file, calls;
+            /// Gives the line of this op.
+            getline(out I) = debugging::line, calls;
+            /// Allows `debug_print`.
+            debug_init() = debugging::init, calls;
+            /// Prints this frame's registers to standard error.
+            debug_print() = debugging::print_registers, calls;
+            /// Does nothing: these choose among run cores and checks that only Parrot has.
+            debug(in I) = debugging::ignore, pure;
+            bounds(in I) = debugging::ignore, pure;
+            profile(in I) = debugging::ignore, pure;
+            gc_debug(in I) = debugging::ignore, pure;
+            set_runcore(in S) = debugging::ignore, pure;
+            /// Does nothing: there is only ever one task, and no events.
+            check_events() = flow::noop, pure;
+            pass() = flow::noop, pure;
+            disable_preemption() = flow::noop, pure;
+            enable_preemption() = flow::noop, pure;
+
+            /// Raises an error: there is no interactive debugger.
+            debug_break() = unbuilt::debugger, throws;
+            trap() = unbuilt::debugger, throws;
+            debug_load(in S) = unbuilt::debug_load, throws;
+            /// Raises an error: tasks and threads are not supported.
+            schedule(in P) = unbuilt::task_op, throws;
+            schedule_local(in P) = unbuilt::task_op, throws;
+            addhandler(in P) = unbuilt::task_op, throws;
+            wait(in P) = unbuilt::task_op, throws;
+            receive(out P) = unbuilt::receive, throws;
+            terminate() = unbuilt::terminate, throws;
+            /// Raises an error: calls into C are not supported.
+            dlfunc(out P, in P, in S, in V) = unbuilt::dlfunc, throws;
+            dlvar(out P, in P, in S) = unbuilt::dlvar, throws;
+            new_callback(out P, in P, in P, in S) = unbuilt::new_callback, throws;
         }
     };
 }

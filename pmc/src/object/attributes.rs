@@ -22,6 +22,12 @@ impl Pmc {
                 rt.proxy_reader.set((rt.host().map_or(Pmc::NULL, |host| host.running_sub()), self));
                 Value::Pmc(self).convert(rt, want)
             }
+            // It is made on demand, so that throwing does not pay for it.
+            None if name == "thrower"
+                && let Some((host, thrown)) = rt.host().zip(self.cast()) =>
+            {
+                Value::Pmc(host.thrower(thrown)).convert(rt, want)
+            }
             None => Err(no_such_attribute(rt, class, owner, name)),
         }
     }

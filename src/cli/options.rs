@@ -1,0 +1,141 @@
+//! The options of `corella FILE [ARGS]`.
+
+use crate::Vm;
+use crate::loader::SearchList;
+use clap::{Args, Parser};
+use pmc::prelude::*;
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+const COMMANDS: &str = "\
+Commands (each has its own --help):
+  prove      Run test files and summarise their TAP
+  check      Compile files without running them, and report every error
+  dis        Print a program as PIR that compiles again
+  graph      Print a sub's control flow for Graphviz
+  layout     Print a class's slots and tables
+  image      Show what a freeze image holds
+  reference  Print the reference of the ops or of the types
+
+Environment:
+  PARROT_INCLUDE, PARROT_LIBRARY  Folders to search after -I and -L, separated by ':'
+
+Parrot's options for tuning its collector, optimiser and run core are accepted and ignored.";
+
+/// Corella runs PIR, the language of the Parrot virtual machine.
+#[derive(Parser, Default)]
+#[command(name = "corella", version, after_help = COMMANDS, args_override_self = true)]
+#[command(override_usage = "corella [OPTIONS] FILE [ARGS]...\n       corella COMMAND ...")]
+#[command(arg_required_else_help = true)]
+pub struct Options {
+    #[command(flatten)]
+    pub search: Search,
+    /// Compile to this bytecode file, or - for standard output, instead of running
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// Run the program even with -o
+    #[arg(short, long = "run-pbc")]
+    pub run: bool,
+    /// Print the source with its macros and includes expanded, instead of running
+    #[arg(short = 'E', long = "pre-process-only")]
+    pub preprocess: bool,
+    /// Read the file as PASM, whatever its name
+    #[arg(short = 'a', long)]
+    pub pasm: bool,
+    /// Print each op to standard error as it runs
+    #[arg(short, long, num_args = 0..=1, require_equals = true, default_missing_value = "1", value_name = "FLAGS")]
+    pub trace: Option<u32>,
+    /// Turn on all warnings
+    #[arg(short, long)]
+    pub warnings: bool,
+    /// Throw an exception when live data passes this size, such as 500M or 2G
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+    pub max_heap: Option<usize>,
+    /// Write how often each line ran to this file, as lcov
+    #[arg(long, value_name = "FILE")]
+    pub coverage: Option<PathBuf>,
+    /// Print the time taken and the collector's work to standard error at the end
+    #[arg(long)]
+    pub stats: bool,
+    /// Use the interpreter alone
+    #[arg(long)]
+    pub no_jit: bool,
+    #[command(flatten)]
+    _ignored: Ignored,
+    /// PIR, PASM or bytecode, or - for standard input, and then the program's arguments
+    #[arg(value_name = "FILE", required = true, trailing_var_arg = true)]
+    pub program: Vec<OsString>,
+}
+
+#[derive(Args, Default)]
+pub struct Search {
+    /// Look here first for `.include` files
+    #[arg(short = 'I', long, value_name = "DIR")]
+    include: Vec<String>,
+    /// Look here first for libraries and languages
+    #[arg(short = 'L', long, value_name = "DIR")]
+    library: Vec<String>,
+}
+
+/// What scripts written for Parrot pass, and means nothing here.
+#[derive(Args, Default)]
+struct Ignored {
+    #[arg(hide = true, short = 'c', short_aliases = ['G', 'v', 'y'], long = "pbc")]
+    #[arg(aliases = ["no-gc", "verbose", "yydebug", "gc-debug", "leak-test", "destroy-at-end", "output-pbc"])]
+    _flag: bool,
+    #[arg(hide = true, short = 'O', short_aliases = ['D', 'd'], long = "optimize")]
+    #[arg(aliases = ["parrot-debug", "imcc-debug"], num_args = 0..=1, require_equals = true)]
+    _level: Option<String>,
+    #[arg(hide = true, short = 'R', short_aliases = ['g', 'X'], long = "runcore")]
+    #[arg(aliases = ["gc", "dynext", "hash-seed", "gc-nursery-size", "gc-dynamic-threshold", "gc-min-threshold"])]
+    _setting: Option<String>,
+}
+
+impl Options {
+    pub fn from_command_line() -> Options {
+        let mut words: Vec<OsString> = std::env::args_os().collect();
+        // Building the parser would be a good part of the time that a short script takes.
+        if words.get(1).is_some_and(|first| !first.as_encoded_bytes().starts_with(b"-")) {
+            return Options { program: words.split_off(1), ..Options::default() };
+        }
+        let options = Options::parse_from(words.iter().map(with_equals_sign));
+        Options { program: words.split_off(words.len() - options.program.len()), ..options }
+    }
+}
+
+/// Parrot's `-O2` is clap's `-O=2`. Without the sign, a plain `-O` would take the file as its level.
+fn with_equals_sign(word: &OsString) -> OsString {
+    match word.as_encoded_bytes() {
+        &[b'-', option @ (b'O' | b'D' | b'd' | b't'), b'0'..=b'9', ..] => {
+            format!("-{}={}", option as char, &word.to_string_lossy()[2..]).into()
+        }
+        _ => word.clone(),
+    }
+}
+
+fn parse_size(text: &str) -> Result<usize, &'static str> {
+    let text = text.to_ascii_uppercase();
+    let (digits, unit) =
+        text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
+    let power = ["", "K", "M", "G"].iter().position(|known| *known == unit.trim_end_matches('B'));
+    let size = digits
+        .parse::<usize>()
+        .ok()
+        .zip(power)
+        .and_then(|(count, power)| count.checked_mul(1 << (10 * power)));
+    size.ok_or("expected a whole number of bytes, or of K, M or G")
+}
+
+impl Search {
+    /// The folders are searched in the order that they were given.
+    pub fn apply(&self, vm: &Vm) -> Res<()> {
+        for folder in self.include.iter().rev() {
+            vm.search_first(SearchList::Include, folder)?;
+        }
+        for folder in self.library.iter().rev() {
+            vm.search_first(SearchList::Library, folder)?;
+            vm.search_first(SearchList::Language, folder)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,120 @@
+//! The commands that look at a program instead of running it.
+
+use super::options::Search;
+use super::{layout, print, reference};
+use crate::Vm;
+use clap::{Parser, ValueEnum};
+use pmc::prelude::*;
+use pmc::types::Key;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+#[derive(Parser)]
+#[command(name = "corella")]
+enum Command {
+    /// Compile files without running them, and report every error
+    Check {
+        #[command(flatten)]
+        search: Search,
+        /// PIR, PASM or bytecode
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+    },
+    /// Print a program as PIR that compiles again
+    Dis {
+        #[command(flatten)]
+        search: Search,
+        /// PIR, PASM or bytecode
+        file: PathBuf,
+    },
+    /// Print a sub's control flow for Graphviz
+    Graph {
+        #[command(flatten)]
+        search: Search,
+        /// PIR, PASM or bytecode
+        file: PathBuf,
+        /// The sub's name or :subid
+        sub: String,
+    },
+    /// Print a class's slots and tables
+    Layout {
+        #[command(flatten)]
+        search: Search,
+        /// Its name, with ';' between the parts of a nested one
+        class: String,
+        /// A program that makes the class. Its :init subs, :load subs and main sub run in turn until the class exists
+        file: Option<PathBuf>,
+    },
+    /// Print the reference of the ops or of the types, as Markdown
+    Reference { topic: Topic },
+}
+
+#[derive(Clone, ValueEnum)]
+enum Topic {
+    Ops,
+    Types,
+}
+
+pub fn main() -> ExitCode {
+    let command = Command::parse();
+    super::with_vm(|vm| {
+        let text = match command {
+            Command::Check { search, files } => {
+                return search.apply(vm).map(|()| check(vm, &files));
+            }
+            Command::Dis { search, file } => {
+                search.apply(vm)?;
+                pir::disassemble(&vm.read_program(&file)?)
+            }
+            Command::Graph { search, file, sub } => {
+                search.apply(vm)?;
+                graph(vm, &file, &sub)?
+            }
+            Command::Layout { search, class, file } => {
+                search.apply(vm)?;
+                layout::describe(find_class(vm, &class, file.as_deref())?)
+            }
+            Command::Reference { topic: Topic::Ops } => reference::ops(),
+            Command::Reference { topic: Topic::Types } => reference::types(vm),
+        };
+        print(vm, text.as_bytes()).map(|()| 0)
+    })
+}
+
+fn check(vm: &Vm, files: &[PathBuf]) -> i64 {
+    let failures = files.iter().filter_map(|file| vm.read_program(file).err());
+    failures.map(|thrown| vm.report_uncaught(thrown)).max().unwrap_or(0)
+}
+
+fn graph(vm: &Vm, file: &Path, name: &str) -> Res<String> {
+    let program = vm.read_program(file)?;
+    let failed = |message: String| vm.error(ErrorKind::InvalidOperation, message);
+    let missing = || failed(format!("There is no sub '{name}' in '{}'", file.display()));
+    let sub = program.find_sub(name).ok_or_else(missing)?;
+    pir::graphviz(&program, sub).map_err(|error| failed(error.to_string()))
+}
+
+fn find_class(vm: &Vm, name: &str, file: Option<&Path>) -> Res<Class> {
+    let parts: Vec<Value> = name.split(';').map(|part| vm.intern(part).into()).collect();
+    let key = if let [only] = *parts { only } else { Key::from_parts(vm, &parts).into() };
+    // A class of another language has its full name, but no path from this one.
+    let find = || -> Res<Option<Class>> {
+        let named = || Runtime::classes(vm).into_iter().find(|class| class.full_name() == name);
+        Ok(vm.find_class(key)?.or_else(named))
+    };
+    if let Some(file) = file {
+        let unit = vm.install(vm.read_program(file)?)?;
+        unit.run_tagged(vm, "init")?;
+        if find()?.is_none() {
+            unit.run_tagged(vm, "load")?;
+        }
+        if find()?.is_none() && !unit.main_sub().is_null() {
+            let arguments = vm.new_array(&[vm.str(&file.to_string_lossy())])?;
+            // A main sub that makes the class and then exits or fails has done enough.
+            if let Err(thrown) = vm.call(unit.main_sub(), &[arguments.into()]) {
+                vm.report_uncaught(thrown);
+            }
+        }
+    }
+    find()?.ok_or_else(|| vm.no_such_class(key))
+}

@@ -1,0 +1,115 @@
+//! Where files are looked for.
+//!
+//! Each list starts with the user's folders, so a library of theirs takes the place of a bundled
+//! one of the same name. The bundled files come next, and the current folder last.
+
+use crate::machine::Global;
+use crate::{Vm, bundled};
+use pir::Source;
+use pmc::prelude::*;
+use std::io;
+use std::path::Path;
+
+/// The folder that stands for the bundled files, and so what their paths start with.
+pub const BUNDLED: &str = "corella:";
+
+/// One of the interpreter's `lib_paths` lists, numbered as in `libpaths.pasm`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SearchList {
+    Include = 0,
+    Library = 1,
+    Language = 3,
+}
+
+/// A snapshot of one list.
+pub struct SearchPath {
+    list: SearchList,
+    folders: Vec<String>,
+}
+
+/// The `lib_paths` array as a program first finds it.
+pub fn default_lists(vm: &Vm) -> Res<Pmc> {
+    let list = |variable| {
+        let value = std::env::var_os(variable).unwrap_or_default();
+        let value = value.to_string_lossy();
+        let folders = value.split(':').filter(|folder| !folder.is_empty()).chain([BUNDLED, "./"]);
+        vm.new_array(&folders.map(|folder| vm.str(folder)).collect::<Vec<_>>()).map(Ref::pmc)
+    };
+    // Nothing is loaded from shared objects, so their folders and suffixes are empty lists.
+    let empty = || vm.new_array::<Str>(&[]).map(Ref::pmc);
+    let (includes, libraries) = (list("PARROT_INCLUDE")?, list("PARROT_LIBRARY")?);
+    let languages = list("PARROT_LIBRARY")?;
+    vm.new_array(&[includes, libraries, empty()?, languages, empty()?]).map(Ref::pmc)
+}
+
+impl Vm {
+    fn search_list(&self, list: SearchList) -> Res<Pmc> {
+        let lists = self.global(Global::LibPaths)?;
+        lists.get_keyed(self, Value::Int(list as i64), Kind::Pmc)?.to_pmc(self)
+    }
+
+    /// Makes `folder` the first place to look.
+    pub(crate) fn search_first(&self, list: SearchList, folder: &str) -> Res<()> {
+        self.search_list(list)?.unshift(self, self.str(folder).into())
+    }
+
+    pub(super) fn search_path(&self, list: SearchList) -> Res<SearchPath> {
+        let array = self.search_list(list)?;
+        let folder = |index: i64| array.get_keyed(self, index.into(), Kind::Str)?.to_str(self);
+        let folders = (0..array.elements(self)?).map(|index| Ok(folder(index)?.to_string()));
+        Ok(SearchPath { list, folders: folders.collect::<Res<_>>()? })
+    }
+}
+
+impl SearchPath {
+    /// The folders to try for `name`. One that starts with `/`, `./` or `../` is not searched for.
+    pub fn folders_for(&self, name: &str) -> Vec<&str> {
+        match ["/", "./", "../"].iter().any(|start| name.starts_with(start)) {
+            true => vec![""],
+            false => self.folders.iter().map(String::as_str).collect(),
+        }
+    }
+
+    /// `None` if the folder has no file of this name. The error names the file.
+    pub fn read(&self, folder: &str, name: &str) -> Result<Option<Source>, String> {
+        if folder == BUNDLED {
+            let text = match self.list {
+                SearchList::Include => bundled::include(name),
+                SearchList::Library | SearchList::Language => bundled::library(name),
+            };
+            let path = format!("{BUNDLED}{name}");
+            return Ok(text.map(|text| Source { path, bytes: text.as_bytes().into() }));
+        }
+        let path = Path::new(if folder == "./" { "" } else { folder }).join(name);
+        match std::fs::read(&path) {
+            Ok(bytes) => Ok(Some(Source::new(path.display().to_string(), bytes))),
+            Err(error) if error.kind() != io::ErrorKind::PermissionDenied && !path.is_file() => {
+                Ok(None)
+            }
+            Err(error) => Err(super::unreadable(&path, &error)),
+        }
+    }
+
+    /// The lines that follow a "not found" message.
+    pub fn places_searched(&self, name: &str) -> String {
+        let describe = |folder| match folder {
+            "" => String::new(),
+            BUNDLED => "\n  searched the files bundled with Corella".into(),
+            folder => format!("\n  searched {folder}"),
+        };
+        self.folders_for(name).into_iter().map(describe).collect()
+    }
+}
+
+impl pir::Includes for SearchPath {
+    /// The including file's own folder is the last resort.
+    fn find(&self, name: &str, including_path: &str) -> Result<Source, String> {
+        let beside = Path::new(including_path).parent().and_then(Path::to_str);
+        for folder in self.folders_for(name).into_iter().chain(beside) {
+            if let Some(source) = self.read(folder, name)? {
+                return Ok(source);
+            }
+        }
+        Err(format!("No such file or directory '{name}'{}", self.places_searched(name)))
+    }
+}

@@ -1,0 +1,20 @@
+use pmc::prelude::*;
+
+/// What `loadlib` gives for one of the built-in op and PMC libraries.
+#[pmc_type(provides = "library")]
+pub struct ParrotLibrary {
+    pub name: Field<Str>,
+}
+
+#[pmc_impl]
+impl ParrotLibrary {
+    #[vtable]
+    fn get_bool(this: Ref<Self>, _: &Runtime) -> bool {
+        !this.name.get().is_null()
+    }
+
+    #[vtable]
+    fn get_string(this: Ref<Self>, _: &Runtime) -> Str {
+        this.name.get()
+    }
+}
