@@ -41,6 +41,11 @@
   after1:
     pop_eh
     is($S9, 'int modulus by zero', 'mod by zero')
+    $P4 += $P3
+    holds($P4, 'Float 8.5', 'adding a Float in place')
+    $P4 = box 6
+    $P4 -= 0.5
+    holds($P4, 'Float 5.5', 'subtracting a float in place')
     $P0 /= $P1
     holds($P0, 'Float 3.5', 'dividing in place')
 .end

@@ -11,7 +11,11 @@ pub fn arithmetic(rt: &Runtime, left: Pmc, op: BinaryOp, right: Value) -> Res<Pm
     match shortcut(rt, left, op, right) {
         Some(Value::Int(int)) => Ok(rt.new_integer(int)),
         Some(Value::Num(num)) => Ok(rt.new_float(num)),
-        _ => left.arithmetic(rt, op, right),
+        _ => match (unboxed(rt, left.into()), op, unboxed(rt, right)) {
+            (Value::Int(int), Add, Value::Num(num)) => Ok(rt.new_float(int as f64 + num)),
+            (Value::Int(int), Subtract, Value::Num(num)) => Ok(rt.new_float(int as f64 - num)),
+            _ => left.arithmetic(rt, op, right),
+        },
     }
 }
 
@@ -27,7 +31,8 @@ pub fn in_place(rt: &Runtime, left: Pmc, op: BinaryOp, right: Value) -> Res<()> 
     Ok(())
 }
 
-/// The cases that are the same in both forms and cannot fail.
+/// The cases that are the same in both forms and cannot fail. The result is always of the left
+/// operand's own type: the interpreter stores it straight into that slot.
 #[inline(always)]
 pub fn shortcut(rt: &Runtime, left: Pmc, op: BinaryOp, right: Value) -> Option<Value> {
     let (left, right) = match (unboxed(rt, left.into()), unboxed(rt, right)) {
@@ -36,9 +41,6 @@ pub fn shortcut(rt: &Runtime, left: Pmc, op: BinaryOp, right: Value) -> Option<V
         }
         (Value::Num(left), Value::Num(right)) => (left, right),
         (Value::Num(left), Value::Int(right)) => (left, right as f64),
-        (Value::Int(left), Value::Num(right)) if matches!(op, Add | Subtract) => {
-            (left as f64, right)
-        }
         _ => return None,
     };
     on_floats(op, left, right).filter(|_| op != FloorDivide).map(Value::Num)
