@@ -40,7 +40,7 @@
     $P0 = new type
     $P1 = split ' ', given
     $P0.'append'($P1)
-    $P0 = $P0.'sort'()
+    $P0.'sort'()
     $S0 = join ' ', $P0
     is($S0, expected, type)
 .end

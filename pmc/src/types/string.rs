@@ -183,11 +183,12 @@ impl StringPmc {
         Ok(rt.str_from_chars(Chars::Wide(&codes), encoding))
     }
 
-    /// Becomes its own text, or the argument, backwards.
+    /// Becomes its own text, or the argument, backwards, and returns itself.
     #[method]
-    fn reverse(this: Ref<Self>, rt: &Runtime, text: Option<Str>) {
+    fn reverse(this: Ref<Self>, rt: &Runtime, text: Option<Str>) -> Ref<Self> {
         let text = text.unwrap_or(this.str_val.get());
         this.str_val.set(from_codes(rt, text.chars().iter().rev(), text.encoding()));
+        this
     }
 
     /// Whether the argument is nothing but digits, after an optional sign.

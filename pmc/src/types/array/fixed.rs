@@ -137,10 +137,10 @@ impl<E: ArrayElement> FixedArray<E> {
         }
     }
 
-    /// Sorts in place, stably, and returns the array. A comparator gives a positive number
+    /// Sorts in place, stably. A comparator gives a positive number
     /// when its first argument belongs after its second.
     #[method]
-    fn sort(this: Ref<Self>, rt: &Runtime, comparator: Option<Pmc>) -> Res<Ref<Self>> {
+    fn sort(this: Ref<Self>, rt: &Runtime, comparator: Option<Pmc>) -> Res<()> {
         nested::require_writable(rt, this.pmc(), "sort")?;
         // It sorts a copy, so a comparator that throws or changes the array loses nothing.
         let mut items = this.items.to_vec();
@@ -152,8 +152,7 @@ impl<E: ArrayElement> FixedArray<E> {
                 results.first().map_or(Ok(false), |order| Ok(order.to_int(rt)? > 0))
             })?,
         }
-        this.items.splice(rt, 0..items.len(), &items)?;
-        Ok(this)
+        this.items.splice(rt, 0..items.len(), &items)
     }
 
     /// Reverses in place, and returns the array.
