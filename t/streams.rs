@@ -57,3 +57,9 @@ fn standard_input_is_read_by_character_and_by_line() {
                 $S0 = $P0.'readall'()\nprint $S0";
     assert_eq!(shell("printf 'a\u{e9}bc\\r\\nrest' | run", body), "a\u{e9}\nbc\nrest");
 }
+
+#[test]
+fn forgotten_handles_do_not_use_up_the_descriptors() {
+    let body = "again:\n$P0 = open 'data', 'a'\nprint $P0, 'x'\ninc $I0\nif $I0 < 200 goto again";
+    assert_eq!(shell("ulimit -n 20; run; cat data", body), "x".repeat(200));
+}

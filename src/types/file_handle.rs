@@ -151,7 +151,13 @@ impl FileHandle {
         if mode.pipe && mode.read && mode.write {
             return Err(vm.error(ErrorKind::PioError, format!("Invalid pipe mode: {letters}")));
         }
-        let stream = mode.open(vm, path).map_err(|error| {
+        let mut opened = mode.open(vm, path);
+        if opened.as_ref().is_err_and(|error| error.raw_os_error() == Some(libc::EMFILE)) {
+            // Handles that were dropped without being closed still hold their descriptors.
+            vm.collect_garbage(true)?;
+            opened = mode.open(vm, path);
+        }
+        let stream = opened.map_err(|error| {
             let (reason, number) = (describe(&error), error.raw_os_error().unwrap_or(0));
             let message =
                 format!("Unable to open filehandle from path '{path}': {reason}({number})");

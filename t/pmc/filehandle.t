@@ -104,6 +104,7 @@
     $P0 = open 'data', 'w'
     print $P0, 'kept'
     null $P0
+    sweep 1
     $S0 = output_of('cat data')
     is($S0, 'kept', 'a handle that is never closed loses nothing')
 .end

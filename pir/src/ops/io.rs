@@ -19,8 +19,8 @@ macro_rules! io_ops {
             setstdout(in P) = io::setstdout, throws;
             setstderr(in P) = io::setstderr, throws;
             /// Opens a file or a command, in a mode made of `r`, `w`, `a`, `b` and `p`.
-            open(out P, in S) = io::open_to_read, throws;
-            open(out P, in S, in S) = io::open, throws;
+            open(out P, in S) = io::open_to_read, calls;
+            open(out P, in S, in S) = io::open, calls;
             /// Makes a handle for a copy of a file descriptor, or gives null.
             fdopen(out P, in I, in S) = io::fdopen, throws;
             /// Closes a handle.
