@@ -77,7 +77,7 @@ pub struct Sub {
     pub name: StringId,
     /// `:subid`, or else the name.
     pub subid: StringId,
-    /// The language as `.HLL` spelled it; `None` is `parrot`.
+    /// The language as `.HLL` spelled it; `None` before any `.HLL`.
     pub hll: Option<StringId>,
     /// The path below the language's root namespace.
     pub namespace: Vec<StringId>,

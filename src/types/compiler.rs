@@ -42,7 +42,15 @@ impl Compiler {
             let message = "IMCCompiler: compiler does not support the target option";
             return Err(vm.error(ErrorKind::InvalidOperation, message));
         }
-        let unit = vm.install(vm.compile(source, this.syntax())?)?;
+        let mut program = vm.compile(source, this.syntax())?;
+        if source.path == NO_FILE && vm.current_hll() != 0 {
+            // Until it names a language, a string of code is in that of whoever compiles it.
+            let mut editor = pir::Editor::new(program);
+            let hll = editor.string(vm.hll_name(vm.current_hll()).to_string().as_str());
+            editor.subs.iter_mut().for_each(|sub| sub.hll = sub.hll.or(Some(hll)));
+            program = editor.finish();
+        }
+        let unit = vm.install(program)?;
         let path = if source.path == NO_FILE { vm.empty_str() } else { vm.str(&source.path) };
         Ok(PackfileView::of(vm, unit, path))
     }

@@ -79,7 +79,7 @@ impl<'a> Unit<'a> {
                 let text = self.string(value)?;
                 match directive {
                     "HLL" => {
-                        scope.hll = (*self.program[text].bytes != *b"parrot").then_some(text);
+                        scope.hll = Some(text);
                         scope.namespace.clear();
                     }
                     "file" => self.rename_file(written, text, scope),
