@@ -40,6 +40,9 @@ pub trait Host: Any {
         Pmc::NULL
     }
 
+    /// Prints `message` if this flag of `warnings.pasm` is on.
+    fn warn(&self, _flag: i64, _message: &str) {}
+
     /// The context of the sub that threw an exception, or null.
     fn thrower(&self, _exception: Ref<types::Exception>) -> Pmc {
         Pmc::NULL

@@ -62,7 +62,9 @@ impl Coverage {
     pub fn start(vm: &Vm, file: &Path, input: &Path) -> Res<Rc<Coverage>> {
         super::run::refuse_overwriting(vm, file, input)?;
         let coverage = Rc::<Coverage>::default();
-        let (loading, ending, file) = (coverage.clone(), coverage.clone(), file.to_owned());
+        let (loading, ending) = (coverage.clone(), coverage.clone());
+        // The program may change folder.
+        let file = std::path::absolute(file).unwrap_or(file.into());
         let add_program = move |program: &Program| {
             for sub in &program.subs {
                 add_lines(&mut loading.lines.borrow_mut(), program, sub, &[]);

@@ -188,6 +188,10 @@ impl Host for Vm {
         self.current_sub()
     }
 
+    fn warn(&self, flag: i64, message: &str) {
+        Vm::warn(self, flag, message);
+    }
+
     fn thrower(&self, exception: Ref<pmc::types::Exception>) -> Pmc {
         types::ExceptionOrigin::of(self, exception).map_or(Pmc::NULL, |at| at.context(self).pmc())
     }

@@ -6,7 +6,8 @@
     curr_namespace = get_namespace
     test_namespace = get_root_namespace ['parrot'; 'Test'; 'More']
 
-    # -L may lead to Parrot's Test::More, which lacks the last name. There are no labels here, so that a sub can include this twice.
+    # -L may lead to Parrot's Test::More, which lacks the last name.
+    # There are no labels here, so that a sub can include this twice.
     .local int test_export_count, test_has_subtest
     test_export_count = elements exports
     test_has_subtest = exists test_namespace['subtest']

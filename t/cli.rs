@@ -1,0 +1,268 @@
+//! The `corella` command and the loader, as a user meets them.
+
+use std::fs;
+use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use tempfile::TempDir;
+
+const HELLO: &str = ".sub main :main\n    say 'hello'\n.end\n";
+const PARROT_BYTECODE: &[u8] = b"\xFEPBC\r\n\x1A\n and so on";
+
+struct Folder(TempDir);
+
+#[derive(Debug)]
+struct Outcome {
+    status: Option<i32>,
+    out: String,
+    err: String,
+}
+
+impl Folder {
+    fn with(files: &[(&str, &str)]) -> Folder {
+        let folder = Folder(TempDir::new().unwrap());
+        files.iter().for_each(|(name, text)| folder.write(name, text.as_bytes()));
+        folder
+    }
+
+    fn write(&self, name: &str, bytes: &[u8]) {
+        let path = self.0.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, bytes).unwrap();
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.0.path().join(name)).unwrap()
+    }
+
+    fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_corella"));
+        command.args(shlex::split(line).unwrap()).current_dir(self.0.path());
+        command.env_remove("PARROT_LIBRARY").env_remove("PARROT_INCLUDE");
+        command
+    }
+
+    fn run(&self, line: &str) -> Outcome {
+        let output = self.command(line).output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Outcome { status: output.status.code(), out: text(output.stdout), err: text(output.stderr) }
+    }
+
+    #[track_caller]
+    fn output(&self, line: &str) -> String {
+        let outcome = self.run(line);
+        assert_eq!((outcome.status, &*outcome.err), (Some(0), ""));
+        outcome.out
+    }
+
+    #[track_caller]
+    fn error(&self, line: &str) -> String {
+        let outcome = self.run(line);
+        assert_eq!(outcome.status, Some(1), "{outcome:?}");
+        outcome.err
+    }
+}
+
+fn main_sub(body: &str) -> String {
+    format!(".sub main :main\n{body}\n.end\n")
+}
+
+fn announces(text: &str) -> String {
+    format!(".sub '' :anon :load\nsay '{text}'\n.end\n")
+}
+
+#[test]
+fn what_follows_the_file_is_the_programs() {
+    let echo = main_sub(".param pmc words\n$S0 = join '|', words\nsay $S0");
+    let folder = Folder::with(&[("a b.pir", &format!("#!/usr/bin/env corella\n{echo}"))]);
+    assert_eq!(folder.output("'a b.pir' -o é"), "a b.pir|-o|é\n");
+    assert_eq!(folder.output("-w 'a b.pir' -O2 --help -- x"), "a b.pir|-O2|--help|--|x\n");
+    assert_eq!(
+        folder.output("-O -O2 -D1 --gc-debug -R fast --gc ms2 -G -- 'a b.pir'"),
+        "a b.pir\n"
+    );
+}
+
+#[test]
+fn a_dash_is_standard_input() {
+    let folder = Folder::with(&[]);
+    let mut child =
+        folder.command("-").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    child.stdin.take().unwrap().write_all(HELLO.as_bytes()).unwrap();
+    assert_eq!(child.wait_with_output().unwrap().stdout, b"hello\n");
+}
+
+#[test]
+fn pasm_and_preprocessing() {
+    let folder = Folder::with(&[("a.txt", ".macro_const N 7\nset I0, .N\nsay I0\nend\n")]);
+    assert_eq!(folder.output("-a a.txt"), "7\n");
+    assert!(folder.output("-E a.txt").contains("set I0, 7"));
+    assert!(folder.error("b.pir").starts_with("Cannot read 'b.pir': No such file"));
+}
+
+#[test]
+fn output_is_whole_or_untouched() {
+    let folder = Folder::with(&[("a.pir", HELLO), ("bad.pir", "?"), ("a.pbc", "old")]);
+    let output = folder.0.path().join("a.pbc");
+    fs::set_permissions(&output, fs::Permissions::from_mode(0o640)).unwrap();
+    folder.error("-o a.pbc bad.pir");
+    assert_eq!(folder.read("a.pbc"), b"old");
+    assert_eq!(folder.output("-o a.pbc a.pir"), "");
+    assert_eq!(output.metadata().unwrap().permissions().mode() & 0o777, 0o640);
+    assert_eq!(folder.output("a.pbc"), "hello\n");
+    assert_eq!(folder.output("-r -o b.pbc a.pir"), "hello\n");
+    assert_eq!(folder.command("-o - a.pir").output().unwrap().stdout, folder.read("b.pbc"));
+    assert!(folder.error("-o ./a.pir a.pir").contains("it is the input file"));
+    assert!(folder.error("-o none/a.pbc a.pir").starts_with("Cannot write 'none/a.pbc'"));
+}
+
+#[test]
+fn foreign_bytecode_gives_way_and_damaged_bytecode_does_not() {
+    let loads = main_sub("load_bytecode 'lib.pbc'");
+    let folder = Folder::with(&[("a.pir", &loads)]);
+    folder.write("a.pbc", PARROT_BYTECODE);
+    folder.write("lib.pbc", PARROT_BYTECODE);
+    assert!(
+        folder.error("a.pbc").contains("'lib.pbc': it is in Parrot's bytecode format; recompile")
+    );
+    folder.write("lib.pir", announces("source").as_bytes());
+    assert_eq!(folder.output("a.pbc"), "source\n");
+    folder.output("-o lib.pbc lib.pir");
+    let whole = folder.read("lib.pbc");
+    folder.write("lib.pbc", &whole[..whole.len() - 1]);
+    assert!(folder.error("a.pir").contains("damaged"));
+}
+
+#[test]
+fn libraries_are_searched_in_order_and_loaded_once() {
+    let loads = main_sub("load_bytecode 'x.pbc'\nload_bytecode 'x.pbc'\nload_bytecode 'x.pir'");
+    let folder = Folder::with(&[
+        ("a.pir", &loads),
+        ("one/x.pir", &announces("one")),
+        ("two/x.pir", &announces("two")),
+        ("b.pir", &main_sub("load_bytecode 'config.pbc'")),
+        ("one/config.pir", &announces("mine")),
+        ("config.pir", &announces("stray")),
+    ]);
+    assert_eq!(folder.output("-L one -L two a.pir"), "one\n");
+    let with_variable = |line| folder.command(line).env("PARROT_LIBRARY", "none:two").output();
+    assert_eq!(with_variable("a.pir").unwrap().stdout, b"two\n");
+    assert_eq!(with_variable("-L one a.pir").unwrap().stdout, b"one\n");
+    assert_eq!(folder.output("-L one b.pir"), "mine\n");
+    assert_eq!(folder.output("b.pir"), "");
+    let missing = folder.error("-L three a.pir");
+    assert!(missing.contains("couldn't find file 'x.pbc'\n  searched three\n"), "{missing}");
+}
+
+#[test]
+fn includes_and_languages() {
+    let folder = Folder::with(&[
+        ("src/a.pir", &main_sub(".include 'near.pir'\n.include 'far.pir'\nload_language 'tale'")),
+        ("src/near.pir", "say 'near'"),
+        ("inc/far.pir", "say 'far'"),
+        ("langs/tale/tale.pir", ".sub '' :load\nload_bytecode 'part.pbc'\n.end"),
+        ("langs/tale/library/part.pir", &announces("part")),
+    ]);
+    assert_eq!(folder.output("-I inc -L langs src/a.pir"), "near\nfar\npart\n");
+    assert!(folder.error("-I other src/a.pir").contains("searched other"));
+}
+
+#[test]
+fn the_parrot_language_shares_subs() {
+    let compiler = "load_language 'parrot'\n$P0 = compreg 'parrot'";
+    let library = format!(
+        ".namespace ['A'; 'B']\n.sub '' :anon :load\n{compiler}\n$P0.'export'('f')\n.end\n\
+         .sub f\nsay 'f'\n.end\n"
+    );
+    let imports = main_sub(&format!("{compiler}\n$P0.'import'('A::B')\nf()"));
+    assert_eq!(Folder::with(&[("A/B.pir", &library), ("a.pir", &imports)]).output("a.pir"), "f\n");
+}
+
+#[test]
+fn a_view_of_a_library_runs_nothing_and_can_be_saved() {
+    let saves = main_sub("$P0 = load_bytecode 'x.pbc'\n$P0.'write_to_file'('y.pbc')\nsay $P0");
+    let folder = Folder::with(&[
+        ("x.pir", &announces("loaded")),
+        ("a.pir", &saves),
+        ("b.pir", &main_sub("load_bytecode 'y.pbc'")),
+    ]);
+    assert_eq!(folder.output("a.pir"), "x.pir\n");
+    assert_eq!(folder.output("b.pir"), "loaded\n");
+}
+
+#[test]
+fn coverage_is_written_however_the_run_ends() {
+    for (ending, status) in [("noop", 0), ("exit 3", 3), ("die 'no'", 1)] {
+        let body =
+            format!("load_bytecode 'x.pbc'\nagain: inc $I0\nif $I0 < 3 goto again\n{ending}");
+        let unused = ".sub unused\n.param int n\nload_bytecode 'config.pbc'\n.return (n)\n.end\n";
+        let folder = Folder::with(&[("a.pir", &main_sub(&body)), ("x.pir", unused)]);
+        assert_eq!(folder.run("--coverage c.lcov a.pir").status, Some(status));
+        let lcov = String::from_utf8(folder.read("c.lcov")).unwrap();
+        assert!(lcov.starts_with("SF:a.pir\nDA:2,1\nDA:3,3\nDA:4,3\nDA:5,1\n"), "{lcov}");
+        assert!(lcov.ends_with("SF:x.pir\nDA:3,0\nDA:4,0\nLF:2\nLH:0\nend_of_record\n"), "{lcov}");
+    }
+}
+
+#[test]
+fn a_closed_pipe_ends_the_run_quietly_with_its_coverage() {
+    let folder = Folder::with(&[("a.pir", &main_sub("again: say 'y'\ngoto again"))]);
+    let mut command = folder.command("--coverage c.lcov a.pir");
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    drop(child.stdout.take());
+    assert_eq!(child.wait_with_output().unwrap().stderr, b"");
+    assert!(folder.read("c.lcov").starts_with(b"SF:a.pir\n"));
+}
+
+#[test]
+fn tracing_statistics_and_the_heap_limit() {
+    let hoards =
+        "$P0 = new 'ResizablePMCArray'\nagain: $S0 = repeat 'x', 50000\npush $P0, $S0\ngoto again";
+    let folder = Folder::with(&[
+        ("a.pir", HELLO),
+        ("b.pir", &main_sub("noop\ntrace 1\ninc $I0\ntrace 0\ndec $I0")),
+        ("c.pir", &main_sub(hoards)),
+    ]);
+    assert!(folder.run("-t a.pir").err.starts_with("0000 say                main (a.pir:2)\n"));
+    let traced = folder.run("b.pir").err;
+    assert!(
+        traced.contains("inc") && !traced.contains("noop") && !traced.contains("dec"),
+        "{traced}"
+    );
+    assert!(folder.run("--stats a.pir").err.contains("collections: "));
+    assert!(folder.error("--max-heap 4M c.pir").contains("memory"));
+    assert_eq!(folder.run("--max-heap lots c.pir").status, Some(2));
+}
+
+#[test]
+fn tools() {
+    let class = main_sub("$P0 = subclass 'Integer', ['A'; 'B']\naddattribute $P0, 'label'");
+    let folder =
+        Folder::with(&[("a.pir", HELLO), ("b.pir", &main_sub("frob\nnicate")), ("c.pir", &class)]);
+    assert_eq!(folder.output("check a.pir c.pir"), "");
+    let errors = folder.error("check b.pir a.pir d.pir");
+    assert!(["frob", "nicate", "d.pir"].iter().all(|word| errors.contains(word)), "{errors}");
+    folder.write("again.pir", folder.output("dis a.pir").as_bytes());
+    assert_eq!(folder.output("again.pir"), "hello\n");
+    assert!(folder.output("graph a.pir main").starts_with("digraph"));
+    assert!(folder.error("graph a.pir other").contains("no sub 'other'"));
+    let layout = folder.output("layout 'A;B' c.pir");
+    assert!(
+        layout.contains("index-to-type: Integer PMC\nmark walk: 1\nindexes: 0 1\n"),
+        "{layout}"
+    );
+    assert!(folder.error("layout Nothing").contains("Nothing"));
+}
+
+#[test]
+fn the_reference_is_current() {
+    for topic in ["ops", "types"] {
+        let page = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("docs/{topic}.md"));
+        assert!(
+            Folder::with(&[]).output(&format!("reference {topic}"))
+                == fs::read_to_string(page).unwrap(),
+            "run: cargo run -- reference {topic} > docs/{topic}.md"
+        );
+    }
+}
