@@ -20,6 +20,8 @@ pub struct ExceptionHandler {
     min_severity: Cell<i64>,
     /// 0 means no limit.
     max_severity: Cell<i64>,
+    /// A number that programs may keep in it. It has no effect.
+    invoked: Cell<i64>,
 }
 
 fn contains(rt: &Runtime, types: Pmc, kind: i64) -> Res<bool> {
@@ -45,6 +47,16 @@ impl ExceptionHandler {
     fn init_int(this: Ref<Self>, rt: &Runtime, kind: i64) -> Res<()> {
         this.pmc().init(rt)?;
         Self::handle_types(this, rt, Rest(&[kind.into()]))
+    }
+
+    #[vtable]
+    fn get_integer(this: Ref<Self>, _: &Runtime) -> i64 {
+        this.invoked.get()
+    }
+
+    #[vtable]
+    fn set_integer_native(this: Ref<Self>, _: &Runtime, invoked: i64) {
+        this.invoked.set(invoked);
     }
 
     /// Whether it would catch this exception.
