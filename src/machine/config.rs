@@ -31,6 +31,7 @@ pub fn prefix() -> String {
 pub fn describe_build(vm: &Vm) -> Pmc {
     let big_endian = cfg!(target_endian = "big");
     let pointer_size = size_of::<usize>().to_string();
+    let folder = executable().with_file_name("").components().as_path().display().to_string();
     let entries = [
         ("VERSION", &*PARROT_VERSION.join(".")),
         ("MAJOR", PARROT_VERSION[0]),
@@ -72,7 +73,10 @@ pub fn describe_build(vm: &Vm) -> Pmc {
         ("load_ext", consts::DLL_SUFFIX),
         ("share_ext", consts::DLL_SUFFIX),
         ("prefix", &prefix()),
-        ("bindir", &executable().with_file_name("").components().as_path().display().to_string()),
+        ("bindir", &folder),
+        // Programs join these two to start another VM.
+        ("build_dir", &folder),
+        ("test_prog", &executable().file_stem().unwrap_or_default().display().to_string()),
         ("tempdir", &std::env::temp_dir().display().to_string()),
         ("perl", "perl"),
     ];

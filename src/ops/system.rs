@@ -85,26 +85,17 @@ pub fn error_message(vm: &Vm, number: i64) -> Str {
     vm.str(&describe(&io::Error::from_raw_os_error(number as i32)))
 }
 
-/// The questions are numbered in `sysinfo.pasm`.
-pub fn int_info(_: &Vm, question: i64) -> i64 {
-    match question {
-        16 => size_of::<i64>() as i64,
-        17 => size_of::<f64>() as i64,
-        18 => size_of::<usize>() as i64,
-        19 => i64::MAX,
-        20 => i64::MIN,
-        _ => -1,
-    }
+/// The questions are numbered in `sysinfo.pasm`, and `interpinfo` answers most of them too.
+pub fn int_info(vm: &Vm, question: i64) -> Res<i64> {
+    if matches!(question, 16..=20) { vm.integer_info(question) } else { Ok(-1) }
 }
 
-pub fn text_info(vm: &Vm, question: i64) -> Str {
-    use std::env::consts::{ARCH, OS};
-    vm.str(&match question {
-        30 => OS.replace("macos", "darwin"),
-        31 | 32 => sys::system_version().unwrap_or_default()[question as usize - 31].clone(),
-        33 => ARCH.replace("x86_64", "amd64"),
-        34 => processor_model().unwrap_or_default(),
-        _ => String::new(),
+pub fn text_info(vm: &Vm, question: i64) -> Res<Str> {
+    Ok(match question {
+        30 | 33 => vm.string_info(question)?,
+        31 | 32 => vm.str(&sys::system_version().unwrap_or_default()[question as usize - 31]),
+        34 => vm.str(&processor_model().unwrap_or_default()),
+        _ => vm.empty_str(),
     })
 }
 

@@ -53,7 +53,7 @@ macro_rules! io_ops {
             err(out S) = system::last_error_message, throws;
             err(out S, in I) = system::error_message, throws;
             /// Answers a question of `sysinfo.pasm`.
-            sysinfo(out I, in I) = system::int_info, pure;
+            sysinfo(out I, in I) = system::int_info, throws;
             sysinfo(out S, in I) = system::text_info, throws;
 
             /// Gives the seconds since 1970 began.
