@@ -62,6 +62,9 @@ PIR
     $S0 = $P0
     substring($S0, "'story.pir' line 3", 'an error names the path that was given')
 
+    .const '' untyped = 'main'
+    is(untyped, 'main', 'a constant with an empty type is a sub')
+
     compreg 'tale', sub
     $P0 = compreg 'tale'
     is($P0, 'a', 'registering a compiler')

@@ -203,7 +203,8 @@ impl<'a> Unit<'a> {
                         "FixedIntegerArray initialization needs a list such as '(1, 2)'",
                     );
                 }
-                if !matches!(&*self.program[class].bytes, b"Sub" | b"Coroutine") {
+                // The code that PCT generates leaves the type of a sub empty.
+                if !matches!(&*self.program[class].bytes, b"Sub" | b"Coroutine" | b"") {
                     return Ok(Some(self.program.constant(Constant::Typed { class, text }).into()));
                 }
                 let Some(sub) = self.subs.constant(text, within) else { return Ok(None) };
