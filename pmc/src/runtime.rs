@@ -270,10 +270,14 @@ impl Runtime {
     /// # Safety
     /// Every reference that is used afterwards is held as [`Pmc`] describes.
     pub unsafe fn collect(&self, major: bool) {
+        let majors = self.heap.statistics().major_collections;
         self.heap.collect(major, &|tracer| {
             self.languages.trace(tracer);
             self.host().inspect(|host| host.trace_roots(tracer));
         });
+        if self.heap.statistics().major_collections != majors {
+            self.images.release();
+        }
     }
 }
 

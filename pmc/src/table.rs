@@ -51,6 +51,13 @@ impl<K: TableKey> Table<K, Pmc> {
     #[inline(always)]
     pub fn insert_thawed(&mut self, key: K, value: Value) -> Outcome<()> {
         let Value::Pmc(value) = value else { return Err(Fault::misfit()) };
+        let (hash, stamp) = (key.hash32(), self.next_serial);
+        if self.entries.len() < SMALL && self.entries.iter().all(|entry| entry.hash != hash) {
+            self.entries.push(Entry { hash, stamp, key, value });
+            self.next_serial += 1;
+            self.len += 1;
+            return Ok(());
+        }
         self.insert(key, value).map_or(Ok(()), |_| Err(Fault::damaged("a hash has a key twice")))
     }
 }

@@ -1,15 +1,21 @@
 //! `freeze` and `thaw`.
+//!
+//! A collection just after a large result is made frees nothing. One before the next is made may
+//! free an earlier result, whose memory then serves again.
 
 use crate::Vm;
 use pmc::prelude::*;
 
 pub fn freeze(vm: &Vm, root: Pmc) -> Res<Str> {
-    vm.freeze_to_str(root)
+    // The latest image is usually still in the register that this one is for.
+    if vm.heap.uncounted_results() > 1 {
+        vm.collect_garbage(false)?;
+    }
+    vm.heap.all_live(|| vm.freeze_to_str(root))
 }
 
 pub fn thaw(vm: &Vm, image: Str) -> Res<Pmc> {
-    // An earlier thaw's graph may be garbage by now, and its memory can serve this one.
-    if vm.heap.has_postponed_collection() {
+    if vm.heap.uncounted_results() > 0 {
         vm.collect_garbage(false)?;
     }
     vm.heap.all_live(|| vm.thaw_str(image))

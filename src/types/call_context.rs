@@ -3,6 +3,7 @@ use crate::Vm;
 use crate::machine::Position;
 use crate::vm::Frame;
 use crate::vm::frame::{CHAIN, FrameRef};
+use pmc::image::{Outcome, Sink, Source};
 use pmc::prelude::*;
 use pmc::types::Key;
 use std::collections::VecDeque;
@@ -39,6 +40,25 @@ impl Data for Arguments {
             self.positional.clone(),
             self.named.iter().map(|(&name, &value)| (name, value)),
         )
+    }
+
+    /// A positional argument has null for a name.
+    fn freeze(&self, to: Sink) -> Outcome<()> {
+        let positional = self.positional.iter().map(|&value| (Value::NULL, value));
+        let named = self.named.iter().map(|(&name, &value)| (name.into(), value));
+        to.map(self.positional.len() + self.named.len(), positional.chain(named))
+    }
+
+    fn thaw(from: Source) -> Outcome<Arguments> {
+        let mut arguments = Arguments::default();
+        from.map(|name, value| {
+            match name {
+                Value::Str(name) => _ = arguments.named.insert(name, value),
+                _ => arguments.positional.push_back(value),
+            }
+            Ok(())
+        })?;
+        Ok(arguments)
     }
 }
 

@@ -2,11 +2,12 @@ use super::Sub;
 use crate::vm::frame::FrameRef;
 use pmc::prelude::*;
 
+/// Freeze images hold these numbers.
 pub enum CoroutineState {
-    Unstarted,
+    Unstarted = 0,
     /// It has a frame, which runs or is suspended.
-    Running,
-    Dead,
+    Running = 1,
+    Dead = 2,
 }
 
 /// A sub that can `.yield`, and carries on from there when it is called again.

@@ -9,7 +9,7 @@ use std::rc::Rc;
 /// A compiled file that has been loaded.
 #[pmc_type]
 pub struct PackfileView {
-    #[attribute(name = "pf", private, shared, transient)]
+    #[attribute(name = "pf", private, shared)]
     unit: Field<Pmc>,
     pub path: Field<Str>,
 }

@@ -1,5 +1,7 @@
 //! Images that pass between processes, and `corella image`.
 
+mod core_types;
+
 use serde_json::json;
 use std::process::Command;
 use tempfile::TempDir;
@@ -127,7 +129,7 @@ fn an_image_is_shown_without_its_program() {
     );
 
     let dot = folder.corella(&["image", "--dot", "saved"]).unwrap();
-    assert!(dot.contains(r#"o0 [label="Hash\l['a \"b\" &amp;lt; \\N\\n'] = 2.5\l"];"#), "{dot}");
+    assert!(dot.contains(r#"o0 [label="Hash\l['a \"b\" &amp;lt; \\N\\n'] = 2.5\l"#), "{dot}");
     assert!(dot.contains(r#"o1 -> o0 [label="herd"];"#), "{dot}");
 }
 
@@ -137,4 +139,25 @@ fn a_file_that_is_no_image_is_refused() {
     folder.write("notes.txt", b"hay\n");
     let refusal = folder.corella(&["image", "notes.txt"]).unwrap_err();
     assert_eq!(refusal, "corella image: notes.txt: this is not a Corella freeze image\n");
+}
+
+#[test]
+fn a_damaged_closure_is_refused_or_can_be_called() {
+    let folder = Folder::new();
+    let mut tries = String::new();
+    for (at, change) in (0..GOLDEN_CLOSURE.len() - 4).flat_map(|at| [1, 2, 0x98].map(|by| (at, by)))
+    {
+        let mut image = GOLDEN_CLOSURE.to_vec();
+        image[at] ^= change;
+        let (covered, checksum) = image.split_last_chunk_mut().unwrap();
+        *checksum = crc32fast::hash(covered).to_le_bytes();
+        let text = String::from_iter(image.iter().map(|byte| format!("\\x{byte:02x}")));
+        tries += &format!("attempt(binary:\"{text}\")\n");
+    }
+    let attempt = ".sub attempt\n.param string image\npush_eh refused\n$P0 = thaw image\n$P0(1)\n\
+        .return ()\nrefused:\n.get_results ($P0)\nfinalize $P0\n.end";
+    assert_eq!(
+        folder.run(&(tries + "say 'done'"), &format!("{ADDER}{attempt}")).unwrap(),
+        "done\n"
+    );
 }

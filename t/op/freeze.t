@@ -77,6 +77,13 @@
     $S0 = $P1('x')
     is($S0, 'string', 'a thawed multi dispatches')
 
+    $P0 = arguments(1, 'x' :named('name'))
+    $P0 = trip($P0)
+    $I0 = $P0[0]
+    $S0 = $P0['name']
+    $S0 = repeat $S0, $I0
+    is($S0, 'x', 'the arguments of a call')
+
     $P0 = get_global 'counting'
     $P1 = trip($P0)
     $P1()
@@ -84,6 +91,11 @@
     is($I0, 2, 'a coroutine that has not started')
     $S0 = refusal($P1)
     is($S0, 'Cannot freeze the Coroutine at root: it holds state of the running process', 'one that has')
+.end
+
+.sub arguments
+    .param pmc all :call_sig
+    .return (all)
 .end
 
 .sub twice

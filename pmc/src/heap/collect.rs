@@ -47,8 +47,7 @@ pub(super) struct State {
     major_threshold: Cell<usize>,
     limit: Cell<Option<usize>>,
     torture: Cell<bool>,
-    /// Whether [`Heap::all_live`] has put off the next collection.
-    postponed: Cell<bool>,
+    uncounted: Cell<u8>,
     /// Cells that live as long as the heap, and how many of them are old already.
     permanent: RefCell<Vec<RawCell>>,
     old_permanent: Cell<usize>,
@@ -158,25 +157,28 @@ impl Heap {
         self.wants_collection.set(true);
     }
 
-    /// Runs `build`, whose allocations all stay alive. A collection that they alone would cause
-    /// could free nothing, so it is put off, but only once.
+    /// Runs `build`, whose allocations all stay alive. A collection that is mostly due to them
+    /// would free little, so they are not counted towards it, up to twice between collections.
     pub fn all_live<T>(&self, build: impl FnOnce() -> T) -> T {
-        let (before, state) = (self.allocated.get(), &self.collector);
-        let may_postpone = !self.wants_collection.get() && !state.torture.get();
+        let (before, wanted, state) =
+            (self.allocated.get(), self.wants_collection.get(), &self.collector);
         let built = build();
         let added = self.allocated.get().saturating_sub(before);
-        if may_postpone
-            && (self.budget.get()..self.room()).contains(&added)
-            && !state.postponed.replace(true)
-        {
-            self.budget.set(self.budget.get() + added);
+        let is_bulk = (self.budget.get() / 2..self.room()).contains(&added);
+        if is_bulk && !wanted && !state.torture.get() && state.uncounted.get() < 2 {
+            state.uncounted.set(state.uncounted.get() + 1);
+            state
+                .statistics
+                .update(|it| Statistics { allocated_bytes: it.allocated_bytes + added, ..it });
+            self.allocated.set(before);
             self.wants_collection.set(false);
         }
         built
     }
 
-    pub fn has_postponed_collection(&self) -> bool {
-        self.collector.postponed.get()
+    /// How many results [`Heap::all_live`] has left uncounted since the last collection.
+    pub fn uncounted_results(&self) -> u8 {
+        self.collector.uncounted.get()
     }
 
     pub fn set_limit(&self, bytes: Option<usize>) {
@@ -245,7 +247,7 @@ impl Heap {
             (statistics.live_bytes / 4).clamp(SMALLEST_NURSERY, LARGEST_NURSERY_FOR_SIZE);
         self.budget.set(if state.torture.get() { 0 } else { for_size.max(for_work) });
         self.allocated.set(0);
-        state.postponed.set(false);
+        state.uncounted.set(0);
         self.wants_collection.set(false);
     }
 
@@ -369,9 +371,10 @@ impl Blocks {
             self.in_use.append(&mut recent);
         }
         self.settled = self.in_use.len();
+        self.release_spares();
         for block in std::mem::take(&mut self.young_large) {
             if block.header().live.get() == 0 {
-                self.release(block.start() as usize);
+                self.retire(block.start() as usize);
             } else {
                 self.old_large.push(block);
             }

@@ -22,7 +22,7 @@ pub use stack::Pins;
 use block::{Block, FIRST_CELL, REMEMBERED};
 use std::alloc::{self, Layout};
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ptr::null_mut;
 
 /// The address of a cell, or null.
@@ -44,6 +44,7 @@ const CELL_SIZES: [usize; 32] = [
 const LARGEST_FINE_SIZE: usize = 256;
 /// The space after those of [`CELL_SIZES`] holds class objects and nothing else.
 const CLASS_SPACE: usize = CELL_SIZES.len();
+const SMALLEST_SPARE: usize = 256 << 10;
 const CHUNK_SIZE: usize = 32 * BLOCK_SIZE;
 
 /// The run of free cells that a size class is allocating from.
@@ -75,6 +76,9 @@ struct Blocks {
     old_large: Vec<Block>,
     /// The start and the size of everything that came from the system.
     regions: BTreeMap<usize, usize>,
+    /// The size and the start of each huge region that the last collection freed. Using one again
+    /// costs a tenth of what fresh pages from the system do.
+    spares: BTreeSet<(usize, usize)>,
     /// The part of the newest chunk that no block has been cut from.
     uncut: std::ops::Range<usize>,
 }
@@ -169,8 +173,9 @@ impl Heap {
             return None;
         }
         let mut blocks = self.blocks.borrow_mut();
-        let start = blocks.reserve(bytes.checked_add(FIRST_CELL)?)?;
-        // SAFETY: the region is new, aligned, and has room for the marks and the cell.
+        let size = bytes.checked_add(FIRST_CELL)?;
+        let start = blocks.take_spare(size).or_else(|| blocks.reserve(size))?;
+        // SAFETY: the region is unused, aligned, and has room for the marks and the cell.
         let block = unsafe { Block::format_large(start, self, bytes) };
         blocks.young_large.push(block);
         self.note_external(bytes);
@@ -222,6 +227,32 @@ impl Blocks {
         }
     }
 
+    /// Releases a dead region, or keeps it until the next collection.
+    fn retire(&mut self, start: usize) {
+        match self.regions.get(&start) {
+            Some(&bytes @ SMALLEST_SPARE..) => {
+                self.regions.remove(&start);
+                self.spares.insert((bytes, start));
+            }
+            _ => self.release(start),
+        }
+    }
+
+    fn take_spare(&mut self, bytes: usize) -> Option<*mut u8> {
+        let &(size, start) =
+            self.spares.range((bytes, 0)..(bytes.saturating_add(bytes / 4), 0)).next()?;
+        self.spares.remove(&(size, start));
+        self.regions.insert(start, size);
+        Some(start as *mut u8)
+    }
+
+    fn release_spares(&mut self) {
+        while let Some((bytes, start)) = self.spares.pop_first() {
+            self.regions.insert(start, bytes);
+            self.release(start);
+        }
+    }
+
     fn take_empty(&mut self) -> *mut u8 {
         if let Some(block) = self.empty.pop() {
             return block.start();
@@ -256,6 +287,7 @@ impl Blocks {
 impl Drop for Heap {
     fn drop(&mut self) {
         let blocks = self.blocks.get_mut();
+        blocks.release_spares();
         while let Some((&start, _)) = blocks.regions.first_key_value() {
             blocks.release(start);
         }

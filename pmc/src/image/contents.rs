@@ -155,7 +155,7 @@ macro_rules! stored {
 }
 
 stored! {
-    Pmc, VALUES, |all, io| all.iter().for_each(|&pmc| io.object(pmc)),
+    Pmc, VALUES, |all, io| io.objects(all),
         all.iter_mut().try_for_each(|to| io.object().map(|pmc| *to = pmc));
     Str, STRINGS, |all, io| all.iter().for_each(|&text| io.text(text)),
         all.iter_mut().try_for_each(|to| io.text().map(|text| *to = text));

@@ -98,17 +98,15 @@ impl Writer {
     /// A tag and eight bytes, in one store.
     #[inline(always)]
     pub fn tagged(&mut self, tag: u8, bits: u64) {
-        let mut bytes = [tag; 9];
-        bytes[1..].copy_from_slice(&bits.to_le_bytes());
-        self.bytes(&bytes);
+        self.bytes(&tagged(tag, bits));
     }
 
     /// A tag that carries the width, and as few bytes as hold `value`.
     #[inline(always)]
     pub fn sized(&mut self, tag: u8, value: u64) {
-        let more = (value | 1).ilog2() as usize / 8;
-        let end = self.0.len() + 2 + more;
-        self.tagged(tag | more as u8, value);
+        let (tag, len) = sized(tag, value);
+        let end = self.0.len() + len;
+        self.tagged(tag, value);
         self.0.truncate(end);
     }
 
@@ -200,6 +198,20 @@ impl Writer {
         checksum.update(objects);
         checksum.finalize().to_le_bytes()
     }
+}
+
+#[inline(always)]
+pub fn tagged(tag: u8, bits: u64) -> [u8; 9] {
+    let mut bytes = [tag; 9];
+    bytes[1..].copy_from_slice(&bits.to_le_bytes());
+    bytes
+}
+
+/// The tag with the width of `value` in it, and how many bytes the two take.
+#[inline(always)]
+pub fn sized(tag: u8, value: u64) -> (u8, usize) {
+    let more = (value | 1).ilog2() as usize / 8;
+    (tag | more as u8, 2 + more)
 }
 
 #[inline(always)]

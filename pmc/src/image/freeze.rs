@@ -5,7 +5,7 @@
 
 use super::catalog::flag;
 use super::describe::{Live, Plan, catalog_of, require_findable};
-use super::format::{Counts, Writer, tag, zigzag};
+use super::format::{Counts, Writer, sized, tag, tagged, zigzag};
 use super::numbering::{ObjectNumbers, StringNumbers};
 use super::{Fault, Scopes, Sink, outline};
 use crate::heap::Pins;
@@ -15,8 +15,7 @@ use hashbrown::HashMap;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-/// Buffers up to this size are kept for the next freeze.
-const KEPT_BYTES: usize = 4 << 20;
+const RUN: usize = 128;
 const KEPT_CATALOGS: usize = 256;
 
 /// What one freeze leaves for the next, so that a small one allocates nothing but its result.
@@ -24,6 +23,7 @@ const KEPT_CATALOGS: usize = 256;
 pub struct Workspace {
     front: Writer,
     out: Writer,
+    run: Vec<u8>,
     objects: ObjectNumbers,
     strings: StringNumbers,
     queue: VecDeque<Queued>,
@@ -69,11 +69,7 @@ pub fn freeze<T>(rt: &Runtime, root: Pmc, finish: impl FnOnce([&[u8]; 3]) -> Res
     let work = rt.images.freezing.take().unwrap_or_default();
     let mut freezer = Freezer { rt, work, pins: None, scopes: Scopes::default() };
     let image = freezer.walk(root).and_then(|()| freezer.work.seal(rt, finish));
-    let work = freezer.work;
-    let sizes = [work.out.0.capacity(), work.objects.buffer_size(), work.strings.buffer_size()];
-    if sizes.iter().all(|&size| size <= KEPT_BYTES) {
-        rt.images.freezing.set(Some(work));
-    }
+    rt.images.freezing.set(Some(freezer.work));
     image
 }
 
@@ -226,6 +222,45 @@ impl<'rt> Freezer<'rt> {
         }
     }
 
+    pub fn objects(&mut self, mut objects: &[Pmc]) {
+        let numbers = [self.rt.core().float.word(), self.rt.core().integer.word()];
+        while let [first, rest @ ..] = objects {
+            let is_long_run = rest.len() >= RUN
+                && self.pins.is_none()
+                && [first, &rest[0], &rest[1]].iter().all(|it| numbers.contains(&it.class_word()));
+            let written = if is_long_run { self.run_of_numbers(&objects[..RUN]) } else { 0 };
+            if written == 0 {
+                self.object(*first);
+            }
+            objects = &objects[written.max(1)..];
+        }
+    }
+
+    /// What [`Freezer::object`] does, for as many as are new Floats and Integers of one block.
+    /// Its state stays in registers, which makes it several times as fast.
+    #[inline(never)]
+    fn run_of_numbers(&mut self, objects: &[Pmc]) -> usize {
+        let (core, work) = (self.rt.core(), &mut *self.work);
+        let (float, integer) = (core.float, core.integer);
+        work.run.resize(9 * RUN, 0);
+        let (bytes, mut len) = (&mut work.run[..], 0);
+        let count = work.objects.number_run(objects, |object| {
+            let (bits, (tag, size)) = match (object.exactly(float), object.exactly(integer)) {
+                (Some(float), _) => (float.fv.get().to_bits(), (tag::FLOAT, 9)),
+                (_, Some(integer)) => {
+                    let bits = zigzag(integer.iv.get());
+                    (bits, sized(tag::INTEGER, bits))
+                }
+                _ => return false,
+            };
+            bytes[len..len + 9].copy_from_slice(&tagged(tag, bits));
+            len += size;
+            true
+        });
+        work.out.bytes(&bytes[..len]);
+        count
+    }
+
     #[inline(always)]
     fn enqueue(&mut self, object: Pmc, shape: u32) {
         if shape < tag::SHORT_OBJECT.into() {
@@ -269,15 +304,22 @@ impl<'rt> Freezer<'rt> {
         self.enqueue(object, shape);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn text(&mut self, text: Str) {
+        match self.work.strings.recent(text) {
+            Some(number) => self.writer().earlier_text(number),
+            None => self.other_text(text),
+        }
+    }
+
+    fn other_text(&mut self, text: Str) {
         if text.is_null() {
             return self.writer().byte(0);
         }
+        self.pins.as_ref().inspect(|pins| pins.add(&text));
         if let Some(number) = self.work.strings.earlier(text) {
             return self.writer().earlier_text(number);
         }
-        self.pins.as_ref().inspect(|pins| pins.add(&text));
         self.writer().new_text(text.chars(), text.encoding());
     }
 }

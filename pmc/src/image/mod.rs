@@ -88,6 +88,13 @@ pub(crate) struct Workspaces {
     thawing: Cell<Option<Box<thaw::Workspace>>>,
 }
 
+impl Workspaces {
+    /// Their buffers last until a major collection, as garbage would.
+    pub fn release(&self) {
+        drop((self.freezing.take(), self.thawing.take()));
+    }
+}
+
 impl Runtime {
     /// The image of everything that `root` leads to.
     pub fn freeze(&self, root: Pmc) -> Res<Vec<u8>> {

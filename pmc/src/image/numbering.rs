@@ -44,17 +44,12 @@ impl ObjectNumbers {
         self.next == u32::MAX
     }
 
-    pub fn buffer_size(&self) -> usize {
-        self.numbers.capacity() * size_of::<u32>()
-    }
-
     /// The number that `object` has. If it has none, it gets the next and the result is `None`.
     #[inline(always)]
     pub fn earlier(&mut self, object: Pmc) -> Option<u32> {
         let address = object.raw() as usize;
         let block = address / BLOCK_SIZE;
-        let (known, page) = self.recent[block % RECENT];
-        let page = if known == block { page } else { self.find_page(block) };
+        let page = self.page(block);
         let number = &mut self.numbers[page + address / GRANULE % PAGE];
         let earlier = number.checked_sub(self.first);
         if earlier.is_none() {
@@ -62,6 +57,37 @@ impl ObjectNumbers {
             self.next = self.next.saturating_add(1);
         }
         earlier
+    }
+
+    /// Numbers the leading objects that are new, share a block, and that `take` accepts.
+    /// Returns how many they are.
+    #[inline(always)]
+    pub fn number_run(&mut self, objects: &[Pmc], mut take: impl FnMut(Pmc) -> bool) -> usize {
+        let block = objects[0].raw() as usize / BLOCK_SIZE;
+        let (page, first, start) = (self.page(block), self.first, self.next);
+        let numbers = &mut self.numbers[page..][..PAGE];
+        let mut next = start;
+        for &object in objects {
+            let address = object.raw() as usize;
+            let number = &mut numbers[address / GRANULE % PAGE];
+            if address / BLOCK_SIZE != block
+                || *number >= first
+                || next == u32::MAX
+                || !take(object)
+            {
+                break;
+            }
+            *number = next;
+            next += 1;
+        }
+        self.next = next;
+        (next - start) as usize
+    }
+
+    #[inline(always)]
+    fn page(&mut self, block: usize) -> usize {
+        let (known, page) = self.recent[block % RECENT];
+        if known == block { page } else { self.find_page(block) }
     }
 
     #[inline(never)]
@@ -82,39 +108,61 @@ struct Known {
 }
 
 /// Strings go by their content, so that an image does not depend on which of them share a cell.
-#[derive(Default)]
-pub struct StringNumbers(HashTable<Known>);
+pub struct StringNumbers {
+    all: HashTable<Known>,
+    /// Cells that were met again, such as the keys of many hashes, by their addresses.
+    recent: [(Str, u32); RECENT],
+    has_recent: bool,
+}
+
+impl Default for StringNumbers {
+    fn default() -> Self {
+        StringNumbers { all: HashTable::new(), recent: [(Str::NULL, 0); RECENT], has_recent: false }
+    }
+}
+
+#[inline(always)]
+fn recent_place(text: Str) -> usize {
+    text.raw() as usize / GRANULE % RECENT
+}
 
 impl StringNumbers {
     pub fn restart(&mut self) {
-        // Clearing takes time in the size of the table, which a small freeze must not inherit.
-        if self.0.capacity() > 1024 && self.0.len() < self.0.capacity() / 8 {
-            self.0 = HashTable::new();
+        // Clearing takes time in the size of the table, which small freezes must not inherit.
+        if self.all.capacity() > 1024 && self.all.len() < self.all.capacity() / 8 {
+            self.all = HashTable::new();
         }
-        self.0.clear();
+        self.all.clear();
+        if std::mem::take(&mut self.has_recent) {
+            self.recent = [(Str::NULL, 0); RECENT];
+        }
     }
 
     pub fn count(&self) -> usize {
-        self.0.len()
+        self.all.len()
     }
 
-    pub fn buffer_size(&self) -> usize {
-        self.0.allocation_size()
+    /// Its number, if that is known without a look at the string.
+    #[inline(always)]
+    pub fn recent(&self, text: Str) -> Option<u32> {
+        let (known, number) = self.recent[recent_place(text)];
+        (known.is_same(text) && !text.is_null()).then_some(number)
     }
 
     /// Like [`ObjectNumbers::earlier`].
     #[inline(always)]
     pub fn earlier(&mut self, text: Str) -> Option<u32> {
         let widen = |hash: u32| u64::from(hash) * 0x1_0000_0001;
-        let (hash, number) = (text.hash_code(), self.0.len() as u32);
+        let (hash, number) = (text.hash_code(), self.all.len() as u32);
         let same = |known: &Known| {
-            known.text.is_same(text)
-                || known.hash == hash
-                    && known.text.encoding() == text.encoding()
-                    && known.text == text
+            known.hash == hash && known.text.encoding() == text.encoding() && known.text == text
         };
-        match self.0.entry(widen(hash), same, |known| widen(known.hash)) {
-            Entry::Occupied(known) => Some(known.get().number),
+        match self.all.entry(widen(hash), same, |known| widen(known.hash)) {
+            Entry::Occupied(known) => {
+                self.recent[recent_place(text)] = (text, known.get().number);
+                self.has_recent = true;
+                Some(known.get().number)
+            }
             Entry::Vacant(place) => {
                 place.insert(Known { text, hash, number });
                 None

@@ -6,14 +6,13 @@ use super::resolve::{Plan, Resolved, Target};
 use super::{Fault, Outcome, Scopes, Source};
 use crate::class::Slot;
 use crate::types::{Hash, ImageThawer};
-use crate::{AttributeType, Chars, Pmc, Res, Runtime, Str, Value};
+use crate::{AttributeType, Chars, Encoding, Pmc, Res, Runtime, Str, Value};
 use hashbrown::HashMap;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
 const KEPT_CATALOGS: usize = 256;
 const KEPT_CATALOG_BYTES: usize = 4096;
-const KEPT_OBJECTS: usize = 1 << 18;
 
 /// What one thaw leaves for the next.
 #[derive(Default)]
@@ -95,11 +94,9 @@ impl Workspace {
         };
         let root = thawer.graph(counts)?;
         let Thawer { mut tables, unfinished, .. } = thawer;
-        if counts.objects.max(counts.strings) <= KEPT_OBJECTS {
-            tables.objects.clear();
-            tables.strings.clear();
-            self.tables = tables;
-        }
+        tables.objects.clear();
+        tables.strings.clear();
+        self.tables = tables;
         Ok((root, unfinished, resolved))
     }
 }
@@ -222,16 +219,22 @@ impl<'a> Thawer<'a> {
         Ok(object)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn text(&mut self) -> Outcome<Str> {
         let text = match self.reader.text()? {
             Text::Earlier(number) => return lookup(&self.tables.strings, number).copied(),
             Text::Null => return Ok(Str::NULL),
-            Text::Narrow(bytes, encoding) => self.rt.str_from_chars(Chars::Narrow(bytes), encoding),
-            Text::Wide(codes, encoding) => self.rt.str_from_chars(Chars::Wide(&codes), encoding),
+            Text::Narrow(bytes, encoding) => self.new_text(Chars::Narrow(bytes), encoding),
+            Text::Wide(codes, encoding) => self.new_text(Chars::Wide(&codes), encoding),
         };
-        self.tables.strings.push(text);
         Ok(text)
+    }
+
+    #[inline(never)]
+    fn new_text(&mut self, chars: Chars, encoding: Encoding) -> Str {
+        let text = self.rt.str_from_chars(chars, encoding);
+        self.tables.strings.push(text);
+        text
     }
 
     /// Reads a value of type `stored` into a slot that has another type now, or is gone.

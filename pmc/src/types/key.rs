@@ -4,10 +4,13 @@ use crate::prelude::*;
 /// PIR can link a Key to itself, so a walk along one gives up after this many parts.
 const MAX_PARTS: usize = 1 << 16;
 
+/// Freeze images hold positions in this list.
+const KINDS: [Kind; 4] = [Kind::Int, Kind::Num, Kind::Str, Kind::Pmc];
+
 /// What `[a; b]` makes: one part of a key, and the rest of it.
 #[pmc_type]
 pub struct Key {
-    /// The part's [`Kind`], as a number.
+    /// The position of the part's kind in [`KINDS`].
     #[attribute(private)]
     kind: Cell<i64>,
     #[attribute(private)]
@@ -41,7 +44,7 @@ impl Key {
     }
 
     pub fn part(&self) -> Value {
-        match Kind::ALL.get(self.kind.get() as usize) {
+        match KINDS.get(self.kind.get() as usize) {
             Some(Kind::Num) => Value::Num(f64::from_bits(self.int.get() as u64)),
             Some(Kind::Str) => Value::Str(self.string.get()),
             Some(Kind::Pmc) => Value::Pmc(self.pmc.get()),
@@ -50,7 +53,7 @@ impl Key {
     }
 
     pub fn set_part(&self, part: Value) {
-        self.kind.set(part.kind() as i64);
+        self.kind.set(KINDS.iter().take_while(|&&kind| kind != part.kind()).count() as i64);
         match part {
             Value::Str(string) => self.string.set(string),
             Value::Pmc(pmc) => self.pmc.set(pmc),

@@ -89,7 +89,7 @@ fn integer_lists_change_width_between_runs() {
 #[test]
 fn an_image_can_have_more_shapes_than_a_tag_holds() {
     let rt = Runtime::new();
-    let classes = (0..200).map(|number| crate::define(&rt, &format!("C{number}"), &[], &[]));
+    let classes = (0..400).map(|number| crate::define(&rt, &format!("C{number}"), &[], &[]));
     let array =
         rt.new_array(&Vec::from_iter(classes.map(|class| class.allocate(&rt)))).unwrap().pmc();
     let other = Runtime::new();
@@ -97,4 +97,20 @@ fn an_image_can_have_more_shapes_than_a_tag_holds() {
         listing(&other, other.thaw(&rt.freeze(array).unwrap()).unwrap()),
         listing(&rt, array)
     );
+}
+
+#[test]
+fn a_long_array_of_numbers_keeps_its_sharing() {
+    let rt = Runtime::new();
+    let mut items = Vec::new();
+    for at in 0..5000 {
+        items.push(match (at % 97, at % 3) {
+            (96, _) => items[at - 50],
+            (40, 0) => Pmc::NULL,
+            (_, 1) => rt.new_integer(-1 << (at % 64)),
+            _ => rt.new_float(at as f64),
+        });
+    }
+    let array = rt.new_array(&items).unwrap().pmc();
+    assert_eq!(listing(&rt, rt.thaw(&rt.freeze(array).unwrap()).unwrap()), listing(&rt, array));
 }
