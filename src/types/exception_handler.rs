@@ -59,6 +59,14 @@ impl ExceptionHandler {
         this.invoked.set(invoked);
     }
 
+    /// A Key or an array lists the types that it catches.
+    #[vtable]
+    fn init_pmc(this: Ref<Self>, rt: &Runtime, types: Pmc) -> Res<()> {
+        this.pmc().init(rt)?;
+        this.handled_types.set(types);
+        Ok(())
+    }
+
     /// Whether it would catch this exception.
     #[method]
     pub fn can_handle(this: Ref<Self>, rt: &Runtime, exception: Pmc) -> Res<bool> {

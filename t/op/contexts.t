@@ -19,9 +19,8 @@
 
 .sub handlers
     push_eh caught
-    $P0 = new 'ExceptionHandler'
+    $P0 = new 'ExceptionHandler', [1; 2]
     set_label $P0, caught
-    $P0.'handle_types'(1)
     push_eh $P0
     die 'here'
   caught:
