@@ -103,9 +103,7 @@ impl Value {
             native if rt.has_type_maps() => rt.box_mapped(native),
             Value::Int(int) => Ok(rt.new_integer(int)),
             Value::Num(num) => Ok(rt.new_float(num)),
-            Value::Str(string) => {
-                Ok(rt.new_string(if string.is_null() { rt.empty_str() } else { string }))
-            }
+            Value::Str(string) => Ok(rt.new_string(string)),
         }
     }
 
