@@ -92,16 +92,21 @@ impl Position {
         hash.pmc()
     }
 
-    /// The file and line to show a user: those of the annotations, if there are both.
-    pub fn source_line(self) -> (String, i64) {
+    /// `(file:line)` in the PIR, and then in the annotations, if they have both.
+    pub fn describe(self) -> String {
         let code = self.frame.code;
         let text =
             |id: pir::StringId| String::from_utf8_lossy(&code.program.strings[id.0 as usize].bytes);
         let find = |key| self.annotations_so_far().iter().rfind(|one| text(one.key) == key);
-        match (find("file").map(|file| &file.value), find("line").map(|line| &line.value)) {
-            (Some(&Operand::Str(file)), Some(&Operand::Int(line))) => (text(file).into(), line),
-            _ => (code.location(self.pc).0.into(), code.location(self.pc).1.into()),
-        }
+        let annotated =
+            match (find("file").map(|file| &file.value), find("line").map(|line| &line.value)) {
+                (Some(&Operand::Str(file)), Some(&Operand::Int(line))) => {
+                    format!(" ({}:{line})", text(file))
+                }
+                _ => String::new(),
+            };
+        let (file, line) = code.location(self.pc);
+        format!("({file}:{line}){annotated}")
     }
 
     /// A line for this frame and for each caller.

@@ -7,6 +7,10 @@
     flattening()
     ($I0, $S0) = counts_results()
     is($I0, 2, 'result_info counts what the caller takes')
+    $P0 = gives_null()
+    $S0 = $P0
+    $I0 = isnull $S0
+    ok($I0, 'a null string stays null when a call boxes it')
     annotated()
     done_testing()
 .end
@@ -15,6 +19,11 @@
     $P0 = result_info
     $I0 = elements $P0
     .return ($I0, '')
+.end
+
+.sub gives_null
+    null $S0
+    .return ($S0)
 .end
 
 .sub handlers
@@ -75,7 +84,7 @@
     is($I0, 4, 'and those of each caller')
     $P0 = thrown.'backtrace_strings'()
     $S0 = $P0[0]
-    substring($S0, '(story.tale:9)', 'a printed backtrace prefers annotations')
+    substring($S0, '(story.tale:9)', 'a printed backtrace gives the annotations too')
     $P0 = thrown['thrower']
     $P0 = getattribute $P0, 'current_sub'
     is($P0, 'fails', 'thrower')
