@@ -7,11 +7,13 @@ use crate::Vm;
 use pmc::prelude::*;
 
 pub fn freeze(vm: &Vm, root: Pmc) -> Res<Str> {
-    // The latest image is usually still in the register that this one is for.
-    if vm.heap.uncounted_results() > 1 {
-        vm.collect_garbage(false)?;
-    }
-    vm.heap.all_live(|| vm.freeze_to_str(root))
+    vm.freeze_with(root, |image| {
+        // If the latest image is the only one, it is usually still in the register for this one.
+        if vm.heap.is_bulk(image.size()) && vm.heap.uncounted_results() != 1 {
+            vm.collect_garbage(false)?;
+        }
+        vm.heap.all_live(|| image.to_str(vm))
+    })
 }
 
 pub fn thaw(vm: &Vm, image: Str) -> Res<Pmc> {

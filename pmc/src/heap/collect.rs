@@ -1,7 +1,7 @@
 //! Marking, finalisation, and the choice of when to collect next.
 
 use super::block::{Block, FIRST_CELL, OLD, REMEMBERED, UNMARKED, mark_of};
-use super::{Blocks, Heap, RECORD, RawCell};
+use super::{Blocks, Heap, RECORD, RawCell, stack};
 use crate::Pmc;
 use hashbrown::HashMap;
 use std::cell::{Cell, RefCell};
@@ -162,10 +162,11 @@ impl Heap {
     pub fn all_live<T>(&self, build: impl FnOnce() -> T) -> T {
         let (before, wanted, state) =
             (self.allocated.get(), self.wants_collection.get(), &self.collector);
-        let built = build();
+        let built = stack::below(build);
         let added = self.allocated.get().saturating_sub(before);
-        let is_bulk = (self.budget.get() / 2..self.room()).contains(&added);
-        if is_bulk && !wanted && !state.torture.get() && state.uncounted.get() < 2 {
+        if self.is_bulk(added) && !wanted && state.uncounted.get() < 2 {
+            // Its addresses are all over the dead stack, where a later frame would keep it alive.
+            stack::wipe_below();
             state.uncounted.set(state.uncounted.get() + 1);
             state
                 .statistics
@@ -174,6 +175,11 @@ impl Heap {
             self.wants_collection.set(false);
         }
         built
+    }
+
+    /// Whether so many bytes would be most of the reason for a collection.
+    pub fn is_bulk(&self, bytes: usize) -> bool {
+        !self.collector.torture.get() && (self.budget.get() / 2..self.room()).contains(&bytes)
     }
 
     /// How many results [`Heap::all_live`] has left uncounted since the last collection.

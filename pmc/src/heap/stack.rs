@@ -45,6 +45,18 @@ fn stack_position() -> usize {
     black_box(&raw const marker) as usize
 }
 
+/// Runs `body` in a frame of its own.
+#[inline(never)]
+pub(super) fn below<R>(body: impl FnOnce() -> R) -> R {
+    body()
+}
+
+/// Zeroes what calls that have returned left on the stack.
+#[inline(never)]
+pub(super) fn wipe_below() {
+    black_box(&mut [0usize; 2048]);
+}
+
 impl Heap {
     /// Keeps what `item` refers to now alive while the result lives.
     pub fn pin(&self, item: &(impl Trace + ?Sized)) -> Pins<'_> {
@@ -57,10 +69,6 @@ impl Heap {
     /// Runs `body`, whose local variables then count as roots.
     #[inline]
     pub fn enter<R>(&self, body: impl FnOnce() -> R) -> R {
-        #[inline(never)]
-        fn below<R>(body: impl FnOnce() -> R) -> R {
-            body()
-        }
         struct Restore<'a>(&'a Cell<usize>, usize);
         impl Drop for Restore<'_> {
             fn drop(&mut self) {

@@ -2,7 +2,7 @@
 //! permanent, so none comes from the order of a Rust enum.
 
 use super::{Fault, Outcome};
-use crate::{Chars, Encoding};
+use crate::{Chars, Encoding, Res, Runtime, Str};
 
 pub const VERSION: u64 = 1;
 const MAGIC: &[u8] = b"\x89COR";
@@ -185,18 +185,41 @@ impl Writer {
         self.0.extend(bits.chunks(8).map(pack));
     }
 
-    /// Everything ahead of `objects`. Returns the checksum, which goes after them.
-    pub fn front(&mut self, catalog: &[u8], counts: Counts, objects: &[u8]) -> [u8; 4] {
+    /// Puts the header and the catalog here, to go ahead of `objects`.
+    pub fn front<'a>(&'a mut self, catalog: &[u8], counts: Counts, objects: &'a [u8]) -> Image<'a> {
         self.bytes(MAGIC);
         self.uint(VERSION);
         for count in [catalog.len(), objects.len(), counts.objects, counts.strings] {
             self.count(count);
         }
         self.bytes(catalog);
+        Image { front: &self.0, objects }
+    }
+}
+
+/// An image that has yet to be copied to where it is wanted.
+pub struct Image<'a> {
+    front: &'a [u8],
+    objects: &'a [u8],
+}
+
+impl Image<'_> {
+    pub fn size(&self) -> usize {
+        self.front.len() + self.objects.len() + CHECKSUM_BYTES
+    }
+
+    /// Hands `write` all its bytes, in pieces that stay in the cache from the checksum to the copy.
+    pub fn write(&self, mut write: impl FnMut(&[u8])) {
         let mut checksum = crc32fast::Hasher::new();
-        checksum.update(&self.0);
-        checksum.update(objects);
-        checksum.finalize().to_le_bytes()
+        for piece in [self.front].into_iter().chain(self.objects.chunks(16 << 10)) {
+            checksum.update(piece);
+            write(piece);
+        }
+        write(&checksum.finalize().to_le_bytes());
+    }
+
+    pub fn to_str(&self, rt: &Runtime) -> Res<Str> {
+        rt.build_binary(self.size(), |append| self.write(append))
     }
 }
 

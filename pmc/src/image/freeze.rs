@@ -5,7 +5,7 @@
 
 use super::catalog::flag;
 use super::describe::{Live, Plan, catalog_of, require_findable};
-use super::format::{Counts, Writer, sized, tag, tagged, zigzag};
+use super::format::{Counts, Image, Writer, sized, tag, tagged, zigzag};
 use super::numbering::{ObjectNumbers, StringNumbers};
 use super::{Fault, Scopes, Sink, outline};
 use crate::heap::Pins;
@@ -64,8 +64,7 @@ impl From<Fault> for Stop {
     }
 }
 
-/// Hands `finish` the image, in parts.
-pub fn freeze<T>(rt: &Runtime, root: Pmc, finish: impl FnOnce([&[u8]; 3]) -> Res<T>) -> Res<T> {
+pub fn freeze<T>(rt: &Runtime, root: Pmc, finish: impl FnOnce(Image) -> Res<T>) -> Res<T> {
     let work = rt.images.freezing.take().unwrap_or_default();
     let mut freezer = Freezer { rt, work, pins: None, scopes: Scopes::default() };
     let image = freezer.walk(root).and_then(|()| freezer.work.seal(rt, finish));
@@ -90,22 +89,19 @@ impl Workspace {
         }
     }
 
-    fn seal<T>(&mut self, rt: &Runtime, finish: impl FnOnce([&[u8]; 3]) -> Res<T>) -> Res<T> {
+    fn seal<T>(&mut self, rt: &Runtime, finish: impl FnOnce(Image) -> Res<T>) -> Res<T> {
         if self.objects.overflowed() {
             return Err(rt.error(ErrorKind::AllocationError, "Cannot freeze: too many objects"));
         }
         let counts = Counts { objects: self.objects.count(), strings: self.strings.count() };
-        let checksum = if let Some(catalog) = self.catalogs.get(&self.words) {
-            self.front.front(catalog, counts, &self.out.0)
-        } else {
-            let catalog = catalog_of(rt, &self.shapes).to_bytes();
-            let checksum = self.front.front(&catalog, counts, &self.out.0);
-            if !self.words.contains(&0) {
-                self.catalogs.insert(self.words.clone(), catalog);
-            }
-            checksum
-        };
-        finish([&self.front.0, &self.out.0, &checksum])
+        if let Some(catalog) = self.catalogs.get(&self.words) {
+            return finish(self.front.front(catalog, counts, &self.out.0));
+        }
+        let catalog = catalog_of(rt, &self.shapes).to_bytes();
+        if !self.words.contains(&0) {
+            self.catalogs.insert(self.words.clone(), catalog.clone());
+        }
+        finish(self.front.front(&catalog, counts, &self.out.0))
     }
 }
 

@@ -27,10 +27,10 @@ mod slots;
 mod thaw;
 
 pub use contents::{Sink, Source, Stored};
-pub use format::VERSION;
+pub use format::{Image, VERSION};
 pub use outline::Outline;
 
-use crate::{Chars, Encoding, ErrorKind, Pmc, Res, Runtime, Str, Throw};
+use crate::{Chars, ErrorKind, Pmc, Res, Runtime, Str, Throw};
 use std::cell::Cell;
 
 /// Why something cannot be frozen, or an image not thawed.
@@ -98,13 +98,21 @@ impl Workspaces {
 impl Runtime {
     /// The image of everything that `root` leads to.
     pub fn freeze(&self, root: Pmc) -> Res<Vec<u8>> {
-        self.heap.enter(|| freeze::freeze(self, root, |parts| Ok(parts.concat())))
+        self.freeze_with(root, |image| {
+            let mut bytes = Vec::with_capacity(image.size());
+            image.write(|piece| bytes.extend_from_slice(piece));
+            Ok(bytes)
+        })
     }
 
     /// [`Runtime::freeze`], as a binary string.
     pub fn freeze_to_str(&self, root: Pmc) -> Res<Str> {
-        let join = |parts: [&[u8]; 3]| self.join_chars(&parts.map(Chars::Narrow), Encoding::Binary);
-        self.heap.enter(|| freeze::freeze(self, root, join))
+        self.freeze_with(root, |image| image.to_str(self))
+    }
+
+    /// [`Runtime::freeze`], for a caller that puts the bytes somewhere itself.
+    pub fn freeze_with<T>(&self, root: Pmc, finish: impl FnOnce(Image) -> Res<T>) -> Res<T> {
+        self.heap.enter(|| freeze::freeze(self, root, finish))
     }
 
     /// The graph in `image`. The classes that the program lacks are made.

@@ -143,10 +143,8 @@ pub struct Boxed<T: Data>(Cell<*mut RefCell<T>>);
 impl<T: Data> Boxed<T> {
     const OPS: &'static PointerOps = &PointerOps {
         trace: |slot, tracer| {
-            // SAFETY: the slot is a `Boxed<T>`. Marking only reads, whoever has borrowed it.
-            if let Some(data) =
-                unsafe { (*slot.cast::<Self>()).0.get().as_ref().map(|data| &*data.as_ptr()) }
-            {
+            // SAFETY: the slot is a `Boxed<T>`, and marking only reads.
+            if let Some(data) = unsafe { Self::peek(slot) } {
                 tracer.count_external(size_of::<T>());
                 data.trace(tracer);
             }
@@ -162,8 +160,8 @@ impl<T: Data> Boxed<T> {
         // SAFETY: the slot is a `Boxed<T>`.
         visit_owned: |slot, visit| unsafe { &*slot.cast::<Self>() }.borrow_mut().visit_owned(visit),
         freeze: |slot, to| {
-            // SAFETY: the slot is a `Boxed<T>`. Freezing only reads, whoever has borrowed it.
-            match unsafe { (*slot.cast::<Self>()).0.get().as_ref().map(|data| &*data.as_ptr()) } {
+            // SAFETY: the slot is a `Boxed<T>`. Freezing only reads.
+            match unsafe { Self::peek(slot) } {
                 Some(data) => data.freeze(to),
                 None => T::default().freeze(to),
             }
@@ -185,6 +183,16 @@ impl<T: Data> Boxed<T> {
             }
         }),
     };
+
+    /// The data, if it has been made, whoever has borrowed it.
+    ///
+    /// # Safety
+    /// `slot` is a `Boxed<T>`, and nothing writes the data while the result is in use.
+    #[inline(always)]
+    unsafe fn peek<'a>(slot: *mut usize) -> Option<&'a T> {
+        // SAFETY: as for the caller.
+        unsafe { (*slot.cast::<Self>()).0.get().as_ref().map(|data| &*data.as_ptr()) }
+    }
 
     #[inline(always)]
     fn cell(&self) -> &RefCell<T> {

@@ -419,6 +419,26 @@ impl Runtime {
         Str::assemble(cell, [chars].into_iter(), chars.len(), labels(encoding, wide))
     }
 
+    /// A binary string of what `fill` appends, which is cut off at `capacity` bytes.
+    pub(crate) fn build_binary(
+        &self,
+        capacity: usize,
+        fill: impl FnOnce(&mut dyn FnMut(&[u8])),
+    ) -> Res<Str> {
+        let cell = allocate(self, capacity, size_of::<Header>() + capacity)?;
+        let text = Str::assemble(cell, std::iter::empty(), 0, labels(Encoding::Binary, false));
+        fill(&mut |bytes| {
+            let (len, header) = (text.len(), cell.cast::<Header>());
+            let bytes = &bytes[..bytes.len().min(capacity - len)];
+            // SAFETY: the cell has room for `capacity` bytes, and nothing else has the string yet.
+            unsafe {
+                copy_bytes((*header).data.cast_mut().add(len), bytes);
+                (*header).len += bytes.len() as u32;
+            }
+        });
+        Ok(text)
+    }
+
     /// All of `parts` as one string, in one allocation.
     pub fn join_chars(&self, parts: &[Chars], encoding: Encoding) -> Res<Str> {
         let len = parts.iter().map(|part| part.len()).sum::<usize>();
