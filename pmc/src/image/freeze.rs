@@ -5,16 +5,17 @@
 
 use super::catalog::flag;
 use super::describe::{Live, Plan, catalog_of, require_findable};
-use super::format::{Counts, Image, Writer, sized, tag, tagged, zigzag};
+use super::format::{Counts, Image, Spliced, Writer, sized, tag, tagged, zigzag};
 use super::numbering::{ObjectNumbers, StringNumbers};
+use super::queue::Queue;
 use super::{Fault, Scopes, Sink, outline};
 use crate::heap::Pins;
 use crate::types::ImageFreezer;
-use crate::{Class, ErrorKind, Pmc, Res, Runtime, Str, Throw, Value};
+use crate::{Chars, Class, ErrorKind, Pmc, Res, Runtime, Str, Throw, Value};
 use hashbrown::HashMap;
-use std::collections::VecDeque;
 use std::rc::Rc;
 
+const LONG_TEXT: usize = 2048;
 const RUN: usize = 128;
 const KEPT_CATALOGS: usize = 256;
 
@@ -23,10 +24,11 @@ const KEPT_CATALOGS: usize = 256;
 pub struct Workspace {
     front: Writer,
     out: Writer,
+    long_texts: Vec<(usize, Str)>,
     run: Vec<u8>,
     objects: ObjectNumbers,
     strings: StringNumbers,
-    queue: VecDeque<Queued>,
+    queue: Queue<Queued>,
     shapes: Vec<Live>,
     /// The class word of each shape, and the converse. Zero stands for an object that is named.
     words: Vec<usize>,
@@ -37,6 +39,7 @@ pub struct Workspace {
     catalogs: HashMap<Vec<usize>, Vec<u8>>,
 }
 
+#[derive(Clone, Copy)]
 struct Queued {
     object: Pmc,
     shape: u32,
@@ -76,6 +79,7 @@ impl Workspace {
     fn restart(&mut self, rt: &Runtime) {
         self.front.0.clear();
         self.out.0.clear();
+        self.long_texts.clear();
         self.objects.restart();
         self.strings.restart();
         self.queue.clear();
@@ -94,14 +98,17 @@ impl Workspace {
             return Err(rt.error(ErrorKind::AllocationError, "Cannot freeze: too many objects"));
         }
         let counts = Counts { objects: self.objects.count(), strings: self.strings.count() };
+        let objects = Spliced(&self.out.0, &self.long_texts);
+        let pins = rt.heap.pin(&Pmc::NULL);
+        self.long_texts.iter().for_each(|(_, text)| pins.add(text));
         if let Some(catalog) = self.catalogs.get(&self.words) {
-            return finish(self.front.front(catalog, counts, &self.out.0));
+            return finish(self.front.front(catalog, counts, objects));
         }
         let catalog = catalog_of(rt, &self.shapes).to_bytes();
         if !self.words.contains(&0) {
             self.catalogs.insert(self.words.clone(), catalog.clone());
         }
-        finish(self.front.front(&catalog, counts, &self.out.0))
+        finish(self.front.front(&catalog, counts, objects))
     }
 }
 
@@ -110,7 +117,7 @@ impl<'rt> Freezer<'rt> {
         self.work.restart(self.rt);
         self.scopes = Scopes::default();
         self.object(root);
-        while let Some(next) = self.work.queue.pop_front() {
+        while let Some(next) = self.work.queue.pop() {
             let start = self.work.out.0.len();
             match self.body(&next) {
                 Ok(()) => {}
@@ -164,7 +171,10 @@ impl<'rt> Freezer<'rt> {
     #[cold]
     fn refusal(&self, refused: &Queued, start: usize, fault: &Fault) -> Throw {
         let catalog = catalog_of(self.rt, &self.work.shapes);
-        let path = outline::path_to(catalog, &self.work.out.0[..start], refused.number as usize);
+        let mut written = Vec::new();
+        Spliced(&self.work.out.0[..start], &self.work.long_texts)
+            .write(|part| written.extend_from_slice(part));
+        let path = outline::path_to(catalog, &written, refused.number as usize);
         let message =
             format!("Cannot freeze the {} at {path}: {fault}", refused.object.class_name());
         self.rt.error(ErrorKind::InvalidOperation, message)
@@ -266,7 +276,7 @@ impl<'rt> Freezer<'rt> {
             self.writer().uint(shape.into());
         }
         let number = self.work.objects.count() as u32 - 1;
-        self.work.queue.push_back(Queued { object, shape, number });
+        self.work.queue.push(Queued { object, shape, number });
     }
 
     #[inline(never)]
@@ -316,7 +326,13 @@ impl<'rt> Freezer<'rt> {
         if let Some(number) = self.work.strings.earlier(text) {
             return self.writer().earlier_text(number);
         }
-        self.writer().new_text(text.chars(), text.encoding());
+        match text.chars() {
+            Chars::Narrow(bytes) if bytes.len() >= LONG_TEXT => {
+                self.writer().narrow_text_head(bytes, text.encoding());
+                self.work.long_texts.push((self.work.out.0.len(), text));
+            }
+            chars => self.writer().new_text(chars, text.encoding()),
+        }
     }
 }
 

@@ -22,6 +22,7 @@ mod format;
 mod freeze;
 mod numbering;
 pub mod outline;
+mod queue;
 mod resolve;
 mod slots;
 mod thaw;

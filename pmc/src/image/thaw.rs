@@ -2,13 +2,13 @@
 
 use super::catalog::flag;
 use super::format::{Counts, Envelope, Item, Reader, Text, lookup};
+use super::queue::Queue;
 use super::resolve::{Plan, Resolved, Target};
 use super::{Fault, Outcome, Scopes, Source};
 use crate::class::Slot;
 use crate::types::{Hash, ImageThawer};
 use crate::{AttributeType, Chars, Encoding, Pmc, Res, Runtime, Str, Value};
 use hashbrown::HashMap;
-use std::collections::VecDeque;
 use std::rc::Rc;
 
 const KEPT_CATALOGS: usize = 256;
@@ -27,7 +27,7 @@ pub struct Workspace {
 struct Tables {
     objects: Vec<Pmc>,
     strings: Vec<Str>,
-    queue: VecDeque<(Pmc, usize)>,
+    queue: Queue<(Pmc, usize)>,
 }
 
 pub struct Thawer<'a> {
@@ -134,7 +134,7 @@ impl<'a> Thawer<'a> {
         self.tables.strings.reserve(claimed.strings);
         let resolved = self.resolved;
         let root = self.object()?;
-        while let Some((object, shape)) = self.tables.queue.pop_front() {
+        while let Some((object, shape)) = self.tables.queue.pop() {
             let Target::Instance(plan) = &resolved.targets[shape] else { continue };
             let filled = plan.fields.thaw(object, self);
             filled.map_err(|(field, fault)| resolved.blame(shape, field, fault))?;
@@ -215,7 +215,7 @@ impl<'a> Thawer<'a> {
         let room = self.room.checked_sub(fields.slots().len());
         self.room = room.ok_or_else(|| Fault::damaged("it claims more than it has room for"))?;
         let object = Pmc::from_skeleton(self.rt, fields.class());
-        self.tables.queue.push_back((object, shape));
+        self.tables.queue.push((object, shape));
         Ok(object)
     }
 

@@ -88,7 +88,8 @@ impl ArrayBuilder<'_> {
 impl HashBuilder<'_> {
     fn set_key(&mut self, key: Pmc) -> Result<(), Error> {
         let rt = self.inner.rt;
-        self.key = match View::of(rt, key.into())? {
+        let text = key.exactly(rt.core().string).map(|string| View::Text(string.str_val.get()));
+        self.key = match text.map_or_else(|| View::of(rt, key.into()), Ok)? {
             View::Text(text) => text,
             View::Int(int) => rt.str(&int.to_string()),
             View::Wide(int) => rt.str(&int.to_string()),

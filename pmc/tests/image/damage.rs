@@ -135,6 +135,7 @@ fn a_refusal_gives_the_path_from_the_root() {
     let pen = define(&rt, "Pen", &[], &[("gate", "")]).allocate(&rt);
     set(&rt, pen, "gate", rt.new_native_closure(rt.str("open"), |_, _| Ok(Values::new())));
     let farm = rt.new_hash();
+    farm.insert(&rt, rt.str("story"), rt.new_string(rt.str(&"long ".repeat(999))));
     farm.insert(&rt, rt.str("pens"), rt.new_array(&[Pmc::NULL, farm.pmc(), pen]).unwrap().pmc());
     let refusal = |root| message(&rt, rt.freeze(root).unwrap_err());
     assert_eq!(

@@ -80,7 +80,7 @@ impl<'a> Maker<'a> {
             (Ucs2, 0xd000),
             (Ucs4, 0x11_0000),
         ]);
-        let len = self.pick(&[0, 1, 3, 40]);
+        let len = if self.below(60) == 0 { 2100 } else { self.pick(&[0, 1, 3, 40]) };
         let codes = Vec::from_iter((0..len).map(|_| self.below(limit) as u32));
         let text = self.rt.str_from_chars(Chars::Wide(&codes), encoding);
         self.pick(&[text, text, text, Str::NULL])

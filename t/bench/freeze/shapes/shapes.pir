@@ -1,8 +1,6 @@
 # Freeze and thaw of shapes that strain other serialisers. Each is timed once, cold.
 
 .sub main :main
-    $P0 = linked_list(10000000)
-    measure('list of 10,000,000 nodes', $P0, 1)
     $P0 = long_strings(100)
     measure('100 strings of 1 MB', $P0, 1)
     $P0 = new 'Hash'
@@ -10,6 +8,8 @@
     $P0['name'] = 'Clover'
     $P0['weight'] = 61.5
     measure('a hash of 3 entries, 1,000,000 times', $P0, 1000000)
+    $P0 = linked_list(10000000)
+    measure('list of 10,000,000 nodes', $P0, 1)
 .end
 
 .sub linked_list
