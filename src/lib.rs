@@ -10,6 +10,8 @@ mod code;
 pub mod harness;
 mod interpreter;
 mod io;
+#[cfg(feature = "jit")]
+mod jit;
 mod loader;
 mod machine;
 mod ops;

@@ -43,7 +43,7 @@ impl Argument {
         Argument { register, name: None, has_dynamic_name: false, flags: ArgumentFlags::default() }
     }
 
-    fn is_plain(&self) -> bool {
+    pub fn is_plain(&self) -> bool {
         self.name.is_none() && !self.flags.spread && !self.flags.call_sig
     }
 

@@ -60,6 +60,28 @@ impl ParameterList {
         }
     }
 
+    /// Their registers, if they are all plain.
+    #[cfg(feature = "jit")]
+    pub fn plain_registers(&self) -> Option<Vec<Register>> {
+        self.items.iter().map(|item| item.is_plain().then_some(item.register)).collect()
+    }
+
+    /// What each parameter receives from arguments of this count and these names, if they fit.
+    pub fn sources(&self, vm: &Vm, positionals: usize, names: &[Str]) -> Option<Vec<Source>> {
+        let named: Vec<_> = names.iter().map(|&name| (name, Value::NULL)).collect();
+        let is_repeated = |(index, name)| names[..index].contains(name);
+        let args = Args { positional: &vec![Value::NULL; positionals], named: &named };
+        let mut sources = Vec::new();
+        let record = |_: &Parameter, source| {
+            sources.push(source);
+            Ok(())
+        };
+        self.match_up(vm, args, true, record)
+            .ok()
+            .filter(|()| !names.iter().enumerate().any(is_repeated))?;
+        Some(sources)
+    }
+
     /// Fills the parameters in the running `frame`. With `strict`, the counts must fit.
     #[inline]
     pub fn bind(&self, vm: &Vm, frame: Frame, args: Args, strict: bool) -> Res<()> {
@@ -213,12 +235,9 @@ impl Plan {
         code_id: u32,
     ) -> Option<Plan> {
         let positionals = arguments.fixed_positionals?;
-        let mut sources = Vec::new();
-        let record = |_: &Parameter, source| {
-            sources.push(source);
-            Ok(())
-        };
-        arguments.with_values(vm, |args| parameters.match_up(vm, args, true, record)).ok()?;
+        let names: Vec<Str> =
+            arguments.items.iter().filter_map(|item| item.name_in(vm.frame())).collect();
+        let sources = parameters.sources(vm, positionals, &names)?;
 
         let (mut moves, mut conversions, mut flags, mut gatherers) =
             (vec![], vec![], vec![], vec![]);

@@ -62,7 +62,14 @@ impl Vm {
                 return Ok(code.entry.get());
             }
         }
-        site.arguments.with_values(self, |args| self.invoke_callable(callee, args, to))
+        site.arguments.with_values(self, |args| {
+            if sub.is_some() {
+                site.note_arguments(args)
+            } else {
+                site.calls_others.set(true)
+            }
+            self.invoke_callable(callee, args, to)
+        })
     }
 
     /// The callee and its code, if calling it does nothing but run that code from the start.

@@ -8,6 +8,8 @@ mod resolve;
 mod returning;
 
 pub use arguments::{Argument, ArgumentBuffer, ArgumentList, Shape};
+#[cfg(feature = "jit")]
+pub use binding::Source;
 pub use binding::{Parameter, ParameterList, Plan};
 
 use crate::Vm;

@@ -48,6 +48,13 @@ impl Vm {
         own.or_else(|| self.hll_namespace(self.current_hll()).find_global(name))
     }
 
+    /// The first variable of this name that `code` sees, even if it is null.
+    pub(crate) fn nearest_global(&self, code: crate::code::Code, name: Str) -> Option<Ref<Global>> {
+        code.namespace(self)
+            .find_global(name)
+            .or_else(|| self.hll_namespace(code.hll).find_global(name))
+    }
+
     /// The lexical or global of this name, or null.
     pub(crate) fn find_name(&self, name: Str) -> Res<Pmc> {
         if let Some((frame, register)) = self.frame().find_lexical(self, name)
@@ -74,8 +81,7 @@ impl Vm {
                 return Ok(sub);
             }
             // A nearer variable that is null now could be set with no change of epoch.
-            let nearest =
-                self.current_namespace().find_global(name).or_else(|| self.visible_global(name));
+            let nearest = self.nearest_global(self.frame().code, name);
             site.global.set(self, nearest.map(Ref::pmc).unwrap_or_default());
         }
         self.require_sub(name)

@@ -134,6 +134,18 @@ pub fn report_statistics(vm: &Vm, started: Instant) {
             heap.allocated_bytes >> 10,
             heap.live_bytes >> 10,
         ));
+        #[cfg(feature = "jit")]
+        {
+            let jit = vm.jit.statistics();
+            vm.io.write_diagnostic(&format!(
+                "compiles: {} in {:.3} s, {} KiB of code, {} discarded\nbail-outs: {}\n",
+                jit.compiles,
+                jit.time.as_secs_f64(),
+                jit.code_bytes >> 10,
+                jit.discards,
+                jit.bailouts,
+            ));
+        }
         Ok(())
     });
 }

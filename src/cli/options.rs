@@ -60,6 +60,9 @@ pub struct Options {
     /// Use the interpreter alone
     #[arg(long)]
     pub no_jit: bool,
+    /// Compile a sub once its ops have run this often on average; 0 compiles everything at once
+    #[arg(long, value_name = "N", env = "CORELLA_JIT_THRESHOLD")]
+    pub jit_threshold: Option<u32>,
     #[command(flatten)]
     _ignored: Ignored,
     /// PIR, PASM or bytecode, or - for standard input, and then the program's arguments

@@ -28,6 +28,10 @@ pub fn main() -> ExitCode {
 
 fn carry_out(vm: &Vm, options: &Options) -> Res<()> {
     options.search.apply(vm)?;
+    #[cfg(feature = "jit")]
+    if options.no_jit || options.jit_threshold.is_some() {
+        vm.jit.set_threshold(options.jit_threshold.filter(|_| !options.no_jit));
+    }
     let path = Path::new(&options.program[0]);
     if options.preprocess {
         let text = vm.preprocess(&vm.read_source(path)?)?;

@@ -43,6 +43,17 @@ impl std::ops::Deref for Code {
     }
 }
 
+impl CodeData {
+    /// The value at this place in its frames, if that is a constant.
+    pub fn constant(&self, register: super::Register) -> Option<Value> {
+        let body =
+            self.linked().filter(|_| self.is_constant(register) && self.has_register(register))?;
+        let bits = body.skeleton[register.offset as usize / size_of::<usize>()].get();
+        // SAFETY: the linker put a value of this kind there, which the unit keeps alive.
+        Some(unsafe { Value::from_bits(register.kind, bits as u64) })
+    }
+}
+
 impl Code {
     /// The distance from a `Code` to its [`CodeData`], for generated code.
     pub const DATA_OFFSET: usize = std::mem::offset_of!(CodeRecord, data);

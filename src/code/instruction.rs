@@ -92,6 +92,26 @@ impl Instruction {
         }
     }
 
+    /// The same op on operands in consecutive words, giving a result of kind `want` if it has the
+    /// choice. Its label leads to itself.
+    #[cfg(feature = "jit")]
+    pub fn stand_in(&self, info: &pir::ops::OpInfo, want: Kind) -> Instruction {
+        let offset = |operand: usize| match info.operands.get(operand) {
+            Some((_, pir::ops::Type::L)) => 0,
+            _ => (operand * size_of::<usize>()) as u32,
+        };
+        let stand_in = Instruction {
+            handler: self.handler,
+            kinds: self.kinds & !3 | want as u8,
+            operands: std::array::from_fn(offset),
+            ..Instruction::new(Quick::Generic)
+        };
+        if info.operands.len() > self.operands.len() {
+            stand_in.site.get_or_init(|| Box::new(Site::FifthOperand(offset(self.operands.len()))));
+        }
+        stand_in
+    }
+
     /// Changes the fast path, and leaves any hook in front of it.
     pub fn set_plain(&self, quick: Quick) {
         if self.quick.get() == self.plain.replace(quick) {

@@ -54,6 +54,7 @@ pub fn link(vm: &Vm, code: Code) -> Body {
         parameters: parameters.map(|_| linker.parameters(&sub.code[0].operands[0])),
         takes_parameters_late: sub.code.iter().skip(1).any(is_get_params),
         lexicals,
+        first_register: linker.first_register,
         skeleton: linker.words.into_iter().map(Cell::new).collect(),
         kinds: linker.kinds.into(),
         dynamic_keys: linker.dynamic_keys.into(),
@@ -264,7 +265,7 @@ impl Linker<'_> {
                 Destination::register(register.kind)
             }
             (None, Some(list)) if !list.items.is_empty() => Destination::List,
-            (None, None) if info.via.is_none() => Destination::Pending,
+            (None, None) if info.effect == pir::ops::Effect::Control => Destination::Pending,
             _ => Destination::Nowhere,
         };
         // The place of a result would overwrite a fourth operand.

@@ -47,6 +47,8 @@ pub struct CodeData {
     /// Its position among the program's subs.
     pub index: usize,
     body: OnceCell<Body>,
+    #[cfg(feature = "jit")]
+    pub jit: crate::jit::CodeState,
 }
 
 pub struct Body {
@@ -60,6 +62,8 @@ pub struct Body {
     pub lexicals: Table<Str, Register>,
     /// The kind of each register and constant, in frame order.
     pub kinds: Box<[Option<Kind>]>,
+    /// The word of a frame where the registers of each kind start.
+    pub first_register: [usize; 4],
     /// The keys with registers among their parts, each with the index of its instruction.
     pub dynamic_keys: Box<[DynamicKey]>,
     /// Where each of the program's PMC constants is in a frame.
@@ -172,6 +176,8 @@ impl Code {
             .iter()
             .zip(parameters)
             .for_each(|(to, from)| to.set(from.register.offset));
+        #[cfg(feature = "jit")]
+        vm.jit.watch(*self);
         body
     }
 

@@ -145,6 +145,10 @@ pub struct CallSite {
     pub multis: RefCell<Vec<MultiChoice>>,
     /// The ids of the first few subs that it has called, for the JIT; then zeros.
     pub callees: [Cell<u32>; CLASSES_PER_SITE + 1],
+    /// Whether it has called anything but a plain sub, or with a varying number of arguments.
+    pub calls_others: Cell<bool>,
+    /// How many arguments it passed the first time, if it flattens an array.
+    pub flattened_count: Cell<Option<usize>>,
     pub plans: RefCell<SmallVec<[Rc<Plan>; 1]>>,
 }
 
@@ -164,6 +168,8 @@ impl CallSite {
             global: UntilEpoch::default(),
             multis: RefCell::default(),
             callees: Default::default(),
+            calls_others: Cell::new(false),
+            flattened_count: Cell::new(None),
             plans: RefCell::default(),
         }
     }
@@ -182,6 +188,25 @@ impl CallSite {
             .iter()
             .find(|known| known.get() == id || known.get() == 0)
             .inspect(|place| place.set(id));
+    }
+
+    /// Notes a call of a plain sub whose arguments had to be gathered.
+    pub fn note_arguments(&self, args: Args) {
+        let count = args.positional.len();
+        if self.flattened_count.replace(Some(count)).is_some_and(|earlier| earlier != count) {
+            self.calls_others.set(true);
+        }
+    }
+
+    /// The length of the array that it flattens, if its last argument is the only such.
+    #[cfg(feature = "jit")]
+    pub fn flattened_length(&self) -> Option<usize> {
+        let (last, others) = self.arguments.items.split_last()?;
+        let is_array = last.flags == pir::ArgumentFlags { spread: true, ..Default::default() }
+            && last.register.kind == Kind::Pmc;
+        let is_only =
+            is_array && last.name.is_none() && others.iter().all(|other| other.is_plain());
+        self.flattened_count.get()?.checked_sub(others.len()).filter(|_| is_only)
     }
 
     /// Forgets what an earlier epoch found.

@@ -56,7 +56,7 @@ impl Unit {
         self.constants.get(id.0 as usize).unwrap_or_default()
     }
 
-    pub(super) fn keep(&self, pmc: Pmc) {
+    pub fn keep(&self, pmc: Pmc) {
         self.kept.borrow_mut().push(pmc);
     }
 
@@ -201,6 +201,7 @@ impl Vm {
             {
                 let result = result.to_pmc(self)?;
                 unit.replace_sub(&program, index, result);
+                pmc::Host::behaviour_changed(self);
             }
         }
         for sub in unit.subs_where(|_, sub| sub.flags.postcomp) {
@@ -232,6 +233,8 @@ impl Vm {
             program: program.clone(),
             index,
             body: Default::default(),
+            #[cfg(feature = "jit")]
+            jit: Default::default(),
         };
         unit.code.borrow_mut().add(self, unit, namespace.pmc(), data)
     }

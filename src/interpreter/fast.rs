@@ -339,6 +339,75 @@ impl Running<'_> {
         self.next()
     }
 
+    /// A number operand in a new Integer or Float.
+    #[inline(always)]
+    fn boxed(&self, operand: usize) -> Option<Pmc> {
+        self.may_allocate()?;
+        let is_int = self.pc.kind(operand) == Kind::Int;
+        Some(if is_int {
+            self.vm.new_integer(self.read(operand))
+        } else {
+            self.vm.new_float(self.read(operand))
+        })
+    }
+
+    #[inline(always)]
+    pub fn set_boxed_at(&mut self) -> Option<Pc> {
+        self.guarded(0)?.items().set(self.read(1), self.boxed(2)?).then(|| self.pc.next())
+    }
+
+    #[inline(always)]
+    pub fn push_boxed(&mut self) -> Option<Pc> {
+        self.guarded(0)?.items().push(self.vm, self.boxed(1)?).ok()?;
+        self.next()
+    }
+
+    /// Gives the element at `index`, which `remove` then takes out.
+    #[inline(always)]
+    fn take(
+        &self,
+        index: impl FnOnce(usize) -> usize,
+        remove: fn(&List<i64>) -> Option<i64>,
+    ) -> Option<Pc> {
+        let array = self.guarded(1)?;
+        let index = index(array.items::<i64>().len());
+        let element = || array.items::<Pmc>().get(index)?.non_null();
+        let bits = match (self.pc.kind(0), self.pc.detail.get() == Kind::Pmc as u16) {
+            (Kind::Int | Kind::Num, false) => array.items::<i64>().get(index)? as u64,
+            (Kind::Int, true) => element()?.exactly(self.vm.core().integer)?.iv.get() as u64,
+            (Kind::Num, true) => element()?.exactly(self.vm.core().float)?.fv.get().to_bits(),
+            _ => element()?.raw() as u64,
+        };
+        remove(array.items());
+        self.give(bits)
+    }
+
+    #[inline(always)]
+    pub fn pop(&mut self) -> Option<Pc> {
+        self.take(|length| length.wrapping_sub(1), List::pop)
+    }
+
+    #[inline(always)]
+    pub fn shift(&mut self) -> Option<Pc> {
+        self.take(|_| 0, List::shift)
+    }
+
+    #[inline(always)]
+    pub fn push_handler(&mut self) -> Option<Pc> {
+        self.may_allocate()?;
+        crate::ops::exceptions::push_label(
+            self.vm,
+            self.frame.code.address_of(self.branch_if(true, 0)?),
+        );
+        self.next()
+    }
+
+    #[inline(always)]
+    pub fn pop_handler(&mut self) -> Option<Pc> {
+        crate::ops::exceptions::pop_handler(self.vm).ok()?;
+        self.next()
+    }
+
     #[inline(always)]
     pub fn push_number(&mut self) -> Option<Pc> {
         self.push::<i64>()
@@ -375,23 +444,22 @@ impl Running<'_> {
     }
 
     #[inline(always)]
-    fn new_object(&self, class: Pmc) -> Option<Pc> {
-        if class.raw() as usize != self.pc.guard.get() {
-            return None;
-        }
+    fn expected_class(&self, class: Pmc) -> Option<Class> {
         // SAFETY: the guard is the address of a class.
-        let class = unsafe { Class::from_address(self.pc.guard.get()) };
+        (class.raw() as usize == self.pc.guard.get())
+            .then(|| unsafe { Class::from_address(self.pc.guard.get()) })
+    }
+
+    /// The class in the guard, if that is what `new`'s operand stands for.
+    #[inline(always)]
+    pub fn class_to_make(&self) -> Option<Class> {
+        self.expected_class(if self.pc.site().is_some() { self.looked_up()? } else { self.read(1) })
+    }
+
+    #[inline(always)]
+    pub fn new_object(&mut self) -> Option<Pc> {
+        let class = self.class_to_make()?;
         self.allocating(|vm| class.allocate(vm))
-    }
-
-    #[inline(always)]
-    pub fn new_of_class(&mut self) -> Option<Pc> {
-        self.new_object(self.read(1))
-    }
-
-    #[inline(always)]
-    pub fn new_named(&mut self) -> Option<Pc> {
-        self.new_object(self.looked_up()?)
     }
 
     #[inline(always)]
@@ -435,4 +503,12 @@ impl Running<'_> {
         scope.write_barrier();
         self.next()
     }
+}
+
+/// The class of a class word that an instruction or a site has noted, unless that was null's.
+#[cfg(feature = "jit")]
+pub fn guarded_class(class_word: usize) -> Option<Class> {
+    let address = class_word & !pmc::object::FLAGS;
+    // SAFETY: classes are never freed.
+    (address != 0).then(|| unsafe { Class::from_address(address) })
 }

@@ -57,7 +57,9 @@ impl<'a> Operands<'a> {
 
     #[inline(always)]
     fn V(&mut self) -> Value {
-        self.frame.get(self.pc.register(self.advance()))
+        let kind = self.pc.kind(self.next);
+        // SAFETY: the linker noted the operand's kind.
+        unsafe { Value::from_bits(kind, self.typed()) }
     }
 
     #[inline(always)]
@@ -119,7 +121,7 @@ macro_rules! outputs {
     )*};
 }
 
-outputs!(i64 => i64, bool => i64, f64 => f64, Str => Str, Pmc => Pmc);
+outputs!(u64 => u64, i64 => i64, bool => i64, f64 => f64, Str => Str, Pmc => Pmc);
 
 #[rustfmt::skip]
 macro_rules! rust_type {
@@ -131,7 +133,7 @@ macro_rules! perform {
     ($vm:ident $read:ident $function:path, $effect:ident; out V $(, in $type:ident)*) => {{
         let target = $read.pc.register($read.advance());
         let value: Value = $function($vm $(, $read.$type())*, target.kind).into_res()?;
-        $read.frame.set($vm, target, value).map(|()| $read.pc.next())
+        $read.store::<u64>(value.convert($vm, target.kind).map(Value::to_bits))
     }};
     ($vm:ident $read:ident $function:path, $effect:ident; out $out:ident $(, in $type:ident)*) => {{
         $read.advance();
@@ -215,7 +217,7 @@ const ROWS: [Row; COUNT] = {
     rows
 };
 
-pub static HANDLERS: [Handler; COUNT] = {
+static HANDLERS: [Handler; COUNT] = {
     let mut handlers = [ROWS[0].2; COUNT];
     let mut index = 0;
     while index < COUNT {
@@ -224,6 +226,12 @@ pub static HANDLERS: [Handler; COUNT] = {
     }
     handlers
 };
+
+#[inline(always)]
+pub fn handler(pc: Pc) -> Handler {
+    // SAFETY: the linker took the index from the op's row.
+    unsafe { *HANDLERS.get_unchecked(usize::from(pc.handler)) }
+}
 
 pub fn handler_index(op: pir::Op) -> u16 {
     let (family, row) = op.position();

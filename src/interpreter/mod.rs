@@ -15,3 +15,12 @@ pub use handlers::handler_index;
 pub use quick::Quick;
 pub use run::run;
 pub use specialize::forget_guesses;
+
+#[cfg(feature = "jit")]
+pub use {
+    fast::guarded_class,
+    handlers::{handler, signature},
+    quick::{Boxing, ON_EQUAL, ON_GREATER, ON_LESS},
+    run::run_one,
+    specialize::{look_up, only_initializer},
+};

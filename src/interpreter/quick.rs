@@ -45,12 +45,16 @@ macro_rules! quick_forms {
             GetNumberAt = get_number_at; GetReferenceAt = get_reference_at;
             GetBoxedIntAt = get_boxed_int_at; GetBoxedNumAt = get_boxed_num_at;
             SetNumberAt = set_number_at; SetReferenceAt = set_reference_at; Elements = elements;
+            SetBoxedAt = set_boxed_at; PushBoxed = push_boxed;
+            // `detail` is the kind of its elements too.
+            Pop = pop; Shift = shift;
             PushNumber = push_number; PushReference = push_reference;
             // `guard` is the first class word seen, and `detail` the attribute's offset there.
             GetAttribute = get_attribute; SetAttribute = set_attribute;
             // `guard` is the class.
-            NewOfClass = new_of_class; NewNamed = new_named;
+            New = new_object;
             GetClass = get_class; GetGlobal = get_global; SetGlobal = set_global;
+            PushHandler = push_handler; PopHandler = pop_handler;
             FindLexical = find_lexical; StoreLexical = store_lexical;
         }
     } };
@@ -74,6 +78,19 @@ macro_rules! declare {
             Leave,
             /// A hook: shows the instruction to the VM's observer.
             Observed,
+            /// A hook: counts down to a report to the JIT.
+            #[cfg(feature = "jit")]
+            Count,
+            /// A hook: enters compiled code.
+            #[cfg(feature = "jit")]
+            Compiled,
+            /// `new` of the class in `guard`, which has an `init`.
+            NewInitialized,
+            /// Like `Generic`, for an object with the class word in `guard`, which overrides the op.
+            Overridden,
+            /// Like `Generic`, for `pop` or `shift` of an object with the class word in `guard`,
+            /// which gives values of the kind in `detail` without running PIR.
+            Take,
             $($row,)*
             $($fast,)*
         }

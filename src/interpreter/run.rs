@@ -2,9 +2,9 @@
 
 use super::Quick;
 use super::fast::Running;
-use super::handlers::{HANDLERS, Handler, handler_of, signature};
+use super::handlers::{Handler, handler, handler_of, signature};
 use super::quick::quick_forms;
-use super::specialize::{respecialize, specialize};
+use super::specialize::{only_initializer, respecialize, specialize};
 use crate::Vm;
 use crate::calls::ReturnTo;
 use crate::code::{Destination, Pc};
@@ -48,7 +48,7 @@ macro_rules! interpreter_loop {
                             Some(next) => next,
                             None => break miss(vm, frame, pc),
                         },)*
-                        Quick::Generic => break step(vm, frame, pc),
+                        Quick::Generic | Quick::Overridden | Quick::Take => break step(vm, frame, pc),
                         Quick::BuildKeys => break step_with_keys(vm, frame, pc),
                         Quick::Leave => return Ok(()),
                         Quick::Fresh | Quick::Stale => {
@@ -56,6 +56,24 @@ macro_rules! interpreter_loop {
                             quick = pc.plain.get();
                             continue;
                         }
+                        Quick::NewInitialized => break new_initialized(vm, frame, pc),
+                        #[cfg(feature = "jit")]
+                        Quick::Count => {
+                            pc.hook.set(pc.hook.get() - 1);
+                            if pc.hook.get() == 0 {
+                                crate::jit::report_heat(vm, frame.code, pc);
+                            }
+                            quick = pc.plain.get();
+                            continue;
+                        }
+                        #[cfg(feature = "jit")]
+                        Quick::Compiled => match crate::jit::enter(vm, frame, pc) {
+                            Ok(next) => {
+                                (at.frame, (at.pc, quick)) = (vm.frame(), next);
+                                continue;
+                            }
+                            Err(thrown) => break Err(thrown),
+                        },
                         Quick::Observed => {
                             observe(vm, frame, pc);
                             quick = pc.plain.get();
@@ -64,6 +82,19 @@ macro_rules! interpreter_loop {
                     };
                     quick = at.pc.quick.get();
                 };
+            }
+        }
+
+        /// Runs one instruction, for compiled code.
+        #[cfg(feature = "jit")]
+        #[inline(always)]
+        pub fn run_one(vm: &Vm, frame: Frame, pc: Pc) -> Res<Pc> {
+            let mut at = Running { vm, frame, pc };
+            match pc.plain.get() {
+                $(Quick::$fast => at.$function().map_or_else(|| miss(vm, frame, pc), Ok),)*
+                Quick::BuildKeys => step_with_keys(vm, frame, pc),
+                Quick::NewInitialized => new_initialized(vm, frame, pc),
+                _ => step(vm, frame, pc),
             }
         }
     };
@@ -94,11 +125,15 @@ pub fn step(vm: &Vm, frame: Frame, pc: Pc) -> Res<Pc> {
         if let Value::Pmc(object) = frame.get(pc.register(receiver))
             && let Some(sub) = object.active_override(vm, name)
         {
+            pc.calls_back.set(true);
+            if object.class_word() != pc.guard.get() {
+                pc.count_miss();
+            }
             return call_override(vm, sub, name, receiver);
         }
     }
-    // SAFETY: the linker took the index from the op's row.
-    unsafe { HANDLERS.get_unchecked(usize::from(pc.handler))(vm, frame, pc) }
+    // SAFETY: it is the instruction's own handler.
+    unsafe { handler(pc)(vm, frame, pc) }
 }
 
 /// Runs an op whose whole effect is this override as a plain call.
@@ -135,4 +170,21 @@ fn step_with_keys(vm: &Vm, frame: Frame, pc: Pc) -> Res<Pc> {
         frame.set(vm, key.target, Key::from_parts(vm, &parts).into())?;
     }
     step(vm, frame, pc)
+}
+
+/// `new` of a known class that has an `init`. A lone override of that runs as a plain call.
+#[inline(never)]
+fn new_initialized(vm: &Vm, frame: Frame, pc: Pc) -> Res<Pc> {
+    let Some(class) = (Running { vm, frame, pc }).class_to_make() else {
+        return miss(vm, frame, pc);
+    };
+    vm.pc.set(pc);
+    vm.safepoint()?;
+    let initializer = only_initializer(class);
+    let object =
+        if initializer.is_some() { class.allocate(vm) } else { class.instantiate(vm, None)? };
+    frame.set(vm, pc.register(0), object.into())?;
+    let Some(initializer) = initializer else { return Ok(pc.next()) };
+    pc.calls_back.set(true);
+    vm.invoke_callable(initializer, Args::positional(&[object.into()]), ReturnTo::here(vm))
 }

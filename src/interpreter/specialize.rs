@@ -8,7 +8,10 @@ use crate::code::{Code, Pc};
 use crate::vm::Frame;
 use pmc::object::MOVED;
 use pmc::prelude::*;
-use pmc::types::{Boolean, FixedArray, Float, Integer, Key, Null, ResizableArray, StringPmc};
+use pmc::types::{
+    Boolean, FixedArray, Float, HashIterator, Integer, Key, Null, ResizableArray, StringIterator,
+    StringPmc,
+};
 use pmc::{Entry, Native};
 use std::any::TypeId;
 
@@ -68,6 +71,7 @@ impl Operation<'_> {
         let (vm, pc) = (self.vm, self.pc);
         let core = vm.core();
         match signature(pc.handler) {
+            _ if self.overridden().is_some() => self.overridden(),
             ("branch", _) => Some(Quick::Jump),
             ("call", _) => Some(Quick::Call),
             ("call_method", " P P Args Params") => Some(Quick::Call).inspect(|_| pc.detail.set(1)),
@@ -112,11 +116,15 @@ impl Operation<'_> {
 
             ("set", " V P K") if pc.kind(2) == Kind::Int => self.get_element(),
             ("set", " P K V") if pc.kind(1) == Kind::Int => {
-                self.store(2, Quick::SetNumberAt, Quick::SetReferenceAt)
+                self.store(2, [Quick::SetNumberAt, Quick::SetReferenceAt, Quick::SetBoxedAt])
             }
             ("push", _) if self.is_resizable(0) => {
-                self.store(1, Quick::PushNumber, Quick::PushReference)
+                self.store(1, [Quick::PushNumber, Quick::PushReference, Quick::PushBoxed])
             }
+            ("pop", _) => self.removal(Quick::Pop),
+            ("shift", _) => self.removal(Quick::Shift),
+            ("push_eh", " A") => Some(Quick::PushHandler),
+            ("pop_eh", _) => Some(Quick::PopHandler),
             ("elements", _) => {
                 Kind::ALL.into_iter().find_map(|kind| self.on_array(1, kind, Quick::Elements))
             }
@@ -128,12 +136,13 @@ impl Operation<'_> {
                 self.attribute(0, 2, Entry::set_attr_str, Quick::SetAttribute)
             }
             ("new", " P S" | " P P") => self.new_object(),
-            ("get_class", _) => self.remember(self.named_class()?.pmc(), Quick::GetClass),
-            (name @ ("get_global" | "get_hll_global" | "get_root_global"), types) => {
-                self.global(name, 1, types.len() / 2 - 1, Quick::GetGlobal)
+            ("get_class", _) => self.remember(Quick::GetClass),
+            ("get_global" | "get_hll_global" | "get_root_global", _) => {
+                self.remember(Quick::GetGlobal)
             }
-            (name @ ("set_global" | "set_hll_global" | "set_root_global"), types) => {
-                self.global(name, 0, types.len() / 2 - 2, Quick::SetGlobal)
+            ("set_global" | "set_hll_global" | "set_root_global", types) => {
+                pc.detail.set(types.len() as u16 / 2 - 1);
+                self.remember(Quick::SetGlobal)
             }
             ("find_lex", _) => self.lexical(1, 0, Quick::FindLexical),
             ("store_lex", _) => self.lexical(0, 1, Quick::StoreLexical),
@@ -145,12 +154,12 @@ impl Operation<'_> {
         self.frame.get(self.pc.register(operand))
     }
 
-    fn constant(&self, operand: usize) -> Option<Value> {
-        self.frame.code.is_constant(self.pc.register(operand)).then(|| self.value(operand))
-    }
-
     fn constant_name(&self, operand: usize) -> Option<Str> {
-        if let Value::Str(name) = self.constant(operand)? { Some(name) } else { None }
+        if let Value::Str(name) = self.frame.code.constant(self.pc.register(operand))? {
+            Some(name)
+        } else {
+            None
+        }
     }
 
     /// The operand and its class, unless it has moved or is read-only.
@@ -251,13 +260,39 @@ impl Operation<'_> {
         }
     }
 
-    fn store(&self, value: usize, number: Quick, reference: Quick) -> Option<Quick> {
-        let kind = self.pc.kind(value);
-        self.on_array(
-            0,
-            kind,
-            if matches!(kind, Kind::Int | Kind::Num) { number } else { reference },
-        )
+    fn store(&self, value: usize, [number, reference, boxed]: [Quick; 3]) -> Option<Quick> {
+        let core = match self.pc.kind(value) {
+            Kind::Int => *self.vm.core().integer,
+            Kind::Num => *self.vm.core().float,
+            kind => return self.on_array(0, kind, reference),
+        };
+        let in_box =
+            || (self.vm.mapped_class(core) == core).then(|| self.on_array(0, Kind::Pmc, boxed))?;
+        self.on_array(0, self.pc.kind(value), number).or_else(in_box)
+    }
+
+    fn removal(&self, quick: Quick) -> Option<Quick> {
+        let want = self.pc.kind(0);
+        let on_array = |kind| {
+            (self.is_resizable(1).then(|| self.on_array(1, kind, quick))?)
+                .map(|quick| (quick, kind))
+        };
+        let (quick, kind) = on_array(want)
+            .or_else(|| (want != Kind::Str).then(|| on_array(Kind::Pmc))?)
+            .or_else(|| {
+                self.on::<HashIterator>(1, Quick::Take)
+                    .filter(|_| want == Kind::Str)
+                    .zip(Some(want))
+            })
+            .or_else(|| self.on::<StringIterator>(1, Quick::Take).zip(Some(want)))?;
+        self.pc.detail.set(kind as u16);
+        Some(quick)
+    }
+
+    fn overridden(&self) -> Option<Quick> {
+        let name = self.pc.via?;
+        let (object, class) = self.object(usize::from(self.pc.result().is_some()))?;
+        class.find_override(name).and_then(|_| self.guarded(object, Quick::Overridden))
     }
 
     fn attribute(&self, object: usize, value: usize, entry: Entry, quick: Quick) -> Option<Quick> {
@@ -286,7 +321,8 @@ impl Operation<'_> {
         Some(quick)
     }
 
-    fn remember(&self, found: Pmc, quick: Quick) -> Option<Quick> {
+    fn remember(&self, quick: Quick) -> Option<Quick> {
+        let found = look_up(self.vm, self.frame.code, self.pc)?;
         let Site::Lookup(cache) =
             &**self.pc.site.get_or_init(|| Box::new(Site::Lookup(UntilEpoch::default())))
         else {
@@ -296,51 +332,20 @@ impl Operation<'_> {
         Some(quick)
     }
 
-    /// A constant string or key: looking it up runs no PIR.
-    fn constant_path(&self, operand: usize) -> Option<Value> {
-        self.constant(operand).filter(|&path| {
-            matches!(path, Value::Str(_)) || matches!(path, Value::Pmc(key) if key.is::<Key>())
-        })
-    }
-
-    fn named_class(&self) -> Option<Class> {
-        self.vm.find_class(self.constant_path(1)?).ok()?
-    }
-
     fn new_object(&self) -> Option<Quick> {
-        let given = if let Value::Pmc(class) = self.value(1) { class.as_class() } else { None };
-        let class = given.or_else(|| self.named_class())?;
-        if class.customizes(Entry::init)
-            || class.has_custom_instantiate()
+        let named = look_up(self.vm, self.frame.code, self.pc);
+        let class = named
+            .or(if let Value::Pmc(given) = self.value(1) { Some(given) } else { None })?
+            .as_class()?;
+        if class.has_custom_instantiate()
             || class.layout().is_metaclass
             || class.is_a(*self.vm.class_of::<Null>())
         {
             return None;
         }
-        let quick = if given.is_some() {
-            Quick::NewOfClass
-        } else {
-            self.remember(class.pmc(), Quick::NewNamed)?
-        };
+        let quick = if class.customizes(Entry::init) { Quick::NewInitialized } else { Quick::New };
         self.pc.guard.set(class.word());
-        Some(quick)
-    }
-
-    /// The operands from `first` to `name` are an optional path and the variable's name.
-    fn global(&self, op: &str, first: usize, name: usize, quick: Quick) -> Option<Quick> {
-        let vm = self.vm;
-        let mut namespace = match &op[4..] {
-            "global" => vm.current_namespace(),
-            "hll_global" => vm.hll_namespace(vm.current_hll()),
-            _ => vm.root_namespace(),
-        };
-        if first != name {
-            namespace = namespace.find_path(vm, self.constant_path(first)?).ok()??;
-        }
-        // A variable that does not exist yet is looked for again in the next epoch.
-        let global = namespace.find_global(self.constant_name(name)?);
-        self.pc.detail.set(name as u16 + 1);
-        self.remember(global.map(Ref::pmc).unwrap_or_default(), quick)
+        if named.is_some() { self.remember(quick) } else { Some(quick) }
     }
 
     fn lexical(&self, name: usize, value: usize, quick: Quick) -> Option<Quick> {
@@ -360,4 +365,35 @@ pub fn is_resizable(array: Pmc) -> bool {
         || array.is::<ResizableArray<Str>>()
         || array.is::<ResizableArray<i64>>()
         || array.is::<ResizableArray<f64>>()
+}
+
+/// The class, or the `Global`, that the constant name in a `new`, a `get_class` or an op on a
+/// global stands for now, or null. `None` if the name is not a constant. No PIR runs.
+pub fn look_up(vm: &Vm, code: Code, pc: Pc) -> Option<Pmc> {
+    let is_path = |path: &Value| {
+        matches!(path, Value::Str(_)) || matches!(path, Value::Pmc(key) if key.is::<Key>())
+    };
+    let path = |operand| code.constant(pc.register(operand)).filter(is_path);
+    let (op, types) = signature(pc.handler);
+    let mut namespace = match op.split_once('_').map(|(_, place)| place) {
+        Some("global") => code.namespace(vm),
+        Some("hll_global") => vm.hll_namespace(code.hll),
+        Some("root_global") => vm.root_namespace(),
+        _ => return Some(vm.find_class(path(1)?).ok()?.map_or(Pmc::NULL, Class::pmc)),
+    };
+    let mut operand = usize::from(op.starts_with("get"));
+    if types.len() / 2 == 3 {
+        namespace = namespace.find_path(vm, path(operand)?).ok()??;
+        operand += 1;
+    }
+    let Value::Str(name) = path(operand)? else { return None };
+    Some(namespace.find_global(name).map_or(Pmc::NULL, Ref::pmc))
+}
+
+/// The `init` override that is all that `new` runs for this class.
+#[inline]
+pub fn only_initializer(class: Class) -> Option<Pmc> {
+    let mut initializers = class.initializers(Entry::init);
+    let first = initializers.next().filter(|_| !class.natively_customizes(Entry::init));
+    first.filter(|_| initializers.next().is_none())
 }

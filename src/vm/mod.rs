@@ -49,6 +49,10 @@ pub struct Vm {
     pub(crate) linked_code: std::rc::Rc<crate::code::LinkedCode>,
     /// Is shown every instruction of the code that is linked after it is set, before it runs.
     pub(crate) observer: OnceCell<Box<Observer>>,
+    #[cfg(feature = "jit")]
+    pub(crate) jit: crate::jit::Jit,
+    /// Compiled code is running an op without having brought the frames up to date.
+    pub(crate) is_frameless: Cell<bool>,
     pub(crate) next_code_id: Cell<u32>,
     pub(crate) loaded_units: frozen::LoadedUnits,
     classes: OnceCell<VmClasses>,
@@ -84,6 +88,9 @@ impl Vm {
                 pooling: RefCell::default(),
                 linked_code: Default::default(),
                 observer: OnceCell::new(),
+                #[cfg(feature = "jit")]
+                jit: Default::default(),
+                is_frameless: Cell::new(false),
                 next_code_id: Cell::new(1),
                 loaded_units: Default::default(),
                 classes: OnceCell::new(),
@@ -119,6 +126,12 @@ impl Vm {
 
     pub(crate) fn current_namespace(&self) -> Ref<NameSpace> {
         self.frame().code.namespace(self)
+    }
+
+    /// Fails with no exception, so that the op starts again, if compiled code has left frames out.
+    #[inline(always)]
+    pub(crate) fn require_frames(&self) -> Res<()> {
+        if self.is_frameless.get() { Err(Throw(Pmc::NULL)) } else { Ok(()) }
     }
 
     /// `flag` is from `errors.pasm`.
@@ -178,6 +191,8 @@ impl Host for Vm {
             .borrow()
             .values()
             .for_each(|&code| crate::interpreter::forget_guesses(code));
+        #[cfg(feature = "jit")]
+        self.jit.discard_all(self);
     }
 
     fn current_hll(&self) -> usize {
@@ -221,6 +236,8 @@ impl Context for Vm {
     #[inline]
     fn of(rt: &Runtime) -> Res<&Vm> {
         let vm = rt.host().and_then(|host| (host as &dyn Any).downcast_ref());
-        vm.ok_or_else(|| rt.error(ErrorKind::InvalidOperation, "this needs an interpreter"))
+        let vm: &Vm =
+            vm.ok_or_else(|| rt.error(ErrorKind::InvalidOperation, "this needs an interpreter"))?;
+        vm.require_frames().map(|()| vm)
     }
 }

@@ -34,6 +34,7 @@ pub struct Nesting {
 
 impl Vm {
     pub(super) fn call_nested(&self, callable: Pmc, args: Args) -> Res<Values> {
+        self.require_frames()?;
         self.check_stack()?;
         let nesting = &self.nesting;
         let (frame, pc) = (self.frame(), self.pc.get());

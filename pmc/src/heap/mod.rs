@@ -124,6 +124,13 @@ impl Heap {
         (space < LARGEST_FINE_SIZE / GRANULE).then(|| (&self.runs[space], (space + 1) * GRANULE))
     }
 
+    /// Makes sure that [`Heap::free_run`] for this size has a cell to give.
+    pub fn ensure_free_run(&self, bytes: usize) {
+        if let Some((run, _)) = self.free_run(bytes) {
+            run.cursor.set(self.alloc(bytes).cast());
+        }
+    }
+
     /// An uninitialised cell, which the caller must fill before the next safepoint.
     #[inline(always)]
     pub fn alloc(&self, bytes: usize) -> RawCell {

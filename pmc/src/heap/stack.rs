@@ -16,6 +16,7 @@ pub(super) struct NativeStack {
     /// The address above every native frame that may hold a reference; 0 outside [`Heap::enter`].
     base: Cell<usize>,
     budget: Cell<Option<usize>>,
+    floor: Cell<usize>,
     pins: RefCell<Vec<RawCell>>,
 }
 
@@ -77,6 +78,9 @@ impl Heap {
         }
         let base = &self.native_stack.base;
         let _restore = Restore(base, base.replace(base.get().max(stack_position())));
+        let budget = self.native_stack.budget.get().unwrap_or(DEFAULT_STACK_BUDGET);
+        let floor = &self.native_stack.floor;
+        let _restore = Restore(floor, floor.replace(base.get().saturating_sub(budget)));
         below(body)
     }
 
@@ -87,14 +91,13 @@ impl Heap {
 
     /// The lowest address that the native stack should grow to.
     #[inline]
-    pub fn stack_floor(&self) -> usize {
-        let budget = self.native_stack.budget.get().unwrap_or(DEFAULT_STACK_BUDGET);
-        self.native_stack.base.get().saturating_sub(budget)
+    pub fn stack_floor(&self) -> &Cell<usize> {
+        &self.native_stack.floor
     }
 
     #[inline]
     pub fn stack_is_exhausted(&self) -> bool {
-        stack_position() < self.stack_floor()
+        stack_position() < self.stack_floor().get()
     }
 }
 

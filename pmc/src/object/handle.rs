@@ -11,7 +11,8 @@ const HAS_PROPERTIES: usize = 2;
 pub const READ_ONLY: usize = 4;
 /// It is on the collector's list of objects to finalise, whatever its class needs.
 const LISTED: usize = 8;
-const FLAGS: usize = 63;
+/// The bits of a class word that are not the class.
+pub const FLAGS: usize = 63;
 
 /// A reference to an object, or null. Equality is identity.
 ///
@@ -32,6 +33,23 @@ impl Trace for Pmc {
     fn trace(&self, tracer: &mut Tracer) {
         // SAFETY: a `Pmc` is null or an allocated cell.
         unsafe { tracer.mark(self.0) }
+    }
+}
+
+impl Value {
+    /// The reverse of [`Value::to_bits`].
+    ///
+    /// # Safety
+    /// For a string or a PMC, `bits` is null or the address of a live one.
+    #[inline(always)]
+    pub unsafe fn from_bits(kind: crate::Kind, bits: u64) -> Value {
+        match kind {
+            crate::Kind::Int => Value::Int(bits as i64),
+            crate::Kind::Num => Value::Num(f64::from_bits(bits)),
+            // SAFETY: as for the caller.
+            crate::Kind::Str => Value::Str(unsafe { Str::from_raw(bits as RawCell) }),
+            crate::Kind::Pmc => Value::Pmc(Pmc(bits as RawCell)),
+        }
     }
 }
 

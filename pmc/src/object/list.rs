@@ -215,6 +215,11 @@ impl<E: Element> List<E> {
         Ok(self.as_raw_slice())
     }
 
+    /// The words that a buffer starts with.
+    pub fn buffer_header(capacity: usize) -> [usize; BUFFER_WORDS] {
+        [record_header(BUFFER_WORDS as u8, if E::TRACED { capacity as u32 } else { 0 }), capacity]
+    }
+
     fn buffer_bytes(capacity: usize) -> usize {
         BUFFER_WORDS * size_of::<usize>() + capacity * size_of::<E>()
     }
@@ -251,12 +256,9 @@ impl<E: Element> List<E> {
 
     /// Takes the new cell `buffer`, with a copy of `len` elements from `source` at index `ahead`.
     fn adopt(&self, buffer: RawCell, capacity: usize, ahead: usize, source: *const E, len: usize) {
-        let traced = if E::TRACED { capacity as u32 } else { 0 };
         // SAFETY: callers allocate `buffer_bytes(capacity)`, with `ahead + len` within that.
         unsafe {
-            buffer
-                .cast::<[usize; 2]>()
-                .write([record_header(BUFFER_WORDS as u8, traced), capacity]);
+            buffer.cast::<[usize; 2]>().write(Self::buffer_header(capacity));
             let first = buffer.add(BUFFER_WORDS).cast::<E>().add(ahead);
             first.sub(ahead).write_bytes(0, ahead);
             if len > 0 {

@@ -15,6 +15,6 @@ mod morph;
 mod native;
 
 pub use fields::{Boxed, Data, Field, FieldType, PointerOps, Reference};
-pub use handle::{MOVED, Pmc, READ_ONLY};
+pub use handle::{FLAGS, MOVED, Pmc, READ_ONLY};
 pub use list::{Element, List, MAX_LIST_LENGTH};
 pub use native::{Behaviour, Native, NativeType, Ref};

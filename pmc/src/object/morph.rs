@@ -12,6 +12,10 @@ impl Pmc {
                 rt.error(ErrorKind::InvalidOperation, "A class cannot be morphed or overwritten")
             );
         }
+        // Compiled code takes a sub that it has looked up to stay that sub.
+        if rt.host().is_some_and(|host| host.is_code(old)) {
+            rt.invalidate_caches();
+        }
         self.reset_as(rt, class);
         Ok(())
     }

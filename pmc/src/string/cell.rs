@@ -129,6 +129,10 @@ impl Str {
     pub const NULL: Str = Str(null());
     /// The byte offset of the 32-bit length, for generated code.
     pub const LEN_OFFSET: usize = std::mem::offset_of!(Header, len);
+    /// The byte offset of the pointer to the characters, which are four bytes each if the first
+    /// word has [`Str::WIDE_FLAG`].
+    pub const DATA_OFFSET: usize = std::mem::offset_of!(Header, data);
+    pub const WIDE_FLAG: usize = WIDE;
 
     /// # Safety
     /// `cell` is null or a live string.

@@ -1,0 +1,246 @@
+//! Blocks, branches and loops.
+
+use super::ir::Value;
+use super::state::{Content, Edge, NOT_NULL, Slot, State, UNKNOWN};
+use super::{Emitter, I64};
+use crate::code::Pc;
+use crate::interpreter::Quick;
+use crate::jit::compiled::Reason;
+use crate::jit::flow::{Registers, order_blocks};
+use crate::jit::strategy::{Fallback, Strategy};
+
+impl Emitter<'_> {
+    fn pc_at(&self, index: usize) -> Pc {
+        Pc::of(&self.code().instructions()[index])
+    }
+
+    pub fn index(&self) -> usize {
+        self.code().index_of(self.pc())
+    }
+
+    /// Translates the current activation, which the current path enters.
+    pub fn translate_from_entry(&mut self) {
+        let entry = self.code().index_of(self.code().entry.get());
+        self.go_to(entry);
+        self.translate_body(&[entry]);
+    }
+
+    /// Translates all that `roots` lead to. In a real frame, each of them is a way in.
+    pub fn translate_body(&mut self, roots: &[usize]) {
+        let (code, flow) = (self.code(), self.activation().flow.clone());
+        for block in order_blocks(code, &flow, roots)
+            .into_iter()
+            .filter(|block| !block.instructions.is_empty())
+        {
+            let start = block.instructions.start;
+            let mut edges = self.activation_mut().incoming.remove(&start).unwrap_or_default();
+            self.begin_instruction(self.pc_at(start), Fallback::Exit);
+            if roots.contains(&start) || block.loop_body.is_some() {
+                edges.extend(self.entry_at(start));
+            }
+            match &block.loop_body {
+                Some(body) => self.start_loop(edges, body),
+                None => self.join(edges, start),
+            }
+            for index in block.instructions.clone() {
+                if self.block.is_some() {
+                    self.translate_instruction(self.pc_at(index));
+                }
+            }
+            self.go_to(block.instructions.end);
+        }
+    }
+
+    /// A way in from the interpreter, if the current activation has a real frame.
+    pub fn entry_at(&mut self, index: usize) -> Option<Edge> {
+        if self.activation().sub.is_some() || self.entries.iter().any(|entry| entry.0 == index) {
+            return None;
+        }
+        let block = self.new_block();
+        self.entries.push((index, block));
+        let slots = vec![Slot::IN_FRAME; self.activation().flow.register_count];
+        Some(Edge { block, state: State { slots, ..State::default() } })
+    }
+
+    /// Ends the current path, if there is one, with a jump to an instruction.
+    pub fn go_to(&mut self, target: usize) {
+        if self.block.is_none() {
+            return;
+        }
+        match self.activation().loops.get(&target).cloned() {
+            Some(header) => self.go_round(header, target),
+            None => {
+                let edge = self.suspend();
+                self.activation_mut().incoming.entry(target).or_default().extend(edge);
+            }
+        }
+    }
+
+    /// Goes to the label of the instruction being translated if the condition holds.
+    pub fn branch_to_label(&mut self, condition: Value) {
+        let taken = self.new_block();
+        self.branch_if(condition, taken);
+        let not_taken = self.suspend();
+        self.block = Some(taken);
+        self.go_to_label();
+        not_taken.into_iter().for_each(|edge| self.switch_to(edge));
+    }
+
+    pub fn label(&self) -> Option<usize> {
+        self.code().source().code[self.index()]
+            .branch_targets()
+            .next()
+            .map(|target| target as usize)
+    }
+
+    pub fn go_to_label(&mut self) {
+        self.label().into_iter().for_each(|target| self.go_to(target));
+    }
+
+    /// Starts a loop at the instruction being translated. The registers that it uses are kept
+    /// in machine registers all the way round, unless it has to write them back anyway.
+    fn start_loop(&mut self, edges: Vec<Edge>, body: &[usize]) {
+        let (flow, base, start) =
+            (self.activation().flow.clone(), self.activation().base, self.index());
+        let strategies: Vec<Strategy> =
+            body.iter().map(|&index| self.strategy(self.pc_at(index))).collect();
+        let needs_frame = strategies.iter().any(Strategy::needs_frame);
+        let (mut read, mut written) =
+            (Registers::empty(flow.register_count), Registers::empty(flow.register_count));
+        for &index in body {
+            read.add(&flow.reads[index]);
+            written.add(&flow.writes[index]);
+        }
+
+        let block = self.new_block();
+        let Some(mut state) = edges.first().map(|edge| edge.state.clone()) else {
+            return self.function.layout.remove_block(block);
+        };
+        for position in 0..flow.register_count {
+            let index = base + position;
+            let is_real = self.home(index).is_some();
+            let is_used = (read.contains(position) || written.contains(position))
+                && !flow.lexicals.contains(position);
+            state.slots[index] = if flow.live[start].contains(position)
+                && (!is_real || is_used && !needs_frame)
+            {
+                let ty = self.type_at(index);
+                let content = Content::Value(self.function.dfg.append_block_param(block, ty));
+                Slot { content, dirty: written.contains(position) || !is_real, ..Slot::IN_FRAME }
+            } else if is_real {
+                Slot::IN_FRAME
+            } else {
+                Slot::holding(Content::Constant(0))
+            };
+        }
+        // What callers know of their objects may not survive the loop.
+        for slot in &mut state.slots[..base] {
+            slot.class = slot.class.min(NOT_NULL);
+        }
+        // Check the class of an object that stays the same once, before the loop.
+        if self.pc().misses.get() == 0 {
+            for (register, class_word) in body
+                .iter()
+                .filter_map(|&index| self.steady_guard(self.pc_at(index)))
+                .collect::<Vec<_>>()
+            {
+                let position = self.position(register);
+                let slot = &mut state.slots[base + position];
+                if !written.contains(position)
+                    && matches!(slot.content, Content::Value(_))
+                    && slot.class == UNKNOWN
+                {
+                    slot.class = class_word;
+                }
+            }
+        }
+        let assumes = |(strategy, &index): (&Strategy, &usize)| {
+            use Quick::{GetClass, GetGlobal, New, SetGlobal};
+            matches!(strategy, Strategy::Call(..))
+                || matches!(self.pc_at(index).plain.get(), GetClass | GetGlobal | New | SetGlobal)
+        };
+        state.is_validated = !needs_frame && strategies.iter().zip(body).any(assumes);
+        state.has_allocated = false;
+
+        let header = Edge { block, state };
+        for edge in edges {
+            self.switch_to(edge);
+            self.go_round(header.clone(), start);
+        }
+        self.activation_mut().loops.insert(start, header.clone());
+        self.switch_to(header);
+    }
+
+    /// Brings the current path into the state that a loop starts in, and jumps there.
+    fn go_round(&mut self, header: Edge, start: usize) {
+        let (pc, failure) = (self.pc(), std::mem::take(&mut self.failure));
+        self.begin_instruction(self.pc_at(start), Fallback::Exit);
+        self.drop_dead(start);
+        let mut varying = Vec::new();
+        for (index, expected) in header.state.slots.iter().enumerate().skip(self.activation().base)
+        {
+            match expected.content {
+                Content::InFrame => self.evict(index),
+                Content::Value(_) => {
+                    varying.push(index);
+                    let slot = self.slot_at(index);
+                    if let Content::Box { .. } = slot.content {
+                        self.materialize(slot.content, I64);
+                    }
+                    let slot = self.state.slots[index];
+                    if slot.dirty && !expected.dirty {
+                        self.evict(index);
+                        self.state.slots[index] = Slot { dirty: false, ..slot };
+                    }
+                    if expected.class != UNKNOWN {
+                        self.expect_class(slot, expected.class);
+                    }
+                }
+                _ => {}
+            }
+        }
+        if header.state.is_validated {
+            self.validate();
+        }
+        if self.state.has_allocated {
+            self.poll_collector();
+        }
+        self.jump_with(header.block, &varying);
+        (self.activation_mut().pc, self.failure) = (pc, failure);
+    }
+
+    fn translate_instruction(&mut self, pc: Pc) {
+        let strategy = self.strategy(pc);
+        let fallback = match strategy {
+            Strategy::Op(fallback) | Strategy::Call(_, fallback) => fallback,
+            _ => Fallback::Exit,
+        };
+        // A sub that was light a moment ago may have been judged on a guess about its callers.
+        let fallback = if fallback == Fallback::Framed && self.activation().sub.is_some() {
+            Fallback::Exit
+        } else {
+            fallback
+        };
+        self.begin_instruction(pc, fallback);
+        let has_fast_path = match strategy {
+            Strategy::Unexplored => return self.exit(Reason::Unexplored),
+            Strategy::Return => return self.translate_return(),
+            Strategy::Call(targets, _) => self.translate_call(&targets),
+            Strategy::Op(_) => self.translate_fast_path(),
+        };
+        let (index, mut failed) = (self.index(), std::mem::take(&mut self.failure.edges));
+        let mut onward = Vec::new();
+        if has_fast_path { &mut onward } else { &mut failed }.extend(self.suspend());
+        self.join(failed, index);
+        if self.block.is_some() {
+            self.begin_instruction(pc, Fallback::Exit);
+            match fallback {
+                Fallback::Exit => self.exit(Reason::Guard),
+                Fallback::Frameless => self.run_frameless(),
+                Fallback::Framed => onward.extend(self.run_framed()),
+            }
+            onward.extend(self.suspend());
+        }
+        self.join(onward, index + 1);
+    }
+}

@@ -1,0 +1,225 @@
+//! Guards, and the exits that they take.
+
+use super::Emitter;
+use super::ir::{Block, I8, I32, I64, InstBuilder, IntCC, Value, WORD, address_of};
+use super::state::{Content, Edge, NOT_NULL, Slot, offset_of_slot};
+use crate::code::Pc;
+use crate::jit::compiled::{Exit, ExitFrame, Origin, Reason};
+use crate::jit::runtime;
+use crate::jit::strategy::Fallback;
+use crate::vm::frame::FrameHeader;
+use pmc::Kind;
+
+/// What becomes of the guards that fail in the instruction being translated.
+#[derive(Default)]
+pub struct Failure {
+    /// Whether they are gathered in `edges`, for a slower way of doing the same.
+    pub is_handled: bool,
+    pub edges: Vec<Edge>,
+    /// The exit that they share, and the registers as it saves them.
+    exit: Option<(Block, Vec<Content>)>,
+}
+
+/// The values that an exit saves in the scratch space.
+#[derive(Default)]
+struct Saved(Vec<Content>);
+
+impl Saved {
+    fn origin(&mut self, content: Content) -> Origin {
+        if let Content::Constant(bits) = content {
+            return Origin::Constant(bits);
+        }
+        let index = self.0.iter().position(|&saved| saved == content).unwrap_or_else(|| {
+            self.0.push(content);
+            self.0.len() - 1
+        });
+        if let Content::Box { kind, .. } = content {
+            Origin::Box(kind, index)
+        } else {
+            Origin::Saved(index)
+        }
+    }
+}
+
+impl Emitter<'_> {
+    pub fn begin_instruction(&mut self, pc: Pc, fallback: Fallback) {
+        self.activation_mut().pc = pc;
+        self.failure = Failure { is_handled: fallback != Fallback::Exit, ..Failure::default() };
+    }
+
+    /// Gives up the fast path if the condition holds. The instruction must have had no effect yet.
+    pub fn fail_if(&mut self, condition: Value) {
+        let block = self.failure_block();
+        self.branch_if(condition, block);
+    }
+
+    /// Gives up the fast path.
+    pub fn fail(&mut self) {
+        let block = self.failure_block();
+        self.jump(block, &[]);
+        // What follows is never reached, and Cranelift removes it.
+        self.block = Some(self.new_block());
+    }
+
+    fn failure_block(&mut self) -> Block {
+        if self.failure.is_handled {
+            let block = self.new_block();
+            self.failure.edges.push(Edge { block, state: self.state.clone() });
+            return block;
+        }
+        // Loading a register changes nothing that an exit saves.
+        let unsaved = |slot: &Slot| if slot.dirty { slot.content } else { Content::InFrame };
+        let contents: Vec<Content> = self.state.slots.iter().map(unsaved).collect();
+        match &self.failure.exit {
+            Some((block, saved)) if *saved == contents => *block,
+            _ => {
+                let block = self.exit_block(Reason::Guard, None);
+                self.failure.exit = Some((block, contents));
+                block
+            }
+        }
+    }
+
+    pub fn exit_if(&mut self, condition: Value, reason: Reason) {
+        let block = self.exit_block(reason, None);
+        self.branch_if(condition, block);
+    }
+
+    pub fn exit(&mut self, reason: Reason) {
+        let block = self.exit_block(reason, None);
+        self.jump(block, &[]);
+    }
+
+    /// A block that exits at the instruction being translated, possibly with its result.
+    pub fn exit_block(&mut self, mut reason: Reason, result: Option<(Kind, Content)>) -> Block {
+        let mut saved = Saved::default();
+        if let Some((kind, content)) = result {
+            reason = Reason::Deliver(kind, saved.origin(content));
+        }
+        let mut frames = Vec::new();
+        for activation in &self.activations {
+            let (flow, index) = (&activation.flow, activation.code.index_of(activation.pc));
+            let mut registers = Vec::new();
+            for (position, slot) in
+                self.state.slots[activation.base..][..flow.register_count].iter().enumerate()
+            {
+                // If the op throws and is resumed, its result register keeps its old value.
+                let is_read = flow.live[index].contains(position)
+                    || flow.writes[index].contains(position) && reason == Reason::Failed;
+                let is_needed = match activation.sub {
+                    None => slot.dirty && (is_read || self.resumable.contains(position)),
+                    Some(_) => is_read && slot.content != Content::Constant(0),
+                };
+                if is_needed {
+                    registers.push((offset_of_slot(position) as u32, saved.origin(slot.content)));
+                }
+            }
+            let sub = activation.sub.map(|sub| saved.origin(sub));
+            frames.push(ExitFrame { code: activation.code, pc: activation.pc, sub, registers });
+        }
+
+        let block = self.new_cold_block();
+        let current = self.block.replace(block);
+        let scratch = self.scratch(saved.0.len());
+        for (index, content) in saved.0.into_iter().enumerate() {
+            if let Content::Value(value) | Content::Box { number: value, .. } = content {
+                self.store(value, scratch, index * WORD);
+            }
+        }
+        let number = self.word(self.exits.len());
+        self.exits.push(Exit { reason, frames });
+        self.jump(self.leave, &[number]);
+        self.block = current;
+        block
+    }
+
+    /// Adds the block that all exits end in.
+    pub fn finish_exits(&mut self) {
+        let leave = self.leave;
+        self.function.layout.append_block(leave);
+        self.function.layout.set_cold(leave);
+        self.block = Some(leave);
+        let number = self.function.dfg.append_block_param(leave, I64);
+        let frame = self.frame.unwrap_or_else(|| self.int(0));
+        let arguments = [self.word(address_of(self.compiled)), number, self.scratch(0), frame];
+        let outcome = self.call_runtime(runtime::leave as _, &arguments);
+        let mut results = vec![if self.frame.is_some() { outcome } else { self.int(1) }];
+        for position in 1..self.function.signature.returns.len() {
+            results.push(self.materialize(
+                Content::Constant(0),
+                self.function.signature.returns[position].value_type,
+            ));
+        }
+        self.ins().return_(&results);
+    }
+
+    pub fn poll_collector(&mut self) {
+        let is_due = self.load_from(I8, self.vm.heap.wants_collection());
+        self.exit_if(is_due, Reason::Pause);
+        self.state.has_allocated = false;
+    }
+
+    /// How many more calls the real frame's sub may nest before the limit, less those inlined.
+    pub fn room_below(&mut self, frame: Value) -> Value {
+        let limit = self.load_from(I32, &self.vm.recursion_limit);
+        let depth = self.load(I32, frame, std::mem::offset_of!(FrameHeader, depth));
+        let (limit, depth) = (self.ins().uextend(I64, limit), self.ins().uextend(I64, depth));
+        let room = self.ins().isub(limit, depth);
+        self.ins().iadd_imm_s(room, -(super::MAX_INLINE_DEPTH as i64) - 1)
+    }
+
+    /// Makes sure that the assumptions hold, and that there is room for calls with no frame.
+    pub fn validate(&mut self) {
+        if std::mem::replace(&mut self.state.is_validated, true) {
+            return;
+        }
+        let (now, checked) =
+            (self.load_from(I64, self.vm.epoch()), self.load_from(I64, &self.compiled.epoch));
+        let has_changed = self.ins().icmp(IntCC::NotEqual, now, checked);
+        self.exit_if(has_changed, Reason::Epoch);
+        if let Some(frame) = self.frame {
+            let room = self.room_below(frame);
+            let is_deep = self.compare_with(IntCC::SignedLessThan, room, 0);
+            self.exit_if(is_deep, Reason::Pause);
+        }
+    }
+
+    /// Relies on `holds` staying true for as long as the epoch stays.
+    pub fn assume(&mut self, holds: impl Fn(&crate::Vm) -> bool + 'static) {
+        self.validate();
+        self.assumptions.push(Box::new(holds));
+    }
+
+    /// The object, which fails the fast path if it is null.
+    pub fn expect_object(&mut self, slot: Slot) -> Value {
+        let object = self.materialize(slot.content, I64);
+        if slot.class < NOT_NULL && !matches!(slot.content, Content::Box { .. }) {
+            let is_null = self.is_zero(object);
+            self.fail_if(is_null);
+            self.learn(slot.content, NOT_NULL);
+        }
+        object
+    }
+
+    /// The object, which fails the fast path unless it has this class word.
+    pub fn expect_class(&mut self, slot: Slot, class_word: usize) -> Value {
+        let object = self.expect_object(slot);
+        if slot.class != class_word {
+            let actual = self.load_word(object, 0);
+            let differs = self.differs(actual, class_word);
+            self.fail_if(differs);
+            self.learn(Content::Value(object), class_word);
+        }
+        object
+    }
+
+    /// Runs `attempt`, and returns the edges on which it failed instead of letting them exit.
+    pub fn trying(&mut self, attempt: impl FnOnce(&mut Self)) -> Vec<Edge> {
+        let outer = std::mem::replace(
+            &mut self.failure,
+            Failure { is_handled: true, ..Failure::default() },
+        );
+        attempt(self);
+        std::mem::replace(&mut self.failure, outer).edges
+    }
+}

@@ -1,0 +1,202 @@
+//! Shorthand for Cranelift's IR.
+
+use super::Emitter;
+use crate::jit::machine::signature;
+use cranelift_codegen::cursor::{Cursor, FuncCursor};
+pub use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
+pub use cranelift_codegen::ir::types::{F64, I8, I32, I64};
+pub use cranelift_codegen::ir::{Block, BlockArg, InstBuilder, Type, Value};
+use cranelift_codegen::ir::{DataFlowGraph, Inst, InstBuilderBase, InstructionData, MemFlagsData};
+use cranelift_codegen::isa::CallConv;
+use pmc::heap::{BLOCK_SIZE, GRANULE, OLD};
+
+pub const WORD: usize = size_of::<usize>();
+
+/// Appends one instruction to a block.
+pub struct Append<'a>(FuncCursor<'a>);
+
+impl<'a> InstBuilderBase<'a> for Append<'a> {
+    fn data_flow_graph(&self) -> &DataFlowGraph {
+        &self.0.func.dfg
+    }
+
+    fn data_flow_graph_mut(&mut self) -> &mut DataFlowGraph {
+        &mut self.0.func.dfg
+    }
+
+    fn build(mut self, data: InstructionData, ty: Type) -> (Inst, &'a mut DataFlowGraph) {
+        let inst = self.build_aux_inst(data, ty);
+        (inst, &mut self.0.func.dfg)
+    }
+
+    fn build_aux_inst(&mut self, data: InstructionData, ty: Type) -> Inst {
+        let inst = self.0.func.dfg.make_inst(data);
+        self.0.func.dfg.make_inst_results(inst, ty);
+        self.0.insert_inst(inst);
+        inst
+    }
+}
+
+pub fn address_of<T>(place: &T) -> usize {
+    std::ptr::from_ref(place) as usize
+}
+
+impl Emitter<'_> {
+    pub fn ins(&mut self) -> Append<'_> {
+        let block = self.block.expect("code is only added where control can be");
+        Append(FuncCursor::new(&mut self.function).at_bottom(block))
+    }
+
+    pub fn new_block(&mut self) -> Block {
+        let block = self.function.dfg.make_block();
+        self.function.layout.append_block(block);
+        block
+    }
+
+    pub fn new_cold_block(&mut self) -> Block {
+        let block = self.new_block();
+        self.function.layout.set_cold(block);
+        block
+    }
+
+    pub fn jump(&mut self, target: Block, values: &[Value]) {
+        let arguments: Vec<BlockArg> = values.iter().map(|&value| value.into()).collect();
+        self.ins().jump(target, &arguments);
+        self.block = None;
+    }
+
+    /// Goes to `target` if `condition` is not zero, and otherwise on.
+    pub fn branch_if(&mut self, condition: Value, target: Block) {
+        let next = self.new_block();
+        self.ins().brif(condition, target, &[], next, &[]);
+        self.block = Some(next);
+    }
+
+    /// `usual()`, or `rare()` if the condition holds. Neither may change the state.
+    pub fn rarely(
+        &mut self,
+        condition: Value,
+        rare: impl FnOnce(&mut Self) -> Value,
+        usual: impl FnOnce(&mut Self) -> Value,
+    ) -> Value {
+        let (aside, join) = (self.new_cold_block(), self.new_block());
+        self.branch_if(condition, aside);
+        let value = usual(self);
+        self.jump(join, &[value]);
+        self.block = Some(aside);
+        let other = rare(self);
+        self.jump(join, &[other]);
+        self.block = Some(join);
+        let ty = self.function.dfg.value_type(value);
+        self.function.dfg.append_block_param(join, ty)
+    }
+
+    pub fn int(&mut self, value: i64) -> Value {
+        self.ins().iconst(I64, value)
+    }
+
+    pub fn word(&mut self, value: usize) -> Value {
+        self.int(value as i64)
+    }
+
+    pub fn compare_with(&mut self, condition: IntCC, value: Value, constant: i64) -> Value {
+        self.ins().icmp_imm_s(condition, value, constant)
+    }
+
+    pub fn is_zero(&mut self, value: Value) -> Value {
+        self.compare_with(IntCC::Equal, value, 0)
+    }
+
+    pub fn differs(&mut self, value: Value, word: usize) -> Value {
+        self.compare_with(IntCC::NotEqual, value, word as i64)
+    }
+
+    pub fn load(&mut self, ty: Type, base: Value, offset: usize) -> Value {
+        self.ins().load(ty, MemFlagsData::trusted(), base, offset as i32)
+    }
+
+    pub fn load_word(&mut self, base: Value, offset: usize) -> Value {
+        self.load(I64, base, offset)
+    }
+
+    /// Loads from a place that outlives the compiled code.
+    pub fn load_from<T>(&mut self, ty: Type, place: &T) -> Value {
+        let address = self.word(address_of(place));
+        self.load(ty, address, 0)
+    }
+
+    pub fn store(&mut self, value: Value, base: Value, offset: usize) {
+        self.ins().store(MemFlagsData::trusted(), value, base, offset as i32);
+    }
+
+    /// The address of the scratch space, which grows to hold this many words.
+    pub fn scratch(&mut self, words: usize) -> Value {
+        let (slot, size) = (self.scratch, (words * WORD) as u32);
+        let data = &mut self.function.sized_stack_slots[slot];
+        data.size = data.size.max(size);
+        self.ins().stack_addr(I64, slot, 0)
+    }
+
+    /// Calls an `extern "C"` function that takes the VM and then words, and returns a word.
+    pub fn call_runtime(&mut self, function: *const (), arguments: &[Value]) -> Value {
+        let arguments = [&[self.word(address_of(self.vm))], arguments].concat();
+        let call = self.call(self.machine.c_convention(), function as usize, &arguments, &[I64]);
+        self.function.dfg.first_result(call)
+    }
+
+    fn call(
+        &mut self,
+        convention: CallConv,
+        address: usize,
+        arguments: &[Value],
+        results: &[Type],
+    ) -> Inst {
+        let callee = self.function.import_signature(signature(
+            convention,
+            &vec![I64; arguments.len()],
+            results,
+        ));
+        let address = self.word(address);
+        self.ins().call_indirect(callee, address, arguments)
+    }
+
+    /// A new cell that holds `words`. It is small enough for a free run.
+    pub fn allocate(&mut self, words: &[Value]) -> Value {
+        let (run, size) = self
+            .vm
+            .heap
+            .free_run(words.len() * WORD)
+            .expect("only small cells are allocated inline");
+        (self.allocates, self.state.has_allocated) = (true, true);
+        let base = self.word(address_of(run));
+        let cursor_offset = std::mem::offset_of!(pmc::heap::FreeRun, cursor);
+        let cursor = self.load_word(base, cursor_offset);
+        let limit = self.load_word(base, std::mem::offset_of!(pmc::heap::FreeRun, limit));
+        let is_empty = self.ins().icmp(IntCC::Equal, cursor, limit);
+        let refill = |emitter: &mut Self| {
+            let arguments = [emitter.word(address_of(emitter.vm)), emitter.word(size)];
+            emitter.call(CallConv::PreserveAll, emitter.machine.refill.address(), &arguments, &[]);
+            emitter.load_word(base, cursor_offset)
+        };
+        let cell = self.rarely(is_empty, refill, |_| cursor);
+        let next = self.ins().iadd_imm_s(cell, size as i64);
+        self.store(next, base, cursor_offset);
+        words.iter().enumerate().for_each(|(index, &word)| self.store(word, cell, index * WORD));
+        cell
+    }
+
+    pub fn write_barrier(&mut self, cell: Value) {
+        let block = self.ins().band_imm_s(cell, -(BLOCK_SIZE as i64));
+        let offset = self.ins().band_imm_s(cell, BLOCK_SIZE as i64 - 1);
+        let granule = self.ins().ushr_imm_s(offset, i64::from(GRANULE.ilog2()));
+        let place = self.ins().iadd(block, granule);
+        let mark = self.load(I8, place, 0);
+        let is_old = self.compare_with(IntCC::Equal, mark, OLD.into());
+        let (aside, join) = (self.new_cold_block(), self.new_block());
+        self.ins().brif(is_old, aside, &[], join, &[]);
+        self.block = Some(aside);
+        self.call(CallConv::PreserveAll, self.machine.remember.address(), &[cell], &[]);
+        self.jump(join, &[]);
+        self.block = Some(join);
+    }
+}

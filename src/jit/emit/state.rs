@@ -1,0 +1,311 @@
+//! Where each register's value is at a point in the function, and how paths that meet agree.
+
+use super::ir::{Block, InstBuilder, Type, Value, WORD};
+use super::{Emitter, machine_type};
+use crate::code::Register;
+use crate::vm::frame::FIRST_REGISTER;
+use pmc::Kind;
+
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub enum Content {
+    /// In the real frame, and not loaded.
+    InFrame,
+    Constant(u64),
+    Value(Value),
+    /// An Integer or a Float that is allocated only if it escapes. Copies have the same `id`.
+    Box {
+        id: u32,
+        kind: Kind,
+        number: Value,
+    },
+}
+
+/// What is known of an object besides a class word.
+pub const UNKNOWN: usize = 0;
+pub const NOT_NULL: usize = 1;
+
+#[derive(Clone, Copy)]
+pub struct Slot {
+    pub content: Content,
+    /// The real frame does not have this value yet.
+    pub dirty: bool,
+    /// The object's class word, [`NOT_NULL`] or [`UNKNOWN`].
+    pub class: usize,
+    /// The object was allocated here with no collection since, so it needs no write barrier.
+    pub young: bool,
+}
+
+impl Slot {
+    pub const IN_FRAME: Slot =
+        Slot { content: Content::InFrame, dirty: false, class: UNKNOWN, young: false };
+
+    pub fn holding(content: Content) -> Slot {
+        Slot { content, dirty: true, ..Slot::IN_FRAME }
+    }
+
+    pub fn value(value: Value) -> Slot {
+        Slot::holding(Content::Value(value))
+    }
+
+    pub fn new_object(object: Value, class_word: usize) -> Slot {
+        Slot { class: class_word, young: true, ..Slot::value(object) }
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct State {
+    /// The registers of every activation, outermost first.
+    pub slots: Vec<Slot>,
+    /// The epoch and the depth of calls have been checked, and cannot have changed since.
+    pub is_validated: bool,
+    /// Since the collector was last polled.
+    pub has_allocated: bool,
+}
+
+/// A block that still lacks its jump, and what holds at its end.
+#[derive(Clone)]
+pub struct Edge {
+    pub block: Block,
+    pub state: State,
+}
+
+pub fn offset_of_slot(position: usize) -> usize {
+    FIRST_REGISTER + position * WORD
+}
+
+impl Emitter<'_> {
+    /// The register's position in its own activation.
+    pub fn position(&self, register: Register) -> usize {
+        (register.offset as usize - FIRST_REGISTER) / WORD
+    }
+
+    /// The type of the register at this index of the state.
+    pub fn type_at(&self, index: usize) -> Type {
+        let owner = self.activations.iter().rfind(|activation| activation.base <= index);
+        owner
+            .and_then(|owner| owner.code.kind_at(index - owner.base))
+            .map_or(super::I64, machine_type)
+    }
+
+    /// The real frame, if the register at this index of the state is one of its.
+    pub fn home(&self, index: usize) -> Option<Value> {
+        self.frame.filter(|_| index < self.activations[0].flow.register_count)
+    }
+
+    /// A lexical of the real frame stays there, where closures can reach it.
+    fn stays_in_frame(&self, index: usize) -> bool {
+        self.home(index).is_some() && self.activations[0].flow.lexicals.contains(index)
+    }
+
+    /// A register or constant of the current activation, loaded if need be.
+    pub fn slot(&mut self, register: Register) -> Slot {
+        match self.code().constant(register) {
+            Some(constant) => {
+                let class = if constant.to_bits() == 0 { UNKNOWN } else { NOT_NULL };
+                Slot { class, ..Slot::holding(Content::Constant(constant.to_bits())) }
+            }
+            None => self.slot_at(self.activation().base + self.position(register)),
+        }
+    }
+
+    pub fn slot_at(&mut self, index: usize) -> Slot {
+        let (Content::InFrame, Some(frame)) = (self.state.slots[index].content, self.home(index))
+        else {
+            return self.state.slots[index];
+        };
+        let content = Content::Value(self.load(self.type_at(index), frame, offset_of_slot(index)));
+        let loaded = Slot { content, ..Slot::IN_FRAME };
+        if !self.stays_in_frame(index) {
+            self.state.slots[index] = loaded;
+        }
+        loaded
+    }
+
+    /// The content as a machine value. This is where a box escapes.
+    pub fn materialize(&mut self, content: Content, ty: Type) -> Value {
+        match content {
+            Content::Value(value) => value,
+            Content::Constant(bits) if ty == super::F64 => {
+                self.ins().f64const(f64::from_bits(bits))
+            }
+            Content::Constant(bits) => self.int(bits as i64),
+            Content::Box { kind, number, .. } => {
+                let class_word = self.box_class(kind);
+                let words = [self.word(class_word), number];
+                let object = self.allocate(&words);
+                for slot in self.state.slots.iter_mut().filter(|slot| slot.content == content) {
+                    *slot = Slot::new_object(object, class_word);
+                }
+                object
+            }
+            Content::InFrame => {
+                unreachable!("only a real frame's registers are in it, and they are loaded first")
+            }
+        }
+    }
+
+    pub fn value(&mut self, register: Register) -> Value {
+        let content = self.slot(register).content;
+        self.materialize(content, machine_type(register.kind))
+    }
+
+    /// An operand of the instruction being translated.
+    pub fn operand(&mut self, operand: usize) -> Value {
+        self.value(self.pc().register(operand))
+    }
+
+    pub fn operand_slot(&mut self, operand: usize) -> Slot {
+        self.slot(self.pc().register(operand))
+    }
+
+    pub fn assign(&mut self, register: Register, slot: Slot) {
+        self.assign_at(self.activation().base + self.position(register), slot);
+    }
+
+    pub fn assign_at(&mut self, index: usize, slot: Slot) {
+        self.state.slots[index] = Slot { dirty: true, ..slot };
+        if self.stays_in_frame(index) {
+            self.evict(index);
+        }
+    }
+
+    /// Gives the instruction being translated its result.
+    pub fn give(&mut self, value: Value) {
+        self.give_slot(Slot::value(value));
+    }
+
+    pub fn give_slot(&mut self, slot: Slot) {
+        self.assign(self.pc().register(0), slot);
+    }
+
+    /// Leaves a register of the real frame in that frame alone.
+    pub fn evict(&mut self, index: usize) {
+        if let (Slot { content, dirty: true, .. }, Some(frame)) =
+            (self.state.slots[index], self.home(index))
+        {
+            let value = self.materialize(content, self.type_at(index));
+            self.store(value, frame, offset_of_slot(index));
+        }
+        self.state.slots[index] = Slot::IN_FRAME;
+    }
+
+    /// Lets go of the current activation's registers that nothing reads from this instruction on.
+    pub fn drop_dead(&mut self, instruction: usize) {
+        let (flow, base) = (self.activation().flow.clone(), self.activation().base);
+        for position in
+            (0..flow.register_count).filter(|&position| !flow.live[instruction].contains(position))
+        {
+            match self.home(base + position) {
+                Some(_) if self.resumable.contains(position) => self.evict(position),
+                Some(_) => self.state.slots[position] = Slot::IN_FRAME,
+                None => self.state.slots[base + position] = Slot::holding(Content::Constant(0)),
+            }
+        }
+    }
+
+    /// Notes a fact about every register that holds this object.
+    pub fn learn(&mut self, object: Content, class: usize) {
+        self.state
+            .slots
+            .iter_mut()
+            .filter(|slot| slot.content == object)
+            .for_each(|slot| slot.class = class);
+    }
+
+    /// After something that may have changed any object's class, or the epoch.
+    pub fn forget_classes(&mut self) {
+        self.state.slots.iter_mut().for_each(|slot| slot.class = slot.class.min(NOT_NULL));
+        self.state.is_validated = false;
+    }
+
+    /// Ends the current path, to be joined with others later.
+    pub fn suspend(&mut self) -> Option<Edge> {
+        Some(Edge { block: self.block.take()?, state: self.state.clone() })
+    }
+
+    pub fn switch_to(&mut self, edge: Edge) {
+        (self.block, self.state) = (Some(edge.block), edge.state);
+    }
+
+    fn on_edge(&mut self, edge: &mut Edge, work: impl FnOnce(&mut Self)) {
+        self.block = Some(edge.block);
+        std::mem::swap(&mut self.state, &mut edge.state);
+        work(self);
+        std::mem::swap(&mut self.state, &mut edge.state);
+        edge.block = self.block.take().unwrap_or(edge.block);
+    }
+
+    /// Carries on where all the edges meet, which is just before `instruction` of the current
+    /// activation. With no edges, control cannot be here.
+    pub fn join(&mut self, mut edges: Vec<Edge>, instruction: usize) {
+        self.block = None;
+        if edges.len() <= 1 {
+            return edges.into_iter().for_each(|edge| self.switch_to(edge));
+        }
+        edges
+            .iter_mut()
+            .for_each(|edge| self.on_edge(edge, |emitter| emitter.drop_dead(instruction)));
+        let count = edges[0].state.slots.len();
+        let disagree = |edges: &[Edge], index: usize| {
+            edges
+                .iter()
+                .any(|edge| edge.state.slots[index].content != edges[0].state.slots[index].content)
+        };
+        let any = |edges: &[Edge], index: usize, test: fn(Slot) -> bool| {
+            edges.iter().any(|edge| test(edge.state.slots[index]))
+        };
+        // Allocating a box for one register changes the others that share it, hence the search.
+        while let Some(index) = (0..count).find(|&index| {
+            disagree(&edges, index)
+                && any(&edges, index, |slot| {
+                    matches!(slot.content, Content::Box { .. } | Content::InFrame)
+                })
+        }) {
+            let is_in_frame = any(&edges, index, |slot| slot.content == Content::InFrame);
+            for edge in &mut edges {
+                self.on_edge(edge, |emitter| match emitter.state.slots[index].content {
+                    _ if is_in_frame => emitter.evict(index),
+                    content @ Content::Box { .. } => drop(emitter.materialize(content, super::I64)),
+                    _ => {}
+                });
+            }
+        }
+
+        let block = self.new_block();
+        let mut state = edges[0].state.clone();
+        let mut varying = Vec::new();
+        for (index, slot) in state.slots.iter_mut().enumerate() {
+            if disagree(&edges, index) {
+                varying.push(index);
+                let ty = self.type_at(index);
+                slot.content = Content::Value(self.function.dfg.append_block_param(block, ty));
+            }
+            for other in edges.iter().map(|edge| edge.state.slots[index]) {
+                slot.dirty |= other.dirty;
+                slot.young &= other.young;
+                slot.class = if slot.class == other.class {
+                    slot.class
+                } else {
+                    slot.class.min(other.class).min(NOT_NULL)
+                };
+            }
+        }
+        state.is_validated = edges.iter().all(|edge| edge.state.is_validated);
+        state.has_allocated = edges.iter().any(|edge| edge.state.has_allocated);
+        for edge in edges {
+            self.switch_to(edge);
+            self.jump_with(block, &varying);
+        }
+        self.switch_to(Edge { block, state });
+    }
+
+    /// Jumps to a block whose parameters are the registers at these indexes.
+    pub fn jump_with(&mut self, block: Block, indexes: &[usize]) {
+        let value = |index: &usize| {
+            let content = self.slot_at(*index).content;
+            self.materialize(content, self.type_at(*index))
+        };
+        let values: Vec<Value> = indexes.iter().map(value).collect();
+        self.jump(block, &values);
+    }
+}

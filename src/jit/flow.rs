@@ -1,0 +1,225 @@
+//! Which registers are live where, and the order and loops of the blocks that have run.
+
+use crate::code::Code;
+use crate::interpreter::Quick;
+use pir::Operand;
+use pir::ops::{Direction, Effect, Type};
+use smallvec::SmallVec;
+use std::ops::Range;
+
+/// A set of registers, numbered by their position in the frame.
+#[derive(Clone, PartialEq)]
+pub struct Registers(SmallVec<[u64; 2]>);
+
+impl Registers {
+    pub fn empty(count: usize) -> Registers {
+        Registers(SmallVec::from_elem(0, count.div_ceil(64)))
+    }
+
+    pub fn contains(&self, register: usize) -> bool {
+        self.0[register / 64] >> (register % 64) & 1 != 0
+    }
+
+    fn insert(&mut self, register: usize) {
+        self.0[register / 64] |= 1 << (register % 64);
+    }
+
+    pub fn add(&mut self, other: &Registers) {
+        self.0.iter_mut().zip(&other.0).for_each(|(word, other)| *word |= other);
+    }
+
+    pub fn remove(&mut self, other: &Registers) {
+        self.0.iter_mut().zip(&other.0).for_each(|(word, other)| *word &= !other);
+    }
+}
+
+/// What holds for a sub whatever it has run so far. The vectors go by instruction.
+pub struct Flow {
+    pub register_count: usize,
+    pub reads: Vec<Registers>,
+    pub writes: Vec<Registers>,
+    /// The registers whose values may be read from just before each instruction on.
+    pub live: Vec<Registers>,
+    pub lexicals: Registers,
+    /// The labels that a handler, a continuation or a computed jump can go to.
+    pub taken_labels: Vec<usize>,
+    blocks: Vec<Range<usize>>,
+}
+
+fn successors(code: &[pir::Instruction], index: usize) -> impl Iterator<Item = usize> {
+    let next = (code[index].op.falls_through() && index + 1 < code.len()).then_some(index + 1);
+    code[index].branch_targets().map(|target| target as usize).chain(next)
+}
+
+fn add_registers(code: Code, operand: &Operand, set: &mut Registers) {
+    match operand {
+        &Operand::Register(register) => set.insert(code.position_of(register)),
+        Operand::Key(parts) => parts.iter().for_each(|part| add_registers(code, part, set)),
+        Operand::List(items) => {
+            let operands = items.iter().flat_map(|item| [Some(&item.value), item.name.as_ref()]);
+            operands.flatten().for_each(|operand| add_registers(code, operand, set));
+        }
+        _ => {}
+    }
+}
+
+impl Flow {
+    pub fn of(code: Code) -> Flow {
+        let source = code.source();
+        let register_count = code.register_count();
+        let none = Registers::empty(register_count);
+        let (mut reads, mut writes) =
+            (vec![none.clone(); source.code.len()], vec![none.clone(); source.code.len()]);
+        for (index, instruction) in source.code.iter().enumerate() {
+            for (&(direction, ty), operand) in
+                instruction.op.info().operands.iter().zip(&instruction.operands)
+            {
+                if direction != Direction::In || ty == Type::Params {
+                    add_registers(code, operand, &mut writes[index]);
+                }
+                if direction != Direction::Out && ty != Type::Params {
+                    add_registers(code, operand, &mut reads[index]);
+                }
+            }
+        }
+        let mut lexicals = none.clone();
+        source
+            .lexicals
+            .iter()
+            .for_each(|lexical| lexicals.insert(code.position_of(lexical.register)));
+        let taken = source.code.iter().flat_map(pir::Instruction::taken_addresses);
+        let starts: Vec<usize> =
+            source.block_starts().into_iter().map(|start| start as usize).collect();
+        let ends = starts.iter().copied().skip(1).chain([source.code.len()]);
+        let mut flow = Flow {
+            register_count,
+            live: vec![none; source.code.len()],
+            reads,
+            writes,
+            lexicals,
+            taken_labels: taken.map(|label| label as usize).collect(),
+            blocks: starts.iter().zip(ends).map(|(&start, end)| start..end).collect(),
+        };
+        while flow.spread_liveness(&source.code) {}
+        flow
+    }
+
+    /// One pass from the end. Returns whether anything changed.
+    fn spread_liveness(&mut self, code: &[pir::Instruction]) -> bool {
+        let mut at_labels = self.lexicals.clone();
+        self.taken_labels.iter().for_each(|&label| at_labels.add(&self.live[label]));
+        let mut changed = false;
+        for index in (0..code.len()).rev() {
+            let mut live = self.lexicals.clone();
+            successors(code, index).for_each(|next| live.add(&self.live[next]));
+            // An op that throws can be resumed without having written its result.
+            if self.taken_labels.is_empty() || code[index].op.info().effect == Effect::Pure {
+                live.remove(&self.writes[index]);
+                live.add(&self.lexicals);
+            } else {
+                live.add(&at_labels);
+            }
+            live.add(&self.reads[index]);
+            changed |= live != self.live[index];
+            self.live[index] = live;
+        }
+        changed
+    }
+
+    fn block_of(&self, index: usize) -> usize {
+        self.blocks.partition_point(|block| block.end <= index)
+    }
+}
+
+pub struct OrderedBlock {
+    pub instructions: Range<usize>,
+    /// If a later block leads back to this one, the instructions of that loop.
+    pub loop_body: Option<Vec<usize>>,
+}
+
+/// The blocks that `roots` reach through code that has run, each before those that it leads to,
+/// but for loops.
+pub fn order_blocks(code: Code, flow: &Flow, roots: &[usize]) -> Vec<OrderedBlock> {
+    let source = &code.source().code;
+    let has_run = |index: &usize| code.instructions()[*index].plain.get() != Quick::Fresh;
+    let entry = code.index_of(code.entry.get());
+    // `get_params` is never run as an op.
+    let instructions = |block: usize| flow.blocks[block].start.max(entry)..flow.blocks[block].end;
+    let leads_to = |block: usize| -> SmallVec<[usize; 2]> {
+        let last =
+            instructions(block).all(|index| has_run(&index)).then(|| flow.blocks[block].end - 1);
+        last.into_iter()
+            .flat_map(|last| successors(source, last))
+            .map(|next| flow.block_of(next))
+            .collect()
+    };
+
+    let mut order = Vec::new();
+    let mut predecessors = vec![Vec::new(); flow.blocks.len()];
+    let mut seen = vec![false; flow.blocks.len()];
+    for root in roots.iter().map(|&root| flow.block_of(root)) {
+        let mut path = Vec::from_iter(
+            (!std::mem::replace(&mut seen[root], true)).then(|| (root, leads_to(root))),
+        );
+        while let Some((block, unvisited)) = path.last_mut() {
+            let block = *block;
+            if unvisited.is_empty() {
+                order.push(block);
+                path.pop();
+                continue;
+            }
+            let next = unvisited.remove(0);
+            predecessors[next].push(block);
+            if !std::mem::replace(&mut seen[next], true) {
+                path.push((next, leads_to(next)));
+            }
+        }
+    }
+    order.reverse();
+
+    let mut position = vec![0; flow.blocks.len()];
+    order.iter().enumerate().for_each(|(at, &block)| position[block] = at);
+    let loop_body = |header: usize| {
+        let is_inside = |block: &usize| position[*block] >= position[header];
+        let mut unvisited: Vec<usize> =
+            predecessors[header].iter().copied().filter(is_inside).collect();
+        let mut members = Vec::from_iter(unvisited.first().map(|_| header));
+        while let Some(block) = unvisited.pop() {
+            if !members.contains(&block) {
+                members.push(block);
+                unvisited.extend(predecessors[block].iter().copied().filter(is_inside));
+            }
+        }
+        (!members.is_empty()).then(|| members.into_iter().flat_map(instructions).collect())
+    };
+    order
+        .iter()
+        .map(|&block| OrderedBlock {
+            instructions: instructions(block),
+            loop_body: loop_body(block),
+        })
+        .collect()
+}
+
+const FIRST_WORD: usize = crate::vm::frame::FIRST_REGISTER / size_of::<usize>();
+
+impl Code {
+    /// How many words of a frame are registers, padding included.
+    pub(super) fn register_count(self) -> usize {
+        self.registers_end.get() as usize / size_of::<usize>() - FIRST_WORD
+    }
+
+    fn position_of(self, register: pir::Register) -> usize {
+        let first =
+            self.linked().map_or(FIRST_WORD, |body| body.first_register[register.kind as usize]);
+        first - FIRST_WORD + register.index as usize
+    }
+
+    pub(super) fn kind_at(self, position: usize) -> Option<pmc::Kind> {
+        *self.linked()?.kinds.get(FIRST_WORD + position)?
+    }
+
+    pub(super) fn parameters(&self) -> &[crate::calls::Parameter] {
+        self.linked().and_then(|body| body.parameters.as_ref()).map_or(&[], |list| &list.items)
+    }
+}

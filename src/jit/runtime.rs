@@ -1,0 +1,266 @@
+//! Entering compiled code, and the functions that it calls.
+//!
+//! The framed form returns an *outcome*: the address of the instruction to go on at, in the
+//! running frame; that with [`EXITED`]; or [`THROWN`].
+
+use super::compiled::{Compiled, Exit, Origin, Reason};
+use crate::Vm;
+use crate::calls::ReturnTo;
+use crate::code::{Instruction, Pc};
+use crate::interpreter::{self, Quick};
+use crate::types::Sub;
+use crate::vm::Frame;
+use pmc::heap::RawCell;
+use pmc::prelude::*;
+
+/// The interpreter must run this instruction itself before it enters compiled code again.
+const EXITED: usize = 1;
+const THROWN: usize = 0;
+
+/// What [`run_frameless`] returns.
+pub const WENT_ON: i64 = 0;
+pub const BRANCHED: i64 = 1;
+pub const FAILED: i64 = 2;
+
+/// Runs the compiled code that starts at `pc`. Returns where to go on, and how.
+#[inline(never)]
+pub fn enter(vm: &Vm, frame: Frame, pc: Pc) -> Res<(Pc, Quick)> {
+    let jit = &vm.jit;
+    vm.pc.set(pc);
+    vm.safepoint()?;
+    jit.active.set(jit.active.get() + 1);
+    let outcome = call_compiled(frame, pc);
+    jit.active.set(jit.active.get() - 1);
+    if jit.active.get() == 0 && !jit.discarded.borrow().is_empty() {
+        jit.discarded.take();
+    }
+    if outcome == THROWN {
+        return Err(Throw(jit.thrown.take()));
+    }
+    // SAFETY: any other outcome is the address of an instruction.
+    let next = Pc::of(unsafe { &*((outcome & !EXITED) as *const Instruction) });
+    Ok((next, if outcome & EXITED == 0 { next.quick.get() } else { next.plain.get() }))
+}
+
+#[inline(always)]
+fn call_compiled(frame: Frame, pc: Pc) -> usize {
+    // SAFETY: an instruction is hooked as compiled only while its code has a framed form, which
+    // has this signature and knows the hook's number.
+    unsafe {
+        let function: extern "C" fn(Frame, u64) -> usize =
+            std::mem::transmute(frame.code.jit.framed_address.get());
+        function(frame, pc.hook.get().into())
+    }
+}
+
+fn outcome(vm: &Vm, result: Res<Pc>, tag: usize) -> usize {
+    result.map_or_else(
+        |thrown| {
+            vm.jit.thrown.set(thrown.0);
+            THROWN
+        },
+        |next| next.address() | tag,
+    )
+}
+
+/// Has the interpreter run one instruction of the running frame, whose registers are written
+/// back. If that calls compiled code, runs that too. Compiled code goes on only if the outcome
+/// is an instruction that it expects, in the same frame.
+pub extern "C" fn run_framed(vm: &Vm, frame: Frame, pc: Pc) -> usize {
+    let generation = vm.jit.generation.get();
+    let result = interpreter::run_one(vm, frame, pc);
+    let callee = vm.frame();
+    let outcome = match result {
+        Ok(next)
+            if next.quick.get() == Quick::Compiled
+                && callee.caller() == Some(frame)
+                && !vm.heap.wants_collection().get()
+                && !vm.heap.stack_is_exhausted() =>
+        {
+            call_compiled(callee, next)
+        }
+        result => outcome(vm, result, 0),
+    };
+    if vm.jit.generation.get() == generation || outcome == THROWN {
+        outcome
+    } else {
+        outcome | EXITED
+    }
+}
+
+/// Runs a handler on operands in `scratch`, with no frame. A stand-in's label is itself.
+pub extern "C" fn run_frameless(vm: &Vm, scratch: Frame, stand_in: Pc) -> i64 {
+    // SAFETY: the stand-in's offsets are those of `scratch`, and the op looks at no frame.
+    frameless(vm, stand_in, || unsafe { interpreter::handler(stand_in)(vm, scratch, stand_in) })
+}
+
+#[inline(always)]
+fn frameless(vm: &Vm, stand_in: Pc, handler: impl FnOnce() -> Res<Pc>) -> i64 {
+    vm.is_frameless.set(true);
+    let result = handler();
+    vm.is_frameless.set(false);
+    match result {
+        Ok(next) if next == stand_in => BRANCHED,
+        Ok(_) => WENT_ON,
+        Err(thrown) => {
+            vm.jit.thrown.set(thrown.0);
+            FAILED
+        }
+    }
+}
+
+/// Makes sure that the free run for cells of this size is not empty.
+pub extern "C" fn refill(vm: &Vm, bytes: usize) {
+    vm.heap.ensure_free_run(bytes);
+}
+
+/// The write barrier, for a cell that is old.
+pub extern "C" fn remember(cell: RawCell) {
+    // SAFETY: compiled code passes the cell that it has just stored into.
+    unsafe { pmc::heap::write_barrier(cell) }
+}
+
+/// The frames that exiting light functions have made so far, innermost first.
+#[derive(Default)]
+pub struct Unwinding {
+    frames: Vec<(Frame, Pc)>,
+    /// Why the innermost exited, and the value that it is to deliver.
+    cause: Option<(*const Compiled, Reason, Value)>,
+}
+
+/// Makes the frames that an exit describes. `root` is the frame of a framed form, which ends the
+/// unwinding: then this returns the outcome. Nothing is collected on the way.
+pub extern "C" fn leave(
+    vm: &Vm,
+    compiled: &Compiled,
+    number: usize,
+    saved: *mut u64,
+    root: Option<Frame>,
+) -> usize {
+    let Some(Exit { reason, frames }) = compiled.output.get().map(|output| &output.exits[number])
+    else {
+        unreachable!("code runs only once it is complete")
+    };
+    let mut allocated = Vec::new();
+    let mut bits = |origin| match origin {
+        Origin::Constant(bits) => bits,
+        // SAFETY: the exit has saved a word at each index that it names.
+        Origin::Saved(index) => unsafe { *saved.add(index) },
+        // SAFETY: as above. The box takes the number's place, so that registers can share it.
+        Origin::Box(kind, index) => unsafe {
+            let place = saved.add(index);
+            if !allocated.contains(&index) {
+                allocated.push(index);
+                let boxed = if kind == Kind::Int {
+                    vm.new_integer(*place as i64)
+                } else {
+                    vm.new_float(f64::from_bits(*place))
+                };
+                *place = boxed.raw() as u64;
+            }
+            *place
+        },
+    };
+    let mut unwinding = vm.jit.unwinding.borrow_mut();
+    if unwinding.cause.is_none() {
+        let value = match *reason {
+            // SAFETY: the exit has saved a value of this kind.
+            Reason::Deliver(kind, origin) => unsafe { Value::from_bits(kind, bits(origin)) },
+            _ => Value::NULL,
+        };
+        unwinding.cause = Some((compiled, *reason, value));
+    }
+    for described in frames.iter().rev() {
+        let frame = match (described.sub, root) {
+            (None, Some(root)) => root,
+            (sub, _) => {
+                let frame = Frame::acquire(vm, described.code);
+                // SAFETY: what an exit saves as a sub is an object.
+                frame.sub.set(unsafe { Pmc::from_raw(sub.map_or(0, &mut bits) as RawCell) });
+                frame.set_outer(
+                    frame.sub.get().cast::<Sub>().and_then(|sub| sub.outer_frame.get().0),
+                );
+                frame
+            }
+        };
+        for &(offset, origin) in &described.registers {
+            // SAFETY: the offset is a register of this code, and the bits are of its kind.
+            unsafe { frame.write(offset, bits(origin)) };
+        }
+        unwinding.frames.push((frame, described.pc));
+    }
+    if root.is_none() {
+        return 0;
+    }
+    for pair in unwinding.frames.windows(2).rev() {
+        let ((callee, _), (frame, pc)) = (pair[0], pair[1]);
+        ReturnTo { frame, pc, native_call: 0 }.attach(callee);
+    }
+    let (frame, pc) = unwinding.frames[0];
+    unwinding.frames.clear();
+    let Some((compiled, reason, value)) = unwinding.cause.take() else {
+        unreachable!("it was set above")
+    };
+    drop(unwinding);
+    vm.frame.set(frame);
+    vm.pc.set(pc);
+    // SAFETY: discarded code is kept as long as compiled code is running.
+    carry_on(vm, unsafe { &*compiled }, reason, value)
+}
+
+/// Learns from an exit whose frames are in place.
+fn carry_on(vm: &Vm, compiled: &Compiled, reason: Reason, value: Value) -> usize {
+    let (jit, pc) = (&vm.jit, vm.pc.get());
+    match reason {
+        Reason::Failed if !jit.thrown.get().is_null() => return THROWN,
+        Reason::Failed => pc.calls_back.set(true),
+        Reason::Guard | Reason::Deliver(..) => pc.count_miss(),
+        Reason::Unexplored | Reason::Callee => {}
+        Reason::Pause => return outcome(vm, vm.safepoint().map(|()| pc), EXITED),
+        Reason::Epoch => {
+            if compiled
+                .output
+                .get()
+                .is_some_and(|output| output.assumptions.iter().all(|holds| holds(vm)))
+            {
+                compiled.epoch.set(vm.epoch().get());
+            } else {
+                jit.replace(vm, compiled);
+            }
+            return pc.address() | EXITED;
+        }
+    }
+    jit.count_bailout(vm, compiled);
+    match reason {
+        Reason::Deliver(..) => {
+            outcome(vm, vm.deliver(ReturnTo::here(vm), Args::positional(&[value])), EXITED)
+        }
+        _ => pc.address() | EXITED,
+    }
+}
+
+/// A blank instance of a class whose skeleton is more than a few zeros.
+pub extern "C" fn allocate(vm: &Vm, class: Pmc) -> Pmc {
+    class.as_class().map_or(Pmc::NULL, |class| class.allocate(vm))
+}
+
+/// Makes room for one more element. Returns 1 if there is none to be had.
+pub extern "C" fn grow_array(vm: &Vm, array: Pmc, is_traced: u64) -> u64 {
+    let items = array.raw().wrapping_add(1);
+    // SAFETY: the object starts with a list of 8-byte elements, references if `is_traced`.
+    let grown = unsafe {
+        match is_traced {
+            0 => (*items.cast::<List<i64>>()).reserve(vm, 1),
+            _ => (*items.cast::<List<Pmc>>()).reserve(vm, 1),
+        }
+    };
+    grown.is_err().into()
+}
+
+pub extern "C" fn strings_equal(_: &Vm, left: Str, right: Str) -> u64 {
+    (left == right).into()
+}
+
+pub extern "C" fn is_namespace(_: &Vm, value: Pmc) -> u64 {
+    value.is::<pmc::types::NameSpace>().into()
+}
