@@ -101,11 +101,16 @@ impl Vm {
     }
 
     /// Calls anything that can be called.
+    #[inline]
     pub(crate) fn invoke_callable(&self, callee: Pmc, args: Args, to: ReturnTo) -> Res<Pc> {
         if let Some((sub, code)) = self.plain_sub(callee) {
             let frame = self.enter(sub, code, to)?;
             return self.receive_arguments(frame, args);
         }
+        self.invoke_other(callee, args, to)
+    }
+
+    fn invoke_other(&self, callee: Pmc, args: Args, to: ReturnTo) -> Res<Pc> {
         self.check_stack()?;
         if let Some(sub) = invoke_override(callee) {
             let positional: Vec<Value> =

@@ -4,6 +4,7 @@ pub mod image;
 mod layout;
 mod observe;
 mod options;
+mod profile;
 mod reference;
 mod run;
 mod tools;

@@ -57,6 +57,9 @@ pub struct Options {
     /// Print the time taken and the collector's work to standard error at the end
     #[arg(long)]
     pub stats: bool,
+    /// Print which subs took the time to standard error at the end
+    #[arg(long)]
+    pub profile: bool,
     /// Use the interpreter alone
     #[arg(long)]
     pub no_jit: bool,

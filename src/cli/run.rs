@@ -19,6 +19,9 @@ pub fn main() -> ExitCode {
     let started = Instant::now();
     let options = Options::from_command_line();
     super::with_vm(|vm| {
+        if options.profile {
+            super::profile::start(vm);
+        }
         if options.stats {
             observe::report_statistics(vm, started);
         }

@@ -92,6 +92,17 @@ impl Instruction {
         }
     }
 
+    /// One whose operands, of these kinds, are the first words of a frame.
+    #[cfg(feature = "jit")]
+    #[inline(always)]
+    pub fn on_consecutive_words(kinds: &[Kind]) -> Instruction {
+        Instruction {
+            kinds: kinds.iter().rev().fold(0, |bits, &kind| bits << 2 | kind as u8),
+            operands: [0, 1, 2, 3].map(|word| word * size_of::<usize>() as u32),
+            ..Instruction::new(Quick::Generic)
+        }
+    }
+
     /// The same op on operands in consecutive words, giving a result of kind `want` if it has the
     /// choice. Its label leads to itself.
     #[cfg(feature = "jit")]

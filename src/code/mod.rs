@@ -46,6 +46,8 @@ pub struct CodeData {
     pub program: Rc<pir::Program>,
     /// Its position among the program's subs.
     pub index: usize,
+    /// How often the profiler has found it running.
+    pub samples: std::sync::atomic::AtomicU32,
     body: OnceCell<Body>,
     #[cfg(feature = "jit")]
     pub jit: crate::jit::CodeState,
@@ -132,11 +134,17 @@ impl CodeData {
     /// The instruction at an address, which may be any number that a program has made up.
     #[inline]
     pub fn instruction_at(&self, rt: &Runtime, address: i64) -> Res<Pc> {
-        let found =
-            self.instructions().get(address as u32 as usize).filter(|_| self.owns_address(address));
         let foreign =
             || rt.error(ErrorKind::InvalidOperation, "Address must be within the current sub");
-        found.map(Pc::of).ok_or_else(foreign)
+        self.try_instruction_at(address).ok_or_else(foreign)
+    }
+
+    #[inline(always)]
+    pub fn try_instruction_at(&self, address: i64) -> Option<Pc> {
+        self.instructions()
+            .get(address as u32 as usize)
+            .filter(|_| self.owns_address(address))
+            .map(Pc::of)
     }
 
     #[inline]

@@ -232,6 +232,7 @@ impl Vm {
             hll,
             program: program.clone(),
             index,
+            samples: Default::default(),
             body: Default::default(),
             #[cfg(feature = "jit")]
             jit: Default::default(),

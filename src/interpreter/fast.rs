@@ -4,11 +4,11 @@
 
 use super::quick::{ON_EQUAL, ON_GREATER, ON_LESS};
 use crate::Vm;
-use crate::calls::ReturnTo;
+use crate::calls::{ReturnTo, Shape};
 use crate::code::sites::{CallSite, Site};
 use crate::code::{Destination, Pc};
 use crate::vm::Frame;
-use crate::vm::frame::CAPTURED;
+use crate::vm::frame::{CAPTURED, COROUTINE};
 use pmc::heap::write_barrier;
 use pmc::number::{shortcut, unboxed};
 use pmc::object::Element;
@@ -162,7 +162,7 @@ impl Running<'_> {
     #[inline(always)]
     fn call_sub(&mut self, callee: Pmc) -> Option<Pc> {
         let (vm, site, caller) = (self.vm, self.call_site(), self.frame);
-        let sub = callee.exactly(vm.classes().sub)?;
+        let Some(sub) = callee.exactly(vm.classes().sub) else { return self.resume(callee) };
         let code = sub.code()?;
         if code.shape.get() != site.arguments.shape
             || caller.depth.get() >= vm.recursion_limit.get()
@@ -180,6 +180,44 @@ impl Running<'_> {
         );
         self.frame.copy_registers(caller, site.arguments.moves_to(&code));
         Some(code.entry.get())
+    }
+
+    /// Resumes a suspended coroutine that no continuation can reach. That takes no arguments.
+    #[inline(always)]
+    fn resume(&mut self, callee: Pmc) -> Option<Pc> {
+        let coroutine = callee.exactly(self.vm.classes().coroutine)?;
+        let frame =
+            coroutine.frame.get().0.filter(|frame| frame.flags.get() == CAPTURED | COROUTINE)?;
+        let site = self.call_site();
+        if frame.caller().is_some() || site.arguments.shape == Shape::IRREGULAR_ARGUMENTS {
+            return None;
+        }
+        let next = frame.code.try_instruction_at(coroutine.address.get())?;
+        site.calls_others.set(true);
+        ReturnTo { frame: self.frame, pc: self.pc, native_call: 0 }.attach(frame);
+        self.vm.resume(frame);
+        self.frame = frame;
+        Some(next)
+    }
+
+    #[inline(always)]
+    pub fn yield_one(&mut self) -> Option<Pc> {
+        let (frame, call) = (self.frame, self.frame.return_to.get());
+        let coroutine = frame.sub.get().exactly(self.vm.classes().coroutine)?;
+        let is_usual =
+            frame.flags.get() == CAPTURED | COROUTINE && coroutine.frame.get().0 == Some(frame);
+        let caller = frame
+            .caller()
+            .filter(|_| is_usual && call.destination == Destination::register(self.pc.kind(0)))?;
+        coroutine.address.set(frame.code.address_of(self.pc.next()));
+        frame.set_caller(None);
+        // SAFETY: the call keeps the offset of its result, whose kind is this value's.
+        unsafe {
+            caller.write::<u64>(call.operands[crate::code::Instruction::RESULT], self.read(0))
+        };
+        self.vm.frame.set(caller);
+        self.frame = caller;
+        Some(call.next())
     }
 
     #[inline(always)]

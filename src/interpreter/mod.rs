@@ -19,7 +19,7 @@ pub use specialize::forget_guesses;
 #[cfg(feature = "jit")]
 pub use {
     fast::guarded_class,
-    handlers::{handler, signature},
+    handlers::{Handler, handler, handler_of, row_index, signature},
     quick::{Boxing, ON_EQUAL, ON_GREATER, ON_LESS},
     run::run_one,
     specialize::{look_up, only_initializer},

@@ -110,6 +110,20 @@ fn observe(vm: &Vm, frame: Frame, pc: Pc) {
 #[cold]
 #[inline(never)]
 fn miss(vm: &Vm, frame: Frame, pc: Pc) -> Res<Pc> {
+    let result = match pc.plain.get() {
+        Quick::ReturnOne => Some(frame.get(pc.register(0))),
+        Quick::ReturnNothing => None,
+        // These keep their own caches.
+        Quick::Call | Quick::CallNamed | Quick::CallMethod | Quick::YieldOne => {
+            return step(vm, frame, pc);
+        }
+        _ => return adapt(vm, frame, pc),
+    };
+    vm.try_return_to_native(frame, result).map_or_else(|| step(vm, frame, pc), Ok)
+}
+
+#[inline(never)]
+fn adapt(vm: &Vm, frame: Frame, pc: Pc) -> Res<Pc> {
     respecialize(vm, frame, pc);
     step(vm, frame, pc)
 }

@@ -45,8 +45,6 @@ pub fn specialize(vm: &Vm, frame: Frame, pc: Pc) {
 #[inline(never)]
 pub fn respecialize(vm: &Vm, frame: Frame, pc: Pc) {
     match pc.site() {
-        // These keep their own caches.
-        Some(Site::Call(_)) => return,
         Some(Site::Lookup(cache)) if cache.get(vm).is_none() => {}
         Some(Site::Attribute(_) | Site::Lexical(_)) => pc.count_miss(),
         // The fast path only stood back for the collector.
@@ -77,6 +75,7 @@ impl Operation<'_> {
             ("call_method", " P P Args Params") => Some(Quick::Call).inspect(|_| pc.detail.set(1)),
             ("call_method", _) => Some(Quick::CallMethod),
             ("call_named", _) => Some(Quick::CallNamed),
+            ("yield_values", _) => pc.call_site().arguments.single().map(|_| Quick::YieldOne),
             ("return_values", _) => match &pc.call_site().arguments {
                 list if list.items.is_empty() => Some(Quick::ReturnNothing),
                 list => list.single().map(|_| Quick::ReturnOne),

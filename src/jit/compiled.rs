@@ -80,6 +80,8 @@ pub struct CodeState {
     light: RefCell<Option<Rc<Compiled>>>,
     /// What its light form returns. Callers are compiled to this, so it never changes.
     pub light_results: OnceCell<Vec<Kind>>,
+    /// Calls the light form for native code, if that can be done.
+    pub(super) gate: OnceCell<Option<Executable>>,
     pub is_compiling_light: Cell<bool>,
     /// Roughly how many of its ops the interpreter has run.
     pub heat: Cell<u64>,

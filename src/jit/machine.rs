@@ -61,6 +61,31 @@ impl Machine {
         self.generator.isa.default_call_conv()
     }
 
+    /// An `extern "C" fn(function, room, sub, words) -> status` that calls a light form of this
+    /// signature, with the parameters in `words` and the results put there.
+    pub fn gate(&self, light: Signature) -> Option<Executable> {
+        let own = signature(self.c_convention(), &[I64; 4], &[I64]);
+        let types: Vec<_> =
+            light.params.iter().skip(2).map(|parameter| parameter.value_type).collect();
+        self.generator.straight_line(own, light, |cursor, callee, given| {
+            let (words, flags) = (given[3], ir::MemFlagsData::trusted());
+            let offsets = || (0..).step_by(size_of::<u64>());
+            let mut arguments = given[1..3].to_vec();
+            arguments.extend(
+                types
+                    .iter()
+                    .zip(offsets())
+                    .map(|(&ty, offset)| cursor.ins().load(ty, flags, words, offset)),
+            );
+            let call = cursor.ins().call_indirect(callee, given[0], &arguments);
+            let results = cursor.func.dfg.inst_results(call).to_vec();
+            for (&result, offset) in results[1..].iter().zip(offsets()) {
+                cursor.ins().store(flags, result, words, offset);
+            }
+            cursor.ins().return_(&results[..1]);
+        })
+    }
+
     pub fn finish(&self, function: Function) -> Option<Executable> {
         self.generator.finish(function)
     }
@@ -73,21 +98,31 @@ pub fn signature(convention: CallConv, parameters: &[ir::Type], results: &[ir::T
 
 impl Generator {
     fn preserving_stub(&self, target: usize, arity: usize) -> Option<Executable> {
-        let parameters = vec![I64; arity];
-        let mut function = Function::with_name_signature(
-            Default::default(),
-            signature(CallConv::PreserveAll, &parameters, &[]),
-        );
-        let callee =
-            function.import_signature(signature(self.isa.default_call_conv(), &parameters, &[]));
-        let block = function.dfg.make_block();
+        let [own, callee] = [CallConv::PreserveAll, self.isa.default_call_conv()]
+            .map(|convention| signature(convention, &vec![I64; arity], &[]));
+        self.straight_line(own, callee, |cursor, callee, arguments| {
+            let target = cursor.ins().iconst(I64, target as i64);
+            cursor.ins().call_indirect(callee, target, arguments);
+            cursor.ins().return_(&[]);
+        })
+    }
+
+    /// A function of one block, which `body` fills given the callee's signature and the parameters.
+    fn straight_line(
+        &self,
+        own: Signature,
+        callee: Signature,
+        body: impl FnOnce(&mut FuncCursor, ir::SigRef, &[ir::Value]),
+    ) -> Option<Executable> {
+        let mut function = Function::with_name_signature(Default::default(), own.clone());
+        let (callee, block) = (function.import_signature(callee), function.dfg.make_block());
         function.layout.append_block(block);
-        let arguments: Vec<_> =
-            parameters.iter().map(|&ty| function.dfg.append_block_param(block, ty)).collect();
-        let mut cursor = FuncCursor::new(&mut function).at_bottom(block);
-        let target = cursor.ins().iconst(I64, target as i64);
-        cursor.ins().call_indirect(callee, target, &arguments);
-        cursor.ins().return_(&[]);
+        let parameters: Vec<_> = own
+            .params
+            .iter()
+            .map(|parameter| function.dfg.append_block_param(block, parameter.value_type))
+            .collect();
+        body(&mut FuncCursor::new(&mut function).at_bottom(block), callee, &parameters);
         self.finish(function)
     }
 

@@ -16,12 +16,13 @@
 mod compiled;
 mod emit;
 mod flow;
+mod frameless;
 mod machine;
 mod runtime;
 mod strategy;
 
 pub use compiled::CodeState;
-pub use runtime::enter;
+pub use runtime::{LightCall, call_light, enter, resume_after_light};
 
 use crate::Vm;
 use crate::code::{Code, Pc};
@@ -53,6 +54,7 @@ pub struct Statistics {
 pub struct Jit {
     /// `None` when the JIT is off.
     threshold: Cell<Option<u32>>,
+    keeps_every_frame: Cell<bool>,
     /// `None` inside where code cannot be generated.
     machine: OnceCell<Option<machine::Machine>>,
     statistics: Cell<Statistics>,
@@ -71,6 +73,7 @@ impl Default for Jit {
     fn default() -> Jit {
         Jit {
             threshold: Cell::new(Some(DEFAULT_THRESHOLD)),
+            keeps_every_frame: Cell::new(false),
             machine: OnceCell::new(),
             statistics: Cell::default(),
             active: Cell::new(0),
@@ -86,6 +89,11 @@ impl Jit {
     /// `None` turns it off, and 0 compiles everything at once. Set it before any code runs.
     pub fn set_threshold(&self, threshold: Option<u32>) {
         self.threshold.set(threshold);
+    }
+
+    /// Makes every call enter a frame, so that the running frame is always the running sub's.
+    pub fn keep_every_frame(&self) {
+        self.keeps_every_frame.set(true);
     }
 
     pub fn statistics(&self) -> Statistics {

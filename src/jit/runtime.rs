@@ -4,6 +4,9 @@
 //! running frame; that with [`EXITED`]; or [`THROWN`].
 
 use super::compiled::{Compiled, Exit, Origin, Reason};
+use super::emit::DEPTH_MARGIN;
+use super::machine::LIGHT_FRAME_SHIFT;
+use super::strategy::MAX_LIGHT_VALUES;
 use crate::Vm;
 use crate::calls::ReturnTo;
 use crate::code::{Instruction, Pc};
@@ -17,11 +20,6 @@ use pmc::prelude::*;
 const EXITED: usize = 1;
 const THROWN: usize = 0;
 
-/// What [`run_frameless`] returns.
-pub const WENT_ON: i64 = 0;
-pub const BRANCHED: i64 = 1;
-pub const FAILED: i64 = 2;
-
 /// Runs the compiled code that starts at `pc`. Returns where to go on, and how.
 #[inline(never)]
 pub fn enter(vm: &Vm, frame: Frame, pc: Pc) -> Res<(Pc, Quick)> {
@@ -34,8 +32,14 @@ pub fn enter(vm: &Vm, frame: Frame, pc: Pc) -> Res<(Pc, Quick)> {
     if jit.active.get() == 0 && !jit.discarded.borrow().is_empty() {
         jit.discarded.take();
     }
+    interpret(vm, outcome)
+}
+
+/// Where to go on after an outcome, and how.
+#[inline(always)]
+fn interpret(vm: &Vm, outcome: usize) -> Res<(Pc, Quick)> {
     if outcome == THROWN {
-        return Err(Throw(jit.thrown.take()));
+        return Err(Throw(vm.jit.thrown.take()));
     }
     // SAFETY: any other outcome is the address of an instruction.
     let next = Pc::of(unsafe { &*((outcome & !EXITED) as *const Instruction) });
@@ -85,27 +89,6 @@ pub extern "C" fn run_framed(vm: &Vm, frame: Frame, pc: Pc) -> usize {
         outcome
     } else {
         outcome | EXITED
-    }
-}
-
-/// Runs a handler on operands in `scratch`, with no frame. A stand-in's label is itself.
-pub extern "C" fn run_frameless(vm: &Vm, scratch: Frame, stand_in: Pc) -> i64 {
-    // SAFETY: the stand-in's offsets are those of `scratch`, and the op looks at no frame.
-    frameless(vm, stand_in, || unsafe { interpreter::handler(stand_in)(vm, scratch, stand_in) })
-}
-
-#[inline(always)]
-fn frameless(vm: &Vm, stand_in: Pc, handler: impl FnOnce() -> Res<Pc>) -> i64 {
-    vm.is_frameless.set(true);
-    let result = handler();
-    vm.is_frameless.set(false);
-    match result {
-        Ok(next) if next == stand_in => BRANCHED,
-        Ok(_) => WENT_ON,
-        Err(thrown) => {
-            vm.jit.thrown.set(thrown.0);
-            FAILED
-        }
     }
 }
 
@@ -189,9 +172,14 @@ pub extern "C" fn leave(
         }
         unwinding.frames.push((frame, described.pc));
     }
-    if root.is_none() {
-        return 0;
-    }
+    drop(unwinding);
+    if root.is_some() { finish_unwinding(vm, None) } else { 0 }
+}
+
+/// Links the frames that exits have made, below `base` if no real frame is among them.
+fn finish_unwinding(vm: &Vm, base: Option<ReturnTo>) -> usize {
+    let mut unwinding = vm.jit.unwinding.borrow_mut();
+    base.zip(unwinding.frames.last()).inspect(|(base, (outermost, _))| base.attach(*outermost));
     for pair in unwinding.frames.windows(2).rev() {
         let ((callee, _), (frame, pc)) = (pair[0], pair[1]);
         ReturnTo { frame, pc, native_call: 0 }.attach(callee);
@@ -263,4 +251,72 @@ pub extern "C" fn strings_equal(_: &Vm, left: Str, right: Str) -> u64 {
 
 pub extern "C" fn is_namespace(_: &Vm, value: Pmc) -> u64 {
     value.is::<pmc::types::NameSpace>().into()
+}
+
+/// What became of a call from native code that was offered to compiled code.
+pub enum LightCall {
+    /// Nothing has run.
+    Declined,
+    Returned(Values),
+    /// [`resume_after_light`] must follow.
+    Exited,
+}
+
+/// Calls the light form of a hot sub, if the arguments fit its parameters with no more than
+/// unboxing.
+#[inline]
+pub fn call_light(vm: &Vm, callable: Pmc, args: Args) -> LightCall {
+    let Some(sub) = callable.exactly(vm.classes().sub) else { return LightCall::Declined };
+    let Some(code) = sub.code().filter(|code| code.jit.framed_address.get() != 0) else {
+        return LightCall::Declined;
+    };
+    let gate = code.jit.gate.get_or_init(|| super::emit::compile_gate(vm, code));
+    let (frame, parameters) = (vm.frame(), code.parameters());
+    let fits = args.named.is_empty()
+        && args.positional.len() == parameters.len()
+        && code.hll == frame.code.hll;
+    let is_closed =
+        !code.is_scoped.get() || !code.encloses.get() && sub.outer_frame.get().0.is_some();
+    let (Some(gate), function @ 1.., true) =
+        (gate, code.jit.light_address.get(), fits && is_closed)
+    else {
+        return LightCall::Declined;
+    };
+    let mut words = [0; MAX_LIGHT_VALUES];
+    for ((word, parameter), &value) in words.iter_mut().zip(parameters).zip(args.positional) {
+        let kind = parameter.register.kind;
+        let value = if kind == Kind::Pmc { value } else { pmc::number::unboxed(vm, value) };
+        if value.kind() != kind {
+            return LightCall::Declined;
+        }
+        *word = value.to_bits();
+    }
+    let by_stack =
+        (words.as_ptr() as i64 - vm.heap.stack_floor().get() as i64) >> LIGHT_FRAME_SHIFT;
+    let room = by_stack
+        .min(i64::from(vm.recursion_limit.get()) - i64::from(frame.depth.get()) - DEPTH_MARGIN)
+        - 1;
+    if room <= 0 {
+        return LightCall::Declined;
+    }
+    // SAFETY: the gate was compiled for this code's parameters and results, which never change.
+    unsafe {
+        let gate: extern "C" fn(usize, i64, Pmc, *mut u64) -> u64 =
+            std::mem::transmute(gate.address());
+        if gate(function, room, callable, words.as_mut_ptr()) != 0 {
+            return LightCall::Exited;
+        }
+        LightCall::Returned(match code.jit.light_results.get().map_or(&[][..], |kinds| kinds) {
+            &[kind] => Values::from_buf_and_len([Value::from_bits(kind, words[0]), Value::NULL], 1),
+            kinds => {
+                kinds.iter().zip(words).map(|(&kind, bits)| Value::from_bits(kind, bits)).collect()
+            }
+        })
+    }
+}
+
+/// Where the interpreter takes over from a light form that native code called, and that exited.
+#[cold]
+pub fn resume_after_light(vm: &Vm, to: ReturnTo) -> Res<Pc> {
+    interpret(vm, finish_unwinding(vm, Some(to))).map(|(pc, _)| pc)
 }

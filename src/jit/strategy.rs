@@ -13,7 +13,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 /// The most parameters or results that pass in a machine call.
-const MAX_LIGHT_VALUES: usize = 12;
+pub const MAX_LIGHT_VALUES: usize = 12;
 /// A sub that has run more ops than this stays framed, which keeps machine frames small.
 const MAX_LIGHT_SIZE: usize = 400;
 /// How deep the search for callees that need a frame goes.
@@ -357,7 +357,7 @@ impl<'a> Strategist<'a> {
     }
 
     fn target(&self, caller: Code, pc: Pc, code: Code, selection: Selection) -> Option<Target> {
-        if code.hll != caller.hll || !self.is_light(code) {
+        if self.vm.jit.keeps_every_frame.get() || code.hll != caller.hll || !self.is_light(code) {
             return None;
         }
         let (mut names, mut flattened) = (Vec::new(), None);

@@ -33,18 +33,32 @@ pub struct Nesting {
 }
 
 impl Vm {
+    #[inline]
     pub(super) fn call_nested(&self, callable: Pmc, args: Args) -> Res<Values> {
         self.require_frames()?;
+        self.pc.get().calls_back.set(true);
+        #[cfg(feature = "jit")]
+        match crate::jit::call_light(self, callable, args) {
+            crate::jit::LightCall::Declined => {}
+            crate::jit::LightCall::Returned(results) => return Ok(results),
+            crate::jit::LightCall::Exited => {
+                return self.nest(|to| crate::jit::resume_after_light(self, to));
+            }
+        }
         self.check_stack()?;
+        self.nest(|to| self.invoke_callable(callable, args, to))
+    }
+
+    /// Runs an interpreter loop from where `start` says, until that returns to the address given.
+    #[inline(never)]
+    fn nest(&self, start: impl FnOnce(ReturnTo) -> Res<Pc>) -> Res<Values> {
         let nesting = &self.nesting;
         let (frame, pc) = (self.frame(), self.pc.get());
-        pc.calls_back.set(true);
         let native_call = nesting.last_call.get() + 1;
         nesting.last_call.set(native_call);
         nesting.calls.borrow_mut().push(native_call);
 
-        let start = self.invoke_callable(callable, args, ReturnTo { frame, pc, native_call });
-        let outcome = crate::interpreter::run(self, start);
+        let outcome = crate::interpreter::run(self, start(ReturnTo { frame, pc, native_call }));
 
         let mut calls = nesting.calls.borrow_mut();
         calls.pop();
@@ -69,6 +83,19 @@ impl Vm {
         let level = self.level_of_call(to.native_call)?;
         self.nesting.results.set(Values::from_slice(results));
         self.continue_in_loop(level, to.frame, Pc::leave())
+    }
+
+    /// Ends the innermost native call, if `frame` returns to that and is not captured.
+    #[inline(always)]
+    pub(crate) fn try_return_to_native(&self, frame: Frame, result: Option<Value>) -> Option<Pc> {
+        let is_innermost = || self.nesting.calls.borrow().last() == Some(&frame.native_call.get());
+        (frame.flags.get() == CALLED_NATIVELY && is_innermost()).then(|| {
+            let results =
+                Values::from_buf_and_len([result.unwrap_or_default(); 2], result.is_some().into());
+            self.nesting.results.set(results);
+            frame.retire();
+            Pc::leave()
+        })
     }
 
     #[inline]

@@ -76,6 +76,8 @@ pub struct Layout {
     pub is_metaclass: bool,
     /// Cloning an instance may clone what it refers to.
     pub clones_deeply: bool,
+    /// A shallow clone is a copy of its words.
+    pub(crate) copies_bitwise: bool,
     pub tables: Tables,
     pub(crate) pointers: Vec<(usize, &'static PointerOps)>,
     pub slots: Vec<Slot>,
@@ -135,6 +137,9 @@ impl Layout {
             clones_deeply: attributes
                 .iter()
                 .any(|a| may_own(a) && !a.flags.shared && !a.flags.fresh),
+            copies_bitwise: attributes.iter().all(|attribute| {
+                !attribute.flags.fresh && attribute.pointer.is_none_or(PointerOps::is_shared_record)
+            }),
             by_name: public.map(|(position, attribute)| (attribute.name, position)).collect(),
             natives,
             tables,

@@ -10,6 +10,7 @@ use std::ptr::null_mut;
 /// Small enough to stay in the processor's cache.
 pub(super) const SMALLEST_NURSERY: usize = 1 << 20;
 const LARGEST_NURSERY_FOR_SIZE: usize = 32 << 20;
+const NURSERY_BYTES_PER_VISIT: usize = 32;
 const SMALLEST_MAJOR_THRESHOLD: usize = 6 << 20;
 /// In torture mode, one collection in this many checks the whole heap and is a major one.
 const TORTURE_MAJOR_PERIOD: usize = 64;
@@ -248,7 +249,7 @@ impl Heap {
         }
         // A minor collection that had much to look at (a deep stack, a huge array) earns a long
         // pause before the next, which keeps the total work linear.
-        let for_work = if major { 0 } else { visits * size_of::<usize>() };
+        let for_work = if major { 0 } else { visits * NURSERY_BYTES_PER_VISIT };
         let for_size =
             (statistics.live_bytes / 4).clamp(SMALLEST_NURSERY, LARGEST_NURSERY_FOR_SIZE);
         self.budget.set(if state.torture.get() { 0 } else { for_size.max(for_work) });

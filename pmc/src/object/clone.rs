@@ -6,8 +6,12 @@ use hashbrown::HashMap;
 
 impl Pmc {
     /// A copy that shares everything that this object refers to. No `init` or override runs.
+    #[inline]
     pub fn shallow_clone(self, rt: &Runtime) -> Pmc {
         let Some(class) = self.class() else { return Pmc::NULL };
+        if let Some(copy) = self.bitwise_copy(rt, class) {
+            return copy;
+        }
         let copy = class.allocate(rt);
         copy.copy_slots(rt, 0, self, 0, class.layout().slots.len());
         copy

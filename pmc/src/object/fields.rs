@@ -105,6 +105,12 @@ pub struct PointerOps {
     pub(crate) drop: Option<unsafe fn(*mut usize)>,
 }
 
+impl PointerOps {
+    pub(crate) fn is_shared_record(&self) -> bool {
+        std::ptr::eq(self, &RECORD_POINTER)
+    }
+}
+
 impl Attribute {
     pub(super) fn into_pointer(self, ops: &'static PointerOps) -> Attribute {
         let flags = AttributeFlags { private: true, trusted: true, ..self.flags };

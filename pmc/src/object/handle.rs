@@ -177,6 +177,20 @@ impl Pmc {
         }
     }
 
+    /// A copy of an instance of `class`, if copying its words is all that takes.
+    #[inline(always)]
+    pub(super) fn bitwise_copy(self, rt: &Runtime, class: Class) -> Option<Pmc> {
+        let layout =
+            Some(class.layout()).filter(|layout| layout.copies_bitwise && !layout.is_metaclass)?;
+        let copy = rt.heap.alloc(layout.size());
+        // SAFETY: both cells have this layout, and no slot owns anything.
+        unsafe {
+            copy.copy_from_nonoverlapping(self.storage(), layout.size() / size_of::<usize>());
+            *copy = class.word();
+        }
+        Some(Pmc(copy))
+    }
+
     /// An object of one slot, made with no look at the class.
     ///
     /// # Safety

@@ -165,7 +165,7 @@ impl Emitter<'_> {
         let depth = self.load(I32, frame, std::mem::offset_of!(FrameHeader, depth));
         let (limit, depth) = (self.ins().uextend(I64, limit), self.ins().uextend(I64, depth));
         let room = self.ins().isub(limit, depth);
-        self.ins().iadd_imm_s(room, -(super::MAX_INLINE_DEPTH as i64) - 1)
+        self.ins().iadd_imm_s(room, -super::DEPTH_MARGIN)
     }
 
     /// Makes sure that the assumptions hold, and that there is room for calls with no frame.

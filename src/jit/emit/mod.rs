@@ -33,6 +33,8 @@ use std::rc::Rc;
 
 /// How deeply subs are inlined in one another.
 const MAX_INLINE_DEPTH: usize = 5;
+/// Compiled code leaves this many calls below the recursion limit to the interpreter.
+pub const DEPTH_MARGIN: i64 = MAX_INLINE_DEPTH as i64 + 1;
 /// How many ops may be inlined in one function.
 const INLINE_BUDGET: usize = 500;
 
@@ -139,6 +141,14 @@ pub fn ensure_light(vm: &Vm, code: Code) -> bool {
     let is_small = |output: &Output| output.executable.frame_size + 64 < 1 << LIGHT_FRAME_SHIFT;
     code.jit.set_light(compiled.filter(|compiled| compiled.output.get().is_some_and(is_small)));
     code.jit.light_address.get() != 0
+}
+
+/// A function for native code to call the light form through, if there is one and its
+/// parameters are plain.
+pub fn compile_gate(vm: &Vm, code: Code) -> Option<super::machine::Executable> {
+    let is_plain = code.shape.get() != crate::calls::Shape::IRREGULAR_PARAMETERS;
+    (is_plain && !vm.jit.keeps_every_frame.get() && ensure_light(vm, code)).then_some(())?;
+    vm.jit.machine.get()?.as_ref()?.gate(light_signature(code, code.jit.light_results.get()?))
 }
 
 fn compile(

@@ -6,7 +6,7 @@ use super::{Emitter, machine_type};
 use crate::code::{Pc, Register};
 use crate::interpreter::{self, Quick};
 use crate::jit::compiled::Reason;
-use crate::jit::runtime;
+use crate::jit::{frameless, runtime};
 use pir::ops::{Direction, Effect, OpInfo, Type};
 use pmc::Kind;
 
@@ -115,12 +115,13 @@ impl Emitter<'_> {
         inputs.into_iter().for_each(|(operand, value)| self.store(value, scratch, operand * WORD));
         let stand_in = Box::new(pc.stand_in(info, want));
         let address = self.word(address_of(&*stand_in));
+        let runner = frameless::runner_for(&stand_in, info);
         self.stand_ins.push(stand_in);
-        let status = self.call_runtime(runtime::run_frameless as _, &[scratch, address]);
+        let status = self.call_runtime(runner as _, &[scratch, address]);
 
         (self.allocates, self.state.has_allocated) = (true, true);
         if info.effect != Effect::Pure {
-            let has_failed = self.compare_with(IntCC::Equal, status, runtime::FAILED);
+            let has_failed = self.compare_with(IntCC::Equal, status, frameless::FAILED);
             self.exit_if(has_failed, Reason::Failed);
         }
         let has_result = info.operands.first().is_some_and(|first| first.0 != Direction::In);

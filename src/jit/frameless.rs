@@ -1,0 +1,75 @@
+//! Running an op's handler from compiled code, on operands in scratch space instead of a frame.
+
+use crate::Vm;
+use crate::code::{Instruction, Pc};
+use crate::interpreter::{self, Handler};
+use crate::vm::Frame;
+use pir::ops::{OpInfo, Type};
+use pmc::prelude::*;
+
+/// What a [`Runner`] returns.
+pub const WENT_ON: i64 = 0;
+pub const BRANCHED: i64 = 1;
+pub const FAILED: i64 = 2;
+
+/// Takes the scratch space and an [`Instruction::stand_in`].
+pub type Runner = extern "C" fn(&Vm, Frame, Pc) -> i64;
+
+#[inline(always)]
+fn run(vm: &Vm, handler: Handler, scratch: Frame, stand_in: Pc) -> i64 {
+    vm.is_frameless.set(true);
+    // SAFETY: the stand-in's offsets are those of `scratch`, and the op looks at no frame.
+    let result = unsafe { handler(vm, scratch, stand_in) };
+    vm.is_frameless.set(false);
+    match result {
+        Ok(next) if next == stand_in => BRANCHED,
+        Ok(_) => WENT_ON,
+        Err(thrown) => {
+            vm.jit.thrown.set(thrown.0);
+            FAILED
+        }
+    }
+}
+
+extern "C" fn run_any(vm: &Vm, scratch: Frame, stand_in: Pc) -> i64 {
+    run(vm, interpreter::handler(stand_in), scratch, stand_in)
+}
+
+/// The commonest ops get a runner of their own, in which the handler and the kinds are constants.
+macro_rules! specialized {
+    ($($row:literal: $($kind:ident)*;)*) => {
+        &[$((interpreter::row_index($row), &[$(Kind::$kind),*], {
+            extern "C" fn runner(vm: &Vm, scratch: Frame, _: Pc) -> i64 {
+                const HANDLER: Handler = interpreter::handler_of($row);
+                let stand_in = [(); 2].map(|()| Instruction::on_consecutive_words(&[$(Kind::$kind),*]));
+                run(vm, HANDLER, scratch, Pc::of(&std::mem::ManuallyDrop::new(stand_in)[0]))
+            }
+            runner
+        })),*]
+    };
+}
+
+static SPECIALIZED: &[(u16, &[Kind], Runner)] = specialized! {
+    "concat S S S": Str Str Str;
+    "concat S S": Str Str;
+    "set S I": Str Int;
+    "substr S S I I": Str Str Int Int;
+    "index I S S": Int Str Str;
+    "index I S S I": Int Str Str Int;
+    "is_cclass I I S I": Int Int Str Int;
+    "set V P K": Int Pmc Str;
+    "set V P K": Pmc Pmc Str;
+    "set P K V": Pmc Str Int;
+    "set P K V": Pmc Str Pmc;
+    "exists I P K": Int Pmc Str;
+};
+
+pub fn runner_for(stand_in: &Instruction, info: &OpInfo) -> Runner {
+    let is_of_kind = |(operand, &kind): (usize, &Kind)| {
+        !matches!(info.operands[operand].1, Type::V | Type::K) || stand_in.kind(operand) == kind
+    };
+    let fits = |entry: &&(u16, &[Kind], Runner)| {
+        entry.0 == stand_in.handler && entry.1.iter().enumerate().all(is_of_kind)
+    };
+    SPECIALIZED.iter().find(fits).map_or(run_any, |entry| entry.2)
+}
