@@ -1,0 +1,57 @@
+//! Runs the PIR under `t/`: the TAP tests, and the cases that come with their expected output.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+fn corella(torture: bool) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_corella"));
+    command.env_remove("CORELLA_TORTURE").envs(torture.then_some(("CORELLA_TORTURE", "1")));
+    command.current_dir(env!("CARGO_MANIFEST_DIR")).stdin(Stdio::null());
+    command
+}
+
+fn prove(torture: bool) {
+    let output = corella(torture).args(["prove", "-r", "-j2", "t"]).output().unwrap();
+    let report = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+    assert!(output.status.success() && report.contains("Result: PASS"), "{report}");
+}
+
+/// Each `NAME.pir` must print `NAME.out` and succeed.
+fn run_cases(folder: &str, options: &[&str], torture: bool) {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("t/cases").join(folder);
+    let paths = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let cases: Vec<_> = paths.filter(|path| path.extension() == Some("pir".as_ref())).collect();
+    assert!(!cases.is_empty());
+    let fails = |case: &&PathBuf| {
+        let scratch = tempfile::tempdir().unwrap();
+        let mut command = corella(torture);
+        let output = command.current_dir(&scratch).args(options).arg(case).output().unwrap();
+        let expected = std::fs::read(case.with_extension("out")).unwrap();
+        !output.status.success() || output.stdout != expected
+    };
+    let failed: Vec<_> = cases.iter().filter(fails).collect();
+    assert!(failed.is_empty(), "{failed:#?}");
+}
+
+#[test]
+fn every_tap_test_passes() {
+    prove(false);
+}
+
+#[test]
+fn every_tap_test_passes_in_torture_mode() {
+    prove(true);
+}
+
+#[test]
+fn the_behaviour_cases_hold() {
+    run_cases("behaviour", &[], false);
+    run_cases("behaviour", &[], true);
+}
+
+#[test]
+#[cfg_attr(debug_assertions, ignore = "too slow without --release")]
+fn the_stress_cases_hold() {
+    run_cases("stress", &[], false);
+    run_cases("stress", &["--no-jit"], false);
+}
