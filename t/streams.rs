@@ -63,3 +63,40 @@ fn forgotten_handles_do_not_use_up_the_descriptors() {
     let body = "again:\n$P0 = open 'data', 'a'\nprint $P0, 'x'\ninc $I0\nif $I0 < 200 goto again";
     assert_eq!(shell("ulimit -n 20; run; cat data", body), "x".repeat(200));
 }
+
+#[test]
+fn local_time_follows_a_zone_that_the_program_sets() {
+    let body = "$P0 = new 'Env'\n$P0['TZ'] = 'JST-9'\n$S0 = localtime 0\nprint $S0";
+    assert_eq!(shell("run", body), "Thu Jan  1 09:00:00 1970\n");
+}
+
+#[test]
+fn the_report_of_a_mistyped_name_has_a_suggestion_that_the_message_lacks() {
+    for (body, message, meant) in [
+        ("$P0 = new 'Intger'", "Class 'Intger' not found", "Integer"),
+        ("$P0 = subclass 'hash', 'Mine'", "Class 'hash' doesn't exist", "Hash"),
+        (
+            "$P0 = newclass ['Shape';'Circle']\n$P0 = new ['Shape';'Circel']",
+            "Class '[ 'Shape' ; 'Circel' ]' not found",
+            "Shape;Circle",
+        ),
+        (
+            "$P0 = new 'ResizablePMCArray'\n$P0.'srot'()",
+            "Method 'srot' not found for invocant of class 'ResizablePMCArray'",
+            "sort",
+        ),
+    ] {
+        let report = shell("run 2>&1 | head -1", body);
+        assert_eq!(report, format!("{message} (did you mean '{meant}'?)\n"));
+        let caught = format!("push_eh caught\n{body}\ncaught:\n.get_results ($P1)\nprint $P1");
+        assert_eq!(shell("run", &caught), message);
+    }
+}
+
+#[test]
+fn the_report_of_a_rethrown_exception_shows_both_places() {
+    let body = "push_eh caught\ndie 'oops'\ncaught:\n.get_results ($P0)\nrethrow $P0";
+    let expected = "oops\ncurrent instr.: 'main' pc 3 (main.pir:6)\n\n\
+                    thrown from\ncurrent instr.: 'main' pc 1 (main.pir:3)\n";
+    assert_eq!(shell("run 2>&1", body), expected);
+}

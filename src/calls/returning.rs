@@ -85,7 +85,8 @@ impl Vm {
         Ok(to.pc.next())
     }
 
-    /// Starts a coroutine, or resumes it where it yielded. Only the start takes arguments.
+    /// Starts a coroutine, or resumes it where it yielded. A resumption's arguments
+    /// are for the `.param`s after the yield.
     #[inline]
     pub(super) fn call_coroutine(
         &self,
@@ -95,6 +96,9 @@ impl Vm {
     ) -> Res<Pc> {
         let invalid = |message| Err(self.error(ErrorKind::InvalidOperation, message));
         if let Some(frame) = coroutine.frame.get().0 {
+            if frame.code.body(self).takes_parameters_late {
+                self.pending.borrow_mut().replace(args);
+            }
             return self.resume_coroutine(coroutine, frame, to);
         }
         if coroutine.state.get() == CoroutineState::Dead as i64 {

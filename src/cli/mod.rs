@@ -30,6 +30,7 @@ pub fn main() -> ExitCode {
 /// `body` returns the status.
 fn with_vm(body: impl FnOnce(&Vm) -> Res<i64>) -> ExitCode {
     let vm = Vm::new();
+    vm.io.environment.owns_process.set(true);
     vm.heap.set_stack_budget(STACK_BUDGET);
     vm.heap.set_torture(std::env::var_os("CORELLA_TORTURE").is_some());
     let status = vm.heap.enter(|| {

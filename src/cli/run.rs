@@ -43,7 +43,7 @@ fn carry_out(vm: &Vm, options: &Options) -> Res<()> {
     let coverage = options.coverage.as_ref().map(|file| observe::Coverage::start(vm, file, path));
     let coverage = coverage.transpose()?;
     let program = match options.pasm {
-        true => vm.compile(&vm.read_source(path)?, Syntax::Pasm)?,
+        true => vm.compile(&vm.read_source(path)?, Syntax::Pasm, &mut Default::default())?,
         false => vm.read_program(path)?,
     };
     if let Some(output) = &options.output {

@@ -28,6 +28,8 @@ struct Linker<'a> {
     literals: HashMap<(Kind, u64), Register>,
     constants: Vec<(pir::ConstantId, Register)>,
     dynamic_keys: Vec<DynamicKey>,
+    /// Whether a call that takes no results may have to check that it gets none.
+    counts_results: bool,
     /// The instruction being linked.
     index: usize,
 }
@@ -122,6 +124,8 @@ impl Linker<'_> {
             literals: HashMap::new(),
             constants: Vec::new(),
             dynamic_keys: Vec::new(),
+            counts_results: vm.errors_enabled(crate::vm::RESULT_COUNT_ERRORS)
+                || code.source().code.iter().any(|one| one.op.info().name == "errorson"),
             index: 0,
         }
     }
@@ -264,7 +268,9 @@ impl Linker<'_> {
                 linked.operands[Instruction::RESULT] = register.offset;
                 Destination::register(register.kind)
             }
-            (None, Some(list)) if !list.items.is_empty() => Destination::List,
+            (None, Some(list)) if !list.items.is_empty() || self.counts_results => {
+                Destination::List
+            }
             (None, None) if info.effect == pir::ops::Effect::Control => Destination::Pending,
             _ => Destination::Nowhere,
         };

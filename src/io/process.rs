@@ -14,11 +14,27 @@ use std::process::Command;
 ///
 /// It is a copy, because changing the process's own is not safe beside an embedder's threads.
 #[derive(Default)]
-pub struct Environment(RefCell<Option<BTreeMap<OsString, OsString>>>);
+pub struct Environment {
+    copy: RefCell<Option<BTreeMap<OsString, OsString>>>,
+    /// Whether there is no embedder, so that `TZ` may reach the C library.
+    pub owns_process: Cell<bool>,
+}
 
 impl Environment {
+    /// Sets or removes a variable. Neither the name nor the value holds a NUL.
+    pub fn change(&self, name: OsString, value: Option<OsString>) {
+        let mut variables = self.variables();
+        if name == "TZ" && self.owns_process.get() {
+            super::sys::set_time_zone(value.as_deref());
+        }
+        match value {
+            Some(value) => variables.insert(name, value),
+            None => variables.remove(&name),
+        };
+    }
+
     pub fn variables(&self) -> RefMut<'_, BTreeMap<OsString, OsString>> {
-        RefMut::map(self.0.borrow_mut(), |copy| {
+        RefMut::map(self.copy.borrow_mut(), |copy| {
             copy.get_or_insert_with(|| std::env::vars_os().collect())
         })
     }
@@ -28,7 +44,7 @@ impl Environment {
 pub fn command(vm: &Vm, program: OsString) -> Command {
     vm.io.synchronize();
     let mut command = Command::new(program);
-    if let Some(variables) = &*vm.io.environment.0.borrow() {
+    if let Some(variables) = &*vm.io.environment.copy.borrow() {
         command.env_clear().envs(variables);
     }
     command

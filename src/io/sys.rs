@@ -67,6 +67,21 @@ pub fn system_version() -> Option<[String; 2]> {
     }
 }
 
+/// Makes local times follow this value of `TZ`. Only for a process that Corella owns.
+pub fn set_time_zone(zone: Option<&OsStr>) {
+    unsafe extern "C" {
+        safe fn tzset();
+    }
+    // SAFETY: the `corella` command has no other thread that reads the environment from C.
+    unsafe {
+        match zone {
+            Some(zone) => std::env::set_var("TZ", zone),
+            None => std::env::remove_var("TZ"),
+        }
+    }
+    tzset();
+}
+
 /// A time's fields in UTC or in the local zone. None if its year is out of range.
 pub fn calendar(seconds: i64, local: bool) -> Option<libc::tm> {
     let convert = if local { libc::localtime_r } else { libc::gmtime_r };

@@ -9,9 +9,10 @@ pub use search::{BUNDLED, SearchList, default_lists};
 
 use crate::Vm;
 use crate::code::Unit;
-use pir::{Program, Source, Syntax};
+use pir::{Program, Session, Source, Syntax};
+use pmc::Override;
 use pmc::prelude::*;
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::io::{self, Read};
 use std::path::Path;
 
@@ -26,6 +27,8 @@ type LoadHook = Box<dyn Fn(&Program)>;
 pub struct Loader {
     /// Sees each program before any of it runs.
     pub on_load: OnceCell<LoadHook>,
+    /// Holds the macros of the main file and of what `compreg` compiles. Libraries have their own.
+    pub session: RefCell<Session>,
 }
 
 /// The syntax that a file's name implies.
@@ -35,6 +38,28 @@ pub fn syntax_of(path: &str) -> Syntax {
 
 fn unreadable(path: &Path, error: &io::Error) -> String {
     format!("Cannot read '{}': {}", path.display(), crate::io::process::describe(error))
+}
+
+/// The error for a library or a vtable entry that this VM lacks. The compiler knows of neither.
+fn unknown_name(program: &Program, path: &str) -> Option<String> {
+    let mut libraries = program.libraries.iter().map(|&name| program[name].to_string());
+    if let Some(name) = libraries.find(|name| !crate::ops::loading::may_be_required(name)) {
+        return Some(format!(
+            "error:imcc:loadlib directive could not find library `{name}'\n\tin file '{path}'"
+        ));
+    }
+    program.subs.iter().find_map(|sub| {
+        let name = program[sub.vtable?].to_string();
+        let pir::Location { file, line } = sub.location;
+        Override::named(&name).is_none().then(|| {
+            let hint = pir::suggestion(&name, Override::all().map(Override::name));
+            let file = &program.files[file as usize];
+            format!(
+                "error:imcc:'{name}' is not a vtable, but was used with :vtable.{hint}\n\
+                 \tin file '{file}' line {line}"
+            )
+        })
+    })
 }
 
 impl Vm {
@@ -53,20 +78,27 @@ impl Vm {
     /// gives way to the source beside it.
     pub(crate) fn read_program(&self, path: &Path) -> Res<Program> {
         let source = self.read_source(path)?;
-        match self.program_in(&source)? {
+        let mut session = Session::default();
+        let program = match self.program_with(&source, &mut session)? {
             Ok(program) => Ok(program),
             Err(foreign) => {
                 let mut beside = SOURCE_SUFFIXES.iter().map(|end| path.with_extension(&end[1..]));
                 let other = beside.find(|other| other != path && other.is_file()).ok_or(foreign)?;
-                self.program_in(&self.read_source(&other)?)?
+                self.program_with(&self.read_source(&other)?, &mut session)?
             }
-        }
+        };
+        self.loader.session.replace(session);
+        program
     }
 
     /// The inner error is for bytecode that is foreign, and not just bad.
     pub(crate) fn program_in(&self, source: &Source) -> Res<Res<Program>> {
+        self.program_with(source, &mut Session::default())
+    }
+
+    fn program_with(&self, source: &Source, session: &mut Session) -> Res<Res<Program>> {
         if !pir::is_bytecode(&source.bytes) {
-            return self.compile(source, syntax_of(&source.path)).map(Ok);
+            return self.compile(source, syntax_of(&source.path), session).map(Ok);
         }
         match Program::from_bytes(&source.bytes) {
             Ok(mut program) => {
@@ -82,9 +114,17 @@ impl Vm {
         }
     }
 
-    pub(crate) fn compile(&self, source: &Source, syntax: Syntax) -> Res<Program> {
-        pir::compile(source, syntax, &self.search_path(SearchList::Include)?)
-            .map_err(|error| self.error(ErrorKind::SyntaxError, error.to_string()))
+    pub(crate) fn compile(
+        &self,
+        source: &Source,
+        syntax: Syntax,
+        session: &mut Session,
+    ) -> Res<Program> {
+        let refuse = |message: String| self.error(ErrorKind::SyntaxError, message);
+        let program = session
+            .compile(source, syntax, &self.search_path(SearchList::Include)?)
+            .map_err(|error| refuse(error.to_string()))?;
+        unknown_name(&program, &source.path).map_or(Ok(program), |message| Err(refuse(message)))
     }
 
     /// The source with its macros and includes expanded.

@@ -18,6 +18,15 @@ const BUILT_IN: [&str; 9] = [
     "os",
 ];
 
+/// Parrot's other libraries. Their types are missing, which only matters once a program uses one.
+const NOT_BUILT: [&str; 5] = ["dynlexpad", "gziphandle", "rational", "select", "subproxy"];
+
+/// Whether `.loadlib` accepts this name or path.
+pub fn may_be_required(name: &str) -> bool {
+    let stem = std::path::Path::new(name).file_stem().unwrap_or_default();
+    BUILT_IN.iter().chain(&NOT_BUILT).any(|known| stem == *known)
+}
+
 #[inline]
 pub fn load_bytecode(vm: &Vm, name: Str) -> Res<()> {
     vm.load_library(name)

@@ -1,4 +1,4 @@
-use super::PackfileView;
+use super::{PackfileView, Sub};
 use crate::Vm;
 use crate::loader::NO_FILE;
 use pir::{Source, Syntax};
@@ -42,7 +42,15 @@ impl Compiler {
             let message = "IMCCompiler: compiler does not support the target option";
             return Err(vm.error(ErrorKind::InvalidOperation, message));
         }
-        let mut program = vm.compile(source, this.syntax())?;
+        // Reading the search path can run PIR, which may compile in turn.
+        let mut session = vm.loader.session.take();
+        let running = vm.current_sub().cast::<Sub>();
+        let names = running.iter().flat_map(|sub| [sub.name.get(), sub.subid.get()]);
+        session.running_sub = names.map(|name| name.to_string()).collect();
+        let compiled = vm.compile(source, this.syntax(), &mut session);
+        let nested = std::mem::take(&mut session.nested);
+        vm.loader.session.replace(session);
+        let mut program = compiled?;
         if source.path == NO_FILE && vm.current_hll() != 0 {
             // Until it names a language, a string of code is in that of whoever compiles it.
             let mut editor = pir::Editor::new(program);
@@ -51,6 +59,9 @@ impl Compiler {
             program = editor.finish();
         }
         let unit = vm.install(program)?;
+        for sub in nested.iter().filter_map(|id| unit.subs.get(id.0 as usize)?.cast::<Sub>()) {
+            running.inspect(|&outer| Sub::set_outer(sub, vm, outer));
+        }
         let path = if source.path == NO_FILE { vm.empty_str() } else { vm.str(&source.path) };
         Ok(PackfileView::of(vm, unit, path))
     }

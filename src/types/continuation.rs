@@ -75,6 +75,14 @@ impl Continuation {
         this.address.get() != 0
     }
 
+    /// The line of a backtrace for the place that it goes to.
+    #[vtable]
+    fn get_string(this: Ref<Self>, vm: &Vm) -> Str {
+        let Some(frame) = this.frame.get().0 else { return vm.empty_str() };
+        let pc = frame.code.instruction_at(vm, this.address.get()).unwrap_or(frame.code.start());
+        vm.str(&crate::vm::backtrace::line("called from Sub", frame, pc))
+    }
+
     /// The sub that it goes to.
     #[method]
     fn caller(this: Ref<Self>, _: &Runtime) -> Pmc {

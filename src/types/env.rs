@@ -50,7 +50,7 @@ impl Env {
             let message = format!("Unable to set environment variable '{}'", name.display());
             return Err(vm.error(ErrorKind::ExternalError, message));
         }
-        vm.io.environment.variables().insert(name, value);
+        vm.io.environment.change(name, Some(value));
         Ok(())
     }
 
@@ -62,7 +62,7 @@ impl Env {
 
     #[vtable]
     fn delete_keyed(_: Pmc, vm: &Vm, key: Value) -> Res<()> {
-        name_of(vm, key).map(|name| drop(vm.io.environment.variables().remove(&name)))
+        name_of(vm, key).map(|name| vm.io.environment.change(name, None))
     }
 
     /// Walks the names.

@@ -130,6 +130,9 @@ impl Handler {}
 pub struct Flight {
     pub thrower: Field<FrameRef>,
     pub thrown_at: Cell<i64>,
+    /// The latest `rethrow`, if there has been one.
+    pub rethrower: Field<FrameRef>,
+    pub rethrown_at: Cell<i64>,
     pub catcher: Field<FrameRef>,
     pub handler_height: Cell<i64>,
 }
@@ -137,7 +140,17 @@ pub struct Flight {
 #[pmc_impl]
 impl Flight {
     pub fn origin(&self, vm: &Vm) -> Option<(Frame, Pc)> {
-        let frame = self.thrower.get().0?;
-        Some((frame, frame.code.instruction_at(vm, self.thrown_at.get()).ok()?))
+        place(vm, self.thrower.get(), self.thrown_at.get())
     }
+
+    /// The backtrace of the latest `rethrow`, if any, and then that of the throw.
+    pub fn backtraces(&self, vm: &Vm) -> Vec<String> {
+        let places = [place(vm, self.rethrower.get(), self.rethrown_at.get()), self.origin(vm)];
+        let text = |(frame, pc)| crate::machine::Position { frame, pc }.backtrace_text();
+        places.into_iter().flatten().map(text).collect()
+    }
+}
+
+fn place(vm: &Vm, frame: FrameRef, address: i64) -> Option<(Frame, Pc)> {
+    Some((frame.0?, frame.0?.code.instruction_at(vm, address).ok()?))
 }

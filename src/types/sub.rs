@@ -180,7 +180,7 @@ impl Sub {
 
     /// Nests it in another sub. If that is running, it closes over the latest such call.
     #[method]
-    fn set_outer(this: Ref<Self>, vm: &Vm, outer: Ref<Sub>) {
+    pub fn set_outer(this: Ref<Self>, vm: &Vm, outer: Ref<Sub>) {
         this.nest_in(outer);
         let running = vm.frame().chain().find(|frame| Some(frame.code) == outer.code());
         this.outer_frame.set(running.map_or(FrameRef(None), Frame::capture));

@@ -14,16 +14,20 @@ impl Frame {
     }
 }
 
+pub fn line(role: &str, frame: Frame, pc: Pc) -> String {
+    let name = frame.sub.get().cast::<Sub>().map(|sub| sub.full_name()).unwrap_or_default();
+    let place = crate::machine::Position { frame, pc }.describe();
+    format!("{role} '{name}' pc {} {place}", frame.code.index_of(pc))
+}
+
 /// One line for each frame, with runs of the same call folded.
 pub fn describe(frame: Frame, pc: Pc) -> Vec<String> {
     let mut lines = Vec::new();
     let mut positions = frame.positions(pc).peekable();
     while let Some((frame, pc)) = positions.next() {
-        let name = frame.sub.get().cast::<Sub>().map(|sub| sub.full_name()).unwrap_or_default();
-        let place = crate::machine::Position { frame, pc }.describe();
         let role = if lines.is_empty() { "current instr.:" } else { "called from Sub" };
         let is_caller = !lines.is_empty();
-        lines.push(format!("{role} '{name}' pc {} {place}", frame.code.index_of(pc)));
+        lines.push(line(role, frame, pc));
         let repeats =
             std::iter::from_fn(|| positions.next_if(|&(_, next)| is_caller && next == pc)).count();
         if repeats > 0 {

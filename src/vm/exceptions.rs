@@ -4,7 +4,6 @@ use super::{Frame, Vm};
 use crate::calls::ReturnTo;
 use crate::code::Pc;
 use crate::types::{Continuation, ExceptionHandler, Flight, Handler};
-use pmc::Severity;
 use pmc::prelude::*;
 use pmc::types::Exception;
 
@@ -28,7 +27,8 @@ impl Vm {
         let flight = exception.flight.get().cast::<Flight>();
         match flight.and_then(|flight| Some((flight, flight.catcher.get().0?))) {
             Some((flight, catcher)) => {
-                self.frame().capture_chain();
+                flight.rethrower.set(self.frame().capture_chain());
+                flight.rethrown_at.set(self.frame().code.address_of(self.pc.get()));
                 self.offer(exception, flight, catcher, flight.handler_height.get())
             }
             None => self.throw(exception.pmc(), None),
@@ -94,27 +94,5 @@ impl Vm {
         }
         let answer = self.call(method, &[handler.into(), exception.into()])?;
         answer.first().map_or(Ok(false), |answer| answer.to_bool(self))
-    }
-
-    /// Prints an exception that ended the program, unless it is an `exit`. Returns the status.
-    pub(crate) fn report_uncaught(&self, thrown: Throw) -> i64 {
-        let Some(exception) = thrown.0.cast::<Exception>() else { return 1 };
-        let status = exception.exit_code.get();
-        if exception.severity.get() == Severity::Exit as i64 {
-            return status;
-        }
-        let message = thrown.0.get_string(self).unwrap_or(exception.message.get());
-        let mut report = match message.is_empty() {
-            true => "No exception handler and no message\n".to_owned(),
-            false => format!("{}\n", message.to_string().trim_end_matches('\n')),
-        };
-        if let Some((frame, pc)) =
-            exception.flight.get().cast::<Flight>().and_then(|flight| flight.origin(self))
-        {
-            report
-                .extend(super::backtrace::describe(frame, pc).into_iter().map(|line| line + "\n"));
-        }
-        self.io.write_error(self, &report);
-        if status == 0 { 1 } else { status }
     }
 }

@@ -5,6 +5,7 @@ mod exceptions;
 pub mod frame;
 mod lexicals;
 mod nesting;
+mod report;
 
 pub use frame::Frame;
 

@@ -59,7 +59,10 @@ fn program() -> String {
         }
     }
     let names: Vec<_> = pmc::Override::all().map(|name| name.name()).collect();
-    text + &format!(".sub vtable_names\n$P0 = split ' ', '{}'\n.return ($P0)\n.end", names.join(" "))
+    text + &format!(
+        ".sub vtable_names\n$P0 = split ' ', '{}'\n.return ($P0)\n.end",
+        names.join(" ")
+    )
 }
 
 /// Runs in a folder of its own, with no environment. Gives what it printed, or how it failed.

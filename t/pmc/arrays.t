@@ -125,6 +125,9 @@
     nok($I0, 'nothing exists before the start')
     .fails({$I0 = $P0[-3]}, 'get: index out of bounds')
     .fails({delete $P0[2]}, 'delete: index out of bounds')
+    $P9 = new 'ResizablePMCArray'
+    delete $P9[0]
+    is($P9, 0, 'deleting the first element of none does nothing')
 .end
 
 .sub splicing

@@ -100,7 +100,7 @@ impl Fault<'_> {
 }
 
 /// Names the candidate that `word` most likely misspells, as the end of a message.
-pub(super) fn suggestion<'a>(word: &str, candidates: impl Iterator<Item = &'a str>) -> String {
+pub fn suggestion<'a>(word: &str, candidates: impl Iterator<Item = &'a str>) -> String {
     const LONGEST_WORD: usize = 64;
     let allowed = word.len().div_ceil(4);
     candidates

@@ -36,24 +36,40 @@ pub struct MacroCall {
     pub location: Location,
 }
 
+/// The macros and macro constants that have been defined.
+#[derive(Default)]
+pub struct Macros {
+    definitions: HashMap<Box<str>, Definition>,
+    /// How many sources have been expanded with them.
+    sources: usize,
+}
+
 enum Definition {
     Constant(Box<str>),
     Macro(Rc<Macro>),
 }
 
+#[derive(Clone)]
 struct Macro {
     name: Rc<str>,
+    /// Which of the [`Macros::sources`] defined it, and so whose files its lines are in.
+    source: usize,
     /// Each parameter's position.
     parameters: HashMap<String, usize>,
     body: Vec<Line<'static>>,
 }
 
-pub fn expand(source: &Source, includes: &dyn Includes) -> Result<Expansion, Diagnostic> {
+pub fn expand(
+    source: &Source,
+    includes: &dyn Includes,
+    macros: &mut Macros,
+) -> Expanded<Expansion> {
+    macros.sources += 1;
     let mut expander = Expander {
         includes,
         out: Expansion::default(),
         file_numbers: HashMap::new(),
-        definitions: HashMap::new(),
+        macros,
         open_line: None,
         call: None,
         calls_made: 0,
@@ -119,7 +135,7 @@ struct Expander<'i> {
     includes: &'i dyn Includes,
     out: Expansion,
     file_numbers: HashMap<String, u32>,
-    definitions: HashMap<Box<str>, Definition>,
+    macros: &'i mut Macros,
     /// The output line that is being written.
     open_line: Option<ExpandedLine>,
     /// The innermost macro call that is being expanded.
@@ -221,7 +237,12 @@ impl Expander<'_> {
             }
             _ => {}
         }
-        match self.definitions.get(name) {
+        match self.macros.definitions.get(name) {
+            Some(Definition::Macro(called)) if called.source != self.macros.sources => {
+                let mut moved = Macro::clone(called);
+                moved.body.iter_mut().for_each(|line| line.location = input.line.location);
+                self.call(&moved, input)
+            }
             Some(Definition::Macro(called)) => self.call(&called.clone(), input),
             Some(Definition::Constant(value)) => {
                 let length = value.len();
@@ -262,7 +283,8 @@ impl Expander<'_> {
         input.skip_spaces();
         let length = find_unquoted(input.rest, 0, |byte| byte.is_ascii_whitespace());
         let value = input.take(length.unwrap_or(input.rest.len()));
-        let value = match value.strip_prefix('.').and_then(|name| self.definitions.get(name)) {
+        let value = match value.strip_prefix('.').and_then(|name| self.macros.definitions.get(name))
+        {
             Some(Definition::Constant(value)) => value.clone(),
             _ if value.is_empty() => {
                 let message = "Constant value must be a number, string or register";
@@ -271,7 +293,7 @@ impl Expander<'_> {
             _ => value.into(),
         };
         self.spend(input.line, value.len())?;
-        self.definitions.insert(name.into(), Definition::Constant(value));
+        self.macros.definitions.insert(name.into(), Definition::Constant(value));
         Ok(())
     }
 
@@ -307,8 +329,8 @@ impl Expander<'_> {
                 return self.fail(header, name, unfinished);
             }
         }
-        let definition = Macro { name: name.into(), parameters, body };
-        self.definitions.insert(name.into(), Definition::Macro(Rc::new(definition)));
+        let definition = Macro { name: name.into(), source: self.macros.sources, parameters, body };
+        self.macros.definitions.insert(name.into(), Definition::Macro(Rc::new(definition)));
         Ok(())
     }
 

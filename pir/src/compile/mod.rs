@@ -12,11 +12,11 @@ mod macros;
 mod reader;
 mod syntax;
 
-pub use error::{CompileError, Diagnostic};
+pub use error::{CompileError, Diagnostic, suggestion};
 pub use literal::integer_list;
 pub use literal::unescape_string;
 
-use crate::Program;
+use crate::{Program, SubId};
 use std::borrow::Cow;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,13 +53,37 @@ impl Includes for NoIncludes {
     }
 }
 
+/// What a source shares with the program that compiles it.
+#[derive(Default)]
+pub struct Session {
+    /// A source sees the macros of those compiled before it.
+    macros: macros::Macros,
+    /// The name and subid of the running sub, which an `:outer` may name.
+    pub running_sub: Vec<String>,
+    /// The subs of the latest source whose `:outer` is the running sub.
+    pub nested: Vec<SubId>,
+}
+
+impl Session {
+    /// Like [`compile`], within this session.
+    pub fn compile(
+        &mut self,
+        source: &Source,
+        syntax: Syntax,
+        includes: &dyn Includes,
+    ) -> Result<Program, CompileError> {
+        self.nested.clear();
+        lower::lower(&macros::expand(source, includes, &mut self.macros)?, syntax, self)
+    }
+}
+
 /// Compiles a file, and reports as many of its errors as it can.
 pub fn compile(
     source: &Source,
     syntax: Syntax,
     includes: &dyn Includes,
 ) -> Result<Program, CompileError> {
-    lower::lower(&macros::expand(source, includes)?, syntax)
+    Session::default().compile(source, syntax, includes)
 }
 
 /// Gives a file's statements, with macros, includes and heredocs expanded.
@@ -70,5 +94,5 @@ pub fn preprocess(
     _syntax: Syntax,
     includes: &dyn Includes,
 ) -> Result<String, CompileError> {
-    Ok(macros::expand(source, includes)?.text)
+    Ok(macros::expand(source, includes, &mut Default::default())?.text)
 }

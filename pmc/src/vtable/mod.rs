@@ -65,7 +65,7 @@ macro_rules! vtable {
             #[allow(unused_variables)]
             fn default() -> VTable {
                 VTable { $($entry: Cell::new(first!($($default,)? |this, rt $(, $name)*| {
-                    Err(rt.not_implemented(this, vtable!(@name $entry $($name)*)))
+                    Err(unsupported(this, rt, vtable!(@override $entry $($name)*)))
                 }))),* }
             }
         }
@@ -90,8 +90,9 @@ macro_rules! vtable {
     };
     (@allowed reads $this:ident) => { true };
     (@allowed writes $this:ident) => { !$this.is_read_only() };
-    (@name $entry:ident $($name:ident)*) => {
-        Override::select(Entry::$entry, &[$(overrides::Selector::selector(&$name)),*]).name()
+    (@name $entry:ident $($name:ident)*) => { vtable!(@override $entry $($name)*).name() };
+    (@override $entry:ident $($name:ident)*) => {
+        Override::select(Entry::$entry, &[$(overrides::Selector::selector(&$name)),*])
     };
     (@overrides
         { $($(#[$doc:meta])* $entry:ident $(as $method:ident)? ($($name:ident: $type:ty),*) -> $result:ty,
@@ -255,6 +256,27 @@ impl Entry {
     pub(crate) fn bit(self) -> u128 {
         1 << self as u32
     }
+}
+
+/// Programs know a missing operator by the error of Parrot's multiple dispatch.
+#[cold]
+fn unsupported(this: Pmc, rt: &Runtime, entry: Override) -> Throw {
+    let name = entry.name();
+    let result = match entry.entry() {
+        Entry::arithmetic | Entry::concatenate | Entry::repeat => "P->P",
+        Entry::i_arithmetic | Entry::i_concatenate | Entry::i_repeat => "",
+        _ => return rt.not_implemented(this, name),
+    };
+    let right = match name.rsplit('_').next() {
+        Some("int") => 'I',
+        Some("float") => 'N',
+        Some("str") => 'S',
+        _ => 'P',
+    };
+    let message = format!(
+        "Multiple Dispatch: No suitable candidate found for '{name}', with signature 'P{right}{result}'"
+    );
+    rt.error(ErrorKind::MethodNotFound, message)
 }
 
 #[cold]

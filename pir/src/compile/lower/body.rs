@@ -110,7 +110,7 @@ impl<'a> Body<'_, 'a> {
     /// Numbers the labels and declares `self`. True if the sub starts with `get_params`.
     fn survey(&mut self, lines: Range<usize>) -> bool {
         let (mut first_parameter, mut has_own_get_params) = (None, false);
-        let mut has_pmc_constants = false;
+        let (mut has_pmc_constants, mut has_yielded) = (false, false);
         for line in lines.clone() {
             let parsed = &self.unit.lines.get(line).parsed;
             for label in &parsed.labels {
@@ -118,7 +118,10 @@ impl<'a> Body<'_, 'a> {
                 self.label_positions.push(None);
             }
             match parsed.statement {
-                Statement::Declare { is_parameter: true, ref variables, .. } => {
+                Statement::Transfer { directive: "yield", .. }
+                | Statement::LongForm { directive: "end_yield", .. }
+                | Statement::Op { name: "yield", .. } => has_yielded = true,
+                Statement::Declare { is_parameter: true, ref variables, .. } if !has_yielded => {
                     first_parameter.get_or_insert(variables[0].value.text);
                 }
                 Statement::Constant { class, name, .. } => {
@@ -240,11 +243,26 @@ impl<'a> Body<'_, 'a> {
         }
         if is_parameter {
             let parameter = self.argument(item, true)?;
-            self.parameters.push(parameter);
+            if self.sub().flags.coroutine {
+                self.add_resumption_parameter(parameter);
+            } else {
+                self.parameters.push(parameter);
+            }
         } else if let Some(flag) = item.flags.iter().find(|flag| flag.name != ":unique_reg") {
             return fault(flag.name, format!("syntax error, unexpected {}", flag.name));
         }
         Ok(())
+    }
+
+    /// The `.param`s after a yield take the arguments of the call that resumes it.
+    fn add_resumption_parameter(&mut self, parameter: Argument) {
+        let earlier = self.code.pop_if(|last| last.op.info().name == "get_params");
+        let mut parameters = match earlier.as_ref().map(|op| &op.operands[0]) {
+            Some(Operand::List(list)) => list.to_vec(),
+            _ => Vec::new(),
+        };
+        parameters.push(parameter);
+        self.emit_known("get_params", [Operand::List(parameters.into())]);
     }
 
     fn constant(&mut self, class: Token<'a>, name: Token<'a>, value: Token<'a>) -> Lowered<'a> {

@@ -139,6 +139,9 @@ impl<'a> Body<'_, 'a> {
                 (":opt_flag", [], true) => flags.opt_flag = true,
                 (":call_sig", [], _) => flags.call_sig = true,
                 (":named", [], _) => flags.named = true,
+                (":named", [_], true) if argument.name.is_some() => {
+                    return fault(flag.name, "Named parameter with more than one name");
+                }
                 (":named", &[Term::Value(name)], _) => {
                     argument.name = Some(self.argument_name(name, receives)?);
                 }

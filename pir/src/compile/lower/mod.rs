@@ -40,13 +40,18 @@ impl<'a> Lines<'a> {
     }
 }
 
-pub fn lower(expansion: &Expansion, syntax: Syntax) -> Result<Program, CompileError> {
+pub fn lower(
+    expansion: &Expansion,
+    syntax: Syntax,
+    session: &mut super::Session,
+) -> Result<Program, CompileError> {
     let mut errors = Errors { expansion, found: Vec::new() };
     let lines = parse(expansion, &mut errors);
     // A line that did not parse may have declared what others use, so stop before blaming them.
     errors.check()?;
     let mut unit = Unit {
         syntax,
+        session,
         lines: &lines,
         locations: Vec::with_capacity(lines.order.len()),
         errors,
@@ -125,6 +130,7 @@ impl Errors<'_> {
 /// What the subs of a file share.
 struct Unit<'a> {
     syntax: Syntax,
+    session: &'a mut super::Session,
     lines: &'a Lines<'a>,
     /// Each line's place, as `.line` and `.file` would have it.
     locations: Vec<Location>,

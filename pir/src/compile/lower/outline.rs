@@ -3,7 +3,7 @@
 use super::{Lowered, Unit};
 use crate::compile::error::fault;
 use crate::compile::syntax::{Flag, Rule, Statement, Term, Token, kind_named};
-use crate::{Location, MultiType, StringId, Sub, Syntax};
+use crate::{Location, MultiType, StringId, Sub, SubId, Syntax};
 use hashbrown::{HashMap, HashSet};
 use std::ops::Range;
 
@@ -176,12 +176,15 @@ impl<'a> Unit<'a> {
             (":nsentry", [] | [_]) => sub.nsentry = given_name,
             (":subid", [] | [_]) => sub.subid = given_name.unwrap_or(sub.name),
             (":instanceof", &[class]) => sub.instance_of = Some(class),
-            (":outer", [outer]) => {
-                let Some(found) = self.subs.outer(*outer) else {
-                    let message = format!("Undefined :outer sub '{}'.", self.program[*outer]);
-                    return fault(flag.name, message);
-                };
-                sub.outer = Some(found);
+            (":outer", &[outer]) => {
+                sub.outer = self.subs.outer(outer);
+                if sub.outer.is_none() {
+                    let name = self.program[outer].to_string();
+                    if !self.session.running_sub.contains(&name) {
+                        return fault(flag.name, format!("Undefined :outer sub '{name}'."));
+                    }
+                    self.session.nested.push(SubId(self.program.subs.len() as u32));
+                }
             }
             _ => return fault(flag.name, format!("syntax error, unexpected {}", flag.name)),
         }

@@ -98,6 +98,10 @@ impl<E: ArrayElement> ResizableArray<E> {
     #[vtable]
     fn delete_keyed(this: Ref<Self>, rt: &Runtime, key: Value) -> Res<()> {
         let (at, rest) = Self::locate(this, rt, key)?;
+        // As on Parrot, dropping the first string or PMC of none is no error.
+        if at == Some(0) && this.items.is_empty() && matches!(E::KIND, Kind::Str | Kind::Pmc) {
+            return Ok(());
+        }
         let at = at.filter(|&at| at < this.items.len());
         let at = at.ok_or_else(|| Self::bad_index(rt, "delete"))?;
         let item = this.peek(Some(at));

@@ -34,7 +34,11 @@ fn array<E: crate::types::ArrayElement>(rt: &Runtime, items: impl Iterator<Item 
 
 pub(super) fn answer(class: Class, rt: &Runtime, what: Str) -> Res<Pmc> {
     let object = class.object();
-    let classes = |list: &[Class]| array(rt, list.iter().map(|class| class.pmc()));
+    // As on Parrot, the abstract `scalar` is not listed.
+    let scalar = *rt.class_of::<crate::types::Scalar>();
+    let classes = |list: &[Class]| {
+        array(rt, list.iter().filter(|&&one| one != scalar || one == class).map(|one| one.pmc()))
+    };
     let indexes = |list: &[usize]| array(rt, list.iter().map(|&index| index as i64));
     match what.to_string().as_str() {
         "name" => Ok(rt.new_string(object.name.get())),
