@@ -5,6 +5,9 @@
 .include 'except_types.pasm'
 .include 'except_severity.pasm'
 
+# Resuming a native call that has been unwound, by `finalize` or by the end of the handler's frame.
+.macro_const NO_RUNLOOP 'missing runloop: the native call that this code returns to has ended'
+
 .sub main :main
     .include 'test_more.pir'
     $P0 = newclass 'Touchy'
@@ -166,8 +169,8 @@
     pop_eh
     is($I0, 1501, 'native calls that handlers leave behind do not pile up')
     $P1 = catch_and_return($P0)
-    $S0 = resume_late($P1)
-    is($S0, 'refused', "they end with the handler's frame")
+    $P1 = $P1['resume']
+    .fails({$P1()}, .NO_RUNLOOP)
 .end
 
 .sub catch_and_return
@@ -180,20 +183,6 @@
     .return ($P0)
 .end
 
-# The override runs on, but has nothing to return to.
-.sub resume_late
-    .param pmc exception
-    $P0 = new 'ExceptionHandler'
-    set_label $P0, refused
-    set_global ['Touchy'], 'on_failure', $P0
-    $P0 = exception['resume']
-    $P0()
-  refused:
-    null $P0
-    set_global ['Touchy'], 'on_failure', $P0
-    .return ('refused')
-.end
-
 .sub finalizing
     $P0 = touchy_array()
     push_eh caught
@@ -202,16 +191,12 @@
     .get_results ($P1)
     pop_eh
     finalize $P1
-    $S0 = resume_late($P1)
-    is($S0, 'refused', '... and with finalize')
+    $P1 = $P1['resume']
+    .fails({$P1()}, .NO_RUNLOOP)
 .end
 
 .namespace ['Touchy']
 .sub get_string :vtable
     die 'touched'
-    $P0 = get_global 'on_failure'
-    if null $P0 goto done
-    push_eh $P0
-  done:
     .return ('calm')
 .end
