@@ -10,8 +10,14 @@ fn corella(torture: bool) -> Command {
     command
 }
 
-fn prove(torture: bool) {
-    let output = corella(torture).args(["prove", "-r", "-j2", "t"]).output().unwrap();
+#[cfg(feature = "jit")]
+fn compiling_after(threshold: &str, mut command: Command) -> Command {
+    command.env("CORELLA_JIT_THRESHOLD", threshold);
+    command
+}
+
+fn prove(mut corella: Command, folder: &str) {
+    let output = corella.args(["prove", "-r", "-j2", folder]).output().unwrap();
     let report = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
     assert!(output.status.success() && report.contains("Result: PASS"), "{report}");
 }
@@ -35,12 +41,38 @@ fn run_cases(folder: &str, options: &[&str], torture: bool) {
 
 #[test]
 fn every_tap_test_passes() {
-    prove(false);
+    prove(corella(false), "t");
 }
 
 #[test]
 fn every_tap_test_passes_in_torture_mode() {
-    prove(true);
+    prove(corella(true), "t");
+}
+
+#[test]
+#[cfg(feature = "jit")]
+fn every_tap_test_passes_when_compiled_at_once() {
+    prove(compiling_after("0", corella(false)), "t");
+}
+
+#[test]
+#[cfg(feature = "jit")]
+fn every_tap_test_passes_when_compiled_at_once_in_torture_mode() {
+    prove(compiling_after("0", corella(true)), "t");
+}
+
+/// Code that has run a few times is compiled with more of its calls inlined.
+#[test]
+#[cfg(feature = "jit")]
+fn the_tests_of_the_jit_pass_when_compiled_later() {
+    prove(compiling_after("3", corella(false)), "t/jit");
+    prove(compiling_after("20", corella(false)), "t/jit");
+}
+
+#[test]
+#[cfg(feature = "jit")]
+fn the_behaviour_cases_hold_when_compiled_at_once() {
+    run_cases("behaviour", &["--jit-threshold", "0"], false);
 }
 
 #[test]

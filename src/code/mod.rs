@@ -198,6 +198,13 @@ impl Code {
         self.namespace_pmc().cast().unwrap_or_else(|| vm.hll_namespace(self.hll))
     }
 
+    /// Notes that it has an outer scope or is one. Compiled code may have assumed otherwise.
+    pub fn make_scoped(self, vm: &Vm) {
+        if !self.is_scoped.replace(true) && self.linked().is_some() {
+            pmc::Host::behaviour_changed(vm);
+        }
+    }
+
     pub fn empty_pool(self) {
         self.pool.set(None);
         self.is_pooling.set(false);

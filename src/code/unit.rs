@@ -165,7 +165,9 @@ impl Vm {
         let sub_at = |index: usize| unit.subs.get(index).unwrap_or_default();
         for (index, source) in program.subs.iter().enumerate() {
             if let Some(outer) = source.outer {
-                sub_at(index).expect::<Sub>(self)?.nest_in(sub_at(outer.0 as usize).expect(self)?);
+                sub_at(index)
+                    .expect::<Sub>(self)?
+                    .nest_in(self, sub_at(outer.0 as usize).expect(self)?);
             }
         }
         for (id, constant) in program.constants.iter().enumerate() {

@@ -194,7 +194,8 @@ fn new_initialized(vm: &Vm, frame: Frame, pc: Pc) -> Res<Pc> {
     };
     vm.pc.set(pc);
     vm.safepoint()?;
-    let initializer = only_initializer(class);
+    // A plain call needs the object in its register first, which a handler here would see.
+    let initializer = only_initializer(class).filter(|_| frame.handlers.get().is_null());
     let object =
         if initializer.is_some() { class.allocate(vm) } else { class.instantiate(vm, None)? };
     frame.set(vm, pc.register(0), object.into())?;

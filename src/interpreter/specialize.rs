@@ -279,11 +279,15 @@ impl Operation<'_> {
         let (quick, kind) = on_array(want)
             .or_else(|| (want != Kind::Str).then(|| on_array(Kind::Pmc))?)
             .or_else(|| {
-                self.on::<HashIterator>(1, Quick::Take)
-                    .filter(|_| want == Kind::Str)
+                (want == Kind::Str)
+                    .then(|| self.on::<HashIterator>(1, Quick::Take))?
                     .zip(Some(want))
             })
-            .or_else(|| self.on::<StringIterator>(1, Quick::Take).zip(Some(want)))?;
+            .or_else(|| {
+                (want != Kind::Pmc)
+                    .then(|| self.on::<StringIterator>(1, Quick::Take))?
+                    .zip(Some(want))
+            })?;
         self.pc.detail.set(kind as u16);
         Some(quick)
     }

@@ -82,6 +82,9 @@ pub struct CodeState {
     pub light_results: OnceCell<Vec<Kind>>,
     /// Calls the light form for native code, if that can be done.
     pub(super) gate: OnceCell<Option<Executable>>,
+    /// Whether a continuation has captured one of its frames. Then any op that calls or throws may
+    /// return again, and read registers that look dead.
+    pub is_resumable: Cell<bool>,
     pub is_compiling_light: Cell<bool>,
     /// Roughly how many of its ops the interpreter has run.
     pub heat: Cell<u64>,

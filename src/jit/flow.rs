@@ -24,6 +24,10 @@ impl Registers {
         self.0[register / 64] |= 1 << (register % 64);
     }
 
+    fn meets(&self, other: &Registers) -> bool {
+        self.0.iter().zip(&other.0).any(|(word, other)| word & other != 0)
+    }
+
     pub fn add(&mut self, other: &Registers) {
         self.0.iter_mut().zip(&other.0).for_each(|(word, other)| *word |= other);
     }
@@ -124,6 +128,21 @@ impl Flow {
             self.live[index] = live;
         }
         changed
+    }
+
+    /// Whether the code at a taken label may read what an instruction writes before setting it.
+    pub fn is_read_at_labels(&self, code: Code, instruction: usize) -> bool {
+        let registers = &self.writes[instruction];
+        let (mut unvisited, mut seen) = (self.taken_labels.clone(), vec![false; self.live.len()]);
+        while let Some(index) = unvisited.pop() {
+            if self.reads[index].meets(registers) {
+                return true;
+            }
+            if !std::mem::replace(&mut seen[index], true) && !self.writes[index].meets(registers) {
+                unvisited.extend(successors(&code.source().code, index));
+            }
+        }
+        false
     }
 
     fn block_of(&self, index: usize) -> usize {

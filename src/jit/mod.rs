@@ -27,6 +27,7 @@ pub use runtime::{LightCall, call_light, enter, resume_after_light};
 use crate::Vm;
 use crate::code::{Code, Pc};
 use crate::interpreter::Quick;
+use crate::vm::frame::CHAIN;
 use compiled::Compiled;
 use pmc::Pmc;
 use std::cell::{Cell, OnceCell, RefCell};
@@ -204,6 +205,7 @@ pub fn report_heat(vm: &Vm, code: Code, pc: Pc) {
         return;
     }
     remove_hooks(code);
+    code.jit.is_resumable.set(code.jit.is_resumable.get() || vm.frame().has(CHAIN));
     if let Some((compiled, entries)) = emit::compile_framed(vm, code, threshold == 0) {
         for (number, &index) in entries.iter().enumerate() {
             all[index].quick.set(Quick::Compiled);

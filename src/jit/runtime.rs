@@ -13,6 +13,7 @@ use crate::code::{Instruction, Pc};
 use crate::interpreter::{self, Quick};
 use crate::types::Sub;
 use crate::vm::Frame;
+use crate::vm::frame::CHAIN;
 use pmc::heap::RawCell;
 use pmc::prelude::*;
 
@@ -26,6 +27,11 @@ pub fn enter(vm: &Vm, frame: Frame, pc: Pc) -> Res<(Pc, Quick)> {
     let jit = &vm.jit;
     vm.pc.set(pc);
     vm.safepoint()?;
+    if !suits_compiled_code(frame) {
+        frame.code.jit.is_resumable.set(true);
+        jit.discard_framed(frame.code);
+        return Ok((pc, pc.plain.get()));
+    }
     jit.active.set(jit.active.get() + 1);
     let outcome = call_compiled(frame, pc);
     jit.active.set(jit.active.get() - 1);
@@ -44,6 +50,11 @@ fn interpret(vm: &Vm, outcome: usize) -> Res<(Pc, Quick)> {
     // SAFETY: any other outcome is the address of an instruction.
     let next = Pc::of(unsafe { &*((outcome & !EXITED) as *const Instruction) });
     Ok((next, if outcome & EXITED == 0 { next.quick.get() } else { next.plain.get() }))
+}
+
+#[inline(always)]
+fn suits_compiled_code(frame: Frame) -> bool {
+    !frame.has(CHAIN) || frame.code.jit.is_resumable.get()
 }
 
 #[inline(always)]
@@ -79,7 +90,8 @@ pub extern "C" fn run_framed(vm: &Vm, frame: Frame, pc: Pc) -> usize {
             if next.quick.get() == Quick::Compiled
                 && callee.caller() == Some(frame)
                 && !vm.heap.wants_collection().get()
-                && !vm.heap.stack_is_exhausted() =>
+                && suits_compiled_code(callee)
+                && !vm.heap.stack_is_low() =>
         {
             call_compiled(callee, next)
         }
@@ -292,7 +304,7 @@ pub fn call_light(vm: &Vm, callable: Pmc, args: Args) -> LightCall {
         *word = value.to_bits();
     }
     let by_stack =
-        (words.as_ptr() as i64 - vm.heap.stack_floor().get() as i64) >> LIGHT_FRAME_SHIFT;
+        (words.as_ptr() as i64 - vm.heap.stack_reserve().get() as i64) >> LIGHT_FRAME_SHIFT;
     let room = by_stack
         .min(i64::from(vm.recursion_limit.get()) - i64::from(frame.depth.get()) - DEPTH_MARGIN)
         - 1;

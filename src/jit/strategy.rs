@@ -203,14 +203,18 @@ impl<'a> Strategist<'a> {
     pub fn strategy(&self, code: Code, pc: Pc) -> Strategy {
         let quick = pc.plain.get();
         let info = code.source().code[code.index_of(pc)].op.info();
-        // Reading `proxy`, with a class, depends on which sub is running.
+        // Reading `proxy` depends on which sub is running, and a warning says where it arose.
+        let is_proxy =
+            || matches!(code.constant(pc.register(2)), Some(Value::Str(name)) if name == "proxy");
         let is_restartable = RESTARTABLE.contains(&info.name)
             && !(info.name.ends_with("attribute") && info.operands.len() == 4)
+            && !(info.name == "getattribute" && is_proxy())
             && !pc.calls_back.get();
         let is_taking_pmc =
             matches!(info.name, "pop" | "shift") && pc.kind(0) == Kind::Pmc && !pc.calls_back.get();
         let general = match info.effect {
             Effect::Pure | Effect::Throws => Fallback::Frameless,
+            Effect::Calls if self.vm.warnings.may_be_on() => Fallback::Framed,
             Effect::Calls if is_restartable || is_taking_pmc => Fallback::Frameless,
             _ => Fallback::Framed,
         };
@@ -297,6 +301,10 @@ impl<'a> Strategist<'a> {
                     pc.misses.get() == 0,
                 ));
             }
+            // The object is in its register while `init` runs, which a handler must not see.
+            Quick::NewInitialized if code.flow().is_read_at_labels(code, code.index_of(pc)) => {
+                return None;
+            }
             Quick::NewInitialized => {
                 let sub = interpreter::only_initializer(class()?)?;
                 return Some((
@@ -317,7 +325,9 @@ impl<'a> Strategist<'a> {
                 .map(|entry| entry.get().0)
                 .filter(|&word| word != NO_CLASS);
             let method = |word| {
-                let method = interpreter::guarded_class(word)?.resolve_method(vm, name);
+                let is_plain = |class: &Class| !class.customizes(Entry::find_method);
+                let method =
+                    interpreter::guarded_class(word).filter(is_plain)?.resolve_method(vm, name);
                 Some((code_of(method)?, Selection::Method(word, method)))
             };
             let selections: Vec<_> = words.filter_map(method).collect();

@@ -33,6 +33,11 @@ impl Switches {
             != 0
     }
 
+    /// Whether any flag is on anywhere, or ever has been.
+    pub fn may_be_on(&self) -> bool {
+        self.initial.get() | self.varied.get() != 0
+    }
+
     #[cold]
     fn current(&self, vm: &Vm) -> i64 {
         let contexts = vm.frame().chain().filter_map(|frame| frame.context().cast::<CallContext>());
@@ -43,7 +48,11 @@ impl Switches {
     pub fn turn(&self, vm: &Vm, flags: i64, on: bool) {
         let (old, flags) = (self.current(vm), flags & (CHANGED - 1));
         let new = if on { old | flags } else { old & !flags };
+        let was_off = !self.may_be_on();
         self.varied.set(self.varied.get() | old ^ new);
+        if was_off && self.may_be_on() {
+            pmc::Host::behaviour_changed(vm);
+        }
         (self.in_context)(&CallContext::of(vm, vm.frame())).set(new | CHANGED);
     }
 }

@@ -58,9 +58,9 @@ impl Sub {
     }
 
     /// Makes `outer` the sub whose scope it sees.
-    pub fn nest_in(&self, outer: Ref<Sub>) {
+    pub fn nest_in(&self, vm: &Vm, outer: Ref<Sub>) {
         self.outer_sub.set(outer.pmc());
-        [self.code(), outer.code()].iter().flatten().for_each(|code| code.is_scoped.set(true));
+        [self.code(), outer.code()].iter().flatten().for_each(|code| code.make_scoped(vm));
         outer.code().inspect(|code| code.encloses.set(true));
     }
 
@@ -181,7 +181,7 @@ impl Sub {
     /// Nests it in another sub. If that is running, it closes over the latest such call.
     #[method]
     pub fn set_outer(this: Ref<Self>, vm: &Vm, outer: Ref<Sub>) {
-        this.nest_in(outer);
+        this.nest_in(vm, outer);
         let running = vm.frame().chain().find(|frame| Some(frame.code) == outer.code());
         this.outer_frame.set(running.map_or(FrameRef(None), Frame::capture));
         vm.invalidate_caches();
@@ -192,6 +192,7 @@ impl Sub {
     fn set_outer_ctx(this: Ref<Self>, vm: &Vm, context: Pmc) -> Res<()> {
         let context =
             context.non_null().map(|context| context.expect::<CallContext>(vm)).transpose()?;
+        this.code().inspect(|code| code.make_scoped(vm));
         this.outer_frame.set(context.map_or(FrameRef(None), |context| context.frame.get()));
         vm.invalidate_caches();
         Ok(())

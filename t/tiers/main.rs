@@ -35,9 +35,12 @@ fn fault(seed: u64) -> Option<String> {
     for (threshold, torture) in SETTINGS.into_iter().cycle().skip(seed as usize % 4).take(2) {
         let actual = run(&path, &["--jit-threshold", threshold], torture);
         if actual != expected {
-            let difference = expected.lines().zip(actual.lines()).find(|(left, right)| left != right);
+            let difference =
+                expected.lines().zip(actual.lines()).find(|(left, right)| left != right);
             let path = path.display();
-            return Some(format!("{path}, threshold {threshold}, torture {torture}: {difference:.150?}"));
+            return Some(format!(
+                "{path}, threshold {threshold}, torture {torture}: {difference:.150?}"
+            ));
         }
     }
     fs::remove_file(path).unwrap();

@@ -211,7 +211,8 @@ impl Generator {
         self.scope.has_lexicals = true;
         let cost = self.finish_sub();
         self.offer(&format!("$P2# = get_hll_global 'closure{index}'; $P2#"), signature, cost);
-        let (call, inner) = (self.callees.last().cloned(), std::mem::replace(&mut self.text, earlier));
+        let (call, inner) =
+            (self.callees.last().cloned(), std::mem::replace(&mut self.text, earlier));
 
         self.start_sub(&format!("outer{index}"), &Signature::default());
         self.emit(&format!(
@@ -233,7 +234,9 @@ impl Generator {
         self.scope.results = None;
         self.emit("again:; push_eh failed");
         self.block(1);
-        self.emit("failed:; pop_eh; .yield ({V}); {add|sub} {i}, {I}; .yield ({p}); goto again; .end");
+        self.emit(
+            "failed:; pop_eh; .yield ({V}); {add|sub} {i}, {I}; .yield ({p}); goto again; .end",
+        );
         self.offer(&format!("co{index}"), plain("", "p"), self.scope.cost);
     }
 
@@ -310,7 +313,9 @@ impl Generator {
                 ),
                 Passing::Slurpy => (
                     ":slurpy",
-                    format!("{{i}} = elements x{index}; unless x{index} goto L#; {{p}} = x{index}[0]; L#:"),
+                    format!(
+                        "{{i}} = elements x{index}; unless x{index} goto L#; {{p}} = x{index}[0]; L#:"
+                    ),
                 ),
             };
             self.emit(&format!(".param {name} x{index} {flags}"));
@@ -364,18 +369,29 @@ impl Generator {
     }
 
     fn object(&mut self) -> String {
-        if self.one_in(3) { "$P# = new '{A|B|C|D}'; ".into() } else { self.element_of("objects", 4) }
+        if self.one_in(3) {
+            "$P# = new '{A|B|C|D}'; ".into()
+        } else {
+            self.element_of("objects", 4)
+        }
     }
 
     fn simple(&mut self) {
         let (before, templates) = match self.rng.usize(..40) {
             0..4 if self.scope.has_lexicals => {
-                let uses = ["{p} = find_lex 'a'", "{i} = find_lex 'b'", "store_lex 'a', {p}", "store_lex 'b', {i}"];
+                let uses = [
+                    "{p} = find_lex 'a'",
+                    "{i} = find_lex 'b'",
+                    "store_lex 'a', {p}",
+                    "store_lex 'b', {i}",
+                ];
                 return self.emit_one_of("", &uses);
             }
             4..12 if !self.callees.is_empty() => {
                 let callee = self.pick(&self.callees.clone());
-                return if self.can_afford(callee.cost) { self.call(&callee) };
+                return if self.can_afford(callee.cost) {
+                    self.call(&callee)
+                };
             }
             12..15 => (self.element_of("arrays", 6), ON_ARRAY),
             15..17 => (self.element_of("arrays", 5), ON_LIST),

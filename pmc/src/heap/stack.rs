@@ -17,6 +17,7 @@ pub(super) struct NativeStack {
     base: Cell<usize>,
     budget: Cell<Option<usize>>,
     floor: Cell<usize>,
+    reserve: Cell<usize>,
     pins: RefCell<Vec<RawCell>>,
 }
 
@@ -81,6 +82,8 @@ impl Heap {
         let budget = self.native_stack.budget.get().unwrap_or(DEFAULT_STACK_BUDGET);
         let floor = &self.native_stack.floor;
         let _restore = Restore(floor, floor.replace(base.get().saturating_sub(budget)));
+        let reserve = &self.native_stack.reserve;
+        let _restore = Restore(reserve, reserve.replace(floor.get() + budget / 4));
         below(body)
     }
 
@@ -89,15 +92,21 @@ impl Heap {
         self.native_stack.budget.set(Some(bytes));
     }
 
-    /// The lowest address that the native stack should grow to.
+    /// Where the last part of the native stack begins. Compiled code, which can do without the
+    /// stack, leaves that part to native code, which cannot.
     #[inline]
-    pub fn stack_floor(&self) -> &Cell<usize> {
-        &self.native_stack.floor
+    pub fn stack_reserve(&self) -> &Cell<usize> {
+        &self.native_stack.reserve
+    }
+
+    #[inline]
+    pub fn stack_is_low(&self) -> bool {
+        stack_position() < self.stack_reserve().get()
     }
 
     #[inline]
     pub fn stack_is_exhausted(&self) -> bool {
-        stack_position() < self.stack_floor().get()
+        stack_position() < self.native_stack.floor.get()
     }
 }
 

@@ -247,7 +247,7 @@ pub fn thaw_sub(vm: &Vm, sub: Pmc, reference: &[Value], scopes: &mut Scopes) -> 
         sub.outer_sub.set(loaded.outer_sub.get());
     }
     if let Some(scope) = scope {
-        code.is_scoped.set(true);
+        code.make_scoped(vm);
         sub.outer_frame.set(scope.capture());
     }
     Ok(())

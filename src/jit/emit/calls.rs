@@ -255,7 +255,7 @@ impl Emitter<'_> {
                 let by_limit = frame.map_or(address, |frame| self.room_below(frame));
                 let (pointer, floor) = (
                     self.ins().get_stack_pointer(I64),
-                    self.load_from(I64, self.vm.heap.stack_floor()),
+                    self.load_from(I64, self.vm.heap.stack_reserve()),
                 );
                 let bytes = self.ins().isub(pointer, floor);
                 let by_stack = self.ins().sshr_imm_s(bytes, i64::from(LIGHT_FRAME_SHIFT));

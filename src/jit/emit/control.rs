@@ -1,7 +1,7 @@
 //! Blocks, branches and loops.
 
 use super::ir::Value;
-use super::state::{Content, Edge, NOT_NULL, Slot, State, UNKNOWN};
+use super::state::{Content, Edge, Slot, State, UNKNOWN};
 use super::{Emitter, I64};
 use crate::code::Pc;
 use crate::interpreter::Quick;
@@ -48,6 +48,14 @@ impl Emitter<'_> {
                 }
             }
             self.go_to(block.instructions.end);
+        }
+        // These lead back to a loop whose start no path has reached.
+        for (target, edges) in std::mem::take(&mut self.activation_mut().incoming) {
+            self.begin_instruction(self.pc_at(target), Fallback::Exit);
+            for edge in edges {
+                self.switch_to(edge);
+                self.exit(Reason::Unexplored);
+            }
         }
     }
 
@@ -133,9 +141,9 @@ impl Emitter<'_> {
                 Slot::holding(Content::Constant(0))
             };
         }
-        // What callers know of their objects may not survive the loop.
+        // What callers know of their objects may not hold on every way in, or survive the loop.
         for slot in &mut state.slots[..base] {
-            slot.class = slot.class.min(NOT_NULL);
+            slot.class = UNKNOWN;
         }
         // Check the class of an object that stays the same once, before the loop.
         if self.pc().misses.get() == 0 {

@@ -4,6 +4,7 @@ use super::Emitter;
 use super::ir::{Block, I8, I32, I64, InstBuilder, IntCC, Value, WORD, address_of};
 use super::state::{Content, Edge, NOT_NULL, Slot, offset_of_slot};
 use crate::code::Pc;
+use crate::interpreter::Quick;
 use crate::jit::compiled::{Exit, ExitFrame, Origin, Reason};
 use crate::jit::runtime;
 use crate::jit::strategy::Fallback;
@@ -104,8 +105,11 @@ impl Emitter<'_> {
                 self.state.slots[activation.base..][..flow.register_count].iter().enumerate()
             {
                 // If the op throws and is resumed, its result register keeps its old value.
+                // `new` has its object there while `init` runs.
                 let is_read = flow.live[index].contains(position)
-                    || flow.writes[index].contains(position) && reason == Reason::Failed;
+                    || flow.writes[index].contains(position)
+                        && (reason == Reason::Failed
+                            || activation.pc.plain.get() == Quick::NewInitialized);
                 let is_needed = match activation.sub {
                     None => slot.dirty && (is_read || self.resumable.contains(position)),
                     Some(_) => is_read && slot.content != Content::Constant(0),

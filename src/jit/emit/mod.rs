@@ -26,6 +26,7 @@ use cranelift_codegen::ir::{
 };
 use cranelift_codegen::isa::CallConv;
 use hashbrown::HashMap;
+use pir::ops::Effect;
 use pmc::{Kind, Pmc};
 use state::{Content, Edge, Slot, State};
 use std::cell::{Cell, OnceCell};
@@ -227,9 +228,14 @@ impl Emitter<'_> {
         self.frame = Some(parameters[0]);
         self.push_activation(code, None);
         let flow = code.flow();
-        for pc in executed(code).filter(|&pc| self.strategist.strategy(code, pc).needs_frame()) {
-            let index = code.index_of(pc);
-            if let Some(mut live) = flow.live.get(index + 1).cloned() {
+        for (index, source) in code.source().code.iter().enumerate() {
+            let (info, pc) = (source.op.info(), Pc::of(&code.instructions()[index]));
+            let Some(mut live) = flow.live.get(index + 1).cloned() else { break };
+            if code.jit.is_resumable.get() && info.effect != Effect::Pure
+                || info.name == "local_branch"
+            {
+                self.resumable.add(&live);
+            } else if self.strategist.strategy(code, pc).needs_frame() {
                 live.remove(&flow.writes[index]);
                 self.resumable.add(&live);
             }

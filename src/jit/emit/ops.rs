@@ -10,7 +10,7 @@ use crate::jit::{frameless, runtime};
 use pir::ops::{Direction, Effect, OpInfo, Type};
 use pmc::Kind;
 
-/// The ops that may call PIR but, when they do not, change no object's class and no lookup.
+/// The ops that may call PIR but, when they do not, change no object's class.
 const READING_OPS: &[&str] = &[
     "exists",
     "defined",
@@ -29,7 +29,6 @@ const READING_OPS: &[&str] = &[
     "cmp",
     "join",
     "split",
-    "sprintf",
     "new",
     "typeof",
     "isa",
@@ -125,10 +124,13 @@ impl Emitter<'_> {
             self.exit_if(has_failed, Reason::Failed);
         }
         let has_result = info.operands.first().is_some_and(|first| first.0 != Direction::In);
-        if info.effect == Effect::Calls
-            && !(READING_OPS.contains(&info.name) || info.name == "set" && has_result)
-        {
-            self.forget_classes();
+        if info.effect == Effect::Calls {
+            // Even a `push` changes the epoch, if it is onto a MultiSub.
+            self.state.is_validated = false;
+            let only_gives = has_result && matches!(info.name, "set" | "sprintf");
+            if !only_gives && !READING_OPS.contains(&info.name) {
+                self.forget_classes();
+            }
         }
         if self.label().is_some() {
             self.branch_to_label(status);
