@@ -134,14 +134,20 @@ impl<K: TableKey, V> Table<K, V> {
 
     #[inline(always)]
     fn position(&self, key: &K, hash: u32) -> Option<usize> {
-        let matches =
-            |entry: &Entry<K, V>| entry.hash == hash && entry.is_live() && entry.key == *key;
-        if self.entries.len() <= SMALL {
-            return self.entries.iter().position(matches);
+        #[inline(always)]
+        fn matches<K: TableKey, V>(entry: &Entry<K, V>, key: &K, hash: u32) -> bool {
+            entry.hash == hash && entry.is_live() && entry.key == *key
         }
-        self.index
-            .find(widen(hash), |&at| matches(&self.entries[at as usize]))
-            .map(|&at| at as usize)
+        if self.entries.len() <= SMALL {
+            return self.entries.iter().position(|entry| matches(entry, key, hash));
+        }
+        let mut candidates = self.index.iter_hash(widen(hash));
+        loop {
+            let at = *candidates.next()? as usize;
+            if matches(&self.entries[at], key, hash) {
+                return Some(at);
+            }
+        }
     }
 
     #[inline]

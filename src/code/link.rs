@@ -51,9 +51,11 @@ pub fn link(vm: &Vm, code: Code) -> Body {
     for lexical in &sub.lexicals {
         lexicals.insert(linker.string(lexical.name), linker.register(lexical.register));
     }
+    let parameters = parameters.map(|first| linker.parameters(&first.operands[0]));
+    linker.words.resize(linker.words.len().next_multiple_of(2), 0);
     Body {
         instructions: instructions.into(),
-        parameters: parameters.map(|_| linker.parameters(&sub.code[0].operands[0])),
+        parameters,
         takes_parameters_late: sub.code.iter().skip(1).any(is_get_params),
         lexicals,
         first_register: linker.first_register,

@@ -10,7 +10,7 @@ use crate::code::{Destination, Pc};
 use crate::vm::Frame;
 use crate::vm::frame::{CAPTURED, COROUTINE};
 use pmc::heap::write_barrier;
-use pmc::number::{shortcut, unboxed};
+use pmc::number::{plain_result, shortcut, unboxed};
 use pmc::object::Element;
 use pmc::prelude::*;
 use pmc::types::{Global, NameSpace};
@@ -47,7 +47,7 @@ macro_rules! boxed_arithmetic {
     ($($new:ident $(, $in_place:ident)? = $op:ident;)*) => {$(
         #[inline(always)]
         pub fn $new(&mut self) -> Option<Pc> {
-            match shortcut(self.vm, self.read(1), BinaryOp::$op, self.value(2))? {
+            match plain_result(self.vm, self.read(1), BinaryOp::$op, self.value(2))? {
                 Value::Int(int) => self.allocating(|vm| vm.new_integer(int)),
                 Value::Num(num) => self.allocating(|vm| vm.new_float(num)),
                 _ => None,

@@ -88,9 +88,9 @@ macro_rules! interpreter_loop {
         /// Runs one instruction, for compiled code.
         #[cfg(feature = "jit")]
         #[inline(always)]
-        pub fn run_one(vm: &Vm, frame: Frame, pc: Pc) -> Res<Pc> {
+        pub fn run_one(vm: &Vm, frame: Frame, pc: Pc, quick: Quick) -> Res<Pc> {
             let mut at = Running { vm, frame, pc };
-            match pc.plain.get() {
+            match quick {
                 $(Quick::$fast => at.$function().map_or_else(|| miss(vm, frame, pc), Ok),)*
                 Quick::BuildKeys => step_with_keys(vm, frame, pc),
                 Quick::NewInitialized => new_initialized(vm, frame, pc),

@@ -236,7 +236,8 @@ impl Operation<'_> {
     }
 
     fn arithmetic(&self, left: usize, op: BinaryOp, quick: Quick) -> Option<Quick> {
-        pmc::number::shortcut(self.vm, self.object(left)?.0, op, self.value(left + 1))?;
+        let compute = if left == 0 { pmc::number::shortcut } else { pmc::number::plain_result };
+        compute(self.vm, self.object(left)?.0, op, self.value(left + 1))?;
         self.numbers(left, 0, quick)
     }
 

@@ -176,9 +176,12 @@ impl Jit {
     }
 }
 
+/// Leaves only the counters of loops that have not run yet.
 fn remove_hooks(code: Code) {
     for instruction in code.instructions() {
-        if matches!(instruction.quick.get(), Quick::Count | Quick::Compiled) {
+        let is_spent =
+            instruction.quick.get() == Quick::Count && instruction.plain.get() != Quick::Fresh;
+        if is_spent || instruction.quick.get() == Quick::Compiled {
             instruction.quick.set(instruction.plain.get());
         }
     }
@@ -204,6 +207,8 @@ pub fn report_heat(vm: &Vm, code: Code, pc: Pc) {
     if heat < count(all) * patience || pc.plain.get() == Quick::Fresh {
         return;
     }
+    // A loop that compiled code had never seen is hot now.
+    jit.discard_framed(code);
     remove_hooks(code);
     code.jit.is_resumable.set(code.jit.is_resumable.get() || vm.frame().has(CHAIN));
     if let Some((compiled, entries)) = emit::compile_framed(vm, code, threshold == 0) {

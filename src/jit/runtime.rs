@@ -78,12 +78,35 @@ fn outcome(vm: &Vm, result: Res<Pc>, tag: usize) -> usize {
     )
 }
 
+/// [`run_framed`] for an instruction of this form. The forms that never change have their own
+/// copies, which dispatch on nothing.
+pub fn framed_runner(quick: Quick) -> extern "C" fn(&Vm, Frame, Pc) -> usize {
+    macro_rules! runners {
+        ($($form:ident)*) => {{
+            extern "C" fn any(vm: &Vm, frame: Frame, pc: Pc) -> usize {
+                run_framed(vm, frame, pc, pc.plain.get())
+            }
+            match quick {
+                $(Quick::$form => {
+                    extern "C" fn runner(vm: &Vm, frame: Frame, pc: Pc) -> usize {
+                        run_framed(vm, frame, pc, Quick::$form)
+                    }
+                    runner
+                })*
+                _ => any,
+            }
+        }};
+    }
+    runners!(Generic Call CallNamed CallMethod ReturnOne YieldOne)
+}
+
 /// Has the interpreter run one instruction of the running frame, whose registers are written
 /// back. If that calls compiled code, runs that too. Compiled code goes on only if the outcome
 /// is an instruction that it expects, in the same frame.
-pub extern "C" fn run_framed(vm: &Vm, frame: Frame, pc: Pc) -> usize {
+#[inline(always)]
+fn run_framed(vm: &Vm, frame: Frame, pc: Pc, quick: Quick) -> usize {
     let generation = vm.jit.generation.get();
-    let result = interpreter::run_one(vm, frame, pc);
+    let result = interpreter::run_one(vm, frame, pc, quick);
     let callee = vm.frame();
     let outcome = match result {
         Ok(next)

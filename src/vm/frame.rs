@@ -109,7 +109,7 @@ impl Frame {
             // SAFETY: the linker pads the registers to whole steps, and there is at least one.
             // Volatile keeps this short loop from becoming a call.
             unsafe {
-                let step = frame.raw().byte_add(offset).cast::<Zeros>();
+                let step = frame.raw().byte_add(offset).cast::<TwoWords>();
                 step.write_volatile(std::mem::zeroed());
                 step.add(1).write_volatile(std::mem::zeroed());
             }
@@ -125,9 +125,14 @@ impl Frame {
         let skeleton = &code.body(vm).skeleton;
         code.start_pooling(vm);
         let cell = vm.heap.alloc(size_of_val(&**skeleton));
-        // SAFETY: the cell is new and as large as the skeleton, which is a whole blank frame.
+        // SAFETY: the cell is new and as large as the skeleton, which is a whole blank frame
+        // of an even number of words.
         unsafe {
-            cell.copy_from_nonoverlapping(skeleton.as_ptr().cast(), skeleton.len());
+            for step in 0..skeleton.len() / 2 {
+                cell.cast::<TwoWords>().add(step).write_volatile(
+                    skeleton.as_ptr().cast::<TwoWords>().add(step).read_unaligned(),
+                );
+            }
             Frame(NonNull::new_unchecked(cell.cast()))
         }
     }
@@ -292,8 +297,8 @@ impl Frame {
 }
 
 #[cfg(target_arch = "x86_64")]
-type Zeros = std::arch::x86_64::__m128i;
+type TwoWords = std::arch::x86_64::__m128i;
 #[cfg(not(target_arch = "x86_64"))]
-type Zeros = u128;
+type TwoWords = u128;
 
-const _: () = assert!(FIRST_CLEARED.is_multiple_of(16) && 2 * size_of::<Zeros>() == CLEAR_STEP);
+const _: () = assert!(FIRST_CLEARED.is_multiple_of(16) && 2 * size_of::<TwoWords>() == CLEAR_STEP);

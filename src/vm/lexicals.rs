@@ -24,7 +24,7 @@ impl Frame {
 
 impl Vm {
     /// The part of entering a sub that only nested and enclosing subs need.
-    #[inline(never)]
+    #[inline(always)]
     pub(crate) fn enter_scope(&self, frame: Frame, sub: Ref<Sub>) {
         if frame.outer().is_none() && !sub.outer_sub.get().is_null() {
             frame.set_outer(self.latest_scope(sub.outer_sub.get()));
@@ -36,6 +36,7 @@ impl Vm {
 
     /// The scope for a sub that was never closed over: the latest call of its `:outer`.
     /// If that was never called, it gets a frame that never runs.
+    #[inline(never)]
     fn latest_scope(&self, mut outer: Pmc) -> Option<Frame> {
         let mut uncalled = Vec::new();
         let mut scope = None;

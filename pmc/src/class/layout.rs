@@ -155,6 +155,7 @@ impl Layout {
     }
 
     /// The public attribute of this name: the one that `owner` declares, or the most derived.
+    #[inline]
     pub fn find(&self, owner: Option<Class>, name: Str) -> Option<&Slot> {
         let found = &self.slots[*self.by_name.get(&name)?];
         if owner.is_none() || found.attribute.owner == owner {
@@ -166,6 +167,7 @@ impl Layout {
     }
 
     /// The size of an instance in bytes.
+    #[inline]
     pub fn size(&self) -> usize {
         size_of_val(&*self.skeleton)
     }

@@ -92,14 +92,17 @@ impl Block {
         self.0.as_ptr().cast()
     }
 
+    #[inline]
     pub fn is_large(self) -> bool {
         self.header().space == LARGE
     }
 
+    #[inline]
     pub fn first_cell(self) -> RawCell {
         self.start().wrapping_add(FIRST_CELL).cast()
     }
 
+    #[inline]
     pub fn capacity(self) -> usize {
         (self.header().end - FIRST_CELL) / self.header().cell_size
     }
@@ -145,10 +148,15 @@ impl Block {
             while start < *end && self.is_marked(start) {
                 start += cell_size;
             }
-            limit = start;
-            while limit < *end && !self.is_marked(limit) {
-                limit += cell_size;
-            }
+            // SAFETY: these are the marks from `start` to the block's end.
+            let marks = unsafe {
+                std::slice::from_raw_parts(
+                    self.start().add(start / GRANULE),
+                    (*end - start) / GRANULE,
+                )
+            };
+            limit =
+                memchr::memchr2(OLD, REMEMBERED, marks).map_or(*end, |mark| start + mark * GRANULE);
         }
         allocated_to.set(limit);
         (start < limit)

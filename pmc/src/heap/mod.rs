@@ -45,6 +45,8 @@ const LARGEST_FINE_SIZE: usize = 256;
 /// The space after those of [`CELL_SIZES`] holds class objects and nothing else.
 const CLASS_SPACE: usize = CELL_SIZES.len();
 const SMALLEST_SPARE: usize = 256 << 10;
+/// This many bytes can be read past the end of any cell.
+pub(crate) const READ_SLACK: usize = 16;
 const CHUNK_SIZE: usize = 32 * BLOCK_SIZE;
 
 /// The run of free cells that a size class is allocating from.
@@ -216,7 +218,7 @@ impl Heap {
 
 impl Blocks {
     fn reserve(&mut self, bytes: usize) -> Option<*mut u8> {
-        let layout = Layout::from_size_align(bytes, BLOCK_SIZE).ok()?;
+        let layout = Layout::from_size_align(bytes.checked_add(READ_SLACK)?, BLOCK_SIZE).ok()?;
         // SAFETY: the size is not zero.
         let start = unsafe { alloc::alloc(layout) };
         (!start.is_null()).then(|| {
@@ -229,7 +231,10 @@ impl Blocks {
         if let Some(bytes) = self.regions.remove(&start) {
             // SAFETY: `reserve` made this region with this layout, and nothing in it is live.
             unsafe {
-                alloc::dealloc(start as _, Layout::from_size_align_unchecked(bytes, BLOCK_SIZE))
+                alloc::dealloc(
+                    start as _,
+                    Layout::from_size_align_unchecked(bytes + READ_SLACK, BLOCK_SIZE),
+                )
             }
         }
     }

@@ -8,7 +8,7 @@ use BinaryOp::{Add, Divide, FloorDivide, Modulus, Multiply, Subtract};
 /// `left op right` in a new object. Plain Integers and Floats need no vtable call.
 #[inline(always)]
 pub fn arithmetic(rt: &Runtime, left: Pmc, op: BinaryOp, right: Value) -> Res<Pmc> {
-    match shortcut(rt, left, op, right) {
+    match plain_result(rt, left, op, right) {
         Some(Value::Int(int)) => Ok(rt.new_integer(int)),
         Some(Value::Num(num)) => Ok(rt.new_float(num)),
         _ => match (unboxed(rt, left.into()), op, unboxed(rt, right)) {
@@ -29,6 +29,20 @@ pub fn in_place(rt: &Runtime, left: Pmc, op: BinaryOp, right: Value) -> Res<()> 
         _ => return left.i_arithmetic(rt, op, right),
     }
     Ok(())
+}
+
+/// The number in the new object, where the operands are plain and nothing can fail.
+#[inline(always)]
+pub fn plain_result(rt: &Runtime, left: Pmc, op: BinaryOp, right: Value) -> Option<Value> {
+    let widened = |right| {
+        on_floats(op, left.exactly(rt.core().integer)?.iv.get() as f64, right).map(Value::Num)
+    };
+    shortcut(rt, left, op, right).or_else(|| match (op, right) {
+        (Add | Subtract | Multiply | Divide, Value::Num(num)) => widened(num),
+        (Divide, Value::Int(int)) => widened(int as f64),
+        (Add | Subtract, Value::Pmc(boxed)) => widened(boxed.exactly(rt.core().float)?.fv.get()),
+        _ => None,
+    })
 }
 
 /// The cases that are the same in both forms and cannot fail. The result is always of the left

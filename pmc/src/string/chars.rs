@@ -60,29 +60,11 @@ impl<'a> Chars<'a> {
     }
 }
 
-/// Most strings are a few bytes, for which comparing both ends beats a call of `memcmp`.
-#[inline(always)]
-fn same_bytes(left: &[u8], right: &[u8]) -> bool {
-    #[inline(always)]
-    fn ends<const N: usize>(left: &[u8], right: &[u8]) -> bool {
-        left.first_chunk::<N>() == right.first_chunk()
-            && left.last_chunk::<N>() == right.last_chunk()
-    }
-    match left.len() {
-        len if len != right.len() => false,
-        0..2 => left.first() == right.first(),
-        2..4 => ends::<2>(left, right),
-        4..8 => ends::<4>(left, right),
-        8..=16 => ends::<8>(left, right),
-        _ => left == right,
-    }
-}
-
 impl PartialEq for Chars<'_> {
     #[inline(always)]
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
-            (Chars::Narrow(left), Chars::Narrow(right)) => same_bytes(left, right),
+            (Chars::Narrow(left), Chars::Narrow(right)) => left == right,
             (Chars::Wide(left), Chars::Wide(right)) => left == right,
             _ => self.len() == other.len() && self.cmp(other).is_eq(),
         }

@@ -67,7 +67,7 @@ impl Runtime {
 impl PartialEq for Str {
     #[inline(always)]
     fn eq(&self, other: &Str) -> bool {
-        self.is_same(*other) || self.chars() == other.chars()
+        self.is_same(*other) || self.has_same_chars(*other)
     }
 }
 

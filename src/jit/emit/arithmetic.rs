@@ -31,12 +31,7 @@ impl Emitter<'_> {
         let is_translated = match (name, types) {
             ("noop", _) => Some(()),
             ("set_addr" | "set_label", " I A") => {
-                let target =
-                    self.code().source().code[self.index()].taken_addresses().next().unwrap_or(0);
-                let address = self
-                    .code()
-                    .address_of(crate::code::Pc::of(&self.code().instructions()[target as usize]));
-                self.give_slot(Slot::holding(Content::Constant(address as u64)));
+                self.give_slot(Slot::holding(Content::Constant(self.label_address() as u64)));
                 Some(())
             }
             _ if types.ends_with(" L") => {

@@ -71,6 +71,9 @@ impl Emitter<'_> {
                 self.convert(int, Kind::Int, to)
             }
             (Kind::Pmc, _) => Slot::value(self.unbox(slot, self.box_class(to), to)),
+            (Kind::Int, Kind::Num) if let Content::Constant(int) = slot.content => {
+                Slot::holding(Content::Constant((int as i64 as f64).to_bits()))
+            }
             (Kind::Int, Kind::Num) => {
                 let int = self.materialize(slot.content, I64);
                 Slot::value(self.ins().fcvt_from_sint(F64, int))
@@ -157,7 +160,10 @@ impl Emitter<'_> {
 
     fn boxed_arithmetic(&mut self, left: usize) -> (Kind, Value) {
         let name = crate::interpreter::signature(self.pc().handler).0;
-        let (kind, left, (right_kind, right)) = self.numbers(left);
+        let (left_kind, left, (right_kind, right)) = self.numbers(left);
+        let kind = if right_kind == Kind::Num || name == "div" { Kind::Num } else { left_kind };
+        let left = self.convert(Slot::value(left), left_kind, kind).content;
+        let left = self.materialize(left, machine_type(kind));
         let right = self.convert(Slot::holding(right), right_kind, kind).content;
         let result = match (kind, name) {
             (Kind::Int, "mod") => self.on_ints(name, left, right),

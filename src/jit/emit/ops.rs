@@ -7,8 +7,11 @@ use crate::code::{Pc, Register};
 use crate::interpreter::{self, Quick};
 use crate::jit::compiled::Reason;
 use crate::jit::{frameless, runtime};
+use crate::types::Handler;
+use crate::vm::frame::FrameHeader;
 use pir::ops::{Direction, Effect, OpInfo, Type};
 use pmc::Kind;
+use std::mem::offset_of;
 
 /// The ops that may call PIR but, when they do not, change no object's class.
 const READING_OPS: &[&str] = &[
@@ -65,6 +68,7 @@ impl Emitter<'_> {
             quick @ (GetNumberAt | GetReferenceAt | GetBoxedIntAt | GetBoxedNumAt | SetNumberAt
             | SetReferenceAt | SetBoxedAt | Elements | PushNumber | PushReference
             | PushBoxed | Pop | Shift) => self.translate_array(quick),
+            quick @ (PushHandler | PopHandler) => return self.translate_handler(quick),
             Take => self.translate_take(),
             GetAttribute => self.get_attribute(),
             SetAttribute => self.set_attribute(),
@@ -75,6 +79,39 @@ impl Emitter<'_> {
             _ => return self.translate_native(interpreter::signature(self.pc().handler)),
         }
         true
+    }
+
+    /// `push_eh` of a label, and `pop_eh`. They need a real frame, but not its registers.
+    fn translate_handler(&mut self, quick: Quick) -> bool {
+        const HANDLERS: usize = offset_of!(FrameHeader, handlers);
+        let Some(frame) = self.frame.filter(|_| self.activations.len() == 1) else { return false };
+        let latest = self.load_word(frame, HANDLERS);
+        let is_first = self.is_zero(latest);
+        let new_latest = if quick == Quick::PopHandler {
+            self.fail_if(is_first);
+            self.load_word(latest, WORD + offset_of!(Handler, below))
+        } else {
+            let (zero, at) = (self.int(0), |offset: usize| 1 + offset / WORD);
+            let above = |emitter: &mut Self| {
+                let height = emitter.load_word(latest, WORD + offset_of!(Handler, height));
+                emitter.ins().iadd_imm_s(height, 1)
+            };
+            let mut words = [zero; 1 + <Handler as pmc::Native>::SLOTS];
+            words[0] = self.word(self.vm.classes().handler.word());
+            words[at(offset_of!(Handler, below))] = latest;
+            words[at(offset_of!(Handler, height))] = self.rarely(latest, above, |_| zero);
+            words[at(offset_of!(Handler, address))] = self.int(self.label_address());
+            self.allocate(&words)
+        };
+        self.store(new_latest, frame, HANDLERS);
+        true
+    }
+
+    /// The address that the instruction takes.
+    pub fn label_address(&self) -> i64 {
+        let code = self.code();
+        let target = code.source().code[self.index()].taken_addresses().next().unwrap_or(0);
+        code.address_of(Pc::of(&code.instructions()[target as usize]))
     }
 
     /// The register whose class the instruction has always found the same, and that class word.
@@ -154,7 +191,8 @@ impl Emitter<'_> {
         self.state.slots.fill(Slot::IN_FRAME);
         self.state.is_validated = false;
         let address = self.word(pc.address());
-        let outcome = self.call_runtime(runtime::run_framed as _, &[frame, address]);
+        let outcome =
+            self.call_runtime(runtime::framed_runner(pc.plain.get()) as _, &[frame, address]);
 
         let elsewhere = self.new_block();
         if info.effect == Effect::Leaves {

@@ -5,9 +5,12 @@
 //! so indexing is O(1). Short strings hold their characters; long ones may point into another
 //! cell, which is how a substring shares and how `.=` appends in place.
 
+mod short;
+
 use super::{Chars, Encoding};
 use crate::heap::{RawCell, Trace, Tracer, record_header};
 use crate::{ErrorKind, Res, Runtime};
+use short::SHORT;
 use std::cell::Cell;
 use std::hash::BuildHasher;
 use std::ops::Range;
@@ -18,7 +21,7 @@ use std::sync::LazyLock;
 pub const MAX_STRING_LENGTH: usize = i32::MAX as usize;
 
 /// Up to this many bytes, copying is better than sharing.
-const COPIED_BYTES: usize = 72;
+const COPIED_BYTES: usize = 40;
 
 const ENCODING_SHIFT: usize = 16;
 const WIDE: usize = 1 << 24;
@@ -203,8 +206,12 @@ impl Str {
         }
     }
 
+    #[inline]
     fn compute_hash(self) -> u32 {
-        let hash = hash_chars(self.chars());
+        let hash = match self.short(0..self.len()) {
+            Some(bytes) => hash_short(bytes, self.len()),
+            None => hash_chars(self.chars()),
+        };
         self.header().inspect(|header| header.hash.set(hash));
         hash
     }
@@ -265,7 +272,10 @@ impl Str {
     /// The characters of `range` that it has, under the same encoding.
     #[inline]
     pub fn slice(self, rt: &Runtime, range: Range<usize>) -> Str {
-        self.relabelled_slice(rt, range, self.encoding())
+        match self.short(range.clone()) {
+            Some(bytes) => Str::from_short(rt, bytes, range.len(), self.encoding()),
+            None => self.relabelled_slice(rt, range, self.encoding()),
+        }
     }
 
     /// The same characters under another encoding, which must be able to hold them.
@@ -291,8 +301,22 @@ impl Str {
     }
 
     /// Both, one after the other. Null counts as empty. Appending repeatedly is amortised O(1).
-    #[inline]
+    #[inline(always)]
     pub fn concat(self, rt: &Runtime, other: Str) -> Res<Str> {
+        let len = self.len() + other.len();
+        if len <= SHORT
+            && !self.is_empty()
+            && !other.is_empty()
+            && let (Some(left), Some(right)) =
+                (self.short(0..self.len()), other.short(0..other.len()))
+        {
+            let encoding = self.encoding().common(other.encoding());
+            return Ok(Str::from_short(rt, left | right << (8 * self.len()), len, encoding));
+        }
+        self.concat_long(rt, other)
+    }
+
+    fn concat_long(self, rt: &Runtime, other: Str) -> Res<Str> {
         if other.is_empty() {
             return Ok(if self.is_null() { other } else { self });
         }
@@ -355,6 +379,7 @@ impl Str {
         Ok(whole)
     }
 
+    #[inline]
     fn append(self, rt: &Runtime, right: Chars, labels: usize) -> Res<Str> {
         let (len, wide) = (self.len() + right.len(), labels & WIDE != 0);
         let (old_bytes, bytes) = (self.len() * width(wide), len * width(wide));
@@ -394,13 +419,27 @@ fn allocate(rt: &Runtime, len: usize, bytes: usize) -> Res<RawCell> {
     cell.ok_or_else(|| rt.error(ErrorKind::AllocationError, "string too long"))
 }
 
+static SEED: LazyLock<foldhash::fast::RandomState> = LazyLock::new(Default::default);
+
+#[inline(always)]
+fn finish(hash: u64) -> u32 {
+    ((hash ^ hash >> 32) as u32).max(1)
+}
+
+#[inline(always)]
+fn hash_short(bytes: u128, len: usize) -> u32 {
+    finish(SEED.hash_one(bytes ^ (len as u128) << 120))
+}
+
 /// Equal characters give an equal hash, at either width. Never 0.
 pub(crate) fn hash_chars(chars: Chars) -> u32 {
-    static SEED: LazyLock<foldhash::fast::RandomState> = LazyLock::new(Default::default);
-    fn finish(hash: u64) -> u32 {
-        ((hash ^ hash >> 32) as u32).max(1)
-    }
     let of_bytes = |bytes: &[u8]| {
+        if bytes.len() <= SHORT {
+            return hash_short(
+                bytes.iter().rev().fold(0, |short, &byte| short << 8 | u128::from(byte)),
+                bytes.len(),
+            );
+        }
         let mut hasher = SEED.build_hasher();
         std::hash::Hasher::write(&mut hasher, bytes);
         finish(std::hash::Hasher::finish(&hasher))
