@@ -19,6 +19,12 @@ const DELETED: u32 = 1 << 31;
 pub trait TableKey: PartialEq + Sized {
     fn hash32(&self) -> u32;
 
+    /// A number that only equal keys have, or 0. Comparing it saves a look at the stored key.
+    #[inline(always)]
+    fn digest(&self) -> u64 {
+        0
+    }
+
     /// [`Data::freeze`] for a table with keys of this type.
     fn freeze(_table: &Table<Self, Pmc>, _to: Sink) -> Outcome<()> {
         Err(Fault::native_state())
@@ -34,6 +40,11 @@ impl TableKey for Str {
     #[inline(always)]
     fn hash32(&self) -> u32 {
         self.hash_code()
+    }
+
+    #[inline(always)]
+    fn digest(&self) -> u64 {
+        self.as_word()
     }
 
     fn freeze(table: &Table<Str, Pmc>, to: Sink) -> Outcome<()> {
@@ -53,7 +64,7 @@ impl<K: TableKey> Table<K, Pmc> {
         let Value::Pmc(value) = value else { return Err(Fault::misfit()) };
         let (hash, stamp) = (key.hash32(), self.next_serial);
         if self.entries.len() < SMALL && self.entries.iter().all(|entry| entry.hash != hash) {
-            self.entries.push(Entry { hash, stamp, key, value });
+            self.entries.push(Entry { hash, stamp, digest: key.digest(), key, value });
             self.next_serial += 1;
             self.len += 1;
             return Ok(());
@@ -67,6 +78,7 @@ struct Entry<K, V> {
     hash: u32,
     /// The serial number, and [`DELETED`]. Deleting leaves a gap until the table is compacted.
     stamp: u32,
+    digest: u64,
     key: K,
     value: V,
 }
@@ -136,7 +148,8 @@ impl<K: TableKey, V> Table<K, V> {
     fn position(&self, key: &K, hash: u32) -> Option<usize> {
         #[inline(always)]
         fn matches<K: TableKey, V>(entry: &Entry<K, V>, key: &K, hash: u32) -> bool {
-            entry.hash == hash && entry.is_live() && entry.key == *key
+            let is_same = || entry.digest != 0 && entry.digest == key.digest() || entry.key == *key;
+            entry.hash == hash && entry.is_live() && is_same()
         }
         if self.entries.len() <= SMALL {
             return self.entries.iter().position(|entry| matches(entry, key, hash));
@@ -188,7 +201,7 @@ impl<K: TableKey, V> Table<K, V> {
         if self.next_serial == DELETED - 1 {
             self.renumber();
         }
-        self.entries.push(Entry { hash, stamp: self.next_serial, key, value });
+        self.entries.push(Entry { hash, stamp: self.next_serial, digest: key.digest(), key, value });
         self.next_serial += 1;
         self.len += 1;
         let last = self.entries.len() - 1;

@@ -40,6 +40,14 @@ impl Str {
         Some((u128::from(u64::from_le(word(8))) << 64 | u128::from(u64::from_le(word(0)))) & mask)
     }
 
+    /// A number that only equal strings have, for most of up to 8 characters. Otherwise 0.
+    #[inline(always)]
+    pub(crate) fn as_word(self) -> u64 {
+        let word = self.short(0..self.len()).unwrap_or(0) as u64;
+        // With no NUL at the end, the number gives the length too.
+        if word.leading_zeros() as usize / 8 + self.len() == 8 { word } else { 0 }
+    }
+
     /// The reverse of [`Str::short`].
     #[inline(always)]
     pub(super) fn from_short(rt: &Runtime, bytes: u128, len: usize, encoding: Encoding) -> Str {
