@@ -76,6 +76,7 @@ pub fn library(name: &str) -> Option<&'static str> {
             "Test/More/Throws.pir",
             "Test/More/Values.pir",
             "config.pir",
+            "data_json/data_json.pir",
             "parrot/parrot.pir",
         ]
     )
