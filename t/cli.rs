@@ -152,7 +152,7 @@ fn libraries_are_searched_in_order_and_loaded_once() {
     assert_eq!(folder.output("-L one b.pir"), "mine\n");
     assert_eq!(folder.output("b.pir"), "");
     let missing = folder.error("-L three a.pir");
-    assert!(missing.contains("couldn't find file 'x.pbc'\n  searched three\n"), "{missing}");
+    assert!(missing.contains("couldn't find file 'x.pbc'\n  searched three/\n"), "{missing}");
 }
 
 #[test]

@@ -5,7 +5,7 @@ mod save;
 mod search;
 
 pub use save::write_atomically;
-pub use search::{BUNDLED, SearchList, default_lists};
+pub use search::{BUNDLED, SearchList, bundled_file, default_lists};
 
 use crate::Vm;
 use crate::code::Unit;

@@ -27,13 +27,25 @@ pub struct SearchPath {
     folders: Vec<String>,
 }
 
+/// Programs search the lists too, by putting a file's name straight after each entry.
+fn as_prefix(folder: &str) -> String {
+    Path::new(folder).join("").display().to_string()
+}
+
+/// The text of the bundled file at a path such as `corella:stdio.pasm`.
+pub fn bundled_file(path: &str) -> Option<&'static str> {
+    let name = path.strip_prefix(BUNDLED)?;
+    bundled::include(name).or_else(|| bundled::library(name))
+}
+
 /// The `lib_paths` array as a program first finds it.
 pub fn default_lists(vm: &Vm) -> Res<Pmc> {
     let list = |variable| {
         let value = std::env::var_os(variable).unwrap_or_default();
         let value = value.to_string_lossy();
-        let folders = value.split(':').filter(|folder| !folder.is_empty()).chain([BUNDLED, "./"]);
-        vm.new_array(&folders.map(|folder| vm.str(folder)).collect::<Vec<_>>()).map(Ref::pmc)
+        let folders = value.split(':').filter(|folder| !folder.is_empty()).map(as_prefix);
+        let folders = folders.chain([BUNDLED.into(), "./".into()]);
+        vm.new_array(&folders.map(|folder| vm.str(&folder)).collect::<Vec<_>>()).map(Ref::pmc)
     };
     // Nothing is loaded from shared objects, so their folders and suffixes are empty lists.
     let empty = || vm.new_array::<Str>(&[]).map(Ref::pmc);
@@ -50,7 +62,7 @@ impl Vm {
 
     /// Makes `folder` the first place to look.
     pub(crate) fn search_first(&self, list: SearchList, folder: &str) -> Res<()> {
-        self.search_list(list)?.unshift(self, self.str(folder).into())
+        self.search_list(list)?.unshift(self, self.str(&as_prefix(folder)).into())
     }
 
     pub(super) fn search_path(&self, list: SearchList) -> Res<SearchPath> {

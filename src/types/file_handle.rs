@@ -7,7 +7,7 @@ use pmc::prelude::*;
 use pmc::types::ByteBuffer;
 use pmc::{Chars, Encoding};
 use std::fs::OpenOptions;
-use std::io::{self, SeekFrom};
+use std::io::{self, Seek, SeekFrom, Write};
 use std::process::Stdio;
 
 /// A file, a standard stream, or a pipe to or from a command.
@@ -62,6 +62,11 @@ impl Mode {
                 false => command.stdin(Stdio::piped()),
             };
             return command.spawn().map(Stream::to_child);
+        }
+        if let Some(text) = crate::loader::bundled_file(&path.to_string()).filter(|_| !self.write) {
+            let mut copy = tempfile::tempfile()?;
+            copy.write_all(text.as_bytes())?;
+            return copy.rewind().map(|()| Stream::new(copy, true, false));
         }
         vm.io.synchronize();
         let file = OpenOptions::new()
