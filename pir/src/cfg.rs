@@ -147,7 +147,7 @@ impl Program {
         let sub = self.subs.get_mut(id.0 as usize);
         let sub = sub.ok_or_else(|| failure("there is no such sub".into()))?;
         let (code, annotations) = graph.lay_out().map_err(failure)?;
-        let old_code = std::mem::replace(&mut sub.code, code);
+        let old_code = std::mem::replace(&mut sub.code, code.into());
         let old_annotations = std::mem::replace(&mut sub.annotations, annotations);
         self.verify_sub(id).inspect_err(|_| {
             (self[id].code, self[id].annotations) = (old_code, old_annotations);

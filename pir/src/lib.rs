@@ -15,7 +15,7 @@ pub mod ops;
 mod program;
 mod verify;
 
-pub use bytecode::{BYTECODE_VERSION, LoadError, is_bytecode};
+pub use bytecode::{BYTECODE_VERSION, Instructions, LoadError, is_bytecode};
 pub use compile::*;
 pub use edit::Editor;
 pub use listing::{disassemble, graphviz};

@@ -1,6 +1,6 @@
 //! A compiled file, as plain data that can be inspected and edited.
 
-use crate::Op;
+use crate::{Instructions, Op};
 use smallvec::SmallVec;
 
 /// One compiled source file, with everything that it included.
@@ -99,7 +99,7 @@ pub struct Sub {
     pub registers: [u32; 4],
     /// Starts with `get_params` if the sub declares parameters or has a `self`.
     /// Control never runs off the end.
-    pub code: Vec<Instruction>,
+    pub code: Instructions,
     /// Sorted by [`Annotation::start`].
     pub annotations: Vec<Annotation>,
     pub location: Location,

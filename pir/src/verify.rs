@@ -54,6 +54,12 @@ fn in_range(what: &str, index: u32, count: usize) -> Checked {
 impl Program {
     /// Checks that the program is safe to link and run. Whatever the compiler makes passes.
     pub fn verify(&self) -> Result<(), VerifyError> {
+        self.verify_outline()?;
+        (0..self.subs.len()).try_for_each(|index| self.verify_code(SubId(index as u32)))
+    }
+
+    /// Checks all but the instructions.
+    pub(crate) fn verify_outline(&self) -> Result<(), VerifyError> {
         require(!self.files.is_empty(), "the program names no file")?;
         if let Some(index) = self.strings.iter().position(|text| !text.is_valid()) {
             return Err(format!("string {index} is not valid in its encoding").into());
@@ -65,20 +71,25 @@ impl Program {
                 Constant::Typed { class, text } => self.check_strings([class, text])?,
             }
         }
-        (0..self.subs.len()).try_for_each(|index| self.verify_sub(SubId(index as u32)))
+        (0..self.subs.len()).try_for_each(|index| self.verify_header(SubId(index as u32)))
     }
 
     /// The part of [`verify`](Self::verify) that concerns one sub.
     pub fn verify_sub(&self, id: SubId) -> Result<(), VerifyError> {
         in_range("sub", id.0, self.subs.len())?;
-        let checker = Checker { program: self, sub: &self[id] };
-        let at = |instruction| move |message| VerifyError { sub: Some(id), instruction, message };
-        checker.header(id).and_then(|()| checker.annotations()).map_err(at(None))?;
-        for (index, instruction) in checker.sub.code.iter().enumerate() {
-            checker.instruction(instruction).map_err(at(Some(index)))?;
-        }
-        let ends = checker.sub.code.last().is_some_and(|last| !last.op.falls_through());
-        require(ends, "control can run off the end").map_err(at(None))
+        self.verify_header(id)?;
+        self.verify_code(id)
+    }
+
+    fn verify_header(&self, id: SubId) -> Result<(), VerifyError> {
+        let checker = Checker { program: self, sub: &self[id], bounds: Bounds::of(self, id) };
+        let checked = checker.header(id).and_then(|()| checker.annotations());
+        checked.map_err(|message| VerifyError { sub: Some(id), instruction: None, message })
+    }
+
+    fn verify_code(&self, id: SubId) -> Result<(), VerifyError> {
+        let code = self[id].code.read_once().map_err(|error| error.to_string())?;
+        Bounds::of(self, id).code(&code)
     }
 
     fn check_strings<'a>(&self, ids: impl IntoIterator<Item = &'a StringId>) -> Checked {
@@ -100,6 +111,7 @@ impl Text {
 struct Checker<'a> {
     program: &'a Program,
     sub: &'a Sub,
+    bounds: Bounds,
 }
 
 impl Checker<'_> {
@@ -118,11 +130,11 @@ impl Checker<'_> {
         require(sub.outer.is_none_or(|outer| outer.0 < id.0), "its outer sub must come before it")?;
         let few_enough = sub.registers.iter().all(|&count| count <= MAX_REGISTERS);
         require(few_enough, "it has too many registers")?;
-        require(sub.code.len() <= MAX_INSTRUCTIONS, "it has too many instructions")?;
+        require(sub.code.count() <= MAX_INSTRUCTIONS, "it has too many instructions")?;
         let mut names = HashSet::new();
         for lexical in &sub.lexicals {
             program.check_strings([&lexical.name])?;
-            self.register(lexical.register)?;
+            self.bounds.register(lexical.register)?;
             require(names.insert(lexical.name), "a lexical is declared twice")?;
         }
         in_range("file", sub.location.file, program.files.len())
@@ -131,28 +143,68 @@ impl Checker<'_> {
     fn annotations(&self) -> Checked {
         let annotations = &self.sub.annotations;
         require(annotations.is_sorted_by_key(|a| a.start), "its annotations are out of order")?;
-        let mut keys = HashSet::new();
+        let mut keys = smallvec::SmallVec::<[_; 4]>::new();
         for Annotation { start, key, value } in annotations {
-            in_range("instruction", *start, self.sub.code.len())?;
+            in_range("instruction", *start, self.bounds.instructions)?;
             self.program.check_strings([key])?;
             let is_literal = matches!(value, Operand::Int(_) | Operand::Str(_));
             require(is_literal, "an annotation must be an integer or a string")?;
-            self.scalar(value)?;
-            keys.insert(key);
+            self.bounds.scalar(value)?;
+            if !keys.contains(&key) {
+                keys.push(key);
+                require(keys.len() <= MAX_ANNOTATION_KEYS, "it has too many annotation keys")?;
+            }
         }
-        require(keys.len() <= MAX_ANNOTATION_KEYS, "it has too many annotation keys")
+        Ok(())
+    }
+}
+
+/// All that checking a sub's instructions needs to know of the rest of the program.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Bounds {
+    sub: u32,
+    files: usize,
+    strings: usize,
+    constants: usize,
+    instructions: usize,
+    registers: [u32; 4],
+    coroutine: bool,
+}
+
+impl Bounds {
+    pub fn of(program: &Program, id: SubId) -> Bounds {
+        let sub = &program[id];
+        Bounds {
+            sub: id.0,
+            files: program.files.len(),
+            strings: program.strings.len(),
+            constants: program.constants.len(),
+            instructions: sub.code.count(),
+            registers: sub.registers,
+            coroutine: sub.flags.coroutine,
+        }
+    }
+
+    pub fn code(&self, code: &[Instruction]) -> Result<(), VerifyError> {
+        let sub = Some(SubId(self.sub));
+        let at = |instruction| move |message| VerifyError { sub, instruction, message };
+        for (index, instruction) in code.iter().enumerate() {
+            self.instruction(instruction).map_err(at(Some(index)))?;
+        }
+        let ends = code.last().is_some_and(|last| !last.op.falls_through());
+        require(ends, "control can run off the end").map_err(at(None))
     }
 
     fn instruction(&self, Instruction { op, operands, location }: &Instruction) -> Checked {
-        in_range("file", location.file, self.program.files.len())?;
+        in_range("file", location.file, self.files)?;
         if !op.accepts(operands) {
             return Err(format!("the operands do not fit {op:?}"));
         }
         let yields = matches!(op.info().name, "yield" | "yield_values");
-        require(!yields || self.sub.flags.coroutine, "only a coroutine can yield")?;
+        require(!yields || self.coroutine, "only a coroutine can yield")?;
         for (operand, &(_, ty)) in operands.iter().zip(op.info().operands) {
             match operand {
-                Operand::Label(target) => in_range("instruction", *target, self.sub.code.len())?,
+                Operand::Label(target) => in_range("instruction", *target, self.instructions)?,
                 Operand::Key(parts) => parts.iter().try_for_each(|part| self.scalar(part))?,
                 Operand::List(list) => {
                     list.iter().try_for_each(|item| self.argument(item, ty == Type::Params))?;
@@ -181,17 +233,18 @@ impl Checker<'_> {
         argument.flaw().map_or(Ok(()), Err)
     }
 
+    #[inline]
     fn scalar(&self, operand: &Operand) -> Checked {
         match operand {
             Operand::Register(register) => self.register(*register),
             Operand::Int(_) | Operand::Num(_) => Ok(()),
-            Operand::Str(id) => self.program.check_strings([id]),
-            Operand::Constant(id) => in_range("constant", id.0, self.program.constants.len()),
+            Operand::Str(id) => in_range("string", id.0, self.strings),
+            Operand::Constant(id) => in_range("constant", id.0, self.constants),
             _ => Err("a key or a list can hold only registers and constants".into()),
         }
     }
 
     fn register(&self, Register { kind, index }: Register) -> Checked {
-        in_range("register", index, self.sub.registers[kind as usize] as usize)
+        in_range("register", index, self.registers[kind as usize] as usize)
     }
 }

@@ -17,7 +17,7 @@ use std::time::Instant;
 /// Has every instruction shown to the tracer and to `coverage`, if either can want it.
 pub fn start(vm: &Vm, main: &Program, trace: bool, coverage: Option<Rc<Coverage>>) {
     let switches = pir::Op::named("trace");
-    let may_trace = main.subs.iter().flat_map(|sub| &sub.code).any(|op| switches.contains(&op.op));
+    let may_trace = main.subs.iter().any(|sub| switches.iter().any(|&op| sub.code.may_use(op)));
     vm.machine.is_tracing.set(trace);
     if trace || may_trace || coverage.is_some() {
         let observer = move |vm: &Vm, frame: Frame, pc: Pc| {

@@ -36,17 +36,26 @@ struct Linker<'a> {
 
 pub fn link(vm: &Vm, code: Code) -> Body {
     let sub = code.source();
-    let mut linker = Linker::new(vm, code);
-    let mut instructions = Vec::with_capacity(sub.code.len() + 1);
-    for (index, instruction) in sub.code.iter().enumerate() {
+    let (source, flaw) = match sub.code.read_once() {
+        Ok(source) => (source, None),
+        Err(error) => (sub.code[..].into(), Some(error)),
+    };
+    let mut linker = Linker::new(vm, code, &source);
+    let mut instructions = Vec::with_capacity(source.len() + 1);
+    for (index, instruction) in source.iter().enumerate() {
         linker.index = index;
         instructions.push(linker.instruction(instruction));
+    }
+    if let Some(error) = flaw {
+        // What stands in for the sub's code starts with a `die`.
+        let message = vm.intern(&format!("Cannot run '{}': {error}", code.program[sub.name]));
+        instructions[0].operands[0] = linker.literal(message.into()).offset;
     }
     // Resuming after the last op, such as a `rethrow` that failed, ends the run.
     instructions.push(linker.instruction(&super::unit::end_instruction()));
 
     let is_get_params = |instruction: &pir::Instruction| instruction.op.info().name == "get_params";
-    let parameters = sub.code.first().filter(|&first| is_get_params(first));
+    let parameters = source.first().filter(|&first| is_get_params(first));
     let mut lexicals = Table::with_capacity(sub.lexicals.len());
     for lexical in &sub.lexicals {
         lexicals.insert(linker.string(lexical.name), linker.register(lexical.register));
@@ -56,7 +65,7 @@ pub fn link(vm: &Vm, code: Code) -> Body {
     Body {
         instructions: instructions.into(),
         parameters,
-        takes_parameters_late: sub.code.iter().skip(1).any(is_get_params),
+        takes_parameters_late: source.iter().skip(1).any(is_get_params),
         lexicals,
         first_register: linker.first_register,
         skeleton: linker.words.into_iter().map(Cell::new).collect(),
@@ -90,10 +99,9 @@ fn typed_operands(instruction: &pir::Instruction) -> impl Iterator<Item = (Type,
 }
 
 impl Linker<'_> {
-    fn new(vm: &Vm, code: Code) -> Linker<'_> {
+    fn new<'a>(vm: &'a Vm, code: Code, source: &[pir::Instruction]) -> Linker<'a> {
         let sub = code.source();
-        let spares = sub
-            .code
+        let spares = source
             .iter()
             .map(|op| typed_operands(op).map(|(_, operand)| dynamic_keys(operand)).sum());
         let mut counts = sub.registers;

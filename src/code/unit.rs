@@ -131,7 +131,7 @@ pub fn make_string(rt: &Runtime, text: &pir::Text) -> Str {
 
 /// Roughly what a sub takes outside the heap, compiled and linked.
 pub(super) fn external_size(sub: &pir::Sub) -> usize {
-    size_of::<pir::Sub>() + sub.code.len() * 4 * size_of::<super::Instruction>()
+    size_of::<pir::Sub>() + sub.code.count() * 4 * size_of::<super::Instruction>()
 }
 
 pub(super) fn end_instruction() -> pir::Instruction {
@@ -144,7 +144,7 @@ pub(super) fn end_instruction() -> pir::Instruction {
 
 /// The code of the frame that is running when no program is.
 pub fn idle_code(vm: &Vm) -> Code {
-    let sub = pir::Sub { code: vec![end_instruction()], ..Default::default() };
+    let sub = pir::Sub { code: vec![end_instruction()].into(), ..Default::default() };
     let program = Rc::new(Program { subs: vec![sub], ..Default::default() });
     let unit = vm.create::<Unit>();
     vm.add_code(unit, &program, 0, 0, vm.hll_namespace(0))

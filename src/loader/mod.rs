@@ -100,7 +100,7 @@ impl Vm {
         if !pir::is_bytecode(&source.bytes) {
             return self.compile(source, syntax_of(&source.path), session).map(Ok);
         }
-        match Program::from_bytes(&source.bytes) {
+        match Program::from_bytes_lazily(&source.bytes) {
             Ok(mut program) => {
                 // Loading bytecode is not compiling it.
                 program.subs.iter_mut().for_each(|sub| sub.flags.postcomp = false);

@@ -217,7 +217,7 @@ impl Sub {
     /// The number of instructions that it has.
     #[method]
     fn end_offs(this: Ref<Self>, _: &Runtime) -> i64 {
-        this.code().map_or(0, |code| code.source().code.len() as i64)
+        this.code().map_or(0, |code| code.source().code.count() as i64)
     }
 
     /// Parrot's bits for `:vtable` (2), `:method` (4), `:init` (1024) and `:nsentry` (2048).

@@ -1,9 +1,15 @@
 //! The bytecode file: a header, a table of the ops in use, and the [`Program`].
 
+mod instructions;
 mod wire;
 
+pub use instructions::Instructions;
+
+use crate::verify::Bounds;
 use crate::{Op, Program, VerifyError};
+use instructions::File;
 use std::fmt;
+use std::sync::Arc;
 use wire::{Reader, Wire, Writer};
 
 /// As in PNG, the line ends show a file that went through a text-mode transfer.
@@ -11,7 +17,7 @@ const MAGIC: &[u8; 8] = b"\xFECBC\r\n\x1A\n";
 const PARROT_MAGIC: &[u8] = b"\xFEPBC";
 
 /// Changes with the layout of the file, and when an op changes its meaning but not its signature.
-pub const BYTECODE_VERSION: u32 = 1;
+pub const BYTECODE_VERSION: u32 = 2;
 
 /// Why bytes are not a program.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -75,15 +81,31 @@ impl Program {
 
     /// Reads a bytecode file, and verifies the program.
     pub fn from_bytes(bytes: &[u8]) -> Result<Program, LoadError> {
-        let mut reader = Reader { rest: body(bytes)?, ops: Vec::new() };
+        let mut program = Program::from_bytes_lazily(bytes)?;
+        for sub in &mut program.subs {
+            sub.code = sub.code.read_once()?.into_owned().into();
+        }
+        Ok(program)
+    }
+
+    /// Reads a bytecode file, but decodes and verifies each sub's [`Instructions`] on first use.
+    pub fn from_bytes_lazily(bytes: &[u8]) -> Result<Program, LoadError> {
+        let mut reader = Reader { rest: body(bytes)?, file: &Arc::default() };
+        let mut ops = Vec::new();
         for signature in Vec::<String>::read(&mut reader).ok_or(LoadError::Damaged)? {
             let name = signature.split('(').next().unwrap_or_default();
-            let op = Op::named(name).iter().find(|op| op.signature() == signature);
-            reader.ops.push(*op.ok_or(LoadError::UnknownOp(signature))?);
+            let op = Op::named(name).iter().find(|op| op.has_signature(&signature));
+            ops.push(*op.ok_or(LoadError::UnknownOp(signature))?);
         }
+        let file = &Arc::new(File { bytes: reader.rest.into(), ops });
+        let mut reader = Reader { rest: &file.bytes, file };
         let program = Program::read(&mut reader).filter(|_| reader.rest.is_empty());
-        let program = program.ok_or(LoadError::Damaged)?;
-        program.verify().map_err(LoadError::Invalid)?;
+        let mut program = program.ok_or(LoadError::Damaged)?;
+        program.verify_outline().map_err(LoadError::Invalid)?;
+        for index in 0..program.subs.len() {
+            let bounds = Bounds::of(&program, crate::SubId(index as u32));
+            program.subs[index].code.set_bounds(bounds);
+        }
         Ok(program)
     }
 }
@@ -108,11 +130,18 @@ fn body(bytes: &[u8]) -> Result<&[u8], LoadError> {
 impl Op {
     /// Its name and operands as the op table spells them, such as `add(out I, in I, in I)`.
     pub fn signature(self) -> String {
-        let mut signature = format!("{}(", self.info().name);
-        for (position, &(direction, ty)) in self.info().operands.iter().enumerate() {
-            let separator = if position == 0 { "" } else { ", " };
-            signature.extend([separator, direction.keyword(), " ", &format!("{ty:?}")]);
-        }
-        signature + ")"
+        self.signature_parts().collect()
+    }
+
+    fn has_signature(self, signature: &str) -> bool {
+        self.signature_parts().try_fold(signature, |rest, part| rest.strip_prefix(part)) == Some("")
+    }
+
+    fn signature_parts(self) -> impl Iterator<Item = &'static str> {
+        let operands =
+            self.info().operands.iter().enumerate().flat_map(|(position, &(direction, ty))| {
+                [if position == 0 { "" } else { ", " }, direction.keyword(), " ", ty.keyword()]
+            });
+        [self.info().name, "("].into_iter().chain(operands).chain([")"])
     }
 }

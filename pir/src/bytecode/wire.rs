@@ -2,9 +2,11 @@
 //!
 //! Numbers are LEB128, sequences start with their length, and a struct is its fields in order.
 
+use super::instructions::File;
 use crate::*;
 use hashbrown::HashMap;
 use smallvec::SmallVec;
+use std::sync::Arc;
 
 #[derive(Default)]
 pub struct Writer {
@@ -16,28 +18,38 @@ pub struct Writer {
 
 pub struct Reader<'a> {
     pub rest: &'a [u8],
-    pub ops: Vec<Op>,
+    pub file: &'a Arc<File>,
 }
 
 impl<'a> Reader<'a> {
+    #[inline]
     fn byte(&mut self) -> Option<u8> {
         self.rest.split_off_first().copied()
     }
 
-    fn length(&mut self) -> Option<usize> {
+    #[inline]
+    pub fn length(&mut self) -> Option<usize> {
         // Every item takes at least a byte.
         usize::try_from(u64::read(self)?).ok().filter(|&length| length <= self.rest.len())
     }
 
-    fn bytes(&mut self) -> Option<&'a [u8]> {
+    pub fn bytes(&mut self) -> Option<&'a [u8]> {
         let length = self.length()?;
         self.rest.split_off(..length)
     }
 
     fn sequence<T>(&mut self, item: impl Fn(&mut Self) -> Option<T>) -> Option<Vec<T>> {
+        let length = self.length()?;
+        self.items(length, item)
+    }
+
+    pub fn items<T>(
+        &mut self,
+        length: usize,
+        item: impl Fn(&mut Self) -> Option<T>,
+    ) -> Option<Vec<T>> {
         /// A length is believed only this far before the items have been seen.
         const TRUSTED: usize = 4096;
-        let length = self.length()?;
         let mut items = Vec::with_capacity(length.min(TRUSTED));
         for _ in 0..length {
             items.push(item(self)?);
@@ -47,7 +59,7 @@ impl<'a> Reader<'a> {
 }
 
 impl Writer {
-    fn bytes(&mut self, bytes: &[u8]) {
+    pub fn bytes(&mut self, bytes: &[u8]) {
         (bytes.len() as u64).write(self);
         self.bytes.extend_from_slice(bytes);
     }
@@ -279,7 +291,7 @@ impl Wire for Instruction {
     #[inline]
     fn read(input: &mut Reader) -> Option<Self> {
         let number = u32::read(input)?;
-        let op = *input.ops.get(number as usize)?;
+        let op = *input.file.ops.get(number as usize)?;
         let location = Location::read(input)?;
         let mut operands = SmallVec::new();
         for _ in 0..input.length()? {

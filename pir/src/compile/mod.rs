@@ -2,7 +2,7 @@
 //!
 //! 1. [`reader`] turns a file's bytes into lines, with no comments, POD or heredocs.
 //! 2. [`macros`] expands macros and includes.
-//! 3. [`syntax`] parses each line with the grammar in `pir.pest`.
+//! 3. [`syntax`] parses each line with the grammar in `pir.pest`, once for each of its [`shapes`].
 //! 4. [`lower`] resolves names and picks ops.
 
 mod error;
@@ -10,6 +10,7 @@ mod literal;
 mod lower;
 mod macros;
 mod reader;
+mod shapes;
 mod syntax;
 
 pub use error::{CompileError, Diagnostic, suggestion};

@@ -2,6 +2,7 @@
 
 use super::error::{Fault, fault};
 use super::reader::{string_end, word};
+use super::shapes::Shapes;
 use crate::Kind;
 use pest::Parser;
 use pest::error::{ErrorVariant, InputLocation};
@@ -140,7 +141,11 @@ pub struct LineParser<'a> {
 }
 
 impl<'a> LineParser<'a> {
-    pub fn parse(&mut self, line: &'a str) -> Result<ParsedLine<'a>, Fault<'a>> {
+    pub fn parse(
+        &mut self,
+        line: &'a str,
+        shapes: &mut Shapes,
+    ) -> Result<ParsedLine<'a>, Fault<'a>> {
         let (mut labels, mut line) = (Vec::new(), line.trim_ascii_start());
         while let Some(label) = leading_label(line) {
             labels.push(label);
@@ -149,10 +154,14 @@ impl<'a> LineParser<'a> {
         if line.is_empty() {
             return Ok(ParsedLine { labels, statement: Statement::Empty });
         }
-        let pairs = Grammar::parse(Rule::line, line).map_err(|error| explain(line, &error))?;
         self.next = 0;
         self.tokens.clear();
-        self.tokens.extend(pairs.map(|pair| Token { rule: pair.as_rule(), text: pair.as_str() }));
+        if !shapes.recall(line, &mut self.tokens) {
+            let pairs = Grammar::parse(Rule::line, line).map_err(|error| explain(line, &error))?;
+            self.tokens
+                .extend(pairs.map(|pair| Token { rule: pair.as_rule(), text: pair.as_str() }));
+            shapes.learn(line, &self.tokens);
+        }
         Ok(ParsedLine { labels, statement: self.statement()? })
     }
 

@@ -93,6 +93,22 @@ pub enum Type {
 }
 
 impl Type {
+    /// As the op table spells it.
+    pub fn keyword(self) -> &'static str {
+        match self {
+            Type::I => "I",
+            Type::N => "N",
+            Type::S => "S",
+            Type::P => "P",
+            Type::V => "V",
+            Type::K => "K",
+            Type::L => "L",
+            Type::A => "A",
+            Type::Args => "Args",
+            Type::Params => "Params",
+        }
+    }
+
     /// The one kind of register that this type accepts, if there is just one.
     pub fn kind(self) -> Option<Kind> {
         match self {

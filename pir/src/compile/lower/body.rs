@@ -196,7 +196,7 @@ impl<'a> Body<'_, 'a> {
         }
         let sub = self.sub();
         sub.annotations.retain(|annotation| (annotation.start as usize) < code.len());
-        sub.code = code;
+        sub.code = code.into();
     }
 
     fn line(&mut self, line: usize) -> Lowered<'a> {

@@ -10,14 +10,21 @@ mod select;
 
 use super::error::{CompileError, Diagnostic, Fault, fault};
 use super::macros::Expansion;
+use super::shapes::Shapes;
 use super::syntax::{LineParser, ParsedLine, Rule, Statement, Token, kind_named};
 use super::{Syntax, literal};
 use crate::binding::SubIndex;
 use crate::{Constant, Editor, Kind, Location, Operand, Program, StringId, SubId, Text};
 use hashbrown::HashMap;
+use std::cell::RefCell;
 
 /// After this many errors the rest are not reported.
 const MAX_ERRORS: usize = 30;
+
+thread_local! {
+    /// Kept from one compilation to the next, for programs that compile many small sources.
+    static SHAPES: RefCell<Shapes> = RefCell::default();
+}
 
 type Lowered<'a, T = ()> = Result<T, Fault<'a>>;
 
@@ -46,7 +53,7 @@ pub fn lower(
     session: &mut super::Session,
 ) -> Result<Program, CompileError> {
     let mut errors = Errors { expansion, found: Vec::new() };
-    let lines = parse(expansion, &mut errors);
+    let lines = SHAPES.with_borrow_mut(|shapes| parse(expansion, shapes, &mut errors));
     // A line that did not parse may have declared what others use, so stop before blaming them.
     errors.check()?;
     let mut unit = Unit {
@@ -68,16 +75,17 @@ pub fn lower(
 }
 
 /// Programs repeat most of their lines, so each is parsed only the first time that it is seen.
-fn parse<'a>(expansion: &'a Expansion, errors: &mut Errors) -> Lines<'a> {
+fn parse<'a>(expansion: &'a Expansion, shapes: &mut Shapes, errors: &mut Errors) -> Lines<'a> {
     let count = expansion.lines.len();
-    let mut lines = Lines { distinct: Vec::new(), order: Vec::with_capacity(count) };
+    let mut lines =
+        Lines { distinct: Vec::with_capacity(count / 2), order: Vec::with_capacity(count) };
     let mut seen = HashMap::with_capacity(count / 2);
     let mut parser = LineParser::default();
     for (number, line) in expansion.lines.iter().enumerate() {
         let text = &expansion.text[line.span.clone()];
         match seen.entry(text) {
             hashbrown::hash_map::Entry::Occupied(entry) => lines.order.push(*entry.get()),
-            hashbrown::hash_map::Entry::Vacant(entry) => match parser.parse(text) {
+            hashbrown::hash_map::Entry::Vacant(entry) => match parser.parse(text, shapes) {
                 Ok(parsed) => {
                     lines.order.push(*entry.insert(lines.distinct.len() as u32));
                     lines.distinct.push(Distinct { text, parsed });

@@ -1,0 +1,147 @@
+//! A sub's instructions, which may still be in the bytes of their file.
+//!
+//! A run calls few of a large library's subs, so each is decoded and verified on first use.
+
+use super::LoadError;
+use super::wire::{Reader, Wire, Writer};
+use crate::verify::Bounds;
+use crate::{Instruction, Location, Op, Operand, StringId};
+use std::borrow::Cow;
+use std::ops::{Deref, DerefMut, Range};
+use std::sync::{Arc, OnceLock};
+
+/// A bytecode file's program, and the ops that its numbers stand for.
+#[derive(Default)]
+pub struct File {
+    pub bytes: Box<[u8]>,
+    pub ops: Vec<Op>,
+}
+
+/// A `Vec` of instructions that is filled on first use.
+///
+/// If what was stored turns out not to be valid, it holds a `die` in place of that.
+#[derive(Clone, Default)]
+pub struct Instructions {
+    decoded: OnceLock<Vec<Instruction>>,
+    stored: Option<Stored>,
+}
+
+#[derive(Clone)]
+struct Stored {
+    file: Arc<File>,
+    span: Range<usize>,
+    count: usize,
+    bounds: Bounds,
+}
+
+impl Stored {
+    fn decode(&self) -> Result<Vec<Instruction>, LoadError> {
+        let mut reader = Reader { rest: &self.file.bytes[self.span.clone()], file: &self.file };
+        let code = reader.items(self.count, Instruction::read).filter(|_| reader.rest.is_empty());
+        let code = code.ok_or(LoadError::Damaged)?;
+        self.bounds.code(&code).map_err(LoadError::Invalid)?;
+        Ok(code)
+    }
+}
+
+impl Instructions {
+    /// How many there are, without decoding them.
+    pub fn count(&self) -> usize {
+        self.stored.as_ref().map_or_else(|| self.len(), |stored| stored.count)
+    }
+
+    /// False if `op` is surely not among them. This decodes nothing.
+    pub fn may_use(&self, op: Op) -> bool {
+        match &self.stored {
+            Some(stored) => stored.file.ops.contains(&op),
+            None => self.iter().any(|instruction| instruction.op == op),
+        }
+    }
+
+    /// For a reader that needs them once: what it decodes is not kept.
+    pub fn read_once(&self) -> Result<Cow<'_, [Instruction]>, LoadError> {
+        match &self.stored {
+            Some(stored) => stored.decode().map(Cow::Owned),
+            None => Ok(Cow::Borrowed(self)),
+        }
+    }
+
+    pub(super) fn set_bounds(&mut self, bounds: Bounds) {
+        self.stored.iter_mut().for_each(|stored| stored.bounds = bounds);
+    }
+}
+
+/// It dies with the program's first string, which exists because the sub has a name.
+fn stand_in() -> Vec<Instruction> {
+    let instruction = |name, operands: &[Operand]| {
+        let op = Op::named(name).iter().copied().find(|op| op.accepts(operands))?;
+        Some(Instruction { op, operands: operands.into(), location: Location::default() })
+    };
+    let die = instruction("die", &[Operand::Str(StringId(0))]);
+    die.into_iter().chain(instruction("end", &[])).collect()
+}
+
+impl Deref for Instructions {
+    type Target = Vec<Instruction>;
+
+    #[inline]
+    fn deref(&self) -> &Vec<Instruction> {
+        let decode = |stored: &Stored| stored.decode().unwrap_or_else(|_| stand_in());
+        self.decoded.get_or_init(|| self.stored.as_ref().map(decode).unwrap_or_default())
+    }
+}
+
+impl DerefMut for Instructions {
+    fn deref_mut(&mut self) -> &mut Vec<Instruction> {
+        _ = Deref::deref(self);
+        self.stored = None;
+        self.decoded.get_mut().expect("reading them has decoded them")
+    }
+}
+
+impl From<Vec<Instruction>> for Instructions {
+    fn from(code: Vec<Instruction>) -> Self {
+        Instructions { decoded: code.into(), stored: None }
+    }
+}
+
+impl<'a> IntoIterator for &'a Instructions {
+    type Item = &'a Instruction;
+    type IntoIter = std::slice::Iter<'a, Instruction>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
+impl PartialEq for Instructions {
+    fn eq(&self, other: &Self) -> bool {
+        **self == **other
+    }
+}
+
+impl std::fmt::Debug for Instructions {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        (**self).fmt(f)
+    }
+}
+
+/// Their count, and then their bytes as a sequence, so that a reader can skip them.
+impl Wire for Instructions {
+    fn write(&self, out: &mut Writer) {
+        (self.len() as u64).write(out);
+        let start = out.bytes.len();
+        self.iter().for_each(|instruction| instruction.write(out));
+        let encoded = out.bytes.split_off(start);
+        out.bytes(&encoded);
+    }
+
+    fn read(input: &mut Reader) -> Option<Self> {
+        let (count, size) = (input.length()?, input.bytes()?.len());
+        let end = input.file.bytes.len() - input.rest.len();
+        let (file, bounds) = (input.file.clone(), Bounds::default());
+        let stored =
+            (count <= size).then_some(Stored { file, span: end - size..end, count, bounds })?;
+        Some(Instructions { decoded: OnceLock::new(), stored: Some(stored) })
+    }
+}
