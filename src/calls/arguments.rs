@@ -21,6 +21,12 @@ impl Shape {
     pub const IRREGULAR_ARGUMENTS: Shape = Shape(0);
     pub const IRREGULAR_PARAMETERS: Shape = Shape(u32::MAX);
 
+    /// The shape of a plain list that is shorter by `count`.
+    #[inline(always)]
+    pub fn without_last(self, count: usize) -> Shape {
+        Shape(self.0 >> (2 * count))
+    }
+
     /// `None` stands for a value that is not plain.
     pub(super) fn of(mut kinds: impl ExactSizeIterator<Item = Option<Kind>>) -> Option<Shape> {
         let short = kinds.len() <= Shape::MAX_LENGTH;

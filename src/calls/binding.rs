@@ -250,12 +250,13 @@ impl Plan {
             match source {
                 Source::Positional(index) => pass(arguments.items[index].register),
                 Source::Named(index) => pass(arguments.items[positionals + index].register),
-                Source::Flag(true) => flags.push(to),
+                Source::Flag(true) if to.kind == Kind::Int => flags.push(to),
                 // A new frame is blank already.
                 Source::Missing | Source::Flag(false) => {}
-                Source::RestFrom(_) | Source::OtherNamed | Source::Signature => {
-                    gatherers.push(position)
-                }
+                Source::Flag(true)
+                | Source::RestFrom(_)
+                | Source::OtherNamed
+                | Source::Signature => gatherers.push(position),
             }
         }
         Some(Plan {
@@ -268,6 +269,19 @@ impl Plan {
         })
     }
 
+    /// Whether [`Plan::copy`] is all that [`Plan::apply`] does.
+    #[inline]
+    pub fn only_copies(&self) -> bool {
+        self.conversions.is_empty() && self.gatherers.is_empty()
+    }
+
+    #[inline]
+    pub fn copy(&self, vm: &Vm, caller: Frame, callee: Frame) {
+        callee.copy_registers(caller, self.moves.iter().copied());
+        // These are int registers, so nothing is converted and nothing can fail.
+        self.flags.iter().for_each(|&flag| _ = callee.set(vm, flag, Value::Int(1)));
+    }
+
     /// Fills the parameters of the running `callee` from `caller`'s registers.
     #[inline]
     pub fn apply(
@@ -278,8 +292,7 @@ impl Plan {
         parameters: &ParameterList,
         callee: Frame,
     ) -> Res<()> {
-        callee.copy_registers(caller, self.moves.iter().copied());
-        self.flags.iter().try_for_each(|&flag| callee.set(vm, flag, Value::Int(1)))?;
+        self.copy(vm, caller, callee);
         self.conversions.iter().try_for_each(|&(to, from)| callee.set(vm, to, caller.get(from)))?;
         if self.gatherers.is_empty() {
             return Ok(());

@@ -35,6 +35,23 @@ impl Vm {
         frame
     }
 
+    /// Enters `sub` if the site has a plan for it that only copies. The depth is within the limit.
+    #[inline(never)]
+    pub(crate) fn enter_by_simple_plan(
+        &self,
+        site: &CallSite,
+        sub: Ref<Sub>,
+        code: Code,
+        to: ReturnTo,
+    ) -> Option<Frame> {
+        let plans = site.plans.borrow();
+        let plan =
+            plans.iter().find(|plan| plan.code_id == code.id).filter(|plan| plan.only_copies())?;
+        let frame = self.enter_within_limit(sub, code, to);
+        plan.copy(self, to.frame, frame);
+        Some(frame)
+    }
+
     /// Calls with the site's arguments, which are in the running frame.
     #[inline]
     pub(crate) fn call_from_site(&self, site: &CallSite, callee: Pmc, to: ReturnTo) -> Res<Pc> {

@@ -14,20 +14,19 @@ use std::path::Path;
 use std::rc::Rc;
 use std::time::Instant;
 
-/// Has every instruction shown to the tracer and to `coverage`, if either can want it.
-pub fn start(vm: &Vm, main: &Program, trace: bool, coverage: Option<Rc<Coverage>>) {
-    let switches = pir::Op::named("trace");
-    let may_trace = main.subs.iter().any(|sub| switches.iter().any(|&op| sub.code.may_use(op)));
+/// Has instructions shown to the tracer and to `coverage`, from when either wants them.
+pub fn start(vm: &Vm, trace: bool, coverage: Option<Rc<Coverage>>) {
     vm.machine.is_tracing.set(trace);
-    if trace || may_trace || coverage.is_some() {
-        let observer = move |vm: &Vm, frame: Frame, pc: Pc| {
-            coverage.as_ref().inspect(|coverage| coverage.count(frame, pc));
-            if vm.machine.is_tracing.get() {
-                print_op(vm, frame, pc);
-            }
-        };
-        vm.observer.get_or_init(|| Box::new(observer));
+    if trace || coverage.is_some() {
+        vm.start_observing();
     }
+    let observer = move |vm: &Vm, frame: Frame, pc: Pc| {
+        coverage.as_ref().inspect(|coverage| coverage.count(frame, pc));
+        if vm.machine.is_tracing.get() {
+            print_op(vm, frame, pc);
+        }
+    };
+    vm.observer.get_or_init(|| Box::new(observer));
 }
 
 fn print_op(vm: &Vm, frame: Frame, pc: Pc) {

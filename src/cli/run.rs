@@ -52,7 +52,7 @@ fn carry_out(vm: &Vm, options: &Options) -> Res<()> {
     if options.output.is_some() && !options.run {
         return Ok(());
     }
-    observe::start(vm, &program, options.trace.is_some_and(|flags| flags != 0), coverage);
+    observe::start(vm, options.trace.is_some_and(|flags| flags != 0), coverage);
     run(vm, options, program)
 }
 

@@ -67,6 +67,10 @@ pub fn link(vm: &Vm, code: Code) -> Body {
         parameters,
         takes_parameters_late: source.iter().skip(1).any(is_get_params),
         lexicals,
+        #[cfg(feature = "jit")]
+        loop_heads: (source.iter().zip(0..))
+            .flat_map(|(op, at)| op.branch_targets().filter(move |&to| to <= at))
+            .collect(),
         first_register: linker.first_register,
         skeleton: linker.words.into_iter().map(Cell::new).collect(),
         kinds: linker.kinds.into(),
@@ -119,7 +123,11 @@ impl Linker<'_> {
 
         let first_reference = FIRST_REFERENCE / WORD;
         let references = first_register[Kind::Int as usize] - first_reference;
-        let mut words = vec![0; kinds.len()];
+        // About every other instruction brings a constant.
+        let constants = source.len() / 2;
+        let mut words = Vec::with_capacity(kinds.len() + constants);
+        words.resize(kinds.len(), 0);
+        kinds.reserve(constants);
         words[0] = record_header(first_reference as u8, references as u32);
         words[std::mem::offset_of!(crate::vm::frame::FrameHeader, return_to) / WORD] =
             super::Pc::leave().address();
@@ -131,7 +139,7 @@ impl Linker<'_> {
             next_spare: 0,
             words,
             kinds,
-            literals: HashMap::new(),
+            literals: HashMap::with_capacity(constants),
             constants: Vec::new(),
             dynamic_keys: Vec::new(),
             counts_results: vm.errors_enabled(crate::vm::RESULT_COUNT_ERRORS)
@@ -211,7 +219,8 @@ impl Linker<'_> {
 
     fn arguments(&mut self, object: Option<Register>, list: &Operand) -> ArgumentList {
         let Operand::List(items) = list else { return ArgumentList::new(Vec::new()) };
-        let mut arguments: Vec<_> = object.into_iter().map(Argument::plain).collect();
+        let mut arguments = Vec::with_capacity(usize::from(object.is_some()) + items.len());
+        arguments.extend(object.map(Argument::plain));
         for item in items {
             arguments.push(Argument {
                 register: self.place(Type::V, &item.value),
@@ -304,7 +313,7 @@ impl Linker<'_> {
         if self.next_spare > 0 {
             linked.set_plain(Quick::BuildKeys);
         }
-        if self.vm.observer.get().is_some() {
+        if self.vm.is_observed.get() {
             linked.quick.set(Quick::Observed);
         }
         linked

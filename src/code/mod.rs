@@ -66,6 +66,9 @@ pub struct Body {
     pub kinds: Box<[Option<Kind>]>,
     /// The word of a frame where the registers of each kind start.
     pub first_register: [usize; 4],
+    /// The targets of its backward branches.
+    #[cfg(feature = "jit")]
+    pub loop_heads: Box<[u32]>,
     /// The keys with registers among their parts, each with the index of its instruction.
     pub dynamic_keys: Box<[DynamicKey]>,
     /// Where each of the program's PMC constants is in a frame.
@@ -128,7 +131,12 @@ impl CodeData {
     /// What `set_addr` gives for one of its instructions.
     #[inline]
     pub fn address_of(&self, pc: Pc) -> i64 {
-        i64::from(self.id) << 32 | self.index_of(pc) as u32 as i64
+        self.start_address() | self.index_of(pc) as u32 as i64
+    }
+
+    #[inline]
+    pub fn start_address(&self) -> i64 {
+        i64::from(self.id) << 32
     }
 
     /// The instruction at an address, which may be any number that a program has made up.

@@ -164,13 +164,16 @@ impl Running<'_> {
         let (vm, site, caller) = (self.vm, self.call_site(), self.frame);
         let Some(sub) = callee.exactly(vm.classes().sub) else { return self.resume(callee) };
         let code = sub.code()?;
-        if code.shape.get() != site.arguments.shape
-            || caller.depth.get() >= vm.recursion_limit.get()
-        {
+        if caller.depth.get() >= vm.recursion_limit.get() {
             return None;
         }
         if code.pool.get().is_none() {
             self.may_allocate()?;
+        }
+        if code.shape.get() != site.arguments.shape {
+            let to = ReturnTo { frame: caller, pc: self.pc, native_call: 0 };
+            self.frame = vm.enter_by_simple_plan(site, sub, code, to)?;
+            return Some(code.entry.get());
         }
         site.note_callee(code.id);
         self.frame = vm.enter_within_limit(
@@ -229,6 +232,33 @@ impl Running<'_> {
         self.leave_frame()?;
         // SAFETY: the call keeps the offset of its result, whose kind is this value's.
         unsafe { self.frame.write(call.operands[crate::code::Instruction::RESULT], result) };
+        Some(call.next())
+    }
+
+    /// Copies as many values as the call wants, if they are of the kinds that it wants.
+    #[inline(always)]
+    pub fn return_list(&mut self) -> Option<Pc> {
+        let (callee, call) = (self.frame, self.frame.return_to.get());
+        if call.destination == Destination::Nowhere {
+            return self.return_nothing();
+        }
+        let Site::Call(site) = call.site().filter(|_| call.destination != Destination::Pending)?
+        else {
+            return None;
+        };
+        let (values, results) = (&self.call_site().arguments, &site.results);
+        let unwanted = values.items.len().checked_sub(results.items.len())?;
+        if values.shape.without_last(unwanted) != results.shape
+            || unwanted > 0 && self.vm.errors_enabled(crate::vm::RESULT_COUNT_ERRORS)
+        {
+            return None;
+        }
+        self.leave_frame()?;
+        let pairs = values.items.iter().zip(&results.items);
+        self.frame.copy_registers(
+            callee,
+            pairs.map(|(from, to)| (from.register.offset, to.register.offset)),
+        );
         Some(call.next())
     }
 

@@ -32,7 +32,8 @@ macro_rules! quick_forms {
         fast {
             Jump = jump;
             Call = call; CallNamed = call_named; CallMethod = call_method;
-            YieldOne = yield_one; ReturnOne = return_one; ReturnNothing = return_nothing;
+            YieldOne = yield_one; ReturnOne = return_one; ReturnList = return_list;
+            ReturnNothing = return_nothing;
             // `guard` is the class word, and the first slot holds the value.
             Unbox = unbox; UnboxIntAsNum = unbox_int_as_num; StoreInBox = store_in_box;
             IfBox = if_box; UnlessBox = unless_box; IncBox = inc_box; DecBox = dec_box;

@@ -78,7 +78,9 @@ impl Operation<'_> {
             ("yield_values", _) => pc.call_site().arguments.single().map(|_| Quick::YieldOne),
             ("return_values", _) => match &pc.call_site().arguments {
                 list if list.items.is_empty() => Some(Quick::ReturnNothing),
-                list => list.single().map(|_| Quick::ReturnOne),
+                list if list.single().is_some() => Some(Quick::ReturnOne),
+                list => (list.shape != crate::calls::Shape::IRREGULAR_ARGUMENTS)
+                    .then_some(Quick::ReturnList),
             },
 
             ("set", " I P") => {

@@ -109,16 +109,11 @@ impl Jit {
 
     /// Puts counting hooks on the start and the loops of code that has just been linked.
     pub fn watch(&self, code: Code) {
-        let source = code.source();
-        if self.threshold.get().is_none() || source.code.len() > MAX_INSTRUCTIONS {
+        if self.threshold.get().is_none() || code.source().code.count() > MAX_INSTRUCTIONS {
             return;
         }
-        let jumps = source
-            .code
-            .iter()
-            .zip(0..)
-            .flat_map(|(op, at)| op.branch_targets().filter(move |&to| to <= at));
-        let loops = jumps.map(|target| Pc::of(&code.instructions()[target as usize]));
+        let heads = code.linked().into_iter().flat_map(|body| &body.loop_heads);
+        let loops = heads.map(|&head| Pc::of(&code.instructions()[head as usize]));
         for pc in loops.chain([code.entry.get()]).filter(|pc| pc.quick.get() != Quick::Observed) {
             pc.quick.set(Quick::Count);
             pc.hook.set(self.trips());

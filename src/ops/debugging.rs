@@ -7,6 +7,9 @@ pub fn ignore<T>(_: &Vm, _: T) {}
 
 pub fn trace(vm: &Vm, flags: i64) {
     vm.machine.is_tracing.set(flags != 0);
+    if flags != 0 {
+        vm.start_observing();
+    }
 }
 
 pub fn backtrace(vm: &Vm) {

@@ -32,8 +32,7 @@ pub fn get_label(vm: &Vm, continuation: Pmc) -> Res<i64> {
 /// For what is neither a continuation nor a sub, a number that stands for its identity.
 pub fn get_address(vm: &Vm, pmc: Pmc) -> Res<i64> {
     if let Some(code) = pmc.cast::<Sub>().and_then(|sub| sub.code()) {
-        code.body(vm);
-        return Ok(code.address_of(code.start()));
+        return Ok(code.start_address());
     }
     if pmc.is::<Continuation>() { get_label(vm, pmc) } else { Ok(pmc.raw() as i64) }
 }

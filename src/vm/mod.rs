@@ -50,6 +50,8 @@ pub struct Vm {
     pub(crate) linked_code: std::rc::Rc<crate::code::LinkedCode>,
     /// Is shown every instruction of the code that is linked after it is set, before it runs.
     pub(crate) observer: OnceCell<Box<Observer>>,
+    /// Whether instructions are shown to it, which costs all their speed.
+    pub(crate) is_observed: Cell<bool>,
     #[cfg(feature = "jit")]
     pub(crate) jit: crate::jit::Jit,
     /// Compiled code is running an op without having brought the frames up to date.
@@ -89,6 +91,7 @@ impl Vm {
                 pooling: RefCell::default(),
                 linked_code: Default::default(),
                 observer: OnceCell::new(),
+                is_observed: Cell::new(false),
                 #[cfg(feature = "jit")]
                 jit: Default::default(),
                 is_frameless: Cell::new(false),
@@ -127,6 +130,19 @@ impl Vm {
 
     pub(crate) fn current_namespace(&self) -> Ref<NameSpace> {
         self.frame().code.namespace(self)
+    }
+
+    /// Shows every instruction to the observer from now on.
+    pub(crate) fn start_observing(&self) {
+        if self.is_observed.replace(true) {
+            return;
+        }
+        self.behaviour_changed();
+        for code in self.linked_code.borrow().values() {
+            code.instructions()
+                .iter()
+                .for_each(|op| op.quick.set(crate::interpreter::Quick::Observed));
+        }
     }
 
     /// Fails with no exception, so that the op starts again, if compiled code has left frames out.

@@ -50,14 +50,6 @@ impl Instructions {
         self.stored.as_ref().map_or_else(|| self.len(), |stored| stored.count)
     }
 
-    /// False if `op` is surely not among them. This decodes nothing.
-    pub fn may_use(&self, op: Op) -> bool {
-        match &self.stored {
-            Some(stored) => stored.file.ops.contains(&op),
-            None => self.iter().any(|instruction| instruction.op == op),
-        }
-    }
-
     /// For a reader that needs them once: what it decodes is not kept.
     pub fn read_once(&self) -> Result<Cow<'_, [Instruction]>, LoadError> {
         match &self.stored {

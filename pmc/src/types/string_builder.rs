@@ -86,9 +86,9 @@ impl StringBuilder {
             let percent = start + plain;
             Self::append(this, rt, format.slice(rt, start..percent))?;
             start = percent + 2;
-            let key = format.slice(rt, percent + 1..start);
-            let argument = named.0.named.iter().find(|&&(name, _)| name == key);
-            let text = match (argument, key.chars().get(0).and_then(char::from_u32)) {
+            let key = || format.chars().slice(percent + 1..start);
+            let argument = named.0.named.iter().find(|(name, _)| name.chars() == key());
+            let text = match (argument, key().get(0).and_then(char::from_u32)) {
                 (Some(&(_, value)), _) => text_of(value)?,
                 (_, Some(digit @ '0'..='9')) => {
                     text_of(rest.0.get(digit as usize - '0' as usize).copied().unwrap_or_default())?
@@ -100,7 +100,7 @@ impl StringBuilder {
                     }
                     continue;
                 }
-                (_, Some('%')) => key,
+                (_, Some('%')) => format.slice(rt, percent..percent + 1),
                 _ => format.slice(rt, percent..start),
             };
             Self::append(this, rt, text)?;

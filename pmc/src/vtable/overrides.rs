@@ -2,7 +2,9 @@
 
 use super::{BinaryOp, Entry, OVERRIDE_NAMES, VTable};
 use crate::{Args, FromValue, Kind, Pmc, Res, Runtime, Str, Value, Values};
+use hashbrown::HashMap;
 use smallvec::{SmallVec, smallvec};
+use std::sync::LazyLock;
 
 /// Where each entry's names start, and at the end how many there are.
 const FIRST_NAME: [u8; OVERRIDE_NAMES.len() + 1] = {
@@ -74,8 +76,14 @@ impl Override {
     }
 
     pub fn named(name: &str) -> Option<Override> {
-        let position = OVERRIDE_NAMES.iter().copied().flatten().position(|&known| known == name)?;
-        Some(Override(position as u8))
+        static BY_NAME: LazyLock<HashMap<&str, u8>> = LazyLock::new(|| {
+            let mut by_name = HashMap::with_capacity(FIRST_NAME[OVERRIDE_NAMES.len()].into());
+            for (&name, position) in OVERRIDE_NAMES.iter().copied().flatten().zip(0..=u8::MAX) {
+                by_name.entry(name).or_insert(position);
+            }
+            by_name
+        });
+        BY_NAME.get(name).copied().map(Override)
     }
 
     /// The only name of a plain entry, or the first of a family.
