@@ -1,6 +1,7 @@
 //! The command's memory allocator.
 
 use mimalloc::MiMalloc;
+use pmc::heap::{BLOCK_SIZE, CHUNK_SIZE};
 use std::alloc::{GlobalAlloc, Layout, System};
 
 /// Compiling and linking make many small allocations, which mimalloc serves faster than the system.
@@ -8,10 +9,12 @@ use std::alloc::{GlobalAlloc, Layout, System};
 /// the large ones stay with the system.
 pub struct Allocator;
 
-const SMALLEST_LARGE: usize = 2 << 20;
+/// Above this, mimalloc would start a huge page for each size.
+const LARGEST_SMALL: usize = 64 << 10;
 
+/// The heap's chunks count as small: they get filled, so huge pages save their page faults.
 fn is_large(size: usize) -> bool {
-    size >= SMALLEST_LARGE
+    size > LARGEST_SMALL && size / BLOCK_SIZE != CHUNK_SIZE / BLOCK_SIZE
 }
 
 macro_rules! by_size {

@@ -143,7 +143,7 @@ impl Linker<'_> {
             constants: Vec::new(),
             dynamic_keys: Vec::new(),
             counts_results: vm.errors_enabled(crate::vm::RESULT_COUNT_ERRORS)
-                || code.source().code.iter().any(|one| one.op.info().name == "errorson"),
+                || source.iter().any(|one| one.op.info().name == "errorson"),
             index: 0,
         }
     }

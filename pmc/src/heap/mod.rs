@@ -47,7 +47,8 @@ const CLASS_SPACE: usize = CELL_SIZES.len();
 const SMALLEST_SPARE: usize = 256 << 10;
 /// This many bytes can be read past the end of any cell.
 pub(crate) const READ_SLACK: usize = 16;
-const CHUNK_SIZE: usize = 32 * BLOCK_SIZE;
+/// How much the heap takes from the system at a time.
+pub const CHUNK_SIZE: usize = 32 * BLOCK_SIZE;
 
 /// The run of free cells that a size class is allocating from.
 #[repr(C)]

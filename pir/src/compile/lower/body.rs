@@ -196,6 +196,7 @@ impl<'a> Body<'_, 'a> {
         }
         let sub = self.sub();
         sub.annotations.retain(|annotation| (annotation.start as usize) < code.len());
+        code.shrink_to_fit();
         sub.code = code.into();
     }
 
