@@ -9,7 +9,8 @@ use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
 
-const SEEDS: &str = "0..8";
+/// Cranelift is many times slower in a debug build.
+const SEEDS: &str = if cfg!(debug_assertions) { "0..4" } else { "0..100" };
 /// Each threshold, and whether the collector runs at every chance.
 const SETTINGS: [(&str, bool); 4] = [("0", false), ("3", true), ("20", false), ("0", true)];
 

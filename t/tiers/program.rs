@@ -17,6 +17,8 @@ enum Passing {
     Optional,
     Named,
     Slurpy,
+    OtherNamed,
+    Signature,
 }
 
 #[derive(Clone, Default)]
@@ -143,10 +145,19 @@ impl Generator {
         for _ in 0..self.rng.usize(..4) {
             parameters.push((self.kind(), Passing::Plain));
         }
-        match self.pick(&[Passing::Optional, Passing::Named, Passing::Slurpy, Passing::Plain]) {
+        match self.pick(&[
+            Passing::Optional,
+            Passing::Named,
+            Passing::Slurpy,
+            Passing::OtherNamed,
+            Passing::Signature,
+        ]) {
             _ if self.rng.bool() => {}
-            Passing::Slurpy => parameters.push(('p', Passing::Slurpy)),
-            passing => parameters.push((self.kind(), passing)),
+            passing @ (Passing::Optional | Passing::Named) => {
+                parameters.push((self.kind(), passing))
+            }
+            Passing::Signature => parameters = vec![('p', Passing::Signature)],
+            passing => parameters.push(('p', passing)),
         }
         let results = (0..self.pick(&[0, 1, 1, 1, 2])).map(|_| self.kind()).collect();
         Signature { parameters, results }
@@ -156,7 +167,13 @@ impl Generator {
         self.sub("spare_sub", &plain("p", "p"));
         let cost = self.sub("f0", &plain("p", "p"));
         self.sub("spare_method :method", &plain("i", "p"));
+        let compared = self.pick(&["pp", "ii", "pi"]);
+        self.sub("order", &plain(compared, "i"));
         self.emit(".namespace ['A']");
+        self.sub("add_int :vtable", &plain("ip", "p"));
+        self.sub("set_integer_keyed_int :vtable", &plain("ii", ""));
+        self.sub("push_pmc :vtable", &plain("p", ""));
+        self.sub("get_bool :vtable", &plain("", "i"));
         self.sub("get_integer :vtable", &plain("", "i"));
         self.sub("get_string :vtable", &plain("", "s"));
         self.sub("elements :vtable", &plain("", "i"));
@@ -311,6 +328,8 @@ impl Generator {
                     ":optional; .param int given :opt_flag",
                     format!("unless given goto L#; {{{kind}}} = x{index}; L#:"),
                 ),
+                Passing::OtherNamed => (":slurpy :named", format!("{{p}} = x{index}['x']")),
+                Passing::Signature => (":call_sig", format!("{{i}} = elements x{index}")),
                 Passing::Slurpy => (
                     ":slurpy",
                     format!(
@@ -411,7 +430,7 @@ impl Generator {
             let value = format!("{{{}}}", self.kind_like(kind).to_ascii_uppercase());
             match passing {
                 Passing::Optional if self.rng.bool() => {}
-                Passing::Named => arguments.push(format!("'x' => {value}")),
+                Passing::Named | Passing::OtherNamed => arguments.push(format!("'x' => {value}")),
                 Passing::Slurpy => arguments.extend((0..self.rng.usize(..3)).map(|_| "{V}".into())),
                 _ => arguments.push(value),
             }

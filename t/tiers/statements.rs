@@ -48,6 +48,9 @@ pub const NATIVE: &[&str] = &[
     "$S# = concat {s}, {S}; $S# = concat 'xyz', $S#; {s} = substr $S#, -3, {k}",
     "$S# = concat {s}, 'ab'; {i} = ord $S#, {0|1|-1}",
     "{i} = length {s}",
+    "{i} = index {s}, {S}",
+    "{i} = is_cclass 8, {s}, 0",
+    "null {i}",
 ];
 
 pub const BOXED: &[&str] = &[
@@ -75,6 +78,14 @@ pub const BOXED: &[&str] = &[
     "{inc|dec|neg|abs} {p}",
     "assign {p}, {p}",
     "{p} = clone {p}",
+    "$P# = new 'Boolean'; $P# = {I}; {v} = $P#; unless $P# goto L#; inc {i}; L#:",
+    "$P# = box {i}; $P1# = $P#; copy $P#, {p}; {v} = $P1#",
+    "$P# = box {i}; $P1# = $P#; $P# = {S}; {v} = $P1#",
+    "$P# = box {S}; concat $P#, {s}; {i} = $P#",
+    "{neg|abs|not} {p}, {p}",
+    "{and|or} {p}, {p}, {p}",
+    "$S# = concat {s}, 'ab'; $P# = box $S#; $P# = iter $P#; {v} = shift $P#",
+    "null $S#; $P# = box $S#; $S# = $P#; {i} = isnull $S#",
     "{i} = {issame|iseq|islt|cmp} {p}, {p}",
     "{i} = {istrue|isnull|defined} {p}",
     "{s} = typeof {p}",
@@ -94,6 +105,9 @@ pub const ON_ARRAY: &[&str] = &[
     "$P#[{0|3|-1}] = {V}",
     "$P#[2] = {p}; {p} = $P#[2]",
     "{i} = elements $P#",
+    "{i} = {exists|defined} $P#[{3|20}]",
+    "$P1# = clone $P#; $P1# = 10; {s} = $P1#[9]; $S# = $P1#[9]; {i} = isnull $S#",
+    "$P1# = clone $P#; null $S#; $P1#[1] = $S#; $S# = $P1#[1]; {i} = isnull $S#",
     "$P1# = iter $P#; {v} = shift $P1#; {v} = shift $P1#",
 ];
 
@@ -127,6 +141,13 @@ pub const ON_OBJECT: &[&str] = &[
     "{p} = $P#[{k}]",
     "{i} = elements $P#",
     "{i} = can $P#, 'm0'",
+    "add {p}, $P#, {I}",
+    "$P#[{k}] = {I}",
+    "push $P#, {p}",
+    "unless $P# goto L#; inc {i}; L#:",
+    "$P1# = new 'FixedPMCArray', 2; $P1#[0] = $P#; $P1#[1] = {V}; $S# = join '-', $P1#; {i} = length $S#",
+    "$P1# = new 'FixedPMCArray', 3; $P1#[0] = {I}; $P1#[1] = {I}; $P1#[2] = {p}; \
+     .const 'Sub' c# = 'order'; $P1#.'sort'(c#); {p} = $P1#[0]",
 ];
 
 pub const MAY_THROW: &[&str] = &[
@@ -167,4 +188,5 @@ pub const EVENTS: &[&str] = &[
     "$P# = get_hll_global 'arrays'; $P# = $P#[{0|1|4}]; setprop $P#, 'note', {p}",
     "$P# = get_hll_global 'objects'; $P# = $P#[2]; $P# = 2.5",
     "sweep 1",
+    "$P# = getinterp; $P#.'recursion_limit'({7|9|12})",
 ];
