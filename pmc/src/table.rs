@@ -201,7 +201,13 @@ impl<K: TableKey, V> Table<K, V> {
         if self.next_serial == DELETED - 1 {
             self.renumber();
         }
-        self.entries.push(Entry { hash, stamp: self.next_serial, digest: key.digest(), key, value });
+        self.entries.push(Entry {
+            hash,
+            stamp: self.next_serial,
+            digest: key.digest(),
+            key,
+            value,
+        });
         self.next_serial += 1;
         self.len += 1;
         let last = self.entries.len() - 1;

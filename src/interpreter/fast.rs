@@ -185,14 +185,17 @@ impl Running<'_> {
         Some(code.entry.get())
     }
 
-    /// Resumes a suspended coroutine that no continuation can reach. That takes no arguments.
+    /// Resumes a suspended coroutine that no continuation can reach, if it ignores the arguments.
     #[inline(always)]
     fn resume(&mut self, callee: Pmc) -> Option<Pc> {
         let coroutine = callee.exactly(self.vm.classes().coroutine)?;
         let frame =
             coroutine.frame.get().0.filter(|frame| frame.flags.get() == CAPTURED | COROUTINE)?;
         let site = self.call_site();
-        if frame.caller().is_some() || site.arguments.shape == Shape::IRREGULAR_ARGUMENTS {
+        if frame.caller().is_some()
+            || site.arguments.shape == Shape::IRREGULAR_ARGUMENTS
+            || frame.code.linked()?.takes_parameters_late
+        {
             return None;
         }
         let next = frame.code.try_instruction_at(coroutine.address.get())?;
