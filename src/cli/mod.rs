@@ -16,6 +16,9 @@ use std::process::ExitCode;
 /// What native code may use of the main thread's usual 8 MiB of stack.
 const STACK_BUDGET: usize = 6 << 20;
 
+/// The status of a process that a closed pipe ended, as a shell reports it.
+const BROKEN_PIPE_STATUS: i32 = 128 + libc::SIGPIPE;
+
 pub fn main() -> ExitCode {
     let rest = std::env::args_os().skip(2);
     match std::env::args_os().nth(1).as_deref().and_then(|command| command.to_str()) {
@@ -33,6 +36,7 @@ fn with_vm(body: impl FnOnce(&Vm) -> Res<i64>) -> ExitCode {
     vm.io.environment.owns_process.set(true);
     vm.heap.set_stack_budget(STACK_BUDGET);
     vm.heap.set_torture(std::env::var_os("CORELLA_TORTURE").is_some());
+    vm.io.on_closed_pipe.get_or_init(|| end_quietly);
     let status = vm.heap.enter(|| {
         let status = body(&vm).unwrap_or_else(|thrown| vm.report_uncaught(thrown));
         // Even after `exit 0`, output that could not be written is a failure.
@@ -43,6 +47,12 @@ fn with_vm(body: impl FnOnce(&Vm) -> Res<i64>) -> ExitCode {
     // The process is ending, so freeing the heap would only cost time.
     std::mem::forget(vm);
     ExitCode::from(status as u8)
+}
+
+fn end_quietly(vm: &Vm) {
+    vm.io.synchronize();
+    vm.io.before_exit(vm);
+    std::process::exit(BROKEN_PIPE_STATUS);
 }
 
 /// Writes to standard output, byte for byte.

@@ -3,9 +3,7 @@
 use super::observe;
 use super::options::Options;
 use crate::Vm;
-use crate::io::process::from_os_bytes;
 use crate::loader::write_atomically;
-use crate::machine::Global;
 use pir::{Program, Syntax};
 use pmc::prelude::*;
 use std::path::Path;
@@ -80,15 +78,5 @@ fn run(vm: &Vm, options: &Options, program: Program) -> Res<()> {
     if options.warnings {
         vm.warnings.initial.set(ALL_WARNINGS);
     }
-    let arguments = vm.global(Global::Arguments)?;
-    for word in &options.program {
-        arguments.push(vm, from_os_bytes(vm, word.as_encoded_bytes()).into())?;
-    }
-    let unit = vm.install(program)?;
-    unit.run_tagged(vm, "init")?;
-    let Some(main) = unit.main_sub().non_null() else {
-        let message = format!("There is no sub to run in '{}'", options.program[0].display());
-        return Err(vm.error(ErrorKind::InvalidOperation, message));
-    };
-    vm.call(main, &[arguments.into()]).map(drop)
+    vm.run_program(program, &options.program)
 }

@@ -5,7 +5,6 @@ use super::{layout, print, reference};
 use crate::Vm;
 use clap::{Parser, ValueEnum};
 use pmc::prelude::*;
-use pmc::types::Key;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -95,20 +94,14 @@ fn graph(vm: &Vm, file: &Path, name: &str) -> Res<String> {
 }
 
 fn find_class(vm: &Vm, name: &str, file: Option<&Path>) -> Res<Class> {
-    let parts: Vec<Value> = name.split(';').map(|part| vm.intern(part).into()).collect();
-    let key = if let [only] = *parts { only } else { Key::from_parts(vm, &parts).into() };
-    // A class of another language has its full name, but no path from this one.
-    let find = || -> Res<Option<Class>> {
-        let named = || Runtime::classes(vm).into_iter().find(|class| class.full_name() == name);
-        Ok(vm.find_class(key)?.or_else(named))
-    };
+    let find = || vm.class_at_path(name);
     if let Some(file) = file {
         let unit = vm.install(vm.read_program(file)?)?;
         unit.run_tagged(vm, "init")?;
-        if find()?.is_none() {
+        if find().is_err() {
             unit.run_tagged(vm, "load")?;
         }
-        if find()?.is_none() && !unit.main_sub().is_null() {
+        if find().is_err() && !unit.main_sub().is_null() {
             let arguments = vm.new_array(&[vm.str(&file.to_string_lossy())])?;
             // A main sub that makes the class and then exits or fails has done enough.
             if let Err(thrown) = vm.call(unit.main_sub(), &[arguments.into()]) {
@@ -116,5 +109,5 @@ fn find_class(vm: &Vm, name: &str, file: Option<&Path>) -> Res<Class> {
             }
         }
     }
-    find()?.ok_or_else(|| vm.no_such_class(key))
+    find()
 }

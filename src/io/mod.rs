@@ -18,9 +18,6 @@ use std::cell::{OnceCell, RefCell};
 use std::io::{self, Write};
 use std::rc::Rc;
 
-/// The status of a process that a closed pipe ended, as a shell reports it.
-const BROKEN_PIPE_STATUS: i32 = 128 + libc::SIGPIPE;
-
 /// A handle and its clones share one stream.
 pub type SharedStream = Rc<RefCell<Stream>>;
 
@@ -44,6 +41,8 @@ pub struct Streams {
     writers: RefCell<Vec<SharedStream>>,
     pub environment: process::Environment,
     exit_hooks: RefCell<Vec<ExitHook>>,
+    /// Runs when nobody reads standard output any more.
+    pub on_closed_pipe: OnceCell<fn(&Vm)>,
 }
 
 impl Trace for Streams {
@@ -167,15 +166,26 @@ impl Streams {
         self.synchronize_output();
         let Err(error) = stream.borrow_mut().flush() else { return Ok(()) };
         stream.borrow_mut().discard_output();
+        let thrown =
+            vm.error(ErrorKind::PioError, format!("Write error: {}", process::describe(&error)));
         if error.kind() == io::ErrorKind::BrokenPipe
-            && stream.borrow().descriptor() == Some(libc::STDOUT_FILENO)
+            && (stream.borrow().descriptor() == Some(libc::STDOUT_FILENO)
+                || Rc::ptr_eq(stream, self.stream(Standard::Output)))
         {
             // Nobody is reading, and a handler that caught this might go on printing for ever.
-            self.synchronize();
-            self.before_exit(vm);
-            std::process::exit(BROKEN_PIPE_STATUS);
+            self.on_closed_pipe.get().inspect(|hook| hook(vm));
+            return Err(vm.give_up(thrown.0));
         }
-        Err(vm.error(ErrorKind::PioError, format!("Write error: {}", process::describe(&error))))
+        Err(thrown)
+    }
+
+    /// Flushes standard output, if anything waits there.
+    #[inline]
+    pub fn flush_output(&self, vm: &Vm) -> Res<()> {
+        match self.standard[Standard::Output as usize].get() {
+            Some(output) if output.borrow().has_output() => self.flush(vm, output),
+            _ => Ok(()),
+        }
     }
 
     /// Flushes every open handle, and returns the first error.
@@ -188,35 +198,5 @@ impl Streams {
 impl Drop for Streams {
     fn drop(&mut self) {
         self.synchronize();
-    }
-}
-
-impl Vm {
-    /// Sends the program's standard output or standard error to `writer` from now on.
-    pub fn redirect(&self, which: Standard, writer: Box<dyn Write>) -> io::Result<()> {
-        self.io.redirect(which, writer)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use std::io::{Read, Seek};
-
-    #[test]
-    fn an_embedder_gets_both_streams_in_order() {
-        let mut file = tempfile::tempfile().unwrap();
-        let vm = Vm::new();
-        for which in [Standard::Output, Standard::Error] {
-            vm.redirect(which, Box::new(file.try_clone().unwrap())).unwrap();
-        }
-        vm.io.print(&vm, Standard::Output, vm.str("first ")).unwrap();
-        vm.io.write_error(&vm, "second ");
-        let handle = vm.io.handle(&vm, Standard::Output);
-        crate::types::print_to(&vm, handle, vm.str("third")).unwrap();
-        drop(vm);
-        let mut written = String::new();
-        file.rewind().and_then(|()| file.read_to_string(&mut written)).unwrap();
-        assert_eq!(written, "first second third");
     }
 }

@@ -117,6 +117,11 @@ impl Stream {
         (self.output.len() - start, is_due)
     }
 
+    #[inline]
+    pub fn has_output(&self) -> bool {
+        !self.output.is_empty()
+    }
+
     /// After an error, what the device did not take is still buffered.
     pub fn flush(&mut self) -> io::Result<()> {
         let device: &mut dyn Write = match &mut self.device {
@@ -125,7 +130,7 @@ impl Stream {
             Device::Closed => return Ok(()),
         };
         while !self.output.is_empty() {
-            match device.write(&self.output) {
+            match super::sys::without_sigpipe(|| device.write(&self.output)) {
                 Ok(0) => return Err(io::ErrorKind::WriteZero.into()),
                 Ok(taken) => drop(self.output.drain(..taken)),
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}

@@ -5,6 +5,8 @@ use std::io;
 use std::mem::MaybeUninit;
 use std::os::fd::{FromRawFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
+use std::ptr::{null, null_mut};
+use std::sync::LazyLock;
 
 pub fn duplicate(descriptor: i32) -> io::Result<OwnedFd> {
     // SAFETY: any number may be asked for, and the copy is a new descriptor that nothing else owns.
@@ -13,6 +15,33 @@ pub fn duplicate(descriptor: i32) -> io::Result<OwnedFd> {
             -1 => Err(io::Error::last_os_error()),
             copy => Ok(OwnedFd::from_raw_fd(copy)),
         }
+    }
+}
+
+/// Makes a write to a closed pipe an error, even in a host that lets `SIGPIPE` end it.
+pub fn without_sigpipe<T>(write: impl FnOnce() -> T) -> T {
+    // SAFETY: with no new action, the call only fills `action`.
+    static IS_IGNORED: LazyLock<bool> = LazyLock::new(|| unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(libc::SIGPIPE, null(), &mut action);
+        action.sa_sigaction == libc::SIG_IGN
+    });
+    if *IS_IGNORED {
+        return write();
+    }
+    // SAFETY: the sets are plain data, and only this thread's mask changes, until it is restored.
+    unsafe {
+        let [mut pipe, mut old, mut pending]: [libc::sigset_t; 3] = std::mem::zeroed();
+        libc::sigemptyset(&mut pipe);
+        libc::sigaddset(&mut pipe, libc::SIGPIPE);
+        libc::pthread_sigmask(libc::SIG_BLOCK, &pipe, &mut old);
+        let outcome = write();
+        libc::sigpending(&mut pending);
+        if libc::sigismember(&pending, libc::SIGPIPE) == 1 {
+            libc::sigwait(&pipe, &mut 0);
+        }
+        libc::pthread_sigmask(libc::SIG_SETMASK, &old, null_mut());
+        outcome
     }
 }
 

@@ -49,7 +49,7 @@ impl Vm {
         first: Frame,
         height: i64,
     ) -> Res<Pc> {
-        for frame in first.chain() {
+        for frame in first.chain().take_while(|&frame| !self.is_barrier(frame)) {
             let mut next = frame.handlers.get();
             while let Some(installed) = next.exactly::<Handler>(self.classes().handler) {
                 next = installed.below.get();

@@ -62,6 +62,8 @@ pub struct Vm {
     pub(crate) loader: crate::loader::Loader,
     pub(crate) machine: crate::machine::State,
     pub(crate) io: crate::io::Streams,
+    /// What an embedder holds.
+    pub(crate) roots: std::rc::Rc<crate::embed::Roots>,
 }
 
 impl std::ops::Deref for Vm {
@@ -101,6 +103,7 @@ impl Vm {
                 loader: Default::default(),
                 machine: Default::default(),
                 io: Default::default(),
+                roots: Default::default(),
             });
             vm.rt.boot(Some(&*vm));
             vm
@@ -201,6 +204,7 @@ impl Host for Vm {
         self.frame().trace_running(tracer);
         self.pending.borrow().args().trace(tracer);
         self.io.trace(tracer);
+        self.roots.trace(tracer);
     }
 
     fn behaviour_changed(&self) {

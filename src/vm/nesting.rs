@@ -28,6 +28,9 @@ pub struct Nesting {
     calls: RefCell<Vec<u64>>,
     last_call: Cell<u64>,
     unwinding: Cell<Option<Unwinding>>,
+    /// The frame that called the innermost function of an embedder, and the level of that
+    /// function's own calls. No handler is looked for from there down, and no loop is left over.
+    barrier: Cell<Option<(Frame, usize)>>,
     /// What the call that is ending returns. No collection happens before it is taken.
     results: Cell<Values>,
 }
@@ -133,7 +136,7 @@ impl Vm {
         self.resume(frame);
         let innermost = self.innermost_level();
         match if innermost == 0 { None } else { self.level_of_frame(frame) } {
-            Some(level) if innermost - level > MAX_LEFTOVERS => {
+            Some(level) if innermost - level > MAX_LEFTOVERS || self.is_below_barrier(level) => {
                 self.continue_in_loop(level, frame, pc)
             }
             Some(level) if level < innermost => {
@@ -163,6 +166,34 @@ impl Vm {
     pub(crate) fn give_up(&self, exception: Pmc) -> Throw {
         self.nesting.unwinding.set(Some(Unwinding::Uncaught));
         Throw(exception)
+    }
+
+    /// Lets the native caller that an uncaught exception has reached carry on.
+    pub(crate) fn stop_giving_up(&self) {
+        if let Some(Unwinding::Uncaught) = self.nesting.unwinding.get() {
+            self.nesting.unwinding.set(None);
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_unwinding(&self) -> bool {
+        self.nesting.unwinding.get().is_some()
+    }
+
+    /// Runs an embedder's function, whose calls into PIR fail with what they do not catch.
+    pub(crate) fn behind_barrier<R>(&self, function: impl FnOnce() -> R) -> R {
+        let outer = self.nesting.barrier.replace(Some((self.frame(), self.innermost_level() + 1)));
+        let result = function();
+        self.nesting.barrier.set(outer);
+        result
+    }
+
+    pub(super) fn is_barrier(&self, frame: Frame) -> bool {
+        self.nesting.barrier.get().is_some_and(|(barrier, _)| barrier == frame)
+    }
+
+    fn is_below_barrier(&self, level: usize) -> bool {
+        self.nesting.barrier.get().is_some_and(|(_, barrier)| level < barrier)
     }
 
     /// Where the innermost loop goes on after an op failed. An `Err` ends the loop.

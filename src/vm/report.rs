@@ -14,18 +14,21 @@ impl Vm {
         if exception.severity.get() == Severity::Exit as i64 {
             return status;
         }
-        let message = thrown.0.get_string(self).unwrap_or(exception.message.get());
-        let mut report = match message.is_empty() {
+        let (message, backtrace) = self.describe_exception(exception);
+        let suggestion = self.suggestion(&message).unwrap_or_default();
+        self.io.write_error(self, &format!("{message}{suggestion}\n{backtrace}"));
+        if status == 0 { 1 } else { status }
+    }
+
+    /// Its message and its backtrace.
+    pub(crate) fn describe_exception(&self, exception: Ref<Exception>) -> (String, String) {
+        let message = exception.pmc().get_string(self).unwrap_or(exception.message.get());
+        let message = match message.is_empty() {
             true => "No exception handler and no message".to_owned(),
             false => message.to_string().trim_end_matches('\n').to_owned(),
         };
-        report += &self.suggestion(&report).unwrap_or_default();
-        report.push('\n');
-        if let Some(flight) = exception.flight.get().cast::<Flight>() {
-            report += &flight.backtraces(self).join("\nthrown from\n");
-        }
-        self.io.write_error(self, &report);
-        if status == 0 { 1 } else { status }
+        let flight = exception.flight.get().cast::<Flight>();
+        (message, flight.map_or(String::new(), |it| it.backtraces(self).join("\nthrown from\n")))
     }
 
     /// The class or method that the program may have meant, as the end of the message.

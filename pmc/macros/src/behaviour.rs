@@ -9,7 +9,7 @@ use syn::{ImplItem, ItemImpl, LitStr, Meta, Path, parse_quote};
 
 pub fn expand(options: TokenStream, item: TokenStream) -> syn::Result<TokenStream> {
     let mut item: ItemImpl = syn::parse2(item)?;
-    let mut pmc: Path = parse_quote!(::pmc);
+    let mut pmc: Path = parse_quote!(pmc);
     syn::meta::parser(|option| {
         if !option.path.is_ident("crate") {
             return Err(option.error("expected `crate`"));

@@ -11,7 +11,7 @@ pub fn expand(options: TokenStream, item: TokenStream) -> syn::Result<TokenStrea
     let mut item: ItemStruct = syn::parse2(item)?;
     let default_name = item.ident.to_string();
     let (mut name, mut provides): (Expr, Expr) = (parse_quote!(#default_name), parse_quote!(""));
-    let mut pmc: Path = parse_quote!(::pmc);
+    let mut pmc: Path = parse_quote!(pmc);
     syn::meta::parser(|option| {
         match option.path.get_ident().map(ToString::to_string).as_deref() {
             Some("name") => name = option.value()?.parse()?,

@@ -1,0 +1,210 @@
+//! Values: making, reading, freezing and thawing them.
+
+use crate::handles::{self, CorellaHandle, CorellaVm, Held, engine, hold};
+use crate::memory::*;
+use crate::status::*;
+use corella::{Engine, Value};
+use std::ffi::{c_char, c_void};
+
+/// The kinds of value and of register.
+pub const CORELLA_NULL: u32 = 0;
+pub const CORELLA_INT: u32 = 1;
+pub const CORELLA_NUM: u32 = 2;
+pub const CORELLA_STRING: u32 = 3;
+pub const CORELLA_PMC: u32 = 4;
+
+/// `kind` says which field holds it. A string or a PMC is a handle. All zeros is null.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct CorellaValue {
+    pub kind: u32,
+    pub integer: i64,
+    pub number: f64,
+    pub handle: CorellaHandle,
+}
+
+impl CorellaValue {
+    #[inline(always)]
+    pub fn new(vm: CorellaVm, value: &Value) -> Outcome<CorellaValue> {
+        let blank =
+            CorellaValue { kind: CORELLA_INT + value.kind() as u32, ..CorellaValue::default() };
+        Ok(match (value.as_int(), value.as_num()) {
+            (Some(integer), _) => CorellaValue { integer, ..blank },
+            (_, Some(number)) => CorellaValue { number, ..blank },
+            _ if value.is_null() => CorellaValue::default(),
+            _ => CorellaValue { handle: hold(Held::Value(value.clone(), vm))?, ..blank },
+        })
+    }
+
+    pub fn has_handle(&self) -> bool {
+        matches!(self.kind, CORELLA_STRING | CORELLA_PMC)
+    }
+
+    #[inline(always)]
+    pub fn get(&self) -> Outcome<Value> {
+        match self.kind {
+            CORELLA_INT => Ok(self.integer.into()),
+            CORELLA_NUM => Ok(self.number.into()),
+            CORELLA_NULL => Ok(Value::NULL),
+            CORELLA_STRING | CORELLA_PMC => handles::value(self.handle),
+            _ => Err(bad_argument("a value has an unknown kind")),
+        }
+    }
+}
+
+pub fn give_value(
+    vm: CorellaVm,
+    out: Option<&mut CorellaValue>,
+    make: impl FnOnce(&Engine) -> Outcome<Value>,
+) -> CorellaStatus {
+    give(out, || CorellaValue::new(vm, &make(&*engine(vm)?)?))
+}
+
+/// Makes a string from UTF-8.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn corella_string(
+    vm: CorellaVm,
+    text: *const c_char,
+    length: usize,
+    value: Option<&mut CorellaValue>,
+) -> CorellaStatus {
+    // SAFETY: the header's rule for pointers.
+    let bytes = unsafe { list(text.cast(), length) };
+    give_value(vm, value, |engine| Ok(engine.value(utf8(bytes?)?)?))
+}
+
+/// Makes a binary string.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn corella_binary(
+    vm: CorellaVm,
+    data: *const c_void,
+    length: usize,
+    value: Option<&mut CorellaValue>,
+) -> CorellaStatus {
+    // SAFETY: the header's rule for pointers.
+    let bytes = unsafe { list(data.cast::<u8>(), length) };
+    give_value(vm, value, |engine| Ok(engine.value(bytes?)?))
+}
+
+/// Makes an instance. A `;` separates the parts of a nested class's name.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn corella_new_object(
+    vm: CorellaVm,
+    class_name: *const c_char,
+    object: Option<&mut CorellaValue>,
+) -> CorellaStatus {
+    // SAFETY: the header's rule for pointers.
+    give_value(vm, object, |engine| Ok(engine.new_object(unsafe { text(class_name) }?)?))
+}
+
+/// Gives a second handle to a value, such as one that outlasts a `CorellaFunction`'s argument.
+#[unsafe(no_mangle)]
+pub extern "C" fn corella_retain(
+    vm: CorellaVm,
+    value: CorellaValue,
+    copy: Option<&mut CorellaValue>,
+) -> CorellaStatus {
+    give_value(vm, copy, |engine| Ok(engine.value(value.get()?)?))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn corella_to_int(
+    vm: CorellaVm,
+    value: CorellaValue,
+    integer: Option<&mut i64>,
+) -> CorellaStatus {
+    give(integer, || Ok(engine(vm)?.read(&value.get()?)?))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn corella_to_num(
+    vm: CorellaVm,
+    value: CorellaValue,
+    number: Option<&mut f64>,
+) -> CorellaStatus {
+    give(number, || Ok(engine(vm)?.read(&value.get()?)?))
+}
+
+/// Gives a binary string's own bytes, and anything else as UTF-8.
+#[unsafe(no_mangle)]
+pub extern "C" fn corella_to_string(
+    vm: CorellaVm,
+    value: CorellaValue,
+    text: Option<&mut CorellaBytes>,
+) -> CorellaStatus {
+    give(text, || CorellaBytes::new(engine(vm)?.read::<Vec<u8>>(&value.get()?)?))
+}
+
+/// `aggregate[key]`
+#[unsafe(no_mangle)]
+pub extern "C" fn corella_get(
+    vm: CorellaVm,
+    aggregate: CorellaValue,
+    key: CorellaValue,
+    value: Option<&mut CorellaValue>,
+) -> CorellaStatus {
+    give_value(vm, value, |engine| Ok(engine.get(&aggregate.get()?, key.get()?)?))
+}
+
+/// `aggregate[key] = value`
+#[unsafe(no_mangle)]
+pub extern "C" fn corella_set(
+    vm: CorellaVm,
+    aggregate: CorellaValue,
+    key: CorellaValue,
+    value: CorellaValue,
+) -> CorellaStatus {
+    guard(|| Ok(engine(vm)?.set(&aggregate.get()?, key.get()?, value.get()?)?))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn corella_elements(
+    vm: CorellaVm,
+    aggregate: CorellaValue,
+    count: Option<&mut i64>,
+) -> CorellaStatus {
+    give(count, || Ok(engine(vm)?.elements(&aggregate.get()?)?))
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn corella_attribute(
+    vm: CorellaVm,
+    object: CorellaValue,
+    name: *const c_char,
+    value: Option<&mut CorellaValue>,
+) -> CorellaStatus {
+    // SAFETY: the header's rule for pointers.
+    give_value(vm, value, |engine| Ok(engine.attribute(&object.get()?, unsafe { text(name) }?)?))
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn corella_set_attribute(
+    vm: CorellaVm,
+    object: CorellaValue,
+    name: *const c_char,
+    value: CorellaValue,
+) -> CorellaStatus {
+    // SAFETY: the header's rule for pointers.
+    guard(|| Ok(engine(vm)?.set_attribute(&object.get()?, unsafe { text(name) }?, value.get()?)?))
+}
+
+/// Gives the image of everything that `value` leads to.
+#[unsafe(no_mangle)]
+pub extern "C" fn corella_freeze(
+    vm: CorellaVm,
+    value: CorellaValue,
+    image: Option<&mut CorellaBytes>,
+) -> CorellaStatus {
+    give(image, || CorellaBytes::new(engine(vm)?.freeze(&value.get()?)?))
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn corella_thaw(
+    vm: CorellaVm,
+    image: *const c_void,
+    length: usize,
+    value: Option<&mut CorellaValue>,
+) -> CorellaStatus {
+    // SAFETY: the header's rule for pointers.
+    give_value(vm, value, |engine| Ok(engine.thaw(unsafe { list(image.cast(), length) }?)?))
+}

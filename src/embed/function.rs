@@ -1,0 +1,97 @@
+//! Rust closures as subs.
+
+use super::error::{Failure, Outcome};
+use super::{Engine, Entered, Error, FromValues, IntoValues, Result, Value};
+use crate::Vm;
+use pmc::{Args, Context, ErrorKind, Res, Throw};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::rc::Rc;
+
+impl Engine {
+    /// Makes a sub of a closure, and stores it as [`Engine::set_global`] does.
+    ///
+    /// An `Err` or a panic becomes an exception that PIR can catch. When the closure calls PIR,
+    /// an exception comes back to it as an `Err` before any handler of its own caller sees it.
+    ///
+    /// ```
+    /// use corella::{Engine, Error};
+    ///
+    /// let engine = Engine::new();
+    /// engine.define_function("divide", |_, (a, b): (i64, i64)| {
+    ///     a.checked_div(b).ok_or_else(|| Error::new("no quotient"))
+    /// })?;
+    /// let output = engine.capture_output()?;
+    /// engine.run_source(".sub main\n $I0 = divide(42, 6)\n say $I0\n.end")?;
+    /// assert_eq!(output.take_text(), "7\n");
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn define_function<A: FromValues, R: IntoValues>(
+        &self,
+        path: &str,
+        body: impl Fn(&Engine, A) -> Result<R> + 'static,
+    ) -> Result<()> {
+        self.set_global(path, self.function(path.rsplit(';').next().unwrap_or(path), body)?)
+    }
+
+    /// The same, but the sub is in no namespace.
+    pub fn function<A: FromValues, R: IntoValues>(
+        &self,
+        name: &str,
+        body: impl Fn(&Engine, A) -> Result<R> + 'static,
+    ) -> Result<Value> {
+        // The machine owns the closure, so the closure must not own the machine.
+        let core = Rc::downgrade(&self.0);
+        self.enter(|entered @ Entered(vm)| {
+            let sub = vm.new_native_closure(vm.str(name), move |rt, args| {
+                let gone = || rt.error(ErrorKind::InvalidOperation, "the engine has been dropped");
+                let engine = Engine(core.upgrade().ok_or_else(gone)?);
+                engine.serve(Entered(Vm::of(rt)?), args, &body)
+            });
+            Ok(Value::rooting(entered, sub.into()))
+        })
+    }
+
+    fn serve<A: FromValues, R: IntoValues>(
+        &self,
+        entered: Entered,
+        args: Args,
+        body: &impl Fn(&Engine, A) -> Result<R>,
+    ) -> Res<pmc::Values> {
+        let Entered(vm) = entered;
+        let lower = |failure| match failure {
+            Failure::Thrown(thrown) => thrown,
+            Failure::Foreign => self.raise(entered, Error::Foreign),
+        };
+        let args = unpack(entered, args).map_err(lower)?;
+        vm.io.flush_output(vm)?;
+        let outcome = vm.behind_barrier(|| catch_unwind(AssertUnwindSafe(|| body(self, args))));
+        if let Err(panic) = &outcome
+            && self.0.is_poisoned.get()
+        {
+            // It came through the machine, which cannot go on.
+            std::panic::resume_unwind(Box::new(panic_message(&**panic).to_owned()));
+        }
+        if vm.is_unwinding() {
+            return Err(Throw(pmc::Pmc::NULL));
+        }
+        let results = outcome.unwrap_or_else(|panic| {
+            Err(Error::new(format_args!("A Rust function panicked: {}", panic_message(&*panic))))
+        });
+        let results = results.map_err(|error| self.raise(entered, error))?;
+        results.pass(entered, |results| Ok(results.into())).map_err(lower)
+    }
+}
+
+fn unpack<A: FromValues>(entered @ Entered(vm): Entered, args: Args) -> Outcome<A> {
+    if args.positional.len() > A::MOST {
+        return Err(vm.arity_error("many", args.positional.len(), A::MOST).into());
+    }
+    // This refuses named arguments.
+    pmc::Unpacker::new(Args { positional: &[], ..args }).finish(vm)?;
+    A::receive(entered, args.positional)
+}
+
+fn panic_message(panic: &(dyn std::any::Any + Send)) -> &str {
+    let text = panic.downcast_ref::<String>().map(String::as_str);
+    text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message")
+}

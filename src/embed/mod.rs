@@ -1,0 +1,139 @@
+//! The embedding API.
+//!
+//! The rest of the crate passes bare pointers, which are valid only below `Heap::enter`. Here each
+//! operation is one [`Engine::enter`], and whatever outlives it is a rooted [`Value`].
+
+mod convert;
+mod error;
+mod function;
+mod objects;
+mod output;
+mod programs;
+mod value;
+
+pub use convert::{FromValue, FromValues, IntoValue, IntoValues, Serde};
+pub use error::{Error, Exception, Result};
+pub use output::Capture;
+pub use programs::save_program;
+pub(crate) use value::Roots;
+pub use value::{Value, Values};
+
+use crate::Vm;
+use convert::Entered;
+use error::Outcome;
+use std::cell::{Cell, RefCell};
+use std::pin::Pin;
+use std::rc::Rc;
+
+/// One virtual machine.
+///
+/// ```
+/// let engine = corella::Engine::new();
+/// engine.load_source(
+///     ".sub add
+///          .param int a
+///          .param int b
+///          a += b
+///          .return (a)
+///      .end",
+/// )?;
+/// let sum: i64 = engine.call(&engine.global("add")?, (2, 3))?;
+/// assert_eq!(sum, 5);
+/// # Ok::<(), corella::Error>(())
+/// ```
+///
+/// Engines share nothing. Each stays on the thread that made it, and so do its values:
+///
+/// ```compile_fail
+/// let engine = corella::Engine::new();
+/// let text = engine.value("text").unwrap();
+/// std::thread::spawn(move || drop(text));
+/// ```
+///
+/// Dropping an engine flushes its open files. [`Engine::flush`] does so and reports errors.
+pub struct Engine(Rc<Core>);
+
+struct Core {
+    vm: Pin<Box<Vm>>,
+    /// A panic has passed through the machine, and may have left it half changed.
+    is_poisoned: Cell<bool>,
+    /// The last failure, with the object that was thrown.
+    last_thrown: RefCell<Option<(Error, Value)>>,
+}
+
+impl Default for Engine {
+    fn default() -> Engine {
+        Engine::new()
+    }
+}
+
+impl Engine {
+    pub fn new() -> Engine {
+        let (is_poisoned, last_thrown) = Default::default();
+        Engine(Rc::new(Core { vm: Vm::new(), is_poisoned, last_thrown }))
+    }
+
+    /// Adds a type that was declared as [`native`](crate::native) describes, after its parent.
+    pub fn define<T: pmc::Behaviour>(&self) -> Result<()> {
+        self.enter(|Entered(vm)| {
+            if vm.find_class(vm.intern(T::NAME).into())?.is_some() {
+                let message = format!("Class {} already registered!", T::NAME);
+                return Err(vm.error(pmc::ErrorKind::InvalidOperation, message).into());
+            }
+            vm.define::<T>();
+            Ok(())
+        })
+    }
+
+    /// Makes a program that keeps more than this many bytes alive throw an exception.
+    pub fn set_heap_limit(&self, bytes: Option<usize>) {
+        self.0.vm.heap.set_limit(bytes);
+    }
+
+    /// Sets how much of the thread's stack a call may use. At first it is 1 MiB.
+    pub fn set_stack_budget(&self, bytes: usize) {
+        self.0.vm.heap.set_stack_budget(bytes);
+    }
+
+    /// Collects at every chance and checks the heap, to test a native type.
+    pub fn set_torture(&self, torture: bool) {
+        self.0.vm.heap.set_torture(torture);
+    }
+
+    /// Frees every object that neither the program nor a [`Value`] leads to.
+    pub fn collect_garbage(&self) -> Result<()> {
+        self.enter(|Entered(vm)| Ok(vm.collect_garbage(true)?))
+    }
+
+    /// The one way into the machine. What the program printed is written before it returns.
+    #[inline(always)]
+    fn enter<T>(&self, body: impl FnOnce(Entered) -> Outcome<T>) -> Result<T> {
+        struct Poison<'a>(&'a Cell<bool>);
+        impl Drop for Poison<'_> {
+            fn drop(&mut self) {
+                self.0.set(true);
+            }
+        }
+
+        let vm: &Vm = &self.0.vm;
+        if self.0.is_poisoned.get() {
+            return Err(Error::Poisoned);
+        }
+        if vm.is_unwinding() {
+            return Err(Error::Interrupted);
+        }
+        let on_panic = Poison(&self.0.is_poisoned);
+        let result = vm.heap.enter(|| {
+            // A host that makes values in a loop may never run an op that collects.
+            let run = || {
+                vm.safepoint()?;
+                let result = body(Entered(vm))?;
+                vm.io.flush_output(vm)?;
+                Ok(result)
+            };
+            run().map_err(|failure| self.explain(Entered(vm), failure))
+        });
+        std::mem::forget(on_panic);
+        result
+    }
+}

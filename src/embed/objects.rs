@@ -1,0 +1,192 @@
+//! Globals, calls and objects.
+
+use super::error::Outcome;
+use super::{Engine, Entered, FromValue, FromValues, IntoValue, IntoValues, Result, Value};
+use crate::Vm;
+use pmc::types::Key;
+use pmc::{Args, Class, ErrorKind, Kind, Pmc, Res, Runtime, Value as Raw};
+
+impl Vm {
+    /// The class whose name has these parts, with `;` between them.
+    pub(crate) fn class_at_path(&self, path: &str) -> Res<Class> {
+        let parts: Vec<Raw> = path.split(';').map(|part| self.intern(part).into()).collect();
+        let key = if let [only] = *parts { only } else { Key::from_parts(self, &parts).into() };
+        // A class of another language has its full name, but no path from this one.
+        let named = || Runtime::classes(self).into_iter().find(|class| class.full_name() == path);
+        self.find_class(key)?.or_else(named).ok_or_else(|| self.no_such_class(key))
+    }
+}
+
+impl Entered<'_> {
+    #[inline(always)]
+    fn pmc(self, value: impl IntoValue) -> Outcome<Pmc> {
+        Ok(value.into_raw(self)?.to_pmc(self.0)?)
+    }
+
+    #[inline(always)]
+    fn results<R: FromValues>(self, results: Res<pmc::Values>) -> Outcome<R> {
+        let results = results?;
+        // Converting one result can collect, and these are not on the stack.
+        let _pins = results.spilled().then(|| self.0.heap.pin(&*results));
+        R::receive(self, &results)
+    }
+}
+
+impl Engine {
+    /// Makes a value from a Rust one.
+    pub fn value(&self, value: impl IntoValue) -> Result<Value> {
+        self.enter(|entered| Ok(Value::rooting(entered, value.into_raw(entered)?)))
+    }
+
+    /// Converts a value to a Rust one.
+    pub fn read<T: FromValue>(&self, value: &Value) -> Result<T> {
+        self.enter(|entered| T::from_raw(entered, value.raw(entered)?))
+    }
+
+    /// Finds a sub or a variable. A `;` follows each namespace, as in `Geometry;Point;origin`.
+    ///
+    /// The path starts in the default language or, failing that, with the name of another.
+    pub fn global(&self, path: &str) -> Result<Value> {
+        self.enter(|entered @ Entered(vm)| {
+            let mut parts = path.split(';');
+            let name = vm.str(parts.next_back().unwrap_or_default());
+            let found = [vm.hll_namespace(0), vm.root_namespace()].into_iter().find_map(|start| {
+                let namespace = parts.clone().try_fold(start, |at, part| at.child(vm.str(part)))?;
+                namespace.lookup(name).non_null()
+            });
+            let missing = || vm.error(ErrorKind::GlobalNotFound, format!("No global '{path}'"));
+            Ok(Value::rooting(entered, found.ok_or_else(missing)?.into()))
+        })
+    }
+
+    /// Stores a variable in the default language, and makes the namespaces on its path.
+    pub fn set_global(&self, path: &str, value: impl IntoValue) -> Result<()> {
+        self.enter(|entered @ Entered(vm)| {
+            let value = entered.pmc(value)?;
+            let mut parts = path.split(';').map(|part| vm.intern(part));
+            let name = parts.next_back().unwrap_or_default();
+            let namespace = parts.fold(vm.hll_namespace(0), |at, part| at.make_child(vm, part));
+            namespace.store(vm, name, value);
+            Ok(())
+        })
+    }
+
+    /// Calls a sub or anything else callable. Results that `R` has no place for are dropped.
+    #[inline]
+    pub fn call<R: FromValues>(&self, callable: &Value, args: impl IntoValues) -> Result<R> {
+        self.enter(|entered @ Entered(vm)| {
+            let callable = entered.pmc(callable)?;
+            args.pass(entered, |args| entered.results(vm.call(callable, args)))
+        })
+    }
+
+    /// [`Engine::call`], with `:named` arguments too.
+    pub fn call_named<R: FromValues>(
+        &self,
+        callable: &Value,
+        args: impl IntoValues,
+        named: &[(&str, Value)],
+    ) -> Result<R> {
+        self.enter(|entered @ Entered(vm)| {
+            let callable = entered.pmc(callable)?;
+            let pair = |(name, value): &(&str, Value)| Ok((vm.intern(name), value.raw(entered)?));
+            let named = &named.iter().map(pair).collect::<Outcome<Vec<_>>>()?;
+            args.pass(entered, |positional| {
+                entered.results(vm.call_with(callable, Args { positional, named }))
+            })
+        })
+    }
+
+    pub fn call_method<R: FromValues>(
+        &self,
+        object: &Value,
+        name: &str,
+        args: impl IntoValues,
+    ) -> Result<R> {
+        self.enter(|entered @ Entered(vm)| {
+            let object = entered.pmc(object)?;
+            args.pass(entered, |args| entered.results(vm.call_method(object, name, args)))
+        })
+    }
+
+    /// Makes an instance, as `new` does. A `;` separates the parts of a nested class's name.
+    pub fn new_object(&self, class: &str) -> Result<Value> {
+        self.enter(|entered @ Entered(vm)| {
+            let class = vm.class_at_path(class)?;
+            Ok(Value::rooting(entered, class.instantiate(vm, None)?.into()))
+        })
+    }
+
+    /// The name of a value's class, or of the one that would box it.
+    pub fn class_name(&self, value: &Value) -> Result<String> {
+        self.enter(|entered| Ok(entered.pmc(value)?.class_name()))
+    }
+
+    pub fn attribute<T: FromValue>(&self, object: &Value, name: &str) -> Result<T> {
+        self.enter(|entered @ Entered(vm)| {
+            let found = entered.pmc(object)?.get_attribute(vm, None, vm.intern(name), Kind::Pmc)?;
+            T::from_raw(entered, found)
+        })
+    }
+
+    pub fn set_attribute(&self, object: &Value, name: &str, value: impl IntoValue) -> Result<()> {
+        self.enter(|entered @ Entered(vm)| {
+            let (object, value) = (entered.pmc(object)?, value.into_raw(entered)?);
+            Ok(object.set_attribute(vm, None, vm.intern(name), value)?)
+        })
+    }
+
+    /// `aggregate[key]`
+    pub fn get<T: FromValue>(&self, aggregate: &Value, key: impl IntoValue) -> Result<T> {
+        self.enter(|entered @ Entered(vm)| {
+            let (aggregate, key) = (entered.pmc(aggregate)?, key.into_raw(entered)?);
+            T::from_raw(entered, aggregate.get_keyed(vm, key, Kind::Pmc)?)
+        })
+    }
+
+    /// `aggregate[key] = value`
+    pub fn set(&self, aggregate: &Value, key: impl IntoValue, value: impl IntoValue) -> Result<()> {
+        self.enter(|entered @ Entered(vm)| {
+            let (aggregate, key) = (entered.pmc(aggregate)?, key.into_raw(entered)?);
+            Ok(aggregate.set_keyed(vm, key, value.into_raw(entered)?)?)
+        })
+    }
+
+    /// How many elements an aggregate has.
+    pub fn elements(&self, aggregate: &Value) -> Result<i64> {
+        self.enter(|entered @ Entered(vm)| Ok(entered.pmc(aggregate)?.elements(vm)?))
+    }
+
+    /// The image of everything that `value` leads to. It is how a graph gets to another engine.
+    ///
+    /// ```
+    /// use corella::{Engine, Serde};
+    ///
+    /// let engine = Engine::new();
+    /// let image = engine.freeze(&engine.value(Serde(["oat", "rye"]))?)?;
+    /// let worker = std::thread::spawn(move || {
+    ///     let engine = Engine::new();
+    ///     engine.get::<String>(&engine.thaw(&image)?, 1)
+    /// });
+    /// assert_eq!(worker.join().unwrap()?, "rye");
+    /// # Ok::<(), corella::Error>(())
+    /// ```
+    pub fn freeze(&self, value: &Value) -> Result<Vec<u8>> {
+        self.enter(|entered @ Entered(vm)| Ok(vm.freeze(entered.pmc(value)?)?))
+    }
+
+    pub fn thaw(&self, image: &[u8]) -> Result<Value> {
+        self.enter(|entered @ Entered(vm)| Ok(Value::rooting(entered, vm.thaw(image)?.into())))
+    }
+
+    /// Shows `look` the struct of an object of a native type, or of a subclass of it.
+    ///
+    /// `look` is bound by the rule of [`native`](crate::native) code.
+    pub fn with_native<T: pmc::Native, R>(
+        &self,
+        object: &Value,
+        look: impl FnOnce(&T) -> R,
+    ) -> Result<R> {
+        self.enter(|entered @ Entered(vm)| Ok(look(&*entered.pmc(object)?.expect::<T>(vm)?)))
+    }
+}

@@ -1,0 +1,98 @@
+//! Compiling, loading and running.
+
+use super::{Engine, Entered, Error, Result};
+use crate::Vm;
+use crate::io::process::from_os_bytes;
+use crate::loader::{NO_FILE, SearchList, write_atomically};
+use crate::machine::Global;
+use pir::{Program, Source};
+use pmc::prelude::*;
+use std::ffi::OsStr;
+use std::path::Path;
+
+/// Verifies a program and writes its bytecode. A failure leaves an old file as it was.
+pub fn save_program(program: &Program, path: impl AsRef<Path>) -> Result<()> {
+    program.verify()?;
+    write_atomically(path.as_ref(), &program.to_bytes()).map_err(Error::new)
+}
+
+impl Engine {
+    /// Compiles source, or opens bytecode. Nothing runs. A `name` that ends in `.pasm` means PASM.
+    pub fn compile(&self, name: &str, contents: impl Into<Vec<u8>>) -> Result<Program> {
+        self.enter(|Entered(vm)| Ok(vm.program_in(&Source::new(name, contents))??))
+    }
+
+    pub fn compile_file(&self, path: impl AsRef<Path>) -> Result<Program> {
+        self.enter(|Entered(vm)| Ok(vm.read_program(path.as_ref())?))
+    }
+
+    /// Puts a program's subs in their namespaces and runs its `:load` subs, as for a library.
+    pub fn load(&self, program: Program) -> Result<()> {
+        program.verify()?;
+        self.load_unedited(program)
+    }
+
+    fn load_unedited(&self, program: Program) -> Result<()> {
+        self.enter(|Entered(vm)| Ok(vm.install(program)?.run_tagged(vm, "load")?))
+    }
+
+    /// Compiles and loads PIR.
+    pub fn load_source(&self, source: &str) -> Result<()> {
+        self.load_unedited(self.compile(NO_FILE, source)?)
+    }
+
+    /// Loads a file of source or bytecode.
+    pub fn load_file(&self, path: impl AsRef<Path>) -> Result<()> {
+        self.load_unedited(self.compile_file(path)?)
+    }
+
+    /// Searches for a library and loads it once, as `load_bytecode` does.
+    pub fn load_library(&self, name: &str) -> Result<()> {
+        self.enter(|Entered(vm)| Ok(vm.load_library(vm.str(name))?))
+    }
+
+    /// Runs a program as the command does: its `:init` subs and then its main sub.
+    ///
+    /// By custom the first argument is the program's name. `exit`, even `exit 0`, is an
+    /// [`Error::Exit`].
+    pub fn run(&self, program: Program, arguments: &[impl AsRef<OsStr>]) -> Result<()> {
+        program.verify()?;
+        let outcome = self.enter(|Entered(vm)| Ok(vm.run_program(program, arguments)?));
+        match (outcome, self.flush()) {
+            (Ok(()) | Err(Error::Exit(0)), Err(unwritten)) => Err(unwritten),
+            (outcome, _) => outcome,
+        }
+    }
+
+    /// Compiles and runs PIR.
+    pub fn run_source(&self, source: &str) -> Result<()> {
+        self.run(self.compile(NO_FILE, source)?, &[NO_FILE])
+    }
+
+    /// Makes `folder` the first place where includes, libraries and languages are looked for.
+    pub fn search_first(&self, folder: &str) -> Result<()> {
+        let lists = [SearchList::Include, SearchList::Library, SearchList::Language];
+        self.enter(|Entered(vm)| {
+            Ok(lists.iter().try_for_each(|&at| vm.search_first(at, folder))?)
+        })
+    }
+}
+
+impl Vm {
+    /// Runs a program's `:init` subs and then its main sub.
+    pub(crate) fn run_program(&self, program: Program, words: &[impl AsRef<OsStr>]) -> Res<()> {
+        let arguments = self.global(Global::Arguments)?;
+        arguments.set_integer_native(self, 0)?;
+        for word in words {
+            arguments.push(self, from_os_bytes(self, word.as_ref().as_encoded_bytes()).into())?;
+        }
+        let unit = self.install(program)?;
+        unit.run_tagged(self, "init")?;
+        let Some(main) = unit.main_sub().non_null() else {
+            let name = words.first().map_or(NO_FILE.as_ref(), AsRef::as_ref);
+            let message = format!("There is no sub to run in '{}'", name.display());
+            return Err(self.error(ErrorKind::InvalidOperation, message));
+        };
+        self.call(main, &[arguments.into()]).map(drop)
+    }
+}

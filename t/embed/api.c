@@ -1,0 +1,140 @@
+// The C API's refusals, and the parts of it that the example leaves out.
+
+#include <assert.h>
+#include <corella.h>
+#include <pthread.h>
+#include <string.h>
+#include <unistd.h>
+
+#define OK(call) assert((call) == CORELLA_OK)
+#define SAYS(text) assert(strstr(corella_last_error(), text))
+
+static CorellaVm vm;
+
+static CorellaProgram compiled(const char *source) {
+    CorellaProgram program;
+    OK(corella_compile(vm, "test.pir", source, strlen(source), &program));
+    return program;
+}
+
+static void *use_from_another_thread(void *unused) {
+    CorellaVm own;
+    OK(corella_new_vm(&own));
+    assert(corella_flush(vm) == CORELLA_BAD_HANDLE);
+    OK(corella_flush(own));
+    return unused;
+}
+
+static void bad_handles_and_pointers(void) {
+    CorellaVm other;
+    CorellaValue text, reused, odd = {.kind = 99};
+    int64_t number;
+    OK(corella_new_vm(&other));
+    OK(corella_string(other, "12", 2, &text));
+    assert(corella_to_int(vm, text, &number) == CORELLA_BAD_HANDLE);
+    assert(corella_flush(text.handle) == CORELLA_BAD_HANDLE);
+    OK(corella_release(other));
+    OK(corella_string(vm, "34", 2, &reused));
+    assert(corella_release(text.handle) == CORELLA_BAD_HANDLE);
+    assert(corella_release(other) == CORELLA_BAD_HANDLE);
+    assert(corella_flush(0) == CORELLA_BAD_HANDLE);
+    SAYS("live VM");
+    assert(corella_new_vm(NULL) == CORELLA_BAD_ARGUMENT);
+    assert(corella_global(vm, NULL, &text) == CORELLA_BAD_ARGUMENT);
+    assert(corella_call(vm, reused, NULL, 1, NULL, 0) == CORELLA_BAD_ARGUMENT);
+    assert(corella_string(vm, "\xff", 1, &text) == CORELLA_BAD_ARGUMENT);
+    assert(corella_to_int(vm, odd, &number) == CORELLA_BAD_ARGUMENT);
+    assert(corella_thaw(vm, "junk", 4, &text) == CORELLA_ERROR);
+
+    pthread_t thread;
+    assert(!pthread_create(&thread, NULL, use_from_another_thread, NULL));
+    assert(!pthread_join(thread, NULL));
+}
+
+static bool append(void *text, const char *data, size_t length) {
+    return strncat(text, data, length) != NULL;
+}
+
+static CorellaStatus first(CorellaVm from, void *context, const CorellaValue *args, size_t count,
+                           CorellaValue *result) {
+    assert(from == vm && context == NULL);
+    if (count == 0) return corella_fail("nothing given");
+    *result = args[0];
+    return CORELLA_OK;
+}
+
+static void a_closed_pipe_does_not_end_the_host(void) {
+    int ends[2];
+    assert(!pipe(ends) && !close(ends[0]) && dup2(ends[1], STDOUT_FILENO) == STDOUT_FILENO);
+    CorellaProgram endless = compiled(".sub main\npush_eh again\nagain:\nsay 1\ngoto again\n.end");
+    assert(corella_run(vm, endless, NULL, 0) == CORELLA_ERROR);
+    SAYS("Broken pipe");
+}
+
+static void failures_of_programs(void) {
+    static char output[64];
+    const char *words[] = {"test", "word"};
+    CorellaProgram program;
+    assert(corella_compile(vm, "bad.pir", "junk", 4, &program) == CORELLA_ERROR);
+    SAYS("bad.pir");
+    OK(corella_redirect(vm, 1, append, output));
+    OK(corella_define_function(vm, "first", first, NULL));
+    program = compiled(".sub main\n.param pmc words\n$S0 = words[1]\n$S0 = first($S0)\n"
+                       "print $S0\nexit 7\n.end");
+    assert(corella_run(vm, program, words, 2) == CORELLA_EXIT);
+    assert(corella_last_exit_status() == 7 && !strcmp(output, "word"));
+    assert(corella_run(vm, compiled(".sub main\nfirst()\n.end"), NULL, 0) == CORELLA_ERROR);
+    SAYS("nothing given");
+}
+
+static void edits(void) {
+    CorellaProgram program = compiled(".sub f\n.param int a :named('a') :optional\n"
+                                      ".annotate 'line', 4\n.return (1)\n.end");
+    CorellaSub sub;
+    CorellaOperand flat[4];
+    CorellaValue found, result;
+    CorellaGraph graph;
+    uint32_t space, rest;
+    size_t count;
+    OK(corella_sub_parameters(program, 0, flat, 4, &count));
+    assert(count == 2 && flat[0].flags == CORELLA_ITEM_NAME && flat[1].flags == CORELLA_ITEM_OPTIONAL);
+    OK(corella_sub_info(program, 0, &sub));
+    OK(corella_program_add_string(program, "g", 1, &sub.name));
+    OK(corella_sub_set_info(program, 0, sub));
+    OK(corella_program_add_string(program, "Space", 5, &space));
+    OK(corella_sub_set_strings(program, 0, CORELLA_SUB_NAMESPACE, &space, 1));
+
+    OK(corella_sub_graph(program, 0, &graph));
+    CorellaPlace last = {graph, 0, 1}, nowhere = {graph, 0, 9};
+    OK(corella_instruction_annotations(last, flat, 4, &count));
+    assert(count == 2 && flat[1].integer == 4);
+    OK(corella_instruction_operands(last, flat, 4, &count));
+    assert(count == 2 && flat[0].operand_type == CORELLA_OPERAND_LIST);
+    flat[1].integer = 5;
+    assert(corella_instruction_replace(last, "return_values", flat, 1) == CORELLA_BAD_ARGUMENT);
+    assert(corella_instruction_insert(last, "no_such_op", NULL, 0) == CORELLA_ERROR);
+    assert(corella_instruction_remove(nowhere) == CORELLA_BAD_ARGUMENT);
+    OK(corella_instruction_replace(last, "return_values", flat, 2));
+    OK(corella_block_split(last, &rest));
+    OK(corella_sub_set_graph(program, 0, graph));
+    OK(corella_block_remove(graph, rest));
+    assert(corella_sub_set_graph(program, 0, graph) == CORELLA_ERROR);
+
+    OK(corella_load(vm, program));
+    OK(corella_global(vm, "Space;g", &found));
+    OK(corella_call(vm, found, NULL, 0, &result, 1));
+    assert(result.kind == CORELLA_INT && result.integer == 5);
+    sub.name = 1000;
+    OK(corella_sub_set_info(program, 0, sub));
+    assert(corella_load(vm, program) == CORELLA_ERROR);
+}
+
+int main(void) {
+    OK(corella_new_vm(&vm));
+    bad_handles_and_pointers();
+    a_closed_pipe_does_not_end_the_host();
+    failures_of_programs();
+    edits();
+    OK(corella_release(vm));
+    return 0;
+}

@@ -1,0 +1,63 @@
+use crate::{engine_with, message, printed};
+use corella::Error;
+use corella::native::*;
+
+/// Adds up what is pushed on it.
+#[pmc_type]
+pub struct Tally {
+    total: Cell<i64>,
+    label: Field<Str>,
+}
+
+#[pmc_impl]
+impl Tally {
+    #[vtable]
+    fn get_integer(this: Ref<Self>, _: &Runtime) -> i64 {
+        this.total.get()
+    }
+
+    #[method]
+    fn add(this: Ref<Self>, _: &Runtime, amount: i64) {
+        this.total.set(this.total.get().checked_add(amount).expect("a fault in the type"));
+    }
+}
+
+#[test]
+fn pir_subclasses_clones_and_freezes_an_embedders_type() -> corella::Result<()> {
+    let engine = engine_with("");
+    engine.define::<Tally>()?;
+    let body = "
+        $P0 = subclass 'Tally', 'Owned'
+        addattribute $P0, 'owner'
+        $P1 = new 'Owned'
+        setattribute $P1, 'label', 'oats'
+        setattribute $P1, 'owner', 'mill'
+        $P1.'add'(2)
+        $P2 = clone $P1
+        $P2.'add'(3)
+        $S0 = freeze $P2
+        $P3 = thaw $S0
+        set_global 'thawed', $P3
+        $I0 = $P1
+        print $I0";
+    assert_eq!(printed(&engine, body)?, "2");
+    let thawed = engine.global("thawed")?;
+    assert_eq!(engine.attribute::<String>(&thawed, "owner")?, "mill");
+    let fields =
+        engine.with_native(&thawed, |it: &Tally| (it.total.get(), it.label.get().to_string()));
+    assert_eq!(fields?, (5, "oats".into()));
+    assert!(message(engine.define::<Tally>()).contains("already"));
+    Ok(())
+}
+
+#[test]
+fn a_panic_in_a_native_type_poisons_the_engine() -> corella::Result<()> {
+    let engine = engine_with("");
+    engine.define::<Tally>()?;
+    let tally = engine.new_object("Tally")?;
+    let add = || engine.call_method::<()>(&tally, "add", i64::MAX);
+    add()?;
+    assert!(std::panic::catch_unwind(std::panic::AssertUnwindSafe(add)).is_err());
+    assert_eq!(engine.read::<i64>(&tally), Err(Error::Poisoned));
+    Ok(())
+}
