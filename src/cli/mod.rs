@@ -13,8 +13,8 @@ use crate::{Standard, Vm};
 use pmc::prelude::*;
 use std::process::ExitCode;
 
-/// What native code may use of the main thread's usual 8 MiB of stack.
-const STACK_BUDGET: usize = 6 << 20;
+/// Native code may use three quarters of this, or of the main thread's stack if that is smaller.
+const USUAL_STACK: usize = 8 << 20;
 
 /// The status of a process that a closed pipe ended, as a shell reports it.
 const BROKEN_PIPE_STATUS: i32 = 128 + libc::SIGPIPE;
@@ -32,20 +32,21 @@ pub fn main() -> ExitCode {
 /// Runs `body` on a new machine, flushes its output, and reports an uncaught exception.
 /// `body` returns the status.
 fn with_vm(body: impl FnOnce(&Vm) -> Res<i64>) -> ExitCode {
-    let vm = Vm::new();
+    // The process ends with the machine, so freeing the heap would only cost time.
+    let vm: &'static Vm = Box::leak(Box::new(Vm::new()));
+    pmc::heap::on_exhaustion(|| vm.io.salvage());
     vm.io.environment.owns_process.set(true);
-    vm.heap.set_stack_budget(STACK_BUDGET);
+    let stack = crate::io::sys::stack_size().unwrap_or(USUAL_STACK).min(USUAL_STACK);
+    vm.heap.set_stack_budget(stack / 4 * 3);
     vm.heap.set_torture(std::env::var_os("CORELLA_TORTURE").is_some());
     vm.io.on_closed_pipe.get_or_init(|| end_quietly);
     let status = vm.heap.enter(|| {
-        let status = body(&vm).unwrap_or_else(|thrown| vm.report_uncaught(thrown));
+        let status = body(vm).unwrap_or_else(|thrown| vm.report_uncaught(thrown));
         // Even after `exit 0`, output that could not be written is a failure.
-        let flushed = vm.io.flush_all(&vm).map_or_else(|thrown| vm.report_uncaught(thrown), |()| 0);
-        let finished = i64::from(!vm.io.before_exit(&vm));
+        let flushed = vm.io.flush_all(vm).map_or_else(|thrown| vm.report_uncaught(thrown), |()| 0);
+        let finished = i64::from(!vm.io.before_exit(vm));
         [status, flushed, finished].into_iter().find(|&status| status != 0).unwrap_or(0)
     });
-    // The process is ending, so freeing the heap would only cost time.
-    std::mem::forget(vm);
     ExitCode::from(status as u8)
 }
 

@@ -154,6 +154,15 @@ impl Streams {
         });
     }
 
+    /// The same, as the process dies in the middle of an op that may be using a stream.
+    pub fn salvage(&self) {
+        let standard = self.standard.iter().filter_map(|stream| stream.get());
+        let writers = self.writers.try_borrow();
+        for stream in standard.chain(writers.iter().flat_map(|writers| writers.iter())) {
+            let _ = stream.try_borrow_mut().map(|mut stream| stream.flush());
+        }
+    }
+
     /// The same, for standard output alone.
     fn synchronize_output(&self) {
         if let Some(output) = self.standard[Standard::Output as usize].get() {

@@ -58,6 +58,14 @@ pub fn umask(mask: i64) -> i64 {
     unsafe { libc::umask(mask as libc::mode_t) }.into()
 }
 
+/// How far the main thread's stack may grow.
+pub fn stack_size() -> Option<usize> {
+    let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+    // SAFETY: it only fills the structure.
+    let is_known = unsafe { libc::getrlimit(libc::RLIMIT_STACK, &mut limit) } == 0;
+    limit.rlim_cur.try_into().ok().filter(|_| is_known)
+}
+
 pub fn user_id() -> i64 {
     // SAFETY: it has no preconditions.
     unsafe { libc::getuid() }.into()

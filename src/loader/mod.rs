@@ -33,7 +33,8 @@ pub struct Loader {
 
 /// The syntax that a file's name implies.
 pub fn syntax_of(path: &str) -> Syntax {
-    if path.ends_with(".pasm") { Syntax::Pasm } else { Syntax::Pir }
+    let extension = Path::new(path).extension().unwrap_or_default();
+    if extension.eq_ignore_ascii_case("pasm") { Syntax::Pasm } else { Syntax::Pir }
 }
 
 fn unreadable(path: &Path, error: &io::Error) -> String {

@@ -4,9 +4,17 @@
 
 .loadlib 'io_ops'
 
+.macro attempt(code)
+    push_eh .$next
+    .code
+  .label $next:
+    finalize subject
+    pop_eh
+.endm
+
 .sub main :main
     .param pmc arguments
-    .local pmc class, unit, items, item
+    .local pmc class, unit
     .local int rounds
     $I0 = arguments[1]
     srand $I0
@@ -33,10 +41,10 @@
     try_each($P0, 0, 1)
     .const 'Sub' call_vtable = 'call_vtable'
     $P0 = vtable_names()
-    try_each($P0, call_vtable, 2)
+    try_each($P0, call_vtable, 1)
     .const 'Sub' call_method = 'call_method'
     $P0 = members(class, 'methods')
-    try_each($P0, call_method, 12)
+    try_each($P0, call_method, 8)
     .const 'Sub' set_attribute = 'set_attribute'
     $P0 = members(class, 'attributes')
     try_each($P0, set_attribute, 8)
@@ -73,8 +81,7 @@
     .param pmc items
     .param pmc action
     .param int times
-    .local pmc item, subject, machine, output, errors
-    machine = getinterp
+    .local pmc item, subject, output, errors
     output = getstdout
     errors = getstderr
     items = iter items
@@ -117,21 +124,32 @@
     .param string name
     $P0 = get_global 'class'
     $P0 = $P0.'find_vtable'(name)
-    $P1 = some_arguments(subject)
-    $P0(subject, $P1 :flat)
-    $P1 = some_arguments(subject)
-    $P0($P1 :flat)
+    call_each_way(subject, $P0)
 .end
 
 .sub call_method
     .param pmc subject
     .param string name
     $P0 = find_method subject, name
-    $P1 = some_arguments(subject)
-    $P0(subject, $P1 :flat)
+    call_each_way(subject, $P0)
     use(subject)
-    $P1 = some_arguments(subject)
-    $P0($P1 :flat)
+.end
+
+# With from none to three arguments, so that one count fits, and then on something else.
+.sub call_each_way
+    .param pmc subject
+    .param pmc callee
+    $P0 = new 'ResizablePMCArray'
+  again:
+    .attempt({callee(subject, $P0 :flat)})
+    $I0 = elements $P0
+    if $I0 == 3 goto done
+    $P1 = any_argument(subject)
+    push $P0, $P1
+    goto again
+  done:
+    $P0 = 2
+    .attempt({callee($P0 :flat)})
 .end
 
 .sub set_attribute
@@ -141,14 +159,6 @@
     setattribute subject, name, $P0
     use(subject)
 .end
-
-.macro attempt(code)
-    push_eh .$next
-    .code
-  .label $next:
-    finalize subject
-    pop_eh
-.endm
 
 # The usual operations, on an object that may now hold anything.
 .sub use
@@ -301,21 +311,3 @@
   tame:
     .tailcall any_scalar()
 .end
-
-.sub some_arguments
-    .param pmc subject
-    $P0 = new 'ResizablePMCArray'
-    $I0 = rand 0, 5
-    $I0 = $I0 % 4
-    $I1 = rand 0, 1
-    $I0 = $I0 || $I1
-  next:
-    unless $I0 goto done
-    $P1 = any_argument(subject)
-    push $P0, $P1
-    dec $I0
-    goto next
-  done:
-    .return ($P0)
-.end
-

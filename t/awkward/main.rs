@@ -3,10 +3,11 @@
 //!
 //! `CORELLA_SEED` and `CORELLA_ROUNDS` make a different or a longer run.
 
+mod limits;
+
 use pir::Op;
 use pir::ops::{Direction, Type};
 use std::fmt::Write;
-use std::path::Path;
 use std::process::{Command, Stdio};
 
 /// These run commands, wait, or end or restart the program, as they should.
@@ -83,8 +84,8 @@ fn corella(arguments: &[&str]) -> Result<String, String> {
 
 #[test]
 fn every_operation_gives_a_value_or_an_exception() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = |name| Path::join(folder.path(), name).display().to_string();
+    // The program stays there, so that a failure can be run again by hand.
+    let path = |name| format!("{}/{name}", env!("CARGO_TARGET_TMPDIR"));
     let (source, compiled) = (path("awkward.pir"), path("awkward.pbc"));
     std::fs::write(&source, program()).unwrap();
     corella(&["-o", &compiled, &source]).unwrap();

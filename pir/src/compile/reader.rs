@@ -82,7 +82,9 @@ fn code<'a>(
                 };
                 rewritten.push_str(&line[copied..at]);
                 if !heredoc(&mut rewritten, delimiter, quote == b'"', following) {
-                    let message = format!("End of file reached in the heredoc '{delimiter}'");
+                    let message = format!(
+                        "End of file reached in the heredoc '{delimiter}', whose last line must be just that, with no spaces"
+                    );
                     return Err(Fault { message, at: &line[at..end] });
                 }
                 (copied, at) = (end, end);

@@ -46,6 +46,7 @@ pub struct Statistics {
 pub(super) struct State {
     statistics: Cell<Statistics>,
     major_threshold: Cell<usize>,
+    allocated_at_last_major: Cell<usize>,
     limit: Cell<Option<usize>>,
     torture: Cell<bool>,
     uncounted: Cell<u8>,
@@ -192,10 +193,14 @@ impl Heap {
         self.collector.limit.set(bytes);
     }
 
+    /// The most live data that is allowed.
+    pub fn limit(&self) -> usize {
+        self.collector.limit.get().unwrap_or(usize::MAX)
+    }
+
     /// How far the live data is below the limit.
     pub fn room(&self) -> usize {
-        let limit = self.collector.limit.get().unwrap_or(usize::MAX);
-        limit.saturating_sub(self.collector.statistics.get().live_bytes)
+        self.limit().saturating_sub(self.collector.statistics.get().live_bytes)
     }
 
     /// Keeps what `item` refers to alive as long as the heap.
@@ -222,8 +227,10 @@ impl Heap {
         let count = statistics.minor_collections + statistics.major_collections;
         let checking = state.torture.get() && count.is_multiple_of(TORTURE_MAJOR_PERIOD);
         let threshold = state.major_threshold.get().max(SMALLEST_MAJOR_THRESHOLD);
-        let major =
-            force_major || checking || statistics.live_bytes > threshold || self.room() == 0;
+        // Only a major collection measures the buffers of old objects, which may have grown.
+        let unmeasured = statistics.allocated_bytes - state.allocated_at_last_major.get();
+        let near_limit = self.room() == 0 || unmeasured > self.limit();
+        let major = force_major || checking || statistics.live_bytes > threshold || near_limit;
 
         self.close_runs();
         // Whether a word on the stack is a cell depends on the marks, so ask before clearing them.
@@ -246,6 +253,7 @@ impl Heap {
         state.statistics.set(statistics);
         if major {
             state.major_threshold.set(statistics.live_bytes * 2);
+            state.allocated_at_last_major.set(statistics.allocated_bytes);
         }
         // A minor collection that had much to look at (a deep stack, a huge array) earns a long
         // pause before the next, which keeps the total work linear.

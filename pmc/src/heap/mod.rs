@@ -137,7 +137,10 @@ impl Heap {
     /// An uninitialised cell, which the caller must fill before the next safepoint.
     #[inline(always)]
     pub fn alloc(&self, bytes: usize) -> RawCell {
-        self.try_alloc(bytes).unwrap_or_else(|| out_of_memory())
+        match self.free_run(bytes) {
+            Some((_, size)) => self.bump(size / GRANULE - 1, size),
+            None => self.alloc_coarse(bytes).unwrap_or_else(|| out_of_memory()),
+        }
     }
 
     /// Like [`Heap::alloc`], for sizes that the program chooses.
@@ -145,6 +148,8 @@ impl Heap {
     pub fn try_alloc(&self, bytes: usize) -> Option<RawCell> {
         match self.free_run(bytes) {
             Some((_, size)) => Some(self.bump(size / GRANULE - 1, size)),
+            // What counts as live may have died since, so a collection judges any smaller size.
+            None if bytes > self.limit() => None,
             None => self.alloc_coarse(bytes),
         }
     }
@@ -178,9 +183,6 @@ impl Heap {
         let space = CELL_SIZES.partition_point(|&size| size < bytes);
         if let Some(&size) = CELL_SIZES.get(space) {
             return Some(self.bump(space, size));
-        }
-        if bytes > self.room() {
-            return None;
         }
         let mut blocks = self.blocks.borrow_mut();
         let size = bytes.checked_add(FIRST_CELL)?;
@@ -307,8 +309,21 @@ impl Drop for Heap {
     }
 }
 
+thread_local! {
+    static LAST_ACT: Cell<Option<Box<dyn FnOnce()>>> = const { Cell::new(None) };
+}
+
+/// Has `act` run if the system refuses this thread's heap a small cell, which ends the process.
+/// It runs in the middle of an allocation, so it must not use the heap.
+pub fn on_exhaustion(act: impl FnOnce() + 'static) {
+    LAST_ACT.set(Some(Box::new(act)));
+}
+
 #[cold]
 fn out_of_memory() -> ! {
+    if let Some(act) = LAST_ACT.take() {
+        act();
+    }
     eprintln!("corella: out of memory");
     std::process::exit(1)
 }

@@ -1,14 +1,44 @@
 //! JSON text to a graph and back.
 
 use super::{Error, Graph, Seed};
+use crate::string::MAX_STRING_LENGTH;
 use crate::{Pmc, Runtime};
 use serde::de::DeserializeSeed;
+use std::io::{self, Write};
 
 /// With `pretty`, one value a line, indented.
 pub fn to_json(rt: &Runtime, root: Pmc, pretty: bool) -> Result<String, Error> {
     let graph = Graph::new(rt, root).finite();
-    let write = if pretty { serde_json::to_string_pretty } else { serde_json::to_string };
-    rt.heap.enter(|| write(&graph)).map_err(|error| Error(error.to_string()))
+    let mut text = Bounded { bytes: Vec::new(), limit: rt.heap.limit().min(MAX_STRING_LENGTH) };
+    let write = if pretty { serde_json::to_writer_pretty } else { serde_json::to_writer };
+    rt.heap.enter(|| write(&mut text, &graph)).map_err(|error| Error(error.to_string()))?;
+    String::from_utf8(text.bytes).map_err(|error| Error(error.to_string()))
+}
+
+/// What is shared is written each time, so a small graph can have a text of any size.
+struct Bounded {
+    bytes: Vec<u8>,
+    limit: usize,
+}
+
+impl Write for Bounded {
+    fn write(&mut self, more: &[u8]) -> io::Result<usize> {
+        self.write_all(more).map(|()| more.len())
+    }
+
+    #[inline]
+    fn write_all(&mut self, more: &[u8]) -> io::Result<()> {
+        if self.bytes.len() + more.len() > self.limit || self.bytes.try_reserve(more.len()).is_err()
+        {
+            return Err(io::Error::other("string too long"));
+        }
+        self.bytes.extend_from_slice(more);
+        Ok(())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }
 
 /// `text` is UTF-8, and may start with a byte order mark.

@@ -1,0 +1,101 @@
+//! The limits of `docs/limits.md` that a running program meets.
+
+use std::process::Command;
+
+const HEAP_FULL: &str = "out of memory: the heap has reached its limit";
+const TOO_DEEP: &str = "maximum recursion depth exceeded";
+const UNLIMITED: &str = "$P1 = getinterp; $P1.'recursion_limit'(-1)";
+
+/// The subs that the programs below may use.
+const SUBS: &str = "
+.sub descend\n.param int left\nunless left goto done\ndec left\ndescend(left)\ndone:\n.end
+.namespace ['Mirror']
+.sub get_string :vtable\n$P0 = new 'ResizablePMCArray'\npush $P0, self\n$S0 = join '', $P0\n.end
+";
+
+/// Runs statements that `; ` separates, where `run` in the shell line stands for the command.
+/// Gives what they print, and then `done` or the message that they throw.
+fn outcome_in(line: &str, statements: &str) -> String {
+    let body = statements.replace("; ", "\n");
+    let program = format!(
+        ".sub main\npush_eh caught\n{body}\nprint 'done'\n.return ()\n\
+         caught:\n.get_results ($P9)\npop_eh\nnull $P0\nprint $P9\n.end\n{SUBS}"
+    );
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("main.pir"), program).unwrap();
+    let mut shell = Command::new("sh");
+    shell.args(["-c", &format!("run() {{ \"$0\" \"$@\" main.pir; }}; {line}")]);
+    shell.arg(env!("CARGO_BIN_EXE_corella")).current_dir(&folder).env_remove("CORELLA_TORTURE");
+    String::from_utf8(shell.output().unwrap().stdout).unwrap()
+}
+
+fn outcome(statements: &str) -> String {
+    outcome_in("run", statements)
+}
+
+#[test]
+fn calls_nest_as_deep_as_the_program_allows() {
+    assert_eq!(outcome("descend(990)"), "done");
+    assert_eq!(outcome("descend(1000)"), TOO_DEEP);
+    assert_eq!(outcome(&format!("{UNLIMITED}; descend(200000)")), "done");
+}
+
+#[test]
+fn native_recursion_stops_short_of_the_end_of_any_stack() {
+    let statements = format!("{UNLIMITED}; $P0 = newclass 'Mirror'; $P0 = new $P0; $S0 = $P0");
+    assert_eq!(outcome(&statements), TOO_DEEP);
+    assert_eq!(outcome_in("ulimit -s 1024; run", &statements), TOO_DEEP);
+}
+
+#[test]
+fn sizes_past_a_limit_are_refused() {
+    for (statements, message) in [
+        ("$S0 = repeat 'ab', 1073741824", "string too long"),
+        ("$P0 = new 'ResizableIntegerArray'; $P0 = 2147483648", "array too large"),
+        ("$P0 = new 'BigInt'; $P0 = 2; $P0.'pow'(2000000000)", "more than 1073741824 bits"),
+        ("$P0 = new 'BigNum'; $P0 = '1e1000001'", "exponent beyond 1000000"),
+        ("$P0 = split '', '1'; $S0 = sprintf '%.100001f', $P0", "above the limit of 100000"),
+        ("$P0 = new 'CallContext'; $P0[2000000] = 1", "index out of bounds"),
+        ("$S0 = repeat '[', 1001; $P0 = new 'JSONCodec'; $P0.'decode'($S0)", "levels deep"),
+    ] {
+        let printed = outcome(statements);
+        assert!(printed.contains(message), "{statements}: {printed}");
+    }
+}
+
+#[test]
+fn every_way_to_hoard_meets_the_heap_limit() {
+    let shared_many_times = "$P0 = box 1; more:; $P1 = new 'FixedPMCArray', 2; $P1[0] = $P0; \
+        $P1[1] = $P0; $P0 = $P1; inc $I1; if $I1 < 60 goto more; $P1 = new 'JSONCodec'";
+    for (setup, step) in [
+        ("$P0 = new 'ResizableIntegerArray'", "push $P0, 1"),
+        ("$P0 = new 'Hash'", "$S0 = $I0; $P0[$S0] = 1"),
+        ("$P0 = new 'CallContext'", "push $P0, 1"),
+        ("$P0 = new 'StringBuilder'; $S0 = repeat 'x', 100", "push $P0, $S0"),
+        ("noop", "$P1 = new 'Exception'; $P1['payload'] = $P0; $P0 = $P1"),
+        ("noop", "$P0 = subclass 'Hash'; $P0 = new $P0"),
+        (UNLIMITED, "descend(-1)"),
+        (shared_many_times, "$P1.'encode'($P0)"),
+    ] {
+        let statements = format!("{setup}; again:; {step}; inc $I0; goto again");
+        let printed = outcome_in("run --max-heap 4M", &statements);
+        let refusals = [HEAP_FULL, "string too long", "array too large"];
+        assert!(refusals.iter().any(|refusal| printed.ends_with(refusal)), "{step}: {printed}");
+    }
+}
+
+#[test]
+fn garbage_does_not_count_towards_the_heap_limit() {
+    let statements = "again:; $S0 = repeat 'x', 9000000; $P0 = box 1; null $S0; \
+                      inc $I0; if $I0 < 20 goto again";
+    assert_eq!(outcome_in("run --max-heap 24M", statements), "done");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn output_survives_the_end_of_memory() {
+    let statements = "print 'kept'; $S0 = repeat 'x', 1000; \
+        again:; $P1 = new 'Exception'; $P1['payload'] = $P0; $P0 = $P1; \
+        $S1 = repeat $S0, 2; $P1 = $S1; goto again";
+    assert_eq!(outcome_in("ulimit -v 300000; run --no-jit; echo \" $?\"", statements), "kept 1\n");
+}
