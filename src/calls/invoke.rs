@@ -169,6 +169,13 @@ impl Vm {
     pub(crate) fn tail_call(&self, call: impl FnOnce(ReturnTo) -> Res<Pc>) -> Res<Pc> {
         let frame = self.frame();
         let to = self.return_address(frame)?;
+        let body = frame.code.body(self);
+        if !frame.handlers.get().is_null() || body.has_dynamic_lexicals {
+            // As on Parrot, these stay in force, but the frame does not count towards the limit.
+            frame.depth.set(to.frame.depth.get());
+            let pc = body.pass_results_on();
+            return call(ReturnTo { frame, pc, native_call: ReturnTo::TO_LABEL });
+        }
         let next = call(to)?;
         if self.frame() != frame {
             self.finish(frame);

@@ -41,7 +41,7 @@ pub fn link(vm: &Vm, code: Code) -> Body {
         Err(error) => (sub.code[..].into(), Some(error)),
     };
     let mut linker = Linker::new(vm, code, &source);
-    let mut instructions = Vec::with_capacity(source.len() + 1);
+    let mut instructions = Vec::with_capacity(source.len() + 2);
     for (index, instruction) in source.iter().enumerate() {
         linker.index = index;
         instructions.push(linker.instruction(instruction));
@@ -52,7 +52,9 @@ pub fn link(vm: &Vm, code: Code) -> Body {
         instructions[0].operands[0] = linker.literal(message.into()).offset;
     }
     // Resuming after the last op, such as a `rethrow` that failed, ends the run.
-    instructions.push(linker.instruction(&super::unit::end_instruction()));
+    instructions.push(linker.instruction(&super::unit::bare_instruction("end")));
+    // This is `Body::pass_results_on`.
+    instructions.push(linker.instruction(&super::unit::bare_instruction("returncc")));
 
     let is_get_params = |instruction: &pir::Instruction| instruction.op.info().name == "get_params";
     let parameters = source.first().filter(|&first| is_get_params(first));
@@ -60,12 +62,15 @@ pub fn link(vm: &Vm, code: Code) -> Body {
     for lexical in &sub.lexicals {
         lexicals.insert(linker.string(lexical.name), linker.register(lexical.register));
     }
+    let is_dynamic = |name: &Str| name.chars().iter().take(2).any(|code| code == u32::from('*'));
+    let has_dynamic_lexicals = lexicals.iter().any(|(name, _)| is_dynamic(name));
     let parameters = parameters.map(|first| linker.parameters(&first.operands[0]));
     linker.words.resize(linker.words.len().next_multiple_of(2), 0);
     Body {
         instructions: instructions.into(),
         parameters,
         takes_parameters_late: source.iter().skip(1).any(is_get_params),
+        has_dynamic_lexicals,
         lexicals,
         #[cfg(feature = "jit")]
         loop_heads: (source.iter().zip(0..))

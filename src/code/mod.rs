@@ -62,6 +62,8 @@ pub struct Body {
     /// Whether it has a `get_params` that is not its first op.
     pub takes_parameters_late: bool,
     pub lexicals: Table<Str, Register>,
+    /// Whether a lexical is named like `$*name`, as those are that `find_dynamic_lex` looks for.
+    pub has_dynamic_lexicals: bool,
     /// The kind of each register and constant, in frame order.
     pub kinds: Box<[Option<Kind>]>,
     /// The word of a frame where the registers of each kind start.
@@ -73,6 +75,13 @@ pub struct Body {
     pub dynamic_keys: Box<[DynamicKey]>,
     /// Where each of the program's PMC constants is in a frame.
     constants: Box<[(pir::ConstantId, Register)]>,
+}
+
+impl Body {
+    /// An instruction after the sub's own, which returns the pending results.
+    pub fn pass_results_on(&self) -> Pc {
+        self.instructions.last().map_or(Pc::leave(), Pc::of)
+    }
 }
 
 /// A key that is built into a spare register before its instruction runs.

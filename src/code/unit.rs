@@ -134,9 +134,10 @@ pub(super) fn external_size(sub: &pir::Sub) -> usize {
     size_of::<pir::Sub>() + sub.code.count() * 4 * size_of::<super::Instruction>()
 }
 
-pub(super) fn end_instruction() -> pir::Instruction {
+/// An op that has no operands.
+pub(super) fn bare_instruction(name: &str) -> pir::Instruction {
     pir::Instruction {
-        op: pir::Op::named("end")[0],
+        op: pir::Op::named(name)[0],
         operands: Default::default(),
         location: Default::default(),
     }
@@ -144,7 +145,7 @@ pub(super) fn end_instruction() -> pir::Instruction {
 
 /// The code of the frame that is running when no program is.
 pub fn idle_code(vm: &Vm) -> Code {
-    let sub = pir::Sub { code: vec![end_instruction()].into(), ..Default::default() };
+    let sub = pir::Sub { code: vec![bare_instruction("end")].into(), ..Default::default() };
     let program = Rc::new(Program { subs: vec![sub], ..Default::default() });
     let unit = vm.create::<Unit>();
     vm.add_code(unit, &program, 0, 0, vm.hll_namespace(0))

@@ -188,6 +188,34 @@
     $P0 = box 'abc'
     $S0 = by_method($P0)
     is($S0, 'cba', 'a tail call of a native method')
+    $S0 = guarded_tail(1500)
+    is($S0, 'caught', "the caller's handlers stay in force")
+    ($S0, $I0) = dynamic_tail()
+    $S0 = words($S0, $I0)
+    is($S0, 'seen 2', '... and so do its dynamic lexicals')
+.end
+
+.sub guarded_tail
+    .param int left
+    unless left goto bottom
+    dec left
+    push_eh caught
+    .tailcall guarded_tail(left)
+  bottom:
+    die 'oops'
+  caught:
+    .return ('caught')
+.end
+
+.sub dynamic_tail
+    .lex '$*SETTING', $P0
+    $P0 = box 'seen'
+    .tailcall read_setting()
+.end
+
+.sub read_setting
+    $P0 = find_dynamic_lex '$*SETTING'
+    .return ($P0, 2)
 .end
 
 .sub count_down
