@@ -114,12 +114,18 @@ impl ParrotInterpreter {
     }
 
     /// Makes the caller's language use the second class where the VM would make the first.
+    /// An instance stands for its class.
     #[method]
     fn hll_map(_: Pmc, vm: &Vm, core: Value, replacement: Value) -> Res<()> {
         if vm.current_hll() == 0 {
             return Err(vm.error(ErrorKind::InvalidOperation, "Cannot map without an HLL"));
         }
-        vm.map_type(vm.current_hll(), vm.require_class(core)?, vm.require_class(replacement)?);
+        let class = |given: Value| {
+            let of_instance = if let Value::Pmc(object) = given { object.class() } else { None };
+            let of_instance = of_instance.filter(|_| !pmc::types::NameSpace::is_path(given));
+            vm.find_class(given)?.or(of_instance).ok_or_else(|| vm.no_such_class(given))
+        };
+        vm.map_type(vm.current_hll(), class(core)?, class(replacement)?);
         Ok(())
     }
 

@@ -27,8 +27,9 @@
     throws_substring(".sub a\n$P0 = getinterp\n$P0 = $P0['sub'; -1]\n.end", 'No such caller depth', 'a bad depth')
     throws_substring(".sub a\n$P0 = getinterp\n$P0 = $P0['soup']\n.end", 'No such item soup', 'a bad item')
     $P0 = get_root_global ['tale'], 'boxed'
-    $S0 = $P0()
+    ($S0, $S1) = $P0()
     is($S0, 'Count', 'hll_map')
+    is($S1, 'Weight', 'hll_map takes an instance for its class')
     done_testing()
 .end
 
@@ -64,5 +65,10 @@
     $P2.'hll_map'($P0, $P1)
     $P0 = box 1
     $S0 = typeof $P0
-    .return ($S0)
+    $P0 = subclass 'Float', 'Weight'
+    $P0 = new $P0
+    $P2.'hll_map'('Float', $P0)
+    $P0 = box 1.5
+    $S1 = typeof $P0
+    .return ($S0, $S1)
 .end
