@@ -216,6 +216,29 @@ fn a_closed_pipe_ends_the_run_quietly_with_its_coverage() {
 }
 
 #[test]
+fn a_library_can_switch_tracing_on() {
+    let folder = Folder::with(&[
+        ("watch.pir", ".sub on :load\ntrace 1\n.end\n"),
+        ("a.pir", &main_sub("noop\nload_bytecode 'watch.pir'\ninc $I0")),
+    ]);
+    let traced = folder.run("a.pir").err;
+    assert!(traced.contains("inc") && !traced.contains("noop"), "{traced}");
+}
+
+#[test]
+fn a_sub_that_fails_verification_throws_when_it_is_called() {
+    let source = ".sub main :main\nsay 'hello'\nbad()\n.end\n.sub bad\ninc $I0\n.end\n";
+    let source = pir::Source::new("a.pir", source);
+    let mut program = pir::compile(&source, pir::Syntax::Pir, &pir::NoIncludes).unwrap();
+    program.subs[1].registers = [0; 4];
+    let folder = Folder::with(&[]);
+    folder.write("a.pbc", &program.to_bytes());
+    let Outcome { status, out, err } = folder.run("a.pbc");
+    assert_eq!((status, &*out), (Some(1), "hello\n"));
+    assert!(err.starts_with("Cannot run 'bad'") && err.contains("no register 0"), "{err}");
+}
+
+#[test]
 fn tracing_statistics_and_the_heap_limit() {
     let hoards =
         "$P0 = new 'ResizablePMCArray'\nagain: $S0 = repeat 'x', 50000\npush $P0, $S0\ngoto again";

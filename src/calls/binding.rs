@@ -196,6 +196,20 @@ impl ParameterList {
     }
 }
 
+impl Vm {
+    /// Whether a fast path may convert `value` to another kind: that cannot fail, runs no PIR, and
+    /// does not keep the collector waiting.
+    #[inline]
+    pub(crate) fn converts_simply(&self, value: Value, want: Kind) -> bool {
+        match (value, want) {
+            (_, Kind::Pmc) => !self.has_type_maps() && !self.heap.wants_collection().get(),
+            (Value::Pmc(boxed), Kind::Int) => boxed.exactly(self.core().integer).is_some(),
+            (Value::Pmc(boxed), Kind::Str) => boxed.exactly(self.core().string).is_some(),
+            _ => false,
+        }
+    }
+}
+
 /// The array that a `:slurpy` parameter gets.
 pub fn slurp(vm: &Vm, values: &[Value]) -> Res<Pmc> {
     if vm.has_type_maps() {
@@ -269,17 +283,22 @@ impl Plan {
         })
     }
 
-    /// Whether [`Plan::copy`] is all that [`Plan::apply`] does.
+    /// Whether [`Plan::pass`] is all that [`Plan::apply`] would do now, and cannot fail or run PIR.
     #[inline]
-    pub fn only_copies(&self) -> bool {
-        self.conversions.is_empty() && self.gatherers.is_empty()
+    pub fn is_simple(&self, vm: &Vm, caller: Frame) -> bool {
+        self.gatherers.is_empty()
+            && self
+                .conversions
+                .iter()
+                .all(|&(to, from)| vm.converts_simply(caller.get(from), to.kind))
     }
 
+    /// Fills the parameters that take no more than one argument.
     #[inline]
-    pub fn copy(&self, vm: &Vm, caller: Frame, callee: Frame) {
+    pub fn pass(&self, vm: &Vm, caller: Frame, callee: Frame) -> Res<()> {
         callee.copy_registers(caller, self.moves.iter().copied());
-        // These are int registers, so nothing is converted and nothing can fail.
-        self.flags.iter().for_each(|&flag| _ = callee.set(vm, flag, Value::Int(1)));
+        self.flags.iter().try_for_each(|&flag| callee.set(vm, flag, Value::Int(1)))?;
+        self.conversions.iter().try_for_each(|&(to, from)| callee.set(vm, to, caller.get(from)))
     }
 
     /// Fills the parameters of the running `callee` from `caller`'s registers.
@@ -292,8 +311,7 @@ impl Plan {
         parameters: &ParameterList,
         callee: Frame,
     ) -> Res<()> {
-        self.copy(vm, caller, callee);
-        self.conversions.iter().try_for_each(|&(to, from)| callee.set(vm, to, caller.get(from)))?;
+        self.pass(vm, caller, callee)?;
         if self.gatherers.is_empty() {
             return Ok(());
         }

@@ -35,7 +35,7 @@ impl Vm {
         frame
     }
 
-    /// Enters `sub` if the site has a plan for it that only copies. The depth is within the limit.
+    /// Enters `sub` if the site has a simple plan for it. The depth is within the limit.
     #[inline(never)]
     pub(crate) fn enter_by_simple_plan(
         &self,
@@ -45,10 +45,13 @@ impl Vm {
         to: ReturnTo,
     ) -> Option<Frame> {
         let plans = site.plans.borrow();
-        let plan =
-            plans.iter().find(|plan| plan.code_id == code.id).filter(|plan| plan.only_copies())?;
+        let plan = plans
+            .iter()
+            .find(|plan| plan.code_id == code.id)
+            .filter(|plan| plan.is_simple(self, to.frame))?;
         let frame = self.enter_within_limit(sub, code, to);
-        plan.copy(self, to.frame, frame);
+        // A simple plan cannot fail.
+        _ = plan.pass(self, to.frame, frame);
         Some(frame)
     }
 

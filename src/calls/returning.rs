@@ -42,6 +42,15 @@ impl Vm {
         }
     }
 
+    /// The bits of `value` as another kind, if [`Vm::converts_simply`].
+    #[inline(never)]
+    pub(crate) fn simply_converted(&self, value: Value, want: Kind) -> Option<u64> {
+        self.converts_simply(value, want)
+            .then(|| value.convert(self, want))?
+            .ok()
+            .map(Value::to_bits)
+    }
+
     /// Returns from the running frame.
     #[inline]
     pub(crate) fn return_results(&self, results: Args) -> Res<Pc> {

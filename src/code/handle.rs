@@ -120,7 +120,7 @@ impl OwnedCode {
 impl Data for OwnedCode {
     fn trace(&self, tracer: &mut Tracer) {
         for code in &self.code {
-            tracer.count_external(super::unit::external_size(code.source()));
+            tracer.count_external(super::unit::external_size(code.source()) + code.linked_size());
             // SAFETY: code is an allocated record.
             unsafe { tracer.mark(code.raw()) };
         }

@@ -105,6 +105,11 @@ impl CodeData {
         self.linked().map_or(&[], |body| &body.instructions)
     }
 
+    /// Roughly what linking has added outside the heap. The sites are half of it.
+    fn linked_size(&self) -> usize {
+        2 * size_of_val(self.instructions())
+    }
+
     /// Its first instruction, where errors in its parameters are reported.
     #[inline]
     pub fn start(&self) -> Pc {
@@ -187,6 +192,7 @@ impl Code {
     #[cold]
     fn link(&self, vm: &Vm) -> &Body {
         let body = self.body.get_or_init(|| link::link(vm, *self));
+        vm.heap.note_external(self.linked_size());
         vm.linked_code.borrow_mut().insert(self.id, *self);
         self.entry.set(Pc::of(&body.instructions[usize::from(body.parameters.is_some())]));
         self.shape.set(match &body.parameters {

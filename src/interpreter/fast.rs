@@ -8,7 +8,7 @@ use crate::calls::{ReturnTo, Shape};
 use crate::code::sites::{CallSite, Site};
 use crate::code::{Destination, Pc};
 use crate::vm::Frame;
-use crate::vm::frame::{CAPTURED, COROUTINE};
+use crate::vm::frame::{CAPTURED, CHAIN, COROUTINE};
 use pmc::heap::write_barrier;
 use pmc::number::{plain_result, shortcut, unboxed};
 use pmc::object::Element;
@@ -228,9 +228,10 @@ impl Running<'_> {
 
     #[inline(always)]
     pub fn return_one(&mut self) -> Option<Pc> {
-        let (call, result) = (self.frame.return_to.get(), self.read::<u64>(0));
+        let (call, mut result) = (self.frame.return_to.get(), self.read::<u64>(0));
         if call.destination != Destination::register(self.pc.kind(0)) {
-            return self.return_nothing();
+            let Some(want) = call.destination.kind() else { return self.return_nothing() };
+            result = self.vm.simply_converted(self.value(0), want)?;
         }
         self.leave_frame()?;
         // SAFETY: the call keeps the offset of its result, whose kind is this value's.
@@ -278,6 +279,8 @@ impl Running<'_> {
         match frame.flags.get() {
             0 => frame.recycle(),
             CAPTURED => frame.set_caller(None),
+            // A continuation may have come back to it long after its caller last ran.
+            flags if flags == CAPTURED | CHAIN => caller.write_barrier(),
             _ => return None,
         }
         self.frame = caller;

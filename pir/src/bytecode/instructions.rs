@@ -50,6 +50,12 @@ impl Instructions {
         self.stored.as_ref().map_or_else(|| self.len(), |stored| stored.count)
     }
 
+    /// Roughly how many bytes they take now.
+    pub fn size_in_memory(&self) -> usize {
+        let decoded = self.decoded.get().map_or(0, |code| size_of_val(&**code));
+        decoded + self.stored.as_ref().map_or(0, |stored| stored.span.len())
+    }
+
     /// For a reader that needs them once: what it decodes is not kept.
     pub fn read_once(&self) -> Result<Cow<'_, [Instruction]>, LoadError> {
         match &self.stored {
