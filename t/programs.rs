@@ -57,6 +57,7 @@ fn every_tap_test_passes_when_compiled_at_once() {
 
 #[test]
 #[cfg(feature = "jit")]
+#[cfg_attr(debug_assertions, ignore = "too slow without --release")]
 fn every_tap_test_passes_when_compiled_at_once_in_torture_mode() {
     prove(compiling_after("0", corella(true)), "t");
 }

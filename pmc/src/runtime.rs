@@ -19,6 +19,8 @@ pub trait Host: Any {
     fn current_hll(&self) -> usize;
     /// An override has changed for objects that may exist already, or a type map has.
     fn behaviour_changed(&self) {}
+    /// A class has got `sub` as an override of `add` or the like.
+    fn arithmetic_overridden(&self, _sub: Pmc) {}
 
     /// Whether the instances of `class` are subs, which freeze as references to loaded code.
     fn is_code(&self, _class: Class) -> bool {

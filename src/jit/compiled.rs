@@ -90,7 +90,7 @@ pub struct CodeState {
     pub heat: Cell<u64>,
     /// How often it has been compiled.
     pub versions: Cell<u32>,
-    flow: OnceCell<Rc<Flow>>,
+    flow: RefCell<Option<Rc<Flow>>>,
 }
 
 fn address(compiled: &Option<Rc<Compiled>>) -> usize {
@@ -112,6 +112,10 @@ impl CodeState {
         self.light.replace(compiled)
     }
 
+    pub(super) fn forget_flow(&self) {
+        self.flow.take();
+    }
+
     pub(super) fn is_framed_form(&self, compiled: &Compiled) -> bool {
         self.framed.borrow().as_deref().is_some_and(|form| std::ptr::eq(form, compiled))
     }
@@ -122,7 +126,8 @@ impl CodeState {
 }
 
 impl Code {
-    pub(super) fn flow(self) -> Rc<Flow> {
-        self.jit.flow.get_or_init(|| Rc::new(Flow::of(self))).clone()
+    pub(super) fn flow(self, vm: &Vm) -> Rc<Flow> {
+        let analyze = || Rc::new(Flow::of(self, vm.jit.keeps_destinations.get()));
+        self.jit.flow.borrow_mut().get_or_insert_with(analyze).clone()
     }
 }

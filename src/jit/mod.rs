@@ -56,6 +56,8 @@ pub struct Jit {
     /// `None` when the JIT is off.
     threshold: Cell<Option<u32>>,
     keeps_every_frame: Cell<bool>,
+    /// Whether an override of `add` or the like may read the old value of the op's result.
+    keeps_destinations: Cell<bool>,
     /// `None` inside where code cannot be generated.
     machine: OnceCell<Option<machine::Machine>>,
     statistics: Cell<Statistics>,
@@ -75,6 +77,7 @@ impl Default for Jit {
         Jit {
             threshold: Cell::new(Some(DEFAULT_THRESHOLD)),
             keeps_every_frame: Cell::new(false),
+            keeps_destinations: Cell::new(false),
             machine: OnceCell::new(),
             statistics: Cell::default(),
             active: Cell::new(0),
@@ -130,6 +133,17 @@ impl Jit {
         for &code in vm.linked_code.borrow().values() {
             self.discard_framed(code);
             self.retire(code.jit.set_light(None));
+        }
+    }
+
+    /// Keeping results' old values makes loops allocate their boxes, so it waits for a need.
+    pub fn note_arithmetic_override(&self, vm: &Vm, sub: Pmc) {
+        let may_read =
+            || vm.plain_sub(sub).is_none_or(|(_, code)| flow::may_read_destination(code));
+        if !self.keeps_destinations.get() && may_read() {
+            self.keeps_destinations.set(true);
+            vm.linked_code.borrow().values().for_each(|code| code.jit.forget_flow());
+            self.discard_all(vm);
         }
     }
 

@@ -302,7 +302,9 @@ impl<'a> Strategist<'a> {
                 ));
             }
             // The object is in its register while `init` runs, which a handler must not see.
-            Quick::NewInitialized if code.flow().is_read_at_labels(code, code.index_of(pc)) => {
+            Quick::NewInitialized
+                if code.flow(self.vm).is_read_at_labels(code, code.index_of(pc)) =>
+            {
                 return None;
             }
             Quick::NewInitialized => {

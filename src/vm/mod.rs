@@ -216,6 +216,11 @@ impl Host for Vm {
         self.jit.discard_all(self);
     }
 
+    #[cfg(feature = "jit")]
+    fn arithmetic_overridden(&self, sub: Pmc) {
+        self.jit.note_arithmetic_override(self, sub);
+    }
+
     fn current_hll(&self) -> usize {
         self.frame().code.hll
     }

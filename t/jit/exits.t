@@ -11,6 +11,7 @@
     call_returns_again()
     late_local_branch()
     null_after_inlined_loop()
+    override_gets_destination()
     deep_recursion_with_callbacks()
     done_testing()
 .end
@@ -154,6 +155,30 @@
     is(nulls, 50, 'a check on one way into a loop proves nothing of the other')
 .end
 
+.sub add_into
+    .param pmc left
+    .param pmc destination
+    destination = add left, 1
+    .return (destination)
+.end
+
+.sub override_gets_destination
+    .local int round
+    $P0 = newclass 'Adding'
+    $P3 = new 'FixedPMCArray', 2
+    $P3[0] = 1
+    $P1 = new 'Adding'
+    $P3[1] = $P1
+  loop:
+    $I0 = iseq round, 99
+    $P1 = $P3[$I0]
+    $P2 = box round
+    $P2 = add_into($P1, $P2)
+    inc round
+    if round < 100 goto loop
+    is($P2, 100, "an override of add gets the old value of the op's result")
+.end
+
 .sub descend
     .param int depth
     .param pmc list
@@ -198,6 +223,14 @@
 .sub init :vtable
     $I0 = 0
     $I0 = 1 / $I0
+.end
+
+.namespace ['Adding']
+.sub add_int :vtable
+    .param int amount
+    .param pmc destination
+    destination += amount
+    .return (destination)
 .end
 
 .namespace ['Text']

@@ -47,7 +47,7 @@ impl Block {
     /// # Safety
     /// `start` is an aligned, unused stretch of [`BLOCK_SIZE`] bytes that outlives the block.
     pub unsafe fn format(start: *mut u8, heap: &Heap, space: usize, cell_size: usize) -> Block {
-        let cells = ((BLOCK_SIZE - FIRST_CELL) / cell_size).max(1);
+        let cells = if space == LARGE { 1 } else { (BLOCK_SIZE - FIRST_CELL) / cell_size };
         let header = Header {
             heap,
             cell_size,
@@ -168,5 +168,20 @@ impl Block {
         let offsets = (FIRST_CELL..self.header().end).step_by(self.header().cell_size);
         offsets
             .map(move |offset| (self.start().wrapping_add(offset).cast(), self.is_marked(offset)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_large_block_has_one_cell_even_if_two_would_fit() {
+        let heap = Heap::new();
+        let cell = heap.alloc(super::super::CELL_SIZES.last().unwrap() + GRANULE);
+        // SAFETY: the cell is allocated.
+        let block = unsafe { Block::containing(cell) };
+        assert!(block.is_large());
+        assert_eq!(block.cells().count(), 1);
     }
 }

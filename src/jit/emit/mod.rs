@@ -227,7 +227,7 @@ impl Emitter<'_> {
         let (start, parameters) = self.start();
         self.frame = Some(parameters[0]);
         self.push_activation(code, None);
-        let flow = code.flow();
+        let flow = code.flow(self.vm);
         for (index, source) in code.source().code.iter().enumerate() {
             let (info, pc) = (source.op.info(), Pc::of(&code.instructions()[index]));
             let Some(mut live) = flow.live.get(index + 1).cloned() else { break };
@@ -280,7 +280,7 @@ impl Emitter<'_> {
     }
 
     fn push_activation(&mut self, code: Code, sub: Option<Content>) {
-        let (flow, base) = (code.flow(), self.state.slots.len());
+        let (flow, base) = (code.flow(self.vm), self.state.slots.len());
         let blank =
             if sub.is_some() { Slot::holding(Content::Constant(0)) } else { Slot::IN_FRAME };
         self.state.slots.resize(base + flow.register_count, blank);
