@@ -46,7 +46,8 @@ struct Generator {
 impl Machine {
     pub fn new() -> Option<Machine> {
         let mut flags = settings::builder();
-        flags.set("opt_level", "speed").ok()?;
+        // The emitter does its own folding. Optimising further gained less than it took to compile.
+        flags.set("opt_level", "none").ok()?;
         flags.set("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" }).ok()?;
         flags.set("unwind_info", "false").ok()?;
         let isa = cranelift_native::builder().ok()?.finish(settings::Flags::new(flags)).ok()?;
