@@ -148,8 +148,9 @@ impl<K: TableKey, V> Table<K, V> {
     fn position(&self, key: &K, hash: u32) -> Option<usize> {
         #[inline(always)]
         fn matches<K: TableKey, V>(entry: &Entry<K, V>, key: &K, hash: u32) -> bool {
-            let is_same = || entry.digest != 0 && entry.digest == key.digest() || entry.key == *key;
-            entry.hash == hash && entry.is_live() && is_same()
+            entry.hash == hash
+                && entry.is_live()
+                && (entry.digest != 0 && entry.digest == key.digest() || entry.key == *key)
         }
         if self.entries.len() <= SMALL {
             return self.entries.iter().position(|entry| matches(entry, key, hash));

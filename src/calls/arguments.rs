@@ -28,11 +28,29 @@ impl Shape {
     }
 
     /// `None` stands for a value that is not plain.
-    pub(super) fn of(mut kinds: impl ExactSizeIterator<Item = Option<Kind>>) -> Option<Shape> {
+    pub fn of(mut kinds: impl ExactSizeIterator<Item = Option<Kind>>) -> Option<Shape> {
         let short = kinds.len() <= Shape::MAX_LENGTH;
         kinds
             .try_fold(Shape::EMPTY, |shape, kind| Some(Shape(shape.0 << 2 | kind? as u32)))
             .filter(|_| short)
+    }
+}
+
+#[cfg(feature = "jit")]
+impl Shape {
+    pub fn bits(self) -> u32 {
+        self.0
+    }
+
+    pub fn from_bits(bits: u32) -> Shape {
+        Shape(bits)
+    }
+
+    #[inline(always)]
+    pub fn kinds(self) -> impl ExactSizeIterator<Item = Kind> {
+        (0..self.0.max(1).ilog2() / 2)
+            .rev()
+            .map(move |at| Kind::ALL[(self.0 >> (2 * at) & 3) as usize])
     }
 }
 

@@ -112,7 +112,7 @@ impl Vm {
             return Some(plan.clone());
         }
         let body = code.linked().filter(|body| !body.takes_parameters_late)?;
-        if site.plans.borrow().len() >= 2 * CLASSES_PER_SITE {
+        if site.plans.borrow().len() >= CLASSES_PER_SITE {
             return None;
         }
         let plan = Rc::new(Plan::new(self, &site.arguments, body.parameters.as_ref()?, code.id)?);

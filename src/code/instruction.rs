@@ -27,6 +27,8 @@ pub enum Destination {
     List,
     /// The next `get_results` op.
     Pending,
+    /// It is a tail call, so they go to its own caller.
+    Caller,
 }
 
 impl Destination {

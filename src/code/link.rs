@@ -295,6 +295,7 @@ impl Linker<'_> {
             (None, Some(list)) if !list.items.is_empty() || self.counts_results => {
                 Destination::List
             }
+            (None, None) if info.name.starts_with("tail_call") => Destination::Caller,
             (None, None) if info.effect == pir::ops::Effect::Control => Destination::Pending,
             _ => Destination::Nowhere,
         };

@@ -25,7 +25,7 @@ pub enum Site {
     FifthOperand(u32),
 }
 
-pub const CLASSES_PER_SITE: usize = 4;
+pub const CLASSES_PER_SITE: usize = 8;
 
 /// An answer for each of the latest few class words.
 pub struct ByClass<T> {

@@ -64,6 +64,22 @@ macro_rules! boxed_arithmetic {
     )*};
 }
 
+macro_rules! calls {
+    ($($call:ident, $tail_call:ident = $callee:ident;)*) => {$(
+        #[inline(always)]
+        pub fn $call(&mut self) -> Option<Pc> {
+            self.call_sub(self.$callee()?)
+        }
+
+        #[inline(always)]
+        pub fn $tail_call(&mut self) -> Option<Pc> {
+            let next = Self::replace_frame(self.vm, self.frame, self.call_site(), self.$callee()?)?;
+            self.frame = self.vm.frame();
+            Some(next)
+        }
+    )*};
+}
+
 impl Running<'_> {
     /// An operand, as its own type or as bits.
     #[inline(always)]
@@ -140,23 +156,43 @@ impl Running<'_> {
 
     /// `detail` is the callee's operand.
     #[inline(always)]
-    pub fn call(&mut self) -> Option<Pc> {
-        self.call_sub(self.read(usize::from(self.pc.detail.get() & 1)))
+    fn given_callee(&self) -> Option<Pmc> {
+        Some(self.read(usize::from(self.pc.detail.get() & 1)))
     }
 
     #[inline(always)]
-    pub fn call_named(&mut self) -> Option<Pc> {
+    fn named_callee(&self) -> Option<Pmc> {
         let site = self.call_site();
         let is_not_lexical = site.lexical.cached(self.frame)?.is_none();
         let global = site.global.get(self.vm).filter(|_| is_not_lexical)?;
-        self.call_sub(global.exactly::<Global>(self.vm.core().global)?.value.get())
+        Some(global.exactly::<Global>(self.vm.core().global)?.value.get())
     }
 
     #[inline(always)]
-    pub fn call_method(&mut self) -> Option<Pc> {
+    fn method(&self) -> Option<Pmc> {
         let site = self.call_site();
-        let method = site.methods.get(self.read::<Pmc>(0).class_word())?;
-        (site.epoch.get() == self.vm.epoch().get()).then(|| self.call_sub(method))?
+        site.methods
+            .get(self.read::<Pmc>(0).class_word())
+            .filter(|_| site.epoch.get() == self.vm.epoch().get())
+    }
+
+    calls! {
+        call, tail_call = given_callee;
+        call_named, tail_call_named = named_callee;
+        call_method, tail_call_method = method;
+    }
+
+    #[inline(never)]
+    fn replace_frame(vm: &Vm, frame: Frame, site: &CallSite, callee: Pmc) -> Option<Pc> {
+        let sub = callee.exactly(vm.classes().sub)?;
+        let code = sub.code().filter(|code| code.shape.get() == site.arguments.shape)?;
+        let is_usual = frame.flags.get() & !CAPTURED == 0 && !vm.heap.wants_collection().get();
+        let to = ReturnTo::of(frame)
+            .filter(|to| is_usual && to.frame.depth.get() < vm.recursion_limit.get())?;
+        site.note_callee(code.id);
+        vm.enter_within_limit(sub, code, to).copy_registers(frame, site.arguments.moves_to(&code));
+        frame.retire();
+        Some(code.entry.get())
     }
 
     #[inline(always)]
@@ -444,16 +480,53 @@ impl Running<'_> {
         remove: fn(&List<i64>) -> Option<i64>,
     ) -> Option<Pc> {
         let array = self.guarded(1)?;
-        let index = index(array.items::<i64>().len());
-        let element = || array.items::<Pmc>().get(index)?.non_null();
-        let bits = match (self.pc.kind(0), self.pc.detail.get() == Kind::Pmc as u16) {
-            (Kind::Int | Kind::Num, false) => array.items::<i64>().get(index)? as u64,
-            (Kind::Int, true) => element()?.exactly(self.vm.core().integer)?.iv.get() as u64,
-            (Kind::Num, true) => element()?.exactly(self.vm.core().float)?.fv.get().to_bits(),
-            _ => element()?.raw() as u64,
-        };
+        let bits = self.element_as_wanted(array, index(array.items::<i64>().len()))?;
         remove(array.items());
         self.give(bits)
+    }
+
+    /// An element of an array whose kind is `detail`, as the kind of the result.
+    #[inline(always)]
+    fn element_as_wanted(&self, array: Guarded, index: usize) -> Option<u64> {
+        let (core, element) = (self.vm.core(), || array.items::<Pmc>().get(index)?.non_null());
+        Some(match (self.pc.kind(0), self.pc.detail.get() == Kind::Pmc as u16) {
+            (Kind::Int | Kind::Num, false) => array.items::<i64>().get(index)? as u64,
+            (Kind::Int, true) => element()?.exactly(core.integer)?.iv.get() as u64,
+            (Kind::Num, true) => element()?.exactly(core.float)?.fv.get().to_bits(),
+            (Kind::Str, true) => element()?.exactly(core.string)?.str_val.get().raw() as u64,
+            _ => element()?.raw() as u64,
+        })
+    }
+
+    #[inline(always)]
+    pub fn shift_iterator(&mut self) -> Option<Pc> {
+        let iterator = self.read::<Pmc>(1).exactly(self.vm.core().array_iterator)?;
+        let (array, position) = (iterator.array.get(), iterator.position.get());
+        let expected = self.vm.classes().resizable_arrays[usize::from(self.pc.detail.get() & 3)];
+        if array.class_word() != expected.word()
+            || iterator.reverse.get() != 0
+            || iterator.remaining() <= 0
+        {
+            return None;
+        }
+        let bits = self.element_as_wanted(Guarded(array), position as usize)?;
+        iterator.position.set(position + 1);
+        self.give(bits)
+    }
+
+    #[inline(always)]
+    fn iterator_has_more(&self) -> Option<bool> {
+        Some(self.read::<Pmc>(0).exactly(self.vm.core().array_iterator)?.remaining() > 0)
+    }
+
+    #[inline(always)]
+    pub fn if_iterator(&mut self) -> Option<Pc> {
+        self.branch_if(self.iterator_has_more()?, 1)
+    }
+
+    #[inline(always)]
+    pub fn unless_iterator(&mut self) -> Option<Pc> {
+        self.branch_if(!self.iterator_has_more()?, 1)
     }
 
     #[inline(always)]

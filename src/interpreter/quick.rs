@@ -32,6 +32,7 @@ macro_rules! quick_forms {
         fast {
             Jump = jump;
             Call = call; CallNamed = call_named; CallMethod = call_method;
+            TailCall = tail_call; TailCallNamed = tail_call_named; TailCallMethod = tail_call_method;
             YieldOne = yield_one; ReturnOne = return_one; ReturnList = return_list;
             ReturnNothing = return_nothing;
             // `guard` is the class word, and the first slot holds the value.
@@ -48,7 +49,8 @@ macro_rules! quick_forms {
             SetNumberAt = set_number_at; SetReferenceAt = set_reference_at; Elements = elements;
             SetBoxedAt = set_boxed_at; PushBoxed = push_boxed;
             // `detail` is the kind of its elements too.
-            Pop = pop; Shift = shift;
+            Pop = pop; Shift = shift; ShiftIterator = shift_iterator;
+            IfIterator = if_iterator; UnlessIterator = unless_iterator;
             PushNumber = push_number; PushReference = push_reference;
             // `guard` is the first class word seen, and `detail` the attribute's offset there.
             GetAttribute = get_attribute; SetAttribute = set_attribute;
@@ -105,6 +107,19 @@ macro_rules! declare {
     };
 }
 quick_forms!(declare);
+
+#[cfg(feature = "jit")]
+impl Quick {
+    /// For a tail call, the ordinary call that finds its callee in the same way.
+    pub fn without_tail(self) -> Quick {
+        match self {
+            Quick::TailCall => Quick::Call,
+            Quick::TailCallNamed => Quick::CallNamed,
+            Quick::TailCallMethod => Quick::CallMethod,
+            other => other,
+        }
+    }
+}
 
 /// How an operand of PMC arithmetic holds its number.
 #[derive(Clone, Copy, PartialEq)]

@@ -114,7 +114,13 @@ fn miss(vm: &Vm, frame: Frame, pc: Pc) -> Res<Pc> {
         Quick::ReturnOne => Some(frame.get(pc.register(0))),
         Quick::ReturnNothing => None,
         // These keep their own caches.
-        Quick::Call | Quick::CallNamed | Quick::CallMethod | Quick::YieldOne => {
+        Quick::Call
+        | Quick::CallNamed
+        | Quick::CallMethod
+        | Quick::TailCall
+        | Quick::TailCallNamed
+        | Quick::TailCallMethod
+        | Quick::YieldOne => {
             return step(vm, frame, pc);
         }
         _ => return adapt(vm, frame, pc),

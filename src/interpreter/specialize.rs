@@ -75,6 +75,12 @@ impl Operation<'_> {
             ("call_method", " P P Args Params") => Some(Quick::Call).inspect(|_| pc.detail.set(1)),
             ("call_method", _) => Some(Quick::CallMethod),
             ("call_named", _) => Some(Quick::CallNamed),
+            ("tail_call", _) => Some(Quick::TailCall),
+            ("tail_call_method", " P P Args") => {
+                Some(Quick::TailCall).inspect(|_| pc.detail.set(1))
+            }
+            ("tail_call_method", _) => Some(Quick::TailCallMethod),
+            ("tail_call_named", _) => Some(Quick::TailCallNamed),
             ("yield_values", _) => pc.call_site().arguments.single().map(|_| Quick::YieldOne),
             ("return_values", _) => match &pc.call_site().arguments {
                 list if list.items.is_empty() => Some(Quick::ReturnNothing),
@@ -92,8 +98,8 @@ impl Operation<'_> {
             ("set", " S P") => self.on::<StringPmc>(1, Quick::Unbox),
             ("set" | "assign", " P I") => self.on::<Integer>(0, Quick::StoreInBox),
             ("set" | "assign", " P N") => self.on::<Float>(0, Quick::StoreInBox),
-            ("if", " P L") => self.on_truth(Quick::IfBox),
-            ("unless", " P L") => self.on_truth(Quick::UnlessBox),
+            ("if", " P L") => self.on_truth(Quick::IfBox, Quick::IfIterator),
+            ("unless", " P L") => self.on_truth(Quick::UnlessBox, Quick::UnlessIterator),
             ("inc", " P") => self.on_exactly(0, *core.integer, Quick::IncBox),
             ("dec", " P") => self.on_exactly(0, *core.integer, Quick::DecBox),
             ("box", " P I") => self.boxing(*core.integer, Quick::BoxInt),
@@ -123,7 +129,7 @@ impl Operation<'_> {
                 self.store(1, [Quick::PushNumber, Quick::PushReference, Quick::PushBoxed])
             }
             ("pop", _) => self.removal(Quick::Pop),
-            ("shift", _) => self.removal(Quick::Shift),
+            ("shift", _) => self.shift_iterator().or_else(|| self.removal(Quick::Shift)),
             ("push_eh", " A") => Some(Quick::PushHandler),
             ("pop_eh", _) => Some(Quick::PopHandler),
             ("elements", _) => {
@@ -195,9 +201,24 @@ impl Operation<'_> {
         self.guarded(object, quick)
     }
 
-    fn on_truth(&self, quick: Quick) -> Option<Quick> {
-        let integer = self.on_exactly(0, *self.vm.core().integer, quick);
-        integer.or_else(|| self.on_exactly(0, *self.vm.class_of::<Boolean>(), quick))
+    fn on_truth(&self, of_box: Quick, of_iterator: Quick) -> Option<Quick> {
+        let core = self.vm.core();
+        let forms = [
+            (*core.integer, of_box),
+            (*self.vm.class_of::<Boolean>(), of_box),
+            (*core.array_iterator, of_iterator),
+        ];
+        forms.into_iter().find_map(|(class, quick)| self.on_exactly(0, class, quick))
+    }
+
+    fn shift_iterator(&self) -> Option<Quick> {
+        let array = self.object(1)?.0.exactly(self.vm.core().array_iterator)?.array.get();
+        let is_of = |kind: &Kind| {
+            array.class_word() == self.vm.classes().resizable_arrays[*kind as usize].word()
+        };
+        let kind = [self.pc.kind(0), Kind::Pmc].into_iter().find(is_of)?;
+        self.pc.detail.set(kind as u16);
+        self.on_exactly(1, *self.vm.core().array_iterator, Quick::ShiftIterator)
     }
 
     fn on_array(&self, operand: usize, element: Kind, quick: Quick) -> Option<Quick> {
@@ -280,7 +301,7 @@ impl Operation<'_> {
                 .map(|quick| (quick, kind))
         };
         let (quick, kind) = on_array(want)
-            .or_else(|| (want != Kind::Str).then(|| on_array(Kind::Pmc))?)
+            .or_else(|| on_array(Kind::Pmc))
             .or_else(|| {
                 (want == Kind::Str)
                     .then(|| self.on::<HashIterator>(1, Quick::Take))?

@@ -43,8 +43,8 @@ pub enum Reason {
     Failed,
     /// A light callee has exited.
     Callee,
-    /// The instruction has its result, which needs converting.
-    Deliver(Kind, Origin),
+    /// The instruction has results that need converting: their shape, and the first.
+    Deliver(Origin, Origin),
 }
 
 /// Where an exit finds a register's value. The numbers index what the exit has saved.
@@ -78,8 +78,6 @@ pub struct CodeState {
     pub light_address: Cell<usize>,
     framed: RefCell<Option<Rc<Compiled>>>,
     light: RefCell<Option<Rc<Compiled>>>,
-    /// What its light form returns. Callers are compiled to this, so it never changes.
-    pub light_results: OnceCell<Vec<Kind>>,
     /// Calls the light form for native code, if that can be done.
     pub(super) gate: OnceCell<Option<Executable>>,
     /// Whether a continuation has captured one of its frames. Then any op that calls or throws may

@@ -41,8 +41,9 @@ macro_rules! specialized {
         &[$((interpreter::row_index($row), &[$(Kind::$kind),*], {
             extern "C" fn runner(vm: &Vm, scratch: Frame, _: Pc) -> i64 {
                 const HANDLER: Handler = interpreter::handler_of($row);
-                let stand_in = [(); 2].map(|()| Instruction::on_consecutive_words(&[$(Kind::$kind),*]));
-                run(vm, HANDLER, scratch, Pc::of(&std::mem::ManuallyDrop::new(stand_in)[0]))
+                // There are two, so that the handler can name the next.
+                let blank = || Instruction::on_consecutive_words(&[$(Kind::$kind),*]);
+                run(vm, HANDLER, scratch, Pc::of(&std::mem::ManuallyDrop::new([blank(), blank()])[0]))
             }
             runner
         })),*]
@@ -61,6 +62,9 @@ static SPECIALIZED: &[(u16, &[Kind], Runner)] = specialized! {
     "set V P K": Pmc Pmc Str;
     "set P K V": Pmc Str Int;
     "set P K V": Pmc Str Pmc;
+    "set V P K": Int Pmc Pmc;
+    "set V P K": Pmc Pmc Pmc;
+    "isa I P S": Int Pmc Str;
     "exists I P K": Int Pmc Str;
 };
 

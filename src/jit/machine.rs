@@ -62,8 +62,8 @@ impl Machine {
         self.generator.isa.default_call_conv()
     }
 
-    /// An `extern "C" fn(function, room, sub, words) -> status` that calls a light form of this
-    /// signature, with the parameters in `words` and the results put there.
+    /// An `extern "C" fn(function, room, sub, words) -> shape` that calls a light form of this
+    /// signature, with the parameters in `words` and the first result put there.
     pub fn gate(&self, light: Signature) -> Option<Executable> {
         let own = signature(self.c_convention(), &[I64; 4], &[I64]);
         let types: Vec<_> =
@@ -80,9 +80,7 @@ impl Machine {
             );
             let call = cursor.ins().call_indirect(callee, given[0], &arguments);
             let results = cursor.func.dfg.inst_results(call).to_vec();
-            for (&result, offset) in results[1..].iter().zip(offsets()) {
-                cursor.ins().store(flags, result, words, offset);
-            }
+            cursor.ins().store(flags, results[1], words, 0);
             cursor.ins().return_(&results[..1]);
         })
     }

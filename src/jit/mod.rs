@@ -68,6 +68,8 @@ pub struct Jit {
     /// Changes when all code is discarded, so that running code stops at its next chance.
     generation: Cell<u32>,
     unwinding: RefCell<runtime::Unwinding>,
+    /// The results after the first that a light form has just returned.
+    more_results: [Cell<u64>; crate::calls::Shape::MAX_LENGTH - 1],
     /// What an op threw, on its way out of compiled code.
     thrown: Cell<Pmc>,
 }
@@ -84,6 +86,7 @@ impl Default for Jit {
             discarded: RefCell::default(),
             generation: Cell::new(0),
             unwinding: RefCell::default(),
+            more_results: Default::default(),
             thrown: Cell::default(),
         }
     }

@@ -8,8 +8,8 @@ use super::emit::DEPTH_MARGIN;
 use super::machine::LIGHT_FRAME_SHIFT;
 use super::strategy::MAX_LIGHT_VALUES;
 use crate::Vm;
-use crate::calls::ReturnTo;
-use crate::code::{Instruction, Pc};
+use crate::calls::{ReturnTo, Shape};
+use crate::code::{Destination, Instruction, Pc};
 use crate::interpreter::{self, Quick};
 use crate::types::Sub;
 use crate::vm::Frame;
@@ -142,8 +142,8 @@ pub extern "C" fn remember(cell: RawCell) {
 #[derive(Default)]
 pub struct Unwinding {
     frames: Vec<(Frame, Pc)>,
-    /// Why the innermost exited, and the value that it is to deliver.
-    cause: Option<(*const Compiled, Reason, Value)>,
+    /// Why the innermost exited, and the results that it is to deliver.
+    cause: Option<(*const Compiled, Reason, Values)>,
 }
 
 /// Makes the frames that an exit describes. `root` is the frame of a framed form, which ends the
@@ -181,12 +181,12 @@ pub extern "C" fn leave(
     };
     let mut unwinding = vm.jit.unwinding.borrow_mut();
     if unwinding.cause.is_none() {
-        let value = match *reason {
-            // SAFETY: the exit has saved a value of this kind.
-            Reason::Deliver(kind, origin) => unsafe { Value::from_bits(kind, bits(origin)) },
-            _ => Value::NULL,
+        let results = match *reason {
+            // SAFETY: the exit has saved results as a light form returns them.
+            Reason::Deliver(shape, first) => unsafe { light_results(vm, bits(shape), bits(first)) },
+            _ => Values::new(),
         };
-        unwinding.cause = Some((compiled, *reason, value));
+        unwinding.cause = Some((compiled, *reason, results));
     }
     for described in frames.iter().rev() {
         let frame = match (described.sub, root) {
@@ -217,22 +217,28 @@ fn finish_unwinding(vm: &Vm, base: Option<ReturnTo>) -> usize {
     base.zip(unwinding.frames.last()).inspect(|(base, (outermost, _))| base.attach(*outermost));
     for pair in unwinding.frames.windows(2).rev() {
         let ((callee, _), (frame, pc)) = (pair[0], pair[1]);
-        ReturnTo { frame, pc, native_call: 0 }.attach(callee);
+        match ReturnTo::of(frame).filter(|_| pc.destination == Destination::Caller) {
+            Some(beyond_tail_call) => {
+                beyond_tail_call.attach(callee);
+                frame.retire();
+            }
+            None => ReturnTo { frame, pc, native_call: 0 }.attach(callee),
+        }
     }
     let (frame, pc) = unwinding.frames[0];
     unwinding.frames.clear();
-    let Some((compiled, reason, value)) = unwinding.cause.take() else {
+    let Some((compiled, reason, results)) = unwinding.cause.take() else {
         unreachable!("it was set above")
     };
     drop(unwinding);
     vm.frame.set(frame);
     vm.pc.set(pc);
     // SAFETY: discarded code is kept as long as compiled code is running.
-    carry_on(vm, unsafe { &*compiled }, reason, value)
+    carry_on(vm, unsafe { &*compiled }, reason, &results)
 }
 
 /// Learns from an exit whose frames are in place.
-fn carry_on(vm: &Vm, compiled: &Compiled, reason: Reason, value: Value) -> usize {
+fn carry_on(vm: &Vm, compiled: &Compiled, reason: Reason, results: &[Value]) -> usize {
     let (jit, pc) = (&vm.jit, vm.pc.get());
     match reason {
         Reason::Failed if !jit.thrown.get().is_null() => return THROWN,
@@ -255,8 +261,11 @@ fn carry_on(vm: &Vm, compiled: &Compiled, reason: Reason, value: Value) -> usize
     }
     jit.count_bailout(vm, compiled);
     match reason {
+        Reason::Deliver(..) if pc.destination == Destination::Caller => {
+            outcome(vm, vm.return_results(Args::positional(results)), EXITED)
+        }
         Reason::Deliver(..) => {
-            outcome(vm, vm.deliver(ReturnTo::here(vm), Args::positional(&[value])), EXITED)
+            outcome(vm, vm.deliver(ReturnTo::here(vm), Args::positional(results)), EXITED)
         }
         _ => pc.address() | EXITED,
     }
@@ -334,20 +343,34 @@ pub fn call_light(vm: &Vm, callable: Pmc, args: Args) -> LightCall {
     if room <= 0 {
         return LightCall::Declined;
     }
-    // SAFETY: the gate was compiled for this code's parameters and results, which never change.
+    // SAFETY: the gate was compiled for this code's parameters.
     unsafe {
         let gate: extern "C" fn(usize, i64, Pmc, *mut u64) -> u64 =
             std::mem::transmute(gate.address());
-        if gate(function, room, callable, words.as_mut_ptr()) != 0 {
-            return LightCall::Exited;
+        match gate(function, room, callable, words.as_mut_ptr()) {
+            0 => LightCall::Exited,
+            shape => LightCall::Returned(light_results(vm, shape, words[0])),
         }
-        LightCall::Returned(match code.jit.light_results.get().map_or(&[][..], |kinds| kinds) {
-            &[kind] => Values::from_buf_and_len([Value::from_bits(kind, words[0]), Value::NULL], 1),
-            kinds => {
-                kinds.iter().zip(words).map(|(&kind, bits)| Value::from_bits(kind, bits)).collect()
-            }
-        })
     }
+}
+
+/// # Safety
+/// A light form has just returned these.
+#[inline(always)]
+unsafe fn light_results(vm: &Vm, shape: u64, first: u64) -> Values {
+    // SAFETY: the shape gives the kind of each result.
+    let value = |(kind, bits)| unsafe { Value::from_bits(kind, bits) };
+    let mut kinds = Shape::from_bits(shape as u32).kinds();
+    if kinds.len() == 1 {
+        return Values::from_buf_and_len(
+            [value((kinds.next().unwrap_or(Kind::Int), first)), Value::NULL],
+            1,
+        );
+    }
+    kinds
+        .zip([first].into_iter().chain(vm.jit.more_results.iter().map(Cell::get)))
+        .map(value)
+        .collect()
 }
 
 /// Where the interpreter takes over from a light form that native code called, and that exited.

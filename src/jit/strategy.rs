@@ -174,8 +174,8 @@ fn is_return(pc: Pc) -> bool {
 /// The values of a `return_values`, if they are all plain.
 pub fn plain_values(pc: Pc) -> Option<Vec<Register>> {
     let list = &pc.call_site().arguments;
-    let is_plain =
-        list.fixed_positionals == Some(list.items.len()) && pc.plain.get() != Quick::BuildKeys;
+    let is_plain = list.shape != crate::calls::Shape::IRREGULAR_ARGUMENTS
+        && pc.plain.get() != Quick::BuildKeys;
     is_plain.then(|| list.items.iter().map(|item| item.register).collect())
 }
 
@@ -185,14 +185,6 @@ pub fn result_registers(pc: Pc) -> Option<Vec<Register>> {
         Destination::List => pc.call_site().results.plain_registers(),
         _ => Some(pc.result().into_iter().collect()),
     }
-}
-
-/// The kinds that the sub has returned, if they have always been the same few.
-pub fn result_kinds(code: Code) -> Option<Vec<Kind>> {
-    let kinds = |pc| Some(plain_values(pc)?.iter().map(|value| value.kind).collect::<Vec<_>>());
-    let mut returns = executed(code).filter(|&pc| is_return(pc)).filter_map(kinds);
-    let first = code.jit.light_results.get().cloned().or_else(|| returns.next())?;
-    (first.len() <= 3 && returns.all(|other| other == first)).then_some(first)
 }
 
 impl<'a> Strategist<'a> {
@@ -218,7 +210,7 @@ impl<'a> Strategist<'a> {
             Effect::Calls if is_restartable || is_taking_pmc => Fallback::Frameless,
             _ => Fallback::Framed,
         };
-        match quick {
+        match quick.without_tail() {
             Quick::Fresh | Quick::Stale => Strategy::Unexplored,
             Quick::BuildKeys => Strategy::Op(Fallback::Framed),
             _ if is_return(pc) => Strategy::Return,
@@ -272,6 +264,29 @@ impl<'a> Strategist<'a> {
         is_light
     }
 
+    /// The kinds of each list of results that the sub has given, through tail calls too.
+    pub fn result_kinds(&self, code: Code) -> Vec<Vec<Kind>> {
+        let (mut found, mut subs) = (Vec::new(), vec![code]);
+        let mut next = 0;
+        while let Some(&code) = subs.get(next) {
+            for pc in executed(code) {
+                if is_return(pc) {
+                    let kinds: Vec<Kind> =
+                        plain_values(pc).iter().flatten().map(|value| value.kind).collect();
+                    found.extend((!found.contains(&kinds)).then_some(kinds));
+                } else if pc.destination == Destination::Caller
+                    && pc.plain.get() != Quick::BuildKeys
+                {
+                    for (callee, _) in self.selections(code, pc).unwrap_or_default().0 {
+                        subs.extend((!subs.contains(&callee)).then_some(callee));
+                    }
+                }
+            }
+            next += 1;
+        }
+        found
+    }
+
     fn call(&self, code: Code, pc: Pc) -> Option<Strategy> {
         result_registers(pc)?;
         let (selections, is_complete) = self.selections(code, pc)?;
@@ -318,7 +333,7 @@ impl<'a> Strategist<'a> {
         }
         let site = pc.call_site();
         let is_complete = !site.calls_others.get();
-        if pc.plain.get() == Quick::CallMethod {
+        if pc.plain.get().without_tail() == Quick::CallMethod {
             let Value::Str(name) = code.constant(pc.register(1))? else { return None };
             let words = site
                 .methods
@@ -356,7 +371,7 @@ impl<'a> Strategist<'a> {
             let is_complete = is_complete && selections.len() == choices.len();
             return Some((selections, is_complete));
         }
-        if pc.plain.get() == Quick::CallNamed {
+        if pc.plain.get().without_tail() == Quick::CallNamed {
             named_global(vm, code, pc)?;
         } else if let Some(Value::Pmc(sub)) = code.constant(pc.register(pc.detail.get().into())) {
             return Some((vec![(code_of(sub)?, Selection::Always(sub))], is_complete));
@@ -423,17 +438,15 @@ impl<'a> Strategist<'a> {
         };
         let fits = sources.iter().zip(parameters.iter().flat_map(|list| &list.items)).all(can_pass);
         let results = result_registers(pc)?;
-        let can_return = |at: Pc| {
-            let values = plain_values(at).unwrap_or_default();
-            let counts_fit = values.len() == results.len()
-                || results.is_empty() && pc.destination != Destination::List;
-            counts_fit
-                && values
+        let can_return = |kinds: &Vec<Kind>| {
+            kinds.len() == results.len()
+                && kinds
                     .iter()
                     .zip(&results)
-                    .all(|(from, to)| self.can_convert(caller, from.kind, to.kind))
+                    .all(|(&from, to)| self.can_convert(caller, from, to.kind))
         };
-        let returns_fit = executed(code).filter(|&at| is_return(at)).all(can_return);
+        let is_ignored = matches!(pc.destination, Destination::Nowhere | Destination::Caller);
+        let returns_fit = is_ignored || self.result_kinds(code).iter().all(can_return);
         (fits && returns_fit).then_some(Target {
             code,
             selection,
@@ -460,7 +473,8 @@ impl<'a> Strategist<'a> {
 
 /// The variable that a `call_named` finds its sub in, if no lexical is in the way.
 pub fn named_global(vm: &Vm, code: Code, pc: Pc) -> Option<Ref<pmc::types::Global>> {
-    let (Quick::CallNamed, Value::Str(name)) = (pc.plain.get(), code.constant(pc.register(0))?)
+    let (Quick::CallNamed, Value::Str(name)) =
+        (pc.plain.get().without_tail(), code.constant(pc.register(0))?)
     else {
         return None;
     };

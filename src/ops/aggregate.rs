@@ -10,7 +10,11 @@ use pmc::types::{ArrayIterator, FixedArray, Hash, HashIterator};
 /// The hash and the name, if `aggregate[key]` is a plain lookup by string.
 #[inline(always)]
 fn by_name(vm: &Vm, aggregate: Pmc, key: Value) -> Option<(Ref<Hash>, Str)> {
-    let Value::Str(name) = key else { return None };
+    let name = match key {
+        Value::Str(name) => name,
+        Value::Pmc(boxed) => boxed.exactly(vm.core().string)?.str_val.get(),
+        _ => return None,
+    };
     let hash = aggregate.exactly(vm.core().hash)?;
     (hash.is_plain() && !name.is_null()).then_some((hash, name))
 }

@@ -8,7 +8,7 @@ pub fn empty(vm: &Vm) -> Str {
     vm.empty_str()
 }
 
-#[inline]
+#[inline(always)]
 pub fn concat(vm: &Vm, left: Str, right: Str) -> Res<Str> {
     left.concat(vm, right)
 }
@@ -84,6 +84,7 @@ pub fn index_from_start(vm: &Vm, text: Str, needle: Str) -> Res<i64> {
     index(vm, text, needle, 0)
 }
 
+#[inline]
 pub fn index(vm: &Vm, text: Str, needle: Str, start: i64) -> Res<i64> {
     text.require_non_null(vm)?;
     let found = text.chars().slice(start as usize..usize::MAX).find(needle.chars());

@@ -39,7 +39,7 @@ pub use sub::Sub;
 use crate::Vm;
 use crate::code::Unit;
 use pmc::ClassOf;
-use pmc::types::MultiSub;
+use pmc::types::{MultiSub, ResizableArray};
 
 /// The classes that hot paths need at hand.
 pub struct VmClasses {
@@ -50,6 +50,8 @@ pub struct VmClasses {
     pub handler: ClassOf<Handler>,
     pub flight: ClassOf<Flight>,
     pub multi_sub: ClassOf<MultiSub>,
+    /// By the [`Kind`](pmc::Kind) of their elements.
+    pub resizable_arrays: [pmc::Class; 4],
 }
 
 /// A parent comes before its children.
@@ -62,6 +64,12 @@ pub fn define_all(vm: &Vm) -> VmClasses {
         handler: vm.define(),
         flight: vm.define(),
         multi_sub: vm.class_of(),
+        resizable_arrays: [
+            *vm.class_of::<ResizableArray<i64>>(),
+            *vm.class_of::<ResizableArray<f64>>(),
+            *vm.class_of::<ResizableArray<pmc::Str>>(),
+            *vm.core().array,
+        ],
     };
     string::add_methods(vm);
     vm.define::<Handle>();

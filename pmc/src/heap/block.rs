@@ -139,7 +139,26 @@ impl Block {
         if in_use { cell } else { null_mut() }
     }
 
+    /// The offset of the first marked cell from `offset` on, or one past all cells.
+    #[inline(always)]
+    fn next_marked(self, offset: usize) -> usize {
+        const STEP: usize = size_of::<u64>();
+        let mut mark = offset / GRANULE;
+        let mut skipped = u64::MAX << (mark % STEP * 8);
+        mark -= mark % STEP;
+        while mark < FIRST_CELL {
+            // SAFETY: these are marks of this block, which is aligned.
+            let marks = u64::from_le(unsafe { *self.start().add(mark).cast() }) & skipped;
+            if marks != 0 {
+                return (mark + marks.trailing_zeros() as usize / 8) * GRANULE;
+            }
+            (mark, skipped) = (mark + STEP, u64::MAX);
+        }
+        BLOCK_SIZE
+    }
+
     /// Hands out the next stretch of unmarked cells.
+    #[inline(always)]
     pub fn next_free_run(self) -> Option<(*mut u8, *mut u8)> {
         let Header { cell_size, end, allocated_to, live, .. } = self.header();
         let mut start = allocated_to.get();
@@ -148,15 +167,7 @@ impl Block {
             while start < *end && self.is_marked(start) {
                 start += cell_size;
             }
-            // SAFETY: these are the marks from `start` to the block's end.
-            let marks = unsafe {
-                std::slice::from_raw_parts(
-                    self.start().add(start / GRANULE),
-                    (*end - start) / GRANULE,
-                )
-            };
-            limit =
-                memchr::memchr2(OLD, REMEMBERED, marks).map_or(*end, |mark| start + mark * GRANULE);
+            limit = self.next_marked(start).min(*end);
         }
         allocated_to.set(limit);
         (start < limit)

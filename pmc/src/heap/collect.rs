@@ -373,7 +373,8 @@ impl Blocks {
             if header.live.get() == 0 {
                 self.empty.push(block);
                 emptied = true;
-            } else if header.live.get() * 4 <= block.capacity() * 3 {
+            } else if header.live.get() * 8 <= block.capacity() * if major { 5 } else { 2 } {
+                // The runs in a fuller block are too short to be worth finding.
                 self.spaces[header.space].with_room.push(block);
             }
         }

@@ -220,6 +220,13 @@ impl Emitter<'_> {
             ("add", _) => self.ins().iadd(left, right),
             ("sub", _) => self.ins().isub(left, right),
             ("mul", _) => self.ins().imul(left, right),
+            ("div", Some(2..)) => {
+                let is_negative = self.compare_with(IntCC::SignedLessThan, left, 0);
+                let of_negative = |emitter: &mut Self| emitter.ins().sdiv(left, right);
+                self.rarely(is_negative, of_negative, |emitter| {
+                    emitter.quotient(left, right, constant)
+                })
+            }
             ("div", _) => self.ins().sdiv(left, right),
             ("band", _) => self.ins().band(left, right),
             ("bor", _) => self.ins().bor(left, right),
@@ -254,14 +261,23 @@ impl Emitter<'_> {
 
     /// Of a dividend that is not negative. With one bit to spare, a constant divisor needs only
     /// a multiplication and a shift.
-    fn remainder(&mut self, dividend: Value, divisor: Value, constant: Option<i64>) -> Value {
-        let Some(constant) = constant.filter(|&constant| constant > 2) else {
-            return self.ins().urem(dividend, divisor);
+    fn quotient(&mut self, dividend: Value, divisor: Value, constant: Option<i64>) -> Value {
+        let Some(constant) = constant.filter(|&constant| constant > 0) else {
+            return self.ins().udiv(dividend, divisor);
         };
-        let shift = constant.ilog2();
-        let reciprocal = self.int((1u128 << (64 + shift)).div_ceil(constant as u128) as i64);
-        let high = self.ins().umulhi(dividend, reciprocal);
-        let quotient = self.ins().ushr_imm_s(high, i64::from(shift));
+        let (shift, mut high) = (constant.ilog2(), dividend);
+        if !(constant as u64).is_power_of_two() {
+            let reciprocal = self.int((1u128 << (64 + shift)).div_ceil(constant as u128) as i64);
+            high = self.ins().umulhi(dividend, reciprocal);
+        }
+        self.ins().ushr_imm_s(high, i64::from(shift))
+    }
+
+    fn remainder(&mut self, dividend: Value, divisor: Value, constant: Option<i64>) -> Value {
+        if constant.is_none() {
+            return self.ins().urem(dividend, divisor);
+        }
+        let quotient = self.quotient(dividend, divisor, constant);
         let multiple = self.ins().imul(quotient, divisor);
         self.ins().isub(dividend, multiple)
     }

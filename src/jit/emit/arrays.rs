@@ -4,12 +4,14 @@ use super::ir::{I64, InstBuilder, IntCC, Value, WORD};
 use super::state::{Content, NOT_NULL, Slot};
 use super::{Emitter, machine_type};
 use crate::interpreter::Quick;
-use crate::jit::compiled::Reason;
+use pmc::types::ArrayIterator;
 use pmc::{Kind, List, Pmc};
+use std::mem::offset_of;
 
 const BUFFER: usize = WORD + List::<Pmc>::BUFFER_OFFSET;
 const FIRST: usize = WORD + List::<Pmc>::FIRST_OFFSET;
 const LENGTH: usize = WORD + List::<Pmc>::LEN_OFFSET;
+const POSITION: usize = WORD + offset_of!(ArrayIterator, position);
 /// A buffer is its header, its capacity, and then the elements.
 const BUFFER_START: usize = 2 * WORD;
 
@@ -154,21 +156,48 @@ impl Emitter<'_> {
         self.array(1);
         let kind = Kind::ALL[usize::from(self.pc().detail.get() & 3)];
         let taken = self.call_handler(kind);
-        taken.into_iter().for_each(|taken| self.deliver(taken, kind, self.pc().register(0)));
+        if let Some(Slot { content: Content::Value(taken), .. }) = taken {
+            self.deliver(taken, kind, self.pc().register(0));
+        }
     }
 
-    /// Converts the result of an op that has had its effect, so failing cannot run it again.
-    pub fn deliver(&mut self, result: Slot, kind: Kind, to: crate::code::Register) {
-        let mut converted = result;
-        let failed = self.trying(|emitter| converted = emitter.convert(result, kind, to.kind));
-        let onward = self.suspend();
-        for edge in failed {
-            self.switch_to(edge);
-            let exit = self.exit_block(Reason::Guard, Some((kind, result.content)));
-            self.jump(exit, &[]);
-        }
-        onward.into_iter().for_each(|edge| self.switch_to(edge));
-        self.assign(to, converted);
+    /// `if` or `unless` of an ArrayIterator that goes forwards.
+    pub fn test_iterator(&mut self, is_unless: bool) {
+        let (_, position, length) = self.iterator(0);
+        let remaining = self.ins().isub(length, position);
+        let condition =
+            if is_unless { IntCC::SignedLessThanOrEqual } else { IntCC::SignedGreaterThan };
+        let test = self.compare_with(condition, remaining, 0);
+        self.branch_to_label(test);
+    }
+
+    /// The iterator, its position and its length.
+    fn iterator(&mut self, operand: usize) -> (Value, Value, Value) {
+        let iterator = self.array(operand);
+        let is_reversed = self.load_word(iterator, WORD + offset_of!(ArrayIterator, reverse));
+        self.fail_if(is_reversed);
+        (
+            iterator,
+            self.load_word(iterator, POSITION),
+            self.load_word(iterator, WORD + offset_of!(ArrayIterator, length)),
+        )
+    }
+
+    /// `detail` is the kind of the array's elements.
+    pub fn shift_iterator(&mut self) {
+        let ((iterator, position, length), kind) =
+            (self.iterator(1), Kind::ALL[usize::from(self.pc().detail.get() & 3)]);
+        let is_done = self.ins().icmp(IntCC::SignedGreaterThanOrEqual, position, length);
+        self.fail_if(is_done);
+        let array = Slot::value(self.load_word(iterator, WORD + offset_of!(ArrayIterator, array)));
+        let array =
+            self.expect_class(array, self.vm.classes().resizable_arrays[kind as usize].word());
+        let address = self.checked_address(array, position);
+        let element = self.element(address, kind);
+        let result = self.convert(element, kind, self.pc().kind(0));
+        let next = self.ins().iadd_imm_s(position, 1);
+        self.store(next, iterator, POSITION);
+        self.give_slot(result);
     }
 
     /// The elements of a plain ResizablePMCArray of this length.

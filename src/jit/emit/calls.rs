@@ -1,18 +1,14 @@
-//! Calls of light subs, inlined or direct, and returns.
+//! Calls of light subs, inlined or direct.
 
-use super::ir::{I8, I32, I64, InstBuilder, IntCC, Value, WORD, address_of};
-use super::state::{Content, Edge, NOT_NULL, Slot};
+use super::ir::{I64, InstBuilder, Value, WORD};
+use super::state::{Content, NOT_NULL, Slot};
 use super::{Emitter, MAX_INLINE_DEPTH, ensure_light, light_signature, machine_type};
 use crate::calls::Source;
-use crate::code::{Code, CodeData, Destination, Instruction, Register};
+use crate::code::Code;
 use crate::interpreter::Quick;
-use crate::jit::compiled::Reason;
 use crate::jit::machine::LIGHT_FRAME_SHIFT;
-use crate::jit::strategy::{
-    Selection, Target, executed, named_global, plain_values, result_registers,
-};
+use crate::jit::strategy::{Selection, Target, executed, named_global};
 use crate::types::Sub;
-use crate::vm::frame::{CALLER_OFFSET, FrameHeader};
 use pmc::Kind;
 use std::mem::offset_of;
 
@@ -26,7 +22,7 @@ impl Emitter<'_> {
     pub fn translate_call(&mut self, targets: &[Target]) -> bool {
         let (pc, index) = (self.pc(), self.index());
         self.validate();
-        let callee = match (pc.plain.get(), named_global(self.vm, self.code(), pc)) {
+        let callee = match (pc.plain.get().without_tail(), named_global(self.vm, self.code(), pc)) {
             (Quick::Call, _) => self.operand_slot(pc.detail.get().into()),
             (Quick::CallNamed, Some(global)) => {
                 let (code, global) = (self.code(), global.pmc());
@@ -39,7 +35,6 @@ impl Emitter<'_> {
             }
             _ => Slot::holding(Content::Constant(0)),
         };
-        let mut onward = Vec::new();
         for (position, target) in targets.iter().enumerate() {
             let mut others = Vec::new();
             let mut sub = None;
@@ -49,17 +44,15 @@ impl Emitter<'_> {
                 others = self.trying(|emitter| sub = emitter.select(target, callee));
             }
             match sub {
-                Some(sub) => onward.extend(self.call_target(target, sub)),
-                None => {
-                    self.fail();
-                    onward.extend(self.suspend());
-                }
+                Some(sub) => self.call_target(target, sub, targets.len()),
+                None => self.give_up(),
             }
             self.join(others, index);
             if self.block.is_none() {
                 break;
             }
         }
+        let onward = std::mem::take(&mut self.activation_mut().returns);
         self.join(onward, index + 1);
         true
     }
@@ -139,43 +132,28 @@ impl Emitter<'_> {
         sub
     }
 
-    /// Gives the ways on from the call.
-    fn call_target(&mut self, target: &Target, sub: Content) -> Vec<Edge> {
+    /// Ends the current path with a call of one of the site's `targets`.
+    fn call_target(&mut self, target: &Target, sub: Content, targets: usize) {
         let code = target.code;
         let size = executed(code).count();
         let nestings = self.activations.iter().filter(|activation| activation.code == code).count();
-        let is_small =
-            size <= if nestings == 0 { INLINE_SIZE } else { RECURSIVE_INLINE_SIZE } && nestings < 2;
-        let can_inline = self.activations.len() <= MAX_INLINE_DEPTH && size <= self.inline_budget;
-        let results = result_registers(self.pc()).unwrap_or_default();
-        // Only one result can be converted after the callee has returned.
-        let fits = |kinds: &Vec<Kind>| {
-            results.is_empty()
-                || kinds.len() == results.len()
-                    && (kinds.len() == 1
-                        || kinds.iter().zip(&results).all(|(&from, to)| from == to.kind))
+        let limit = match nestings {
+            0 => INLINE_SIZE / targets.div_ceil(3),
+            1 => RECURSIVE_INLINE_SIZE / targets,
+            _ => 0,
         };
-        let is_direct = !(is_small && can_inline)
-            && ensure_light(self.vm, code)
-            && code.jit.light_results.get().is_some_and(fits);
-        if !is_direct && !can_inline {
-            self.fail();
-            return self.suspend().into_iter().collect();
-        }
-        let address = is_direct.then(|| {
+        let can_inline = self.activations.len() <= MAX_INLINE_DEPTH && size <= self.inline_budget;
+        if !(size <= limit && can_inline) && ensure_light(self.vm, code) {
             let address = self.load_from(I64, &code.jit.light_address);
-            self.expect_object(Slot::value(address))
-        });
-        let parameters = self.bind(target);
-        match address {
-            Some(address) => {
-                self.call_directly(code, address, sub, parameters, &results);
-                self.suspend().into_iter().collect()
-            }
-            None => {
-                self.inline_budget -= size;
-                self.inline(code, sub, parameters)
-            }
+            self.expect_object(Slot::value(address));
+            let parameters = self.bind(target);
+            self.call_directly(code, address, sub, parameters);
+        } else if can_inline {
+            self.inline_budget -= size;
+            let parameters = self.bind(target);
+            self.inline(code, sub, parameters);
+        } else {
+            self.give_up();
         }
     }
 
@@ -241,14 +219,7 @@ impl Emitter<'_> {
         start
     }
 
-    fn call_directly(
-        &mut self,
-        code: Code,
-        address: Value,
-        sub: Content,
-        parameters: usize,
-        results: &[Register],
-    ) {
+    fn call_directly(&mut self, code: Code, address: Value, sub: Content, parameters: usize) {
         let room = match (self.room, self.frame) {
             (Some(room), _) => room,
             (None, frame) => {
@@ -269,19 +240,15 @@ impl Emitter<'_> {
             arguments.push(self.materialize(content, machine_type(parameter.register.kind)));
         }
         self.state.slots.truncate(parameters);
-        let kinds = code.jit.light_results.get().cloned().unwrap_or_default();
-        let callee = self.function.import_signature(light_signature(code, &kinds));
+        let callee = self.function.import_signature(light_signature(code));
         let call = self.ins().call_indirect(callee, address, &arguments);
         let returned = self.function.dfg.inst_results(call).to_vec();
-        self.exit_if(returned[0], Reason::Callee);
         self.forget_classes();
         self.state.has_allocated = true;
-        for ((&value, kind), &register) in returned[1..].iter().zip(kinds).zip(results) {
-            self.deliver(Slot::value(value), kind, register);
-        }
+        self.receive(code, returned[0], returned[1]);
     }
 
-    fn inline(&mut self, code: Code, sub: Content, parameters: usize) -> Vec<Edge> {
+    fn inline(&mut self, code: Code, sub: Content, parameters: usize) {
         // A loop could not tell the caller that a box of its own has been allocated.
         if code.source().code.iter().zip(0..).any(|(op, at)| op.branch_targets().any(|to| to <= at))
         {
@@ -300,91 +267,6 @@ impl Emitter<'_> {
             .for_each(|(parameter, slot)| self.assign(parameter.register, slot));
         self.translate_from_entry();
         self.failure = failure;
-        self.activations.pop().map(|activation| activation.returns).unwrap_or_default()
-    }
-
-    pub fn translate_return(&mut self) {
-        let values = plain_values(self.pc()).unwrap_or_default();
-        match self.activations.len() {
-            1 if self.frame.is_some() => self.return_from_frame(&values),
-            1 => {
-                let results = [self.int(0)]
-                    .into_iter()
-                    .chain(values.iter().map(|&value| self.value(value)))
-                    .collect::<Vec<_>>();
-                self.ins().return_(&results);
-                self.block = None;
-            }
-            depth => {
-                let (caller_base, base) =
-                    (self.activations[depth - 2].base, self.activation().base);
-                let results = result_registers(self.activations[depth - 2].pc).unwrap_or_default();
-                // As in `bind`, conversions come first.
-                let mut slots = vec![Slot::IN_FRAME; results.len()];
-                for copying in [false, true] {
-                    for ((from, to), slot) in values.iter().zip(&results).zip(&mut slots) {
-                        if (from.kind == to.kind) == copying {
-                            let value = self.slot(*from);
-                            *slot = self.convert(value, from.kind, to.kind);
-                        }
-                    }
-                }
-                self.state.slots.truncate(base);
-                self.state.slots.extend(slots);
-                for (position, &to) in results.iter().enumerate() {
-                    self.assign_at(
-                        caller_base + self.position(to),
-                        self.state.slots[base + position],
-                    );
-                }
-                self.state.slots.truncate(base);
-                let edge = self.suspend();
-                self.activation_mut().returns.extend(edge);
-            }
-        }
-    }
-
-    /// The interpreter's own fast path, for an uncaptured frame and a result of the expected kind.
-    fn return_from_frame(&mut self, values: &[Register]) {
-        let Some(frame) = self.frame else { return };
-        if values.len() <= 1 {
-            let result = values.first().map(|&value| self.value(value));
-            let slow = self.trying(|emitter| {
-                emitter.leave_frame(frame, values.first().map(|value| value.kind).zip(result))
-            });
-            self.block = None;
-            self.join(slow, self.index());
-        }
-        self.run_framed();
-    }
-
-    fn leave_frame(&mut self, frame: Value, result: Option<(Kind, Value)>) {
-        let flags = self.load(I32, frame, offset_of!(FrameHeader, flags));
-        self.fail_if(flags);
-        let call = self.load_word(frame, offset_of!(FrameHeader, return_to));
-        let destination = self.load(I8, call, offset_of!(Instruction, destination));
-        let expected = result.map_or(Destination::Nowhere, |(kind, _)| Destination::register(kind));
-        let differs = self.compare_with(IntCC::NotEqual, destination, expected as i64);
-        self.fail_if(differs);
-        let caller = self.load_word(frame, CALLER_OFFSET);
-        if let Some((_, value)) = result {
-            let offset = self.load(
-                I32,
-                call,
-                offset_of!(Instruction, operands) + Instruction::RESULT * size_of::<u32>(),
-            );
-            let offset = self.ins().uextend(I64, offset);
-            let place = self.ins().iadd(caller, offset);
-            self.store(value, place, 0);
-        }
-        let pool =
-            self.word(self.code().raw() as usize + Code::DATA_OFFSET + offset_of!(CodeData, pool));
-        let next_free = self.load_word(pool, 0);
-        self.store(next_free, frame, CALLER_OFFSET);
-        self.store(frame, pool, 0);
-        let running = self.word(address_of(&self.vm.frame));
-        self.store(caller, running, 0);
-        let next = self.ins().iadd_imm_s(call, size_of::<Instruction>() as i64);
-        self.ins().return_(&[next]);
+        self.activations.pop();
     }
 }

@@ -9,7 +9,6 @@ use crate::jit::compiled::{Exit, ExitFrame, Origin, Reason};
 use crate::jit::runtime;
 use crate::jit::strategy::Fallback;
 use crate::vm::frame::FrameHeader;
-use pmc::Kind;
 
 /// What becomes of the guards that fail in the instruction being translated.
 #[derive(Default)]
@@ -54,10 +53,15 @@ impl Emitter<'_> {
         self.branch_if(condition, block);
     }
 
-    /// Gives up the fast path.
-    pub fn fail(&mut self) {
+    /// Ends the current path by giving up the fast path.
+    pub fn give_up(&mut self) {
         let block = self.failure_block();
         self.jump(block, &[]);
+    }
+
+    /// Gives up the fast path, where the caller will add more code to it.
+    pub fn fail(&mut self) {
+        self.give_up();
         // What follows is never reached, and Cranelift removes it.
         self.block = Some(self.new_block());
     }
@@ -91,11 +95,17 @@ impl Emitter<'_> {
         self.jump(block, &[]);
     }
 
+    /// Exits with the results of the instruction being translated, as a light form gives them.
+    pub fn exit_to_deliver(&mut self, shape: Content, first: Content) {
+        let block = self.exit_block(Reason::Guard, Some((shape, first)));
+        self.jump(block, &[]);
+    }
+
     /// A block that exits at the instruction being translated, possibly with its result.
-    pub fn exit_block(&mut self, mut reason: Reason, result: Option<(Kind, Content)>) -> Block {
+    fn exit_block(&mut self, mut reason: Reason, results: Option<(Content, Content)>) -> Block {
         let mut saved = Saved::default();
-        if let Some((kind, content)) = result {
-            reason = Reason::Deliver(kind, saved.origin(content));
+        if let Some((shape, first)) = results {
+            reason = Reason::Deliver(saved.origin(shape), saved.origin(first));
         }
         let mut frames = Vec::new();
         for activation in &self.activations {
@@ -147,13 +157,8 @@ impl Emitter<'_> {
         let frame = self.frame.unwrap_or_else(|| self.int(0));
         let arguments = [self.word(address_of(self.compiled)), number, self.scratch(0), frame];
         let outcome = self.call_runtime(runtime::leave as _, &arguments);
-        let mut results = vec![if self.frame.is_some() { outcome } else { self.int(1) }];
-        for position in 1..self.function.signature.returns.len() {
-            results.push(self.materialize(
-                Content::Constant(0),
-                self.function.signature.returns[position].value_type,
-            ));
-        }
+        // For a light form the outcome is 0.
+        let results = vec![outcome; self.function.signature.returns.len()];
         self.ins().return_(&results);
     }
 

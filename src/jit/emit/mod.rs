@@ -11,14 +11,15 @@ mod exits;
 mod ir;
 mod lookups;
 mod ops;
+mod returns;
 mod state;
 
 use super::compiled::{Assumption, Compiled, Exit, Output};
 use super::flow::{Flow, Registers};
 use super::machine::{LIGHT_FRAME_SHIFT, Machine, signature};
-use super::strategy::{Strategist, Strategy, executed, result_kinds};
+use super::strategy::{Fallback, Strategist, Strategy, executed};
 use crate::Vm;
-use crate::code::{Code, Instruction, Pc};
+use crate::code::{Code, Destination, Instruction, Pc};
 use cranelift_codegen::ir::types::{F64, I32, I64};
 use cranelift_codegen::ir::{
     Block, Function, InstBuilder, JumpTableData, StackSlot, StackSlotData, StackSlotKind, Type,
@@ -53,7 +54,7 @@ struct Activation {
     incoming: HashMap<usize, Vec<Edge>>,
     /// Each loop that has been started, with the state that going round again must restore.
     loops: HashMap<usize, Edge>,
-    /// The ways out of an inlined call, with its results delivered.
+    /// The ways on from the call that it is making, with the results delivered.
     returns: Vec<Edge>,
 }
 
@@ -94,13 +95,11 @@ fn machine_type(kind: Kind) -> Type {
     if kind == Kind::Num { F64 } else { I64 }
 }
 
-fn light_signature(code: Code, results: &[Kind]) -> cranelift_codegen::ir::Signature {
+fn light_signature(code: Code) -> cranelift_codegen::ir::Signature {
     let parameters =
         code.parameters().iter().map(|parameter| machine_type(parameter.register.kind));
     let parameters: Vec<_> = [I64, I64].into_iter().chain(parameters).collect();
-    let results: Vec<_> =
-        [I64].into_iter().chain(results.iter().copied().map(machine_type)).collect();
-    signature(CallConv::Tail, &parameters, &results)
+    signature(CallConv::Tail, &parameters, &[I64, I64])
 }
 
 /// Compiles the framed form. Gives it with the instruction of each entry point.
@@ -124,18 +123,15 @@ pub fn ensure_light(vm: &Vm, code: Code) -> bool {
         return true;
     }
     let strategist = Strategist::new(vm);
-    let Some(results) =
-        result_kinds(code).filter(|_| strategist.is_light(code) && !vm.heap.stack_is_exhausted())
-    else {
+    if !strategist.is_light(code) || vm.heap.stack_is_exhausted() {
         return false;
-    };
-    let results = code.jit.light_results.get_or_init(|| results);
+    }
     code.jit.is_compiling_light.set(true);
     let compiled = compile(
         vm,
         &strategist,
         code,
-        |_| light_signature(code, results),
+        |_| light_signature(code),
         |emitter| emitter.light_form(code),
     );
     code.jit.is_compiling_light.set(false);
@@ -149,7 +145,7 @@ pub fn ensure_light(vm: &Vm, code: Code) -> bool {
 pub fn compile_gate(vm: &Vm, code: Code) -> Option<super::machine::Executable> {
     let is_plain = code.shape.get() != crate::calls::Shape::IRREGULAR_PARAMETERS;
     (is_plain && !vm.jit.keeps_every_frame.get() && ensure_light(vm, code)).then_some(())?;
-    vm.jit.machine.get()?.as_ref()?.gate(light_signature(code, code.jit.light_results.get()?))
+    vm.jit.machine.get()?.as_ref()?.gate(light_signature(code))
 }
 
 fn compile(
@@ -270,7 +266,7 @@ impl Emitter<'_> {
 
         // Only now is it known whether the function allocates.
         (self.block, self.state) = (Some(start), at_start);
-        self.begin_instruction(code.entry.get(), super::strategy::Fallback::Exit);
+        self.begin_instruction(code.entry.get(), Fallback::Exit);
         let is_deep = self.compare_with(ir::IntCC::SignedLessThanOrEqual, parameters[0], 0);
         self.exit_if(is_deep, super::compiled::Reason::Pause);
         if self.allocates {
@@ -315,7 +311,15 @@ impl Emitter<'_> {
     }
 
     fn strategy(&self, pc: Pc) -> Strategy {
-        self.strategist.strategy(self.code(), pc)
+        match self.strategist.strategy(self.code(), pc) {
+            // Only the interpreter can replace a real frame.
+            Strategy::Call(..)
+                if pc.destination == Destination::Caller && self.activation().sub.is_none() =>
+            {
+                Strategy::Op(Fallback::Framed)
+            }
+            strategy => strategy,
+        }
     }
 
     /// The object's address as a constant. The compiled sub's unit keeps it alive from now on.

@@ -69,6 +69,8 @@ impl Emitter<'_> {
             | SetReferenceAt | SetBoxedAt | Elements | PushNumber | PushReference
             | PushBoxed | Pop | Shift) => self.translate_array(quick),
             quick @ (PushHandler | PopHandler) => return self.translate_handler(quick),
+            quick @ (IfIterator | UnlessIterator) => self.test_iterator(quick == UnlessIterator),
+            ShiftIterator => self.shift_iterator(),
             Take => self.translate_take(),
             GetAttribute => self.get_attribute(),
             SetAttribute => self.set_attribute(),

@@ -270,7 +270,7 @@ impl Str {
     }
 
     /// The characters of `range` that it has, under the same encoding.
-    #[inline]
+    #[inline(always)]
     pub fn slice(self, rt: &Runtime, range: Range<usize>) -> Str {
         match self.short(range.clone()) {
             Some(bytes) => Str::from_short(rt, bytes, range.len(), self.encoding()),

@@ -1,0 +1,186 @@
+//! Results: returning them, and receiving them from a light form.
+//!
+//! A light form returns the [`Shape`] of its results, or 0 if it has exited, and the bits of the
+//! first. The others go through [`Jit::more_results`](crate::jit::Jit).
+
+use super::ir::{F64, I8, I32, I64, InstBuilder, IntCC, Value, address_of};
+use super::state::{Content, Slot};
+use super::{Emitter, machine_type};
+use crate::calls::Shape;
+use crate::code::{Code, CodeData, Destination, Instruction, Register};
+use crate::jit::compiled::Reason;
+use crate::jit::strategy::{plain_values, result_registers};
+use crate::vm::frame::{CALLER_OFFSET, FrameHeader};
+use cranelift_codegen::ir::MemFlagsData;
+use pmc::Kind;
+use std::mem::offset_of;
+
+fn shape_of(kinds: &[Kind]) -> usize {
+    Shape::of(kinds.iter().copied().map(Some)).map_or(0, |shape| shape.bits() as usize)
+}
+
+impl Emitter<'_> {
+    /// The innermost activation, of the first `count`, whose call in progress is not a tail call.
+    fn receiver(&self, count: usize) -> Option<usize> {
+        self.activations[..count]
+            .iter()
+            .rposition(|caller| caller.pc.destination != Destination::Caller)
+    }
+
+    pub fn translate_return(&mut self) {
+        let values = plain_values(self.pc()).unwrap_or_default();
+        if self.activation().sub.is_none() {
+            return self.return_from_frame(&values);
+        }
+        let kinds: Vec<Kind> = values.iter().map(|value| value.kind).collect();
+        let slots: Vec<Slot> = values.iter().map(|&value| self.slot(value)).collect();
+        if let Some(receiver) = self.receiver(self.activations.len() - 1) {
+            return self.hand_to(receiver, &kinds, &slots);
+        }
+        let mut first = self.int(0);
+        for (position, &value) in values.iter().enumerate() {
+            let value = self.value(value);
+            match position.checked_sub(1) {
+                Some(more) => {
+                    let place = self.word(address_of(&self.vm.jit.more_results[more]));
+                    self.store(value, place, 0);
+                }
+                None if kinds[0] == Kind::Num => {
+                    first = self.ins().bitcast(I64, MemFlagsData::new(), value)
+                }
+                None => first = value,
+            }
+        }
+        let shape = self.word(shape_of(&kinds));
+        self.ins().return_(&[shape, first]);
+        self.block = None;
+    }
+
+    /// Ends the current path by giving results to the call that an activation is making.
+    fn hand_to(&mut self, receiver: usize, kinds: &[Kind], slots: &[Slot]) {
+        let registers = result_registers(self.activations[receiver].pc).unwrap_or_default();
+        if !registers.is_empty() && registers.len() != kinds.len() {
+            self.fail();
+        }
+        // Converting changes only plain values, so no copy that is made here goes out of date.
+        let convert =
+            |((&slot, &from), to): ((&Slot, &Kind), &Register)| self.convert(slot, from, to.kind);
+        let converted: Vec<Slot> = slots.iter().zip(kinds).zip(&registers).map(convert).collect();
+        let (base, end) = (
+            self.activations[receiver].base,
+            self.activations.get(receiver + 1).map(|callee| callee.base),
+        );
+        let end = end.unwrap_or(self.state.slots.len());
+        // Assigning can allocate a box, which its copies must hear of.
+        self.state.slots.truncate(end);
+        self.state.slots.extend(converted);
+        for (position, &register) in registers.iter().enumerate().take(kinds.len()) {
+            self.assign_at(base + self.position(register), self.state.slots[end + position]);
+        }
+        self.state.slots.truncate(end);
+        let edge = self.suspend();
+        self.activations[receiver].returns.extend(edge);
+    }
+
+    /// Ends the current path by handling what the light form of `callee` has returned.
+    pub fn receive(&mut self, callee: Code, shape: Value, first: Value) {
+        let has_exited = self.is_zero(shape);
+        let Some(receiver) = self.receiver(self.activations.len()) else {
+            self.exit_if(has_exited, Reason::Callee);
+            self.ins().return_(&[shape, first]);
+            self.block = None;
+            return;
+        };
+        if result_registers(self.activations[receiver].pc)
+            .is_some_and(|registers| registers.is_empty())
+        {
+            self.exit_if(has_exited, Reason::Callee);
+            return self.hand_to(receiver, &[], &[]);
+        }
+        let mut unconverted = Vec::new();
+        for kinds in self.strategist.result_kinds(callee) {
+            let (differs, other) = (self.differs(shape, shape_of(&kinds)), self.new_block());
+            self.branch_if(differs, other);
+            let state = self.state.clone();
+            let result = |(position, &kind): (usize, &Kind)| match position.checked_sub(1) {
+                Some(more) => {
+                    Slot::value(self.load_from(machine_type(kind), &self.vm.jit.more_results[more]))
+                }
+                None if kind == Kind::Num => {
+                    Slot::value(self.ins().bitcast(F64, MemFlagsData::new(), first))
+                }
+                None => Slot::value(first),
+            };
+            let slots: Vec<Slot> = kinds.iter().enumerate().map(result).collect();
+            unconverted.extend(self.trying(|emitter| emitter.hand_to(receiver, &kinds, &slots)));
+            (self.block, self.state) = (Some(other), state);
+        }
+        self.block.into_iter().for_each(|block| self.function.layout.set_cold(block));
+        let has_exited = self.is_zero(shape);
+        self.exit_if(has_exited, Reason::Callee);
+        for edge in self.suspend().into_iter().chain(unconverted) {
+            self.switch_to(edge);
+            self.exit_to_deliver(Content::Value(shape), Content::Value(first));
+        }
+    }
+
+    /// Converts the result of an op that has had its effect, so failing cannot run it again.
+    pub fn deliver(&mut self, result: Value, kind: Kind, to: Register) {
+        let mut converted = Slot::value(result);
+        let failed = self.trying(|emitter| converted = emitter.convert(converted, kind, to.kind));
+        let onward = self.suspend();
+        for edge in failed {
+            self.switch_to(edge);
+            self.exit_to_deliver(
+                Content::Constant(shape_of(&[kind]) as u64),
+                Content::Value(result),
+            );
+        }
+        onward.into_iter().for_each(|edge| self.switch_to(edge));
+        self.assign(to, converted);
+    }
+
+    /// The interpreter's own fast path, for an uncaptured frame and a result of the expected kind.
+    fn return_from_frame(&mut self, values: &[Register]) {
+        let Some(frame) = self.frame else { return };
+        if values.len() <= 1 {
+            let result = values.first().map(|&value| self.value(value));
+            let slow = self.trying(|emitter| {
+                emitter.leave_frame(frame, values.first().map(|value| value.kind).zip(result))
+            });
+            self.block = None;
+            self.join(slow, self.index());
+        }
+        self.run_framed();
+    }
+
+    fn leave_frame(&mut self, frame: Value, result: Option<(Kind, Value)>) {
+        let flags = self.load(I32, frame, offset_of!(FrameHeader, flags));
+        self.fail_if(flags);
+        let call = self.load_word(frame, offset_of!(FrameHeader, return_to));
+        let destination = self.load(I8, call, offset_of!(Instruction, destination));
+        let expected = result.map_or(Destination::Nowhere, |(kind, _)| Destination::register(kind));
+        let differs = self.compare_with(IntCC::NotEqual, destination, expected as i64);
+        self.fail_if(differs);
+        let caller = self.load_word(frame, CALLER_OFFSET);
+        if let Some((_, value)) = result {
+            let offset = self.load(
+                I32,
+                call,
+                offset_of!(Instruction, operands) + Instruction::RESULT * size_of::<u32>(),
+            );
+            let offset = self.ins().uextend(I64, offset);
+            let place = self.ins().iadd(caller, offset);
+            self.store(value, place, 0);
+        }
+        let pool =
+            self.word(self.code().raw() as usize + Code::DATA_OFFSET + offset_of!(CodeData, pool));
+        let next_free = self.load_word(pool, 0);
+        self.store(next_free, frame, CALLER_OFFSET);
+        self.store(frame, pool, 0);
+        let running = self.word(address_of(&self.vm.frame));
+        self.store(caller, running, 0);
+        let next = self.ins().iadd_imm_s(call, size_of::<Instruction>() as i64);
+        self.ins().return_(&[next]);
+    }
+}
