@@ -173,7 +173,7 @@ impl Vm {
         let frame = self.frame();
         let to = self.return_address(frame)?;
         let body = frame.code.body(self);
-        if !frame.handlers.get().is_null() || body.has_dynamic_lexicals {
+        if frame.outlasts_tail_call() {
             // As on Parrot, these stay in force, but the frame does not count towards the limit.
             frame.depth.set(to.frame.depth.get());
             let pc = body.pass_results_on();
@@ -184,6 +184,15 @@ impl Vm {
             self.finish(frame);
         }
         Ok(next)
+    }
+}
+
+impl Frame {
+    /// Whether it has handlers or dynamic lexicals, which a callee can see.
+    #[inline]
+    pub(crate) fn outlasts_tail_call(self) -> bool {
+        !self.handlers.get().is_null()
+            || self.code.linked().is_some_and(|body| body.has_dynamic_lexicals)
     }
 }
 

@@ -186,7 +186,9 @@ impl Running<'_> {
     fn replace_frame(vm: &Vm, frame: Frame, site: &CallSite, callee: Pmc) -> Option<Pc> {
         let sub = callee.exactly(vm.classes().sub)?;
         let code = sub.code().filter(|code| code.shape.get() == site.arguments.shape)?;
-        let is_usual = frame.flags.get() & !CAPTURED == 0 && !vm.heap.wants_collection().get();
+        let is_usual = frame.flags.get() & !CAPTURED == 0
+            && !frame.outlasts_tail_call()
+            && !vm.heap.wants_collection().get();
         let to = ReturnTo::of(frame)
             .filter(|to| is_usual && to.frame.depth.get() < vm.recursion_limit.get())?;
         site.note_callee(code.id);

@@ -289,6 +289,9 @@ impl<'a> Strategist<'a> {
 
     fn call(&self, code: Code, pc: Pc) -> Option<Strategy> {
         result_registers(pc)?;
+        if pc.destination == Destination::Caller && code.linked()?.has_dynamic_lexicals {
+            return None;
+        }
         let (selections, is_complete) = self.selections(code, pc)?;
         let count = selections.len();
         let targets: Rc<[Target]> = selections
