@@ -76,6 +76,13 @@
     is($S0, '1 2', 'names come in any order')
     $S0 = pair(1, 2)
     is($S0, '1 2', 'positionals fill named parameters')
+    $S0 = named_slurpy('only' => 'one')
+    is($S0, 'one', 'a parameter with a name slurps nothing')
+.end
+
+.sub named_slurpy
+    .param pmc only :named('only') :slurpy
+    .return (only)
 .end
 
 .sub flexible

@@ -149,6 +149,8 @@ impl<'a> Body<'_, 'a> {
                 _ => return fault(flag.name, format!("syntax error, unexpected {}", flag.name)),
             }
         }
+        // As on Parrot, a parameter with a name takes one argument, even if it is `:slurpy`.
+        flags.spread &= !(receives && argument.name.is_some());
         // A bare `:named` on one value names it after its variable.
         if flags.named && !flags.spread {
             flags.named = false;
