@@ -161,7 +161,8 @@ pub struct Strategist<'a> {
 }
 
 pub fn executed(code: Code) -> impl Iterator<Item = Pc> {
-    let count = code.source().code.len();
+    // A method that a site would call now may never have run, or been linked.
+    let count = code.linked().map_or(0, |_| code.source().code.len());
     (0..count)
         .map(move |index| Pc::of(&code.instructions()[index]))
         .filter(|pc| pc.plain.get() != Quick::Fresh)

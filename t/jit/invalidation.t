@@ -25,6 +25,7 @@
     $P0 = newclass 'Base'
     $P1 = subclass $P0, 'Derived'
     $P1 = subclass $P0, 'Dynamic'
+    $P1 = subclass $P0, 'Tailed'
     $P1 = subclass 'Integer', 'Count'
     $P1 = subclass 'Integer', 'Mapped'
     .const 'Sub' one = 'one'
@@ -32,6 +33,8 @@
 
     subject = new 'Derived'
     .check('call_method', 'add_method', 'a method that hides an inherited one')
+    subject = new 'Tailed'
+    .check('tail_call_method', 'add_unused_method', 'a method that has never run, behind a tail call')
     subject = new 'Dynamic'
     .check('call_method', 'override_find_method', 'an override of find_method')
     subject = new 'Count'
@@ -65,6 +68,22 @@
     .const 'Sub' two = 'two'
     $P0 = class subject
     $P0.'add_method'('value', two)
+.end
+
+.sub tail_call_method
+    .param pmc subject
+    .tailcall subject.'value'()
+.end
+
+.sub unused
+    .return (2)
+.end
+
+.sub add_unused_method
+    .param pmc subject
+    .const 'Sub' unused = 'unused'
+    $P0 = class subject
+    $P0.'add_method'('value', unused)
 .end
 
 .sub find_two

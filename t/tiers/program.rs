@@ -442,9 +442,13 @@ impl Generator {
             *last = "$P4# :flat".into();
         }
         let (setup, name) = callee.call.rsplit_once("; ").unwrap_or(("noop", &callee.call));
-        let is_tail = self.scope.results.as_ref() == Some(&callee.signature.results);
+        let is_tail = self
+            .scope
+            .results
+            .as_ref()
+            .is_some_and(|own| own.len() == callee.signature.results.len());
         let receiver = match &*callee.signature.results {
-            _ if is_tail && self.one_in(8) => ".tailcall ".to_owned(),
+            _ if is_tail && self.one_in(4) => ".tailcall ".to_owned(),
             kinds if kinds.is_empty() || self.one_in(8) => String::new(),
             kinds => {
                 let results = kinds.iter().map(|&kind| format!("{{{}}}", self.kind_like(kind)));

@@ -109,6 +109,7 @@ pub const ON_ARRAY: &[&str] = &[
     "$P1# = clone $P#; $P1# = 10; {s} = $P1#[9]; $S# = $P1#[9]; {i} = isnull $S#",
     "$P1# = clone $P#; null $S#; $P1#[1] = $S#; $S# = $P1#[1]; {i} = isnull $S#",
     "$P1# = iter $P#; {v} = shift $P1#; {v} = shift $P1#",
+    "$P1# = iter $P#; L#:; unless $P1# goto M#; {v} = shift $P1#; goto L#; M#:",
 ];
 
 /// The same, for an array that can change its length.
