@@ -153,7 +153,17 @@ impl<K: TableKey, V> Table<K, V> {
                 && (entry.digest != 0 && entry.digest == key.digest() || entry.key == *key)
         }
         if self.entries.len() <= SMALL {
-            return self.entries.iter().position(|entry| matches(entry, key, hash));
+            // Looking at every hash costs less than guessing wrongly where the search will stop.
+            let same_hash = |found, entry: &Entry<K, V>| found << 1 | u32::from(entry.hash == hash);
+            let mut candidates = self.entries.iter().rev().fold(0u32, same_hash);
+            while candidates != 0 {
+                let at = candidates.trailing_zeros() as usize;
+                if matches(&self.entries[at], key, hash) {
+                    return Some(at);
+                }
+                candidates &= candidates - 1;
+            }
+            return None;
         }
         let mut candidates = self.index.iter_hash(widen(hash));
         loop {

@@ -38,7 +38,7 @@ impl Guarded {
 
     #[inline(always)]
     fn items<'a, E: Element>(self) -> &'a List<E> {
-        // SAFETY: it starts with an array whose elements are 8 bytes, and references if `E` is.
+        // SAFETY: it starts with an array whose elements are of `E`'s size, and references if `E` is.
         unsafe { &*self.0.raw().byte_add(FIRST_SLOT).cast() }
     }
 }
@@ -514,6 +514,27 @@ impl Running<'_> {
         let bits = self.element_as_wanted(Guarded(array), position as usize)?;
         iterator.position.set(position + 1);
         self.give(bits)
+    }
+
+    #[inline(always)]
+    pub fn get_flag_at(&mut self) -> Option<Pc> {
+        self.give(i64::from(self.element::<bool>()?))
+    }
+
+    #[inline(always)]
+    pub fn set_flag_at(&mut self) -> Option<Pc> {
+        self.guarded(0)?.items().set(self.read(1), self.read::<i64>(2) != 0).then(|| self.pc.next())
+    }
+
+    #[inline(always)]
+    pub fn iterate(&mut self) -> Option<Pc> {
+        let array = self.guarded(1)?;
+        self.allocating(|vm| {
+            let iterator = vm.core().array_iterator.create(vm);
+            iterator.array.set(array.0);
+            iterator.length.set(array.items::<i64>().len() as i64);
+            iterator.pmc()
+        })
     }
 
     #[inline(always)]

@@ -50,6 +50,7 @@ macro_rules! quick_forms {
             SetBoxedAt = set_boxed_at; PushBoxed = push_boxed;
             // `detail` is the kind of its elements too.
             Pop = pop; Shift = shift; ShiftIterator = shift_iterator;
+            Iterate = iterate; GetFlagAt = get_flag_at; SetFlagAt = set_flag_at;
             IfIterator = if_iterator; UnlessIterator = unless_iterator;
             PushNumber = push_number; PushReference = push_reference;
             // `guard` is the first class word seen, and `detail` the attribute's offset there.

@@ -121,12 +121,17 @@ impl Operation<'_> {
             ("gt", " P V L") => self.comparison(ON_GREATER),
             ("ge", " P V L") => self.comparison(ON_GREATER | ON_EQUAL),
 
-            ("set", " V P K") if pc.kind(2) == Kind::Int => self.get_element(),
-            ("set", " P K V") if pc.kind(1) == Kind::Int => {
-                self.store(2, [Quick::SetNumberAt, Quick::SetReferenceAt, Quick::SetBoxedAt])
+            ("set", " V P K") if pc.kind(2) == Kind::Int => {
+                self.get_element().or_else(|| self.on_flags(1, 0, Quick::GetFlagAt))
             }
+            ("set", " P K V") if pc.kind(1) == Kind::Int => self
+                .store(2, [Quick::SetNumberAt, Quick::SetReferenceAt, Quick::SetBoxedAt])
+                .or_else(|| self.on_flags(0, 2, Quick::SetFlagAt)),
             ("push", _) if self.is_resizable(0) => {
                 self.store(1, [Quick::PushNumber, Quick::PushReference, Quick::PushBoxed])
+            }
+            ("iter", _) if self.object(1).is_some_and(|(_, class)| class.native().is_some()) => {
+                Kind::ALL.into_iter().find_map(|kind| self.on_array(1, kind, Quick::Iterate))
             }
             ("pop", _) => self.removal(Quick::Pop),
             ("shift", _) => self.shift_iterator().or_else(|| self.removal(Quick::Shift)),
@@ -234,6 +239,15 @@ impl Operation<'_> {
             Kind::Str => either!(Str),
             Kind::Pmc => either!(Pmc),
         }
+    }
+
+    /// An array of Booleans, read or written as ints.
+    fn on_flags(&self, array: usize, value: usize, quick: Quick) -> Option<Quick> {
+        let on_array = || {
+            self.on::<ResizableArray<bool>>(array, quick)
+                .or_else(|| self.on::<FixedArray<bool>>(array, quick))
+        };
+        (self.pc.kind(value) == Kind::Int).then(on_array)?
     }
 
     fn is_resizable(&self, operand: usize) -> bool {

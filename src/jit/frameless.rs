@@ -77,3 +77,13 @@ pub fn runner_for(stand_in: &Instruction, info: &OpInfo) -> Runner {
     };
     SPECIALIZED.iter().find(fits).map_or(run_any, |entry| entry.2)
 }
+
+/// Converts the word in place. Returns 1, having changed nothing, if that throws or needs frames.
+pub extern "C" fn convert(vm: &Vm, word: &mut u64, from: usize, to: usize) -> u64 {
+    // SAFETY: compiled code has stored a value of this kind.
+    let value = unsafe { Value::from_bits(Kind::ALL[from], *word) };
+    vm.is_frameless.set(true);
+    let converted = value.convert(vm, Kind::ALL[to]);
+    vm.is_frameless.set(false);
+    converted.map(|value| *word = value.to_bits()).is_err().into()
+}

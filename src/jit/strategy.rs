@@ -391,6 +391,14 @@ impl<'a> Strategist<'a> {
         if self.vm.jit.keeps_every_frame.get() || code.hll != caller.hll || !self.is_light(code) {
             return None;
         }
+        // Converting an argument or a result has run PIR.
+        if code.start().calls_back.get() && !code.parameters().is_empty()
+            || pc.calls_back.get()
+                && pc.via.is_none()
+                && !matches!(selection, Selection::Initializer(..))
+        {
+            return None;
+        }
         let (mut names, mut flattened) = (Vec::new(), None);
         let arguments: Vec<Register> = match selection {
             Selection::Initializer(..) => vec![pc.register(0)],
@@ -469,7 +477,7 @@ impl<'a> Strategist<'a> {
             (Kind::Int, Kind::Pmc) => is_unmapped(*core.integer),
             (Kind::Num, Kind::Pmc) => is_unmapped(*core.float),
             (Kind::Str, Kind::Pmc) => is_unmapped(*core.string),
-            (Kind::Str, Kind::Int | Kind::Num) | (Kind::Int | Kind::Num, Kind::Str) => false,
+            (Kind::Pmc, _) => from == to || !self.vm.warnings.may_be_on(),
             _ => true,
         }
     }

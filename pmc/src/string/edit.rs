@@ -45,7 +45,7 @@ impl Str {
     }
 
     /// Up to `length` characters from `offset`.
-    #[inline]
+    #[inline(always)]
     pub fn substr(self, rt: &Runtime, offset: i64, length: i64) -> Res<Str> {
         self.require_non_null(rt)?;
         let start = self.index_of(offset);

@@ -1,6 +1,6 @@
 //! Arrays.
 
-use super::ir::{I64, InstBuilder, IntCC, Value, WORD};
+use super::ir::{I8, I64, InstBuilder, IntCC, Value, WORD};
 use super::state::{Content, NOT_NULL, Slot};
 use super::{Emitter, machine_type};
 use crate::interpreter::Quick;
@@ -31,11 +31,23 @@ impl Emitter<'_> {
     }
 
     /// Leaves an index that is negative or past the end to the handler.
-    fn checked_address(&mut self, array: Value, index: Value) -> Value {
+    fn check_index(&mut self, array: Value, index: Value) {
         let length = self.load_word(array, LENGTH);
         let is_outside = self.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, index, length);
         self.fail_if(is_outside);
+    }
+
+    fn checked_address(&mut self, array: Value, index: Value) -> Value {
+        self.check_index(array, index);
         self.address_in(array, index)
+    }
+
+    /// The operand is an array of Booleans, which take a byte each, and the next is the index.
+    fn flag_address(&mut self, operand: usize) -> Value {
+        let (array, index) = (self.array(operand), self.operand(operand + 1));
+        self.check_index(array, index);
+        let first = self.load_word(array, FIRST);
+        self.ins().iadd(first, index)
     }
 
     /// Leaves a null element to the handler.
@@ -81,6 +93,26 @@ impl Emitter<'_> {
             Quick::PushNumber | Quick::PushReference | Quick::PushBoxed => {
                 self.push(quick == Quick::PushBoxed)
             }
+            Quick::GetFlagAt => {
+                let address = self.flag_address(1);
+                let flag = self.load(I8, address, 0);
+                let int = self.ins().uextend(I64, flag);
+                self.give(int);
+            }
+            Quick::SetFlagAt => {
+                let (address, int) = (self.flag_address(0), self.operand(2));
+                let flag = self.differs(int, 0);
+                self.store(flag, address, 0);
+            }
+            Quick::Iterate => {
+                let (array, class) = (self.array(1), self.vm.core().array_iterator);
+                let mut words = vec![self.int(0); class.layout().size() / WORD];
+                words[0] = self.word(class.word());
+                words[1 + offset_of!(ArrayIterator, array) / WORD] = array;
+                words[1 + offset_of!(ArrayIterator, length) / WORD] = self.load_word(array, LENGTH);
+                let iterator = self.allocate(&words);
+                self.give_slot(Slot::new_object(iterator, class.word()));
+            }
             Quick::Pop | Quick::Shift => self.remove(quick == Quick::Pop),
             _ => {
                 let (array, index) = (self.array(1), self.operand(2));
@@ -91,7 +123,7 @@ impl Emitter<'_> {
                     want
                 };
                 let element = self.element(address, kind);
-                let result = self.convert(element, kind, want);
+                let result = self.convert_plain(element, kind, want);
                 self.give_slot(result);
             }
         }
@@ -140,7 +172,7 @@ impl Emitter<'_> {
         let address =
             if is_last { self.address_in(array, shorter) } else { self.load_word(array, FIRST) };
         let element = self.element(address, kind);
-        let result = self.convert(element, kind, self.pc().kind(0));
+        let result = self.convert_plain(element, kind, self.pc().kind(0));
         let zero = self.int(0);
         self.store(zero, address, 0);
         self.store(shorter, array, LENGTH);
@@ -194,7 +226,7 @@ impl Emitter<'_> {
             self.expect_class(array, self.vm.classes().resizable_arrays[kind as usize].word());
         let address = self.checked_address(array, position);
         let element = self.element(address, kind);
-        let result = self.convert(element, kind, self.pc().kind(0));
+        let result = self.convert_plain(element, kind, self.pc().kind(0));
         let next = self.ins().iadd_imm_s(position, 1);
         self.store(next, iterator, POSITION);
         self.give_slot(result);

@@ -70,7 +70,18 @@ impl Emitter<'_> {
                 let int = self.convert(slot, from, Kind::Int);
                 self.convert(int, Kind::Int, to)
             }
-            (Kind::Pmc, _) => Slot::value(self.unbox(slot, self.box_class(to), to)),
+            (Kind::Pmc, _) if self.pc().misses.get() == 0 || slot.class == self.box_class(to) => {
+                Slot::value(self.unbox(slot, self.box_class(to), to))
+            }
+            (Kind::Pmc, _) => {
+                let object = self.expect_object(slot);
+                let class_word = self.load_word(object, 0);
+                let is_other = self.differs(class_word, self.box_class(to));
+                let slowly = |emitter: &mut Self| emitter.convert_slowly(object, from, to);
+                Slot::value(self.rarely(is_other, slowly, |emitter| {
+                    emitter.load(machine_type(to), object, WORD)
+                }))
+            }
             (Kind::Int, Kind::Num) if let Content::Constant(int) = slot.content => {
                 Slot::holding(Content::Constant((int as i64 as f64).to_bits()))
             }
@@ -83,10 +94,26 @@ impl Emitter<'_> {
                 Slot::value(self.truncate(num))
             }
             _ => {
-                self.fail();
-                Slot::holding(Content::Constant(0))
+                let value = self.materialize(slot.content, machine_type(from));
+                Slot::value(self.convert_slowly(value, from, to))
             }
         }
+    }
+
+    /// Leaves a conversion that throws or runs PIR to the interpreter.
+    fn convert_slowly(&mut self, value: Value, from: Kind, to: Kind) -> Value {
+        (self.allocates, self.state.has_allocated) = (true, true);
+        let scratch = self.scratch(1);
+        self.store(value, scratch, 0);
+        let arguments = [scratch, self.int(from as i64), self.int(to as i64)];
+        let has_failed = self.call_runtime(crate::jit::frameless::convert as _, &arguments);
+        self.fail_if(has_failed);
+        self.load(machine_type(to), scratch, 0)
+    }
+
+    /// Like [`Emitter::convert`], but only from the plain box of that kind.
+    pub fn convert_plain(&mut self, slot: Slot, from: Kind, to: Kind) -> Slot {
+        if from == to { slot } else { Slot::value(self.unbox(slot, self.box_class(to), to)) }
     }
 
     /// The first slot of an operand that has the instruction's guard as its class word.
@@ -155,7 +182,11 @@ impl Emitter<'_> {
             boxing if boxing == Boxing::Float as u16 => Kind::Num,
             _ => pc.kind(left + 1),
         };
-        (kind, number, (right_kind, self.convert(right, pc.kind(left + 1), right_kind).content))
+        (
+            kind,
+            number,
+            (right_kind, self.convert_plain(right, pc.kind(left + 1), right_kind).content),
+        )
     }
 
     fn boxed_arithmetic(&mut self, left: usize) -> (Kind, Value) {

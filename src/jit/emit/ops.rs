@@ -67,7 +67,9 @@ impl Emitter<'_> {
             }
             quick @ (GetNumberAt | GetReferenceAt | GetBoxedIntAt | GetBoxedNumAt | SetNumberAt
             | SetReferenceAt | SetBoxedAt | Elements | PushNumber | PushReference
-            | PushBoxed | Pop | Shift) => self.translate_array(quick),
+            | PushBoxed | Pop | Shift | Iterate | GetFlagAt | SetFlagAt) => {
+                self.translate_array(quick)
+            }
             quick @ (PushHandler | PopHandler) => return self.translate_handler(quick),
             quick @ (IfIterator | UnlessIterator) => self.test_iterator(quick == UnlessIterator),
             ShiftIterator => self.shift_iterator(),
@@ -121,9 +123,9 @@ impl Emitter<'_> {
         use Quick::*;
         let operand = match pc.plain.get() {
             StoreInBox | IncBox | DecBox | AddToBox | CompareBoxed | SetNumberAt
-            | SetReferenceAt | SetBoxedAt | PushNumber | PushReference | PushBoxed => 0,
+            | SetReferenceAt | SetBoxedAt | PushNumber | PushReference | PushBoxed | SetFlagAt => 0,
             Unbox | GetNumberAt | GetReferenceAt | GetBoxedIntAt | GetBoxedNumAt | Elements
-            | Pop | Shift => 1,
+            | Pop | Shift | GetFlagAt | ShiftIterator => 1,
             SetAttribute if super::lookups::attribute_offsets(pc).len() == 1 => 0,
             GetAttribute if super::lookups::attribute_offsets(pc).len() == 1 => 1,
             _ => return None,
