@@ -33,8 +33,7 @@
 
     subject = new 'Derived'
     .check('call_method', 'add_method', 'a method that hides an inherited one')
-    subject = new 'Tailed'
-    .check('tail_call_method', 'add_unused_method', 'a method that has never run, behind a tail call')
+    unused_method_behind_tail_call()
     subject = new 'Dynamic'
     .check('call_method', 'override_find_method', 'an override of find_method')
     subject = new 'Count'
@@ -72,6 +71,10 @@
 
 .sub tail_call_method
     .param pmc subject
+    .param int depth
+    unless depth goto last
+    $I0 = tail_call_method(subject, 0)
+  last:
     .tailcall subject.'value'()
 .end
 
@@ -79,11 +82,17 @@
     .return (2)
 .end
 
-.sub add_unused_method
-    .param pmc subject
+.sub unused_method_behind_tail_call
     .const 'Sub' unused = 'unused'
-    $P0 = class subject
+    $P0 = get_class 'Tailed'
+    $P1 = new $P0
+    $I0 = tail_call_method($P1, 1)
     $P0.'add_method'('value', unused)
+  loop:
+    inc $I0
+    if $I0 < 200 goto loop
+    $I0 = tail_call_method($P1, 1)
+    is($I0, 2, 'a method that has never run, behind a tail call')
 .end
 
 .sub find_two
