@@ -2,7 +2,7 @@
 //!
 //! They may rely on what [`super::specialize`] checked when it chose them.
 
-use super::quick::{ON_EQUAL, ON_GREATER, ON_LESS};
+use super::quick::{LEFT_IS_NUM, ON_EQUAL, RIGHT_IS_BOXED, RIGHT_IS_NUM};
 use crate::Vm;
 use crate::calls::{ReturnTo, Shape};
 use crate::code::sites::{CallSite, Site};
@@ -10,7 +10,7 @@ use crate::code::{Destination, Pc};
 use crate::vm::Frame;
 use crate::vm::frame::{CAPTURED, CHAIN, COROUTINE};
 use pmc::heap::write_barrier;
-use pmc::number::{plain_result, shortcut, unboxed};
+use pmc::number::{on_floats, on_ints};
 use pmc::object::Element;
 use pmc::prelude::*;
 use pmc::types::{Global, NameSpace};
@@ -25,6 +25,11 @@ pub struct Running<'a> {
 /// An object whose class word is the instruction's guard, or in its site.
 #[derive(Clone, Copy)]
 struct Guarded(Pmc);
+
+enum Number {
+    Int(i64),
+    Num(f64),
+}
 
 const FIRST_SLOT: usize = size_of::<usize>();
 
@@ -47,18 +52,20 @@ macro_rules! boxed_arithmetic {
     ($($new:ident $(, $in_place:ident)? = $op:ident;)*) => {$(
         #[inline(always)]
         pub fn $new(&mut self) -> Option<Pc> {
-            match plain_result(self.vm, self.read(1), BinaryOp::$op, self.value(2))? {
-                Value::Int(int) => self.allocating(|vm| vm.new_integer(int)),
-                Value::Num(num) => self.allocating(|vm| vm.new_float(num)),
-                _ => None,
+            match self.compute(1, BinaryOp::$op)? {
+                Number::Int(int) => self.allocating(|vm| vm.new_integer(int)),
+                Number::Num(num) => self.allocating(|vm| vm.new_float(num)),
             }
         }
 
         $(#[inline(always)]
         pub fn $in_place(&mut self) -> Option<Pc> {
             // The result is of the left operand's own type.
-            let result = shortcut(self.vm, self.read(0), BinaryOp::$op, self.value(1))?;
-            Guarded(self.read(0)).slot(FIRST_SLOT).set(result.to_bits());
+            let bits = match self.compute(0, BinaryOp::$op)? {
+                Number::Int(int) => int as u64,
+                Number::Num(num) => num.to_bits(),
+            };
+            Guarded(self.read(0)).slot(FIRST_SLOT).set(bits);
             self.next()
         })?
     )*};
@@ -86,11 +93,6 @@ impl Running<'_> {
     fn read<T>(&self, operand: usize) -> T {
         // SAFETY: each fast path reads its operands as the types of the rows that it is chosen for.
         unsafe { self.frame.read(self.pc.operands[operand]) }
-    }
-
-    #[inline(always)]
-    fn value(&self, operand: usize) -> Value {
-        self.frame.get(self.pc.register(operand))
     }
 
     /// Stores the first operand, and goes on.
@@ -269,7 +271,7 @@ impl Running<'_> {
         let (call, mut result) = (self.frame.return_to.get(), self.read::<u64>(0));
         if call.destination != Destination::register(self.pc.kind(0)) {
             let Some(want) = call.destination.kind() else { return self.return_nothing() };
-            result = self.vm.simply_converted(self.value(0), want)?;
+            result = self.vm.simply_converted(self.frame.get(self.pc.register(0)), want)?;
         }
         self.leave_frame()?;
         // SAFETY: the call keeps the offset of its result, whose kind is this value's.
@@ -384,6 +386,33 @@ impl Running<'_> {
         self.allocating(|vm| vm.new_string(self.read(1)))
     }
 
+    /// The numbers in the operand at `left` and in the next, if they are held as `detail` says.
+    #[inline(always)]
+    fn number_bits(&self, left: usize) -> Option<(u64, u64)> {
+        let (detail, core) = (self.pc.detail.get(), self.vm.core());
+        let mut right = self.read(left + 1);
+        if detail & RIGHT_IS_BOXED != 0 {
+            let class_word =
+                if detail & RIGHT_IS_NUM == 0 { core.integer.word() } else { core.float.word() };
+            let boxed = Some(self.read::<Pmc>(left + 1))
+                .filter(|boxed| boxed.class_word() == class_word)?;
+            right = Guarded(boxed).slot(FIRST_SLOT).get();
+        }
+        Some((self.guarded(left)?.slot(FIRST_SLOT).get(), right))
+    }
+
+    #[inline(always)]
+    fn compute(&self, left: usize, op: BinaryOp) -> Option<Number> {
+        let ((left, right), detail) = (self.number_bits(left)?, self.pc.detail.get());
+        if detail & (LEFT_IS_NUM | RIGHT_IS_NUM) == 0 && op != BinaryOp::Divide {
+            return on_ints(op, left as i64, right as i64).map(Number::Int);
+        }
+        let float = |bits: u64, flag: u16| {
+            if detail & flag == 0 { bits as i64 as f64 } else { f64::from_bits(bits) }
+        };
+        on_floats(op, float(left, LEFT_IS_NUM), float(right, RIGHT_IS_NUM)).map(Number::Num)
+    }
+
     boxed_arithmetic! {
         add_boxed, add_to_box = Add;
         sub_boxed, sub_from_box = Subtract;
@@ -394,13 +423,12 @@ impl Running<'_> {
 
     #[inline(always)]
     pub fn compare_boxed(&mut self) -> Option<Pc> {
-        let order =
-            match (unboxed(self.vm, Value::Pmc(self.read(0))), unboxed(self.vm, self.value(1))) {
-                (Value::Int(left), Value::Int(right)) => left.cmp(&right),
-                (Value::Num(left), Value::Num(right)) => left.partial_cmp(&right)?,
-                _ => return None,
-            };
-        let outcome = [ON_LESS, ON_EQUAL, ON_GREATER][(order as i8 + 1) as usize];
+        let (left, right) = self.number_bits(0)?;
+        let order = match self.pc.detail.get() & LEFT_IS_NUM {
+            0 => (left as i64).cmp(&(right as i64)),
+            _ => f64::from_bits(left).partial_cmp(&f64::from_bits(right))?,
+        };
+        let outcome = ON_EQUAL >> u16::from(order.is_lt()) << u16::from(order.is_gt());
         self.branch_if(self.pc.detail.get() & outcome != 0, 2)
     }
 

@@ -20,7 +20,7 @@ pub use specialize::forget_guesses;
 pub use {
     fast::guarded_class,
     handlers::{Handler, handler, handler_of, row_index, signature},
-    quick::{Boxing, ON_EQUAL, ON_GREATER, ON_LESS},
+    quick::{ON_EQUAL, ON_GREATER, ON_LESS, RIGHT_IS_NUM},
     run::run_one,
     specialize::{look_up, only_initializer},
 };

@@ -39,7 +39,7 @@ macro_rules! quick_forms {
             Unbox = unbox; UnboxIntAsNum = unbox_int_as_num; StoreInBox = store_in_box;
             IfBox = if_box; UnlessBox = unless_box; IncBox = inc_box; DecBox = dec_box;
             BoxInt = box_int; BoxNum = box_num; BoxStr = box_str;
-            // `guard` is the left operand's class word, and `detail` the right one's `Boxing`.
+            // `guard` is the left operand's class word.
             AddBoxed = add_boxed; SubBoxed = sub_boxed; MulBoxed = mul_boxed; DivBoxed = div_boxed;
             ModBoxed = mod_boxed; AddToBox = add_to_box; SubFromBox = sub_from_box;
             MulBoxBy = mul_box_by; CompareBoxed = compare_boxed;
@@ -122,15 +122,11 @@ impl Quick {
     }
 }
 
-/// How an operand of PMC arithmetic holds its number.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Boxing {
-    Native,
-    Integer,
-    Float,
-}
-
-/// The outcomes of a comparison that make [`Quick::CompareBoxed`] branch, above its [`Boxing`].
-pub const ON_LESS: u16 = 4;
-pub const ON_EQUAL: u16 = 8;
-pub const ON_GREATER: u16 = 16;
+/// The `detail` of arithmetic and comparisons on PMCs: how the operands hold their numbers.
+pub const LEFT_IS_NUM: u16 = 1;
+pub const RIGHT_IS_NUM: u16 = 2;
+pub const RIGHT_IS_BOXED: u16 = 4;
+/// And the outcomes of a comparison that make [`Quick::CompareBoxed`] branch.
+pub const ON_LESS: u16 = 8;
+pub const ON_EQUAL: u16 = ON_LESS << 1;
+pub const ON_GREATER: u16 = ON_EQUAL << 1;

@@ -1,7 +1,9 @@
 //! Choosing an instruction's fast path from the operands that it is about to run on.
 
 use super::handlers::signature;
-use super::quick::{Boxing, INLINED, ON_EQUAL, ON_GREATER, ON_LESS, Quick};
+use super::quick::{
+    INLINED, LEFT_IS_NUM, ON_EQUAL, ON_GREATER, ON_LESS, Quick, RIGHT_IS_BOXED, RIGHT_IS_NUM,
+};
 use crate::Vm;
 use crate::code::sites::{ByClass, Site, UntilEpoch};
 use crate::code::{Code, Pc};
@@ -261,14 +263,17 @@ impl Operation<'_> {
 
     /// Notes how the operands at `left` and after it hold their numbers.
     fn numbers(&self, left: usize, detail: u16, quick: Quick) -> Option<Quick> {
-        let boxing =
-            match (self.value(left + 1), pmc::number::unboxed(self.vm, self.value(left + 1))) {
-                (Value::Pmc(_), Value::Int(_)) => Boxing::Integer,
-                (Value::Pmc(_), _) => Boxing::Float,
-                _ => Boxing::Native,
-            };
+        let is_num =
+            |operand| pmc::number::unboxed(self.vm, self.value(operand)).kind() == Kind::Num;
+        let flags = [
+            (is_num(left), LEFT_IS_NUM),
+            (is_num(left + 1), RIGHT_IS_NUM),
+            (self.pc.kind(left + 1) == Kind::Pmc, RIGHT_IS_BOXED),
+        ];
         let quick = self.guarded(self.object(left)?.0, quick);
-        self.pc.detail.set(boxing as u16 | detail);
+        self.pc
+            .detail
+            .set(flags.iter().filter(|flag| flag.0).fold(detail, |bits, flag| bits | flag.1));
         quick
     }
 

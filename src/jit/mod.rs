@@ -35,6 +35,8 @@ use std::rc::Rc;
 
 /// How many times, on average, each op of a sub must have run before compiling it pays.
 const DEFAULT_THRESHOLD: u32 = 4000;
+/// Compiling any sub costs as much as this many more ops would.
+const OVERHEAD_IN_OPS: u64 = 40;
 /// A counting hook reports after this many trips.
 const TRIPS_PER_REPORT: u32 = 500;
 /// Exits before the first recompilation. Each further one waits twice as long.
@@ -216,7 +218,7 @@ pub fn report_heat(vm: &Vm, code: Code, pc: Pc) {
     let heat = code.jit.heat.get() + per_trip * u64::from(jit.trips());
     code.jit.heat.set(heat);
     let patience = u64::from(threshold) << (code.jit.versions.get() / 4).min(20);
-    if heat < count(all) * patience || pc.plain.get() == Quick::Fresh {
+    if heat < (count(all) + OVERHEAD_IN_OPS) * patience || pc.plain.get() == Quick::Fresh {
         return;
     }
     // A loop that compiled code had never seen is hot now.

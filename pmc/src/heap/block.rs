@@ -46,7 +46,14 @@ pub(super) fn mark_of(cell: RawCell) -> *mut u8 {
 impl Block {
     /// # Safety
     /// `start` is an aligned, unused stretch of [`BLOCK_SIZE`] bytes that outlives the block.
-    pub unsafe fn format(start: *mut u8, heap: &Heap, space: usize, cell_size: usize) -> Block {
+    /// Unless `has_stray_marks`, its marks are clear.
+    pub unsafe fn format(
+        start: *mut u8,
+        heap: &Heap,
+        space: usize,
+        cell_size: usize,
+        has_stray_marks: bool,
+    ) -> Block {
         let cells = if space == LARGE { 1 } else { (BLOCK_SIZE - FIRST_CELL) / cell_size };
         let header = Header {
             heap,
@@ -62,7 +69,9 @@ impl Block {
             start.cast::<Header>().write(header);
             Block(NonNull::new_unchecked(start.cast()))
         };
-        block.clear_marks();
+        if has_stray_marks {
+            block.clear_marks();
+        }
         block
     }
 
@@ -70,7 +79,7 @@ impl Block {
     /// `start` is an aligned, unused stretch of [`FIRST_CELL`] plus `bytes` bytes.
     pub unsafe fn format_large(start: *mut u8, heap: &Heap, bytes: usize) -> Block {
         // SAFETY: formatting writes nothing past the marks.
-        unsafe { Block::format(start, heap, LARGE, bytes) }
+        unsafe { Block::format(start, heap, LARGE, bytes, true) }
     }
 
     /// # Safety

@@ -207,9 +207,10 @@ impl Heap {
                 return start;
             }
             let block = blocks.spaces[space].with_room.pop().unwrap_or_else(|| {
-                let start = blocks.take_empty();
+                // An emptied block has no marks left to clear.
+                let (is_new, start) = (blocks.empty.is_empty(), blocks.take_empty());
                 // SAFETY: the block is cut from a chunk, and no live cell is in it.
-                let block = unsafe { Block::format(start, self, space, size) };
+                let block = unsafe { Block::format(start, self, space, size, is_new) };
                 blocks.in_use.push(block);
                 block
             });

@@ -62,7 +62,7 @@ pub fn shortcut(rt: &Runtime, left: Pmc, op: BinaryOp, right: Value) -> Option<V
 
 /// `None` for an overflow or a zero divisor.
 #[inline(always)]
-fn on_ints(op: BinaryOp, left: i64, right: i64) -> Option<i64> {
+pub fn on_ints(op: BinaryOp, left: i64, right: i64) -> Option<i64> {
     match op {
         Add => left.checked_add(right),
         Subtract => left.checked_sub(right),
@@ -75,7 +75,7 @@ fn on_ints(op: BinaryOp, left: i64, right: i64) -> Option<i64> {
 
 /// `None` for a zero divisor.
 #[inline(always)]
-fn on_floats(op: BinaryOp, left: f64, right: f64) -> Option<f64> {
+pub fn on_floats(op: BinaryOp, left: f64, right: f64) -> Option<f64> {
     Some(match op {
         Add => left + right,
         Subtract => left - right,

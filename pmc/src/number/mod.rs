@@ -9,7 +9,7 @@ mod functions;
 mod random;
 
 pub(crate) use arithmetic::{Form, compute};
-pub use arithmetic::{arithmetic, in_place, plain_result, shortcut};
+pub use arithmetic::{arithmetic, in_place, on_floats, on_ints, plain_result, shortcut};
 pub use random::Random;
 
 use crate::types::{BigInt, BigNum, Complex};

@@ -3,7 +3,7 @@
 use super::ir::{F64, FloatCC, I64, InstBuilder, IntCC, Value, WORD};
 use super::state::{Content, Slot};
 use super::{Emitter, machine_type};
-use crate::interpreter::{Boxing, ON_EQUAL, ON_GREATER, ON_LESS, Quick};
+use crate::interpreter::{ON_EQUAL, ON_GREATER, ON_LESS, Quick, RIGHT_IS_NUM};
 use pmc::Kind;
 
 /// A native value: a number or a string.
@@ -177,11 +177,7 @@ impl Emitter<'_> {
         let kind = if pc.guard.get() == self.box_class(Kind::Int) { Kind::Int } else { Kind::Num };
         let number = self.unbox_operand(left, kind);
         let right = self.operand_slot(left + 1);
-        let right_kind = match pc.detail.get() & 3 {
-            boxing if boxing == Boxing::Integer as u16 => Kind::Int,
-            boxing if boxing == Boxing::Float as u16 => Kind::Num,
-            _ => pc.kind(left + 1),
-        };
+        let right_kind = if pc.detail.get() & RIGHT_IS_NUM == 0 { Kind::Int } else { Kind::Num };
         (
             kind,
             number,
