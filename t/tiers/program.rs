@@ -412,8 +412,8 @@ impl Generator {
                     self.call(&callee)
                 };
             }
-            12..15 => (self.element_of("arrays", 6), ON_ARRAY),
-            15..17 => (self.element_of("arrays", 5), ON_LIST),
+            12..15 => (self.element_of("arrays", 7), ON_ARRAY),
+            15..17 => (self.element_of("arrays", 6), ON_LIST),
             17 => ("$P# = get_hll_global 'table'; ".into(), ON_TABLE),
             18..22 if self.has_objects => (self.object(), ON_OBJECT),
             22 if self.one_in(3) => (String::new(), MAY_THROW),

@@ -26,9 +26,9 @@
 
     list = instances('A', 'B', 'C', 'D')
     set_hll_global 'objects', list
-    list = instances('ResizablePMCArray', 'ResizableIntegerArray', 'ResizableFloatArray', 'ResizableStringArray', 'List', 'FixedIntegerArray')
+    list = instances('ResizablePMCArray', 'ResizableIntegerArray', 'ResizableFloatArray', 'ResizableStringArray', 'List', 'ResizableBooleanArray', 'FixedIntegerArray')
     set_hll_global 'arrays', list
-    $P0 = list[5]
+    $P0 = list[6]
     $P0 = 8
     $I0 = 0
   fill:
@@ -37,7 +37,7 @@
     $P0 = list[$I1]
     $P0[$I2] = $I0
     inc $I0
-    if $I0 < 48 goto fill
+    if $I0 < 56 goto fill
     $P0 = new 'Hash'
     $P0['a'] = 1
     $P0['b'] = 2.5
