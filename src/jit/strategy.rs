@@ -199,10 +199,10 @@ impl<'a> Strategist<'a> {
         // Reading `proxy` depends on which sub is running, and a warning says where it arose.
         let is_proxy =
             || matches!(code.constant(pc.register(2)), Some(Value::Str(name)) if name == "proxy");
-        let is_restartable = RESTARTABLE.contains(&info.name)
-            && !(info.name.ends_with("attribute") && info.operands.len() == 4)
-            && !(info.name == "getattribute" && is_proxy())
-            && !pc.calls_back.get();
+        let may_read_proxy = info.name.ends_with("attribute") && info.operands.len() == 4
+            || info.name == "getattribute" && is_proxy();
+        let is_restartable =
+            RESTARTABLE.contains(&info.name) && !may_read_proxy && !pc.calls_back.get();
         let is_taking_pmc =
             matches!(info.name, "pop" | "shift") && pc.kind(0) == Kind::Pmc && !pc.calls_back.get();
         let general = match info.effect {

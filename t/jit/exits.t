@@ -12,6 +12,7 @@
     late_local_branch()
     null_after_inlined_loop()
     override_gets_destination()
+    box_returned_twice()
     deep_recursion_with_callbacks()
     done_testing()
 .end
@@ -177,6 +178,23 @@
     inc round
     if round < 100 goto loop
     is($P2, 100, "an override of add gets the old value of the op's result")
+.end
+
+.sub twice
+    .param pmc value
+    .return (value, value)
+.end
+
+.sub box_returned_twice
+    .local int round, same
+  loop:
+    $P0 = box round
+    ($S0, $P1) = twice($P0)
+    $I0 = issame $P0, $P1
+    same += $I0
+    inc round
+    if round < 500 goto loop
+    is(same, 500, 'a box stays one object when one of its copies is converted')
 .end
 
 .sub descend

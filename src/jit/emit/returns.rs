@@ -62,21 +62,16 @@ impl Emitter<'_> {
         if !registers.is_empty() && registers.len() != kinds.len() {
             self.fail();
         }
-        // Converting changes only plain values, so no copy that is made here goes out of date.
-        let convert =
-            |((&slot, &from), to): ((&Slot, &Kind), &Register)| self.convert(slot, from, to.kind);
-        let converted: Vec<Slot> = slots.iter().zip(kinds).zip(&registers).map(convert).collect();
-        let (base, end) = (
-            self.activations[receiver].base,
-            self.activations.get(receiver + 1).map(|callee| callee.base),
-        );
-        let end = end.unwrap_or(self.state.slots.len());
-        // Assigning can allocate a box, which its copies must hear of.
-        self.state.slots.truncate(end);
-        self.state.slots.extend(converted);
-        for (position, &register) in registers.iter().enumerate().take(kinds.len()) {
-            self.assign_at(base + self.position(register), self.state.slots[end + position]);
+        // Converting or assigning can allocate a box, which its copies in the state hear of.
+        let (base, first) = (self.activations[receiver].base, self.state.slots.len());
+        self.state.slots.extend(slots);
+        for (index, (&from, to)) in (first..).zip(kinds.iter().zip(&registers)) {
+            self.state.slots[index] = self.convert(self.state.slots[index], from, to.kind);
         }
+        for (index, &register) in (first..).zip(&registers).take(kinds.len()) {
+            self.assign_at(base + self.position(register), self.state.slots[index]);
+        }
+        let end = self.activations.get(receiver + 1).map_or(first, |callee| callee.base);
         self.state.slots.truncate(end);
         let edge = self.suspend();
         self.activations[receiver].returns.extend(edge);
