@@ -3,6 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+/// It throws 20,000 times, which takes minutes with a collection at every step.
+const TOO_LONG_TO_TORTURE: &str = "exceptions-out-of-vtable-override.pir";
+
 fn corella(torture: bool) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_corella"));
     command.env_remove("CORELLA_TORTURE").envs(torture.then_some(("CORELLA_TORTURE", "1")));
@@ -30,7 +33,7 @@ fn run_cases(folder: &str, options: &[&str], torture: bool) {
     assert!(!cases.is_empty());
     let fails = |case: &&PathBuf| {
         let scratch = tempfile::tempdir().unwrap();
-        let mut command = corella(torture);
+        let mut command = corella(torture && !case.ends_with(TOO_LONG_TO_TORTURE));
         let output = command.current_dir(&scratch).args(options).arg(case).output().unwrap();
         let expected = std::fs::read(case.with_extension("out")).unwrap();
         !output.status.success() || output.stdout != expected
