@@ -82,6 +82,18 @@ impl ParameterList {
         Some(sources)
     }
 
+    /// Fills the parameters if the arguments are of just their kinds. Otherwise it may fill some.
+    #[inline(always)]
+    pub fn bind_exactly(&self, frame: Frame, positional: &[Value]) -> bool {
+        self.shape != Shape::IRREGULAR_PARAMETERS
+            && self.items.len() == positional.len()
+            && self
+                .items
+                .iter()
+                .zip(positional)
+                .all(|(to, value)| frame.set_exactly(to.register, value))
+    }
+
     /// Fills the parameters in the running `frame`. With `strict`, the counts must fit.
     #[inline]
     pub fn bind(&self, vm: &Vm, frame: Frame, args: Args, strict: bool) -> Res<()> {

@@ -1,6 +1,6 @@
 //! Starting a call.
 
-use super::{Plan, ReturnTo};
+use super::{ParameterList, Plan, ReturnTo};
 use crate::Vm;
 use crate::code::sites::{CLASSES_PER_SITE, CallSite};
 use crate::code::{Code, Pc};
@@ -123,11 +123,32 @@ impl Vm {
     /// Calls anything that can be called.
     #[inline]
     pub(crate) fn invoke_callable(&self, callee: Pmc, args: Args, to: ReturnTo) -> Res<Pc> {
-        if let Some((sub, code)) = self.plain_sub(callee) {
-            let frame = self.enter(sub, code, to)?;
-            return self.receive_arguments(frame, args);
+        self.invoke_callable_inline(callee, args.positional, args.named, to)
+    }
+
+    /// The arguments come apart so that they stay in registers.
+    #[inline(always)]
+    pub(crate) fn invoke_callable_inline(
+        &self,
+        callee: Pmc,
+        positional: &[Value],
+        named: &[(Str, Value)],
+        to: ReturnTo,
+    ) -> Res<Pc> {
+        let Some((sub, code)) = self.plain_sub(callee) else {
+            return self.invoke_other(callee, Args { positional, named }, to);
+        };
+        let frame = self.enter(sub, code, to)?;
+        let body = code.body(self);
+        let fits = |parameters: &ParameterList| parameters.bind_exactly(frame, positional);
+        if named.is_empty()
+            && !body.takes_parameters_late
+            && body.parameters.as_ref().is_some_and(fits)
+        {
+            self.pc.set(code.start());
+            return Ok(code.entry.get());
         }
-        self.invoke_other(callee, args, to)
+        self.receive_arguments(frame, Args { positional, named })
     }
 
     fn invoke_other(&self, callee: Pmc, args: Args, to: ReturnTo) -> Res<Pc> {
@@ -153,7 +174,6 @@ impl Vm {
     }
 
     /// Gives a frame that has just been entered its arguments. Returns where it starts.
-    #[inline]
     pub(crate) fn receive_arguments(&self, frame: Frame, args: Args) -> Res<Pc> {
         let code = frame.code;
         let body = code.body(self);

@@ -8,7 +8,7 @@ use super::{Value, Values};
 use pmc::{Encoding, ErrorKind, Str, Value as Raw};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use smallvec::SmallVec;
+use std::borrow::Borrow;
 
 /// Proof that the code which holds it runs below `Heap::enter`.
 #[derive(Clone, Copy)]
@@ -32,7 +32,7 @@ pub trait FromValue: Sized {
     }
 }
 
-/// Arguments or results to pass: `()`, one value, a tuple, or a slice of [`Value`]s.
+/// Arguments or results to pass: `()`, one value, a tuple, a slice of [`Value`]s, or [`Each`].
 pub trait IntoValues {
     #[doc(hidden)]
     fn pass<R>(self, entered: Entered, to: impl FnOnce(&[Raw]) -> Outcome<R>) -> Outcome<R>;
@@ -62,6 +62,10 @@ pub trait FromValues: Sized {
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Serde<T>(pub T);
+
+/// Passes each [`Value`] of an iterator.
+#[derive(Clone, Debug)]
+pub struct Each<I>(pub I);
 
 macro_rules! into_value {
     ($($type:ty: |$value:ident, $entered:pat_param| $raw:expr;)*) => {$(
@@ -207,14 +211,33 @@ tuples! {
     (A 0 B 1 C 2 D 3 E 4 F 5) (A 0 B 1 C 2 D 3 E 4 F 5 G 6) (A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7)
 }
 
+impl<I: ExactSizeIterator<Item: Borrow<Value>>> IntoValues for Each<I> {
+    #[inline(always)]
+    fn pass<R>(self, entered: Entered, to: impl FnOnce(&[Raw]) -> Outcome<R>) -> Outcome<R> {
+        const FEW: usize = 6;
+        let (mut few, many, _pins);
+        let raws = if self.0.len() <= FEW {
+            few = [Raw::NULL; FEW];
+            let mut count = 0;
+            for (place, value) in few.iter_mut().zip(self.0) {
+                value.borrow().store(entered, place)?;
+                count += 1;
+            }
+            &few[..count]
+        } else {
+            let values: Vec<_> = self.0.collect();
+            many = values.iter().map(|it| it.borrow().raw(entered)).collect::<Outcome<Vec<_>>>()?;
+            _pins = entered.0.heap.pin(&*many);
+            &many[..]
+        };
+        to(raws)
+    }
+}
+
 impl IntoValues for &[Value] {
     #[inline(always)]
     fn pass<R>(self, entered: Entered, to: impl FnOnce(&[Raw]) -> Outcome<R>) -> Outcome<R> {
-        let mut raws = SmallVec::<[Raw; 4]>::new();
-        for value in self {
-            raws.push(value.raw(entered)?);
-        }
-        to(&raws)
+        Each(self.iter()).pass(entered, to)
     }
 }
 
@@ -230,8 +253,6 @@ impl FromValues for Values {
 
     #[inline(always)]
     fn receive(entered: Entered, raws: &[Raw]) -> Outcome<Values> {
-        let mut values = Values::new();
-        raws.iter().for_each(|&raw| values.push(Value::rooting(entered, raw)));
-        Ok(values)
+        Ok(raws.iter().map(|&raw| Value::rooting(entered, raw)).collect())
     }
 }

@@ -11,7 +11,7 @@ mod output;
 mod programs;
 mod value;
 
-pub use convert::{FromValue, FromValues, IntoValue, IntoValues, Serde};
+pub use convert::{Each, FromValue, FromValues, IntoValue, IntoValues, Serde};
 pub use error::{Error, Exception, Result};
 pub use output::Capture;
 pub use programs::save_program;

@@ -5,6 +5,7 @@ use super::{Engine, Entered, FromValue, FromValues, IntoValue, IntoValues, Resul
 use crate::Vm;
 use pmc::types::Key;
 use pmc::{Args, Class, ErrorKind, Kind, Pmc, Res, Runtime, Value as Raw};
+use smallvec::SmallVec;
 
 impl Vm {
     /// The class whose name has these parts, with `;` between them.
@@ -19,16 +20,13 @@ impl Vm {
 
 impl Entered<'_> {
     #[inline(always)]
-    fn pmc(self, value: impl IntoValue) -> Outcome<Pmc> {
-        Ok(value.into_raw(self)?.to_pmc(self.0)?)
-    }
-
-    #[inline(always)]
-    fn results<R: FromValues>(self, results: Res<pmc::Values>) -> Outcome<R> {
-        let results = results?;
-        // Converting one result can collect, and these are not on the stack.
-        let _pins = results.spilled().then(|| self.0.heap.pin(&*results));
-        R::receive(self, &results)
+    fn call<R: FromValues>(self, callable: Pmc, args: Args) -> Outcome<R> {
+        self.0.call_lending(
+            callable,
+            args,
+            #[inline(always)]
+            |results| R::receive(self, results),
+        )?
     }
 }
 
@@ -62,7 +60,7 @@ impl Engine {
     /// Stores a variable in the default language, and makes the namespaces on its path.
     pub fn set_global(&self, path: &str, value: impl IntoValue) -> Result<()> {
         self.enter(|entered @ Entered(vm)| {
-            let value = entered.pmc(value)?;
+            let value = value.into_raw(entered)?.to_pmc(vm)?;
             let mut parts = path.split(';').map(|part| vm.intern(part));
             let name = parts.next_back().unwrap_or_default();
             let namespace = parts.fold(vm.hll_namespace(0), |at, part| at.make_child(vm, part));
@@ -74,9 +72,42 @@ impl Engine {
     /// Calls a sub or anything else callable. Results that `R` has no place for are dropped.
     #[inline]
     pub fn call<R: FromValues>(&self, callable: &Value, args: impl IntoValues) -> Result<R> {
+        self.enter(|entered| {
+            let callable = callable.pmc(entered)?;
+            args.pass(
+                entered,
+                #[inline(always)]
+                |args| entered.call(callable, Args::positional(args)),
+            )
+        })
+    }
+
+    /// [`Engine::call`], for a caller that stores the results itself: `each` is given them in turn.
+    #[inline]
+    pub fn call_into(
+        &self,
+        callable: &Value,
+        args: impl IntoValues,
+        mut each: impl FnMut(Value),
+    ) -> Result<()> {
         self.enter(|entered @ Entered(vm)| {
-            let callable = entered.pmc(callable)?;
-            args.pass(entered, |args| entered.results(vm.call(callable, args)))
+            let callable = callable.pmc(entered)?;
+            args.pass(
+                entered,
+                #[inline(always)]
+                |args| {
+                    Ok(vm.call_lending(
+                        callable,
+                        Args::positional(args),
+                        #[inline(always)]
+                        |results| {
+                            for &result in results {
+                                each(Value::rooting(entered, result));
+                            }
+                        },
+                    )?)
+                },
+            )
         })
     }
 
@@ -88,12 +119,10 @@ impl Engine {
         named: &[(&str, Value)],
     ) -> Result<R> {
         self.enter(|entered @ Entered(vm)| {
-            let callable = entered.pmc(callable)?;
+            let callable = callable.pmc(entered)?;
             let pair = |(name, value): &(&str, Value)| Ok((vm.intern(name), value.raw(entered)?));
             let named = &named.iter().map(pair).collect::<Outcome<Vec<_>>>()?;
-            args.pass(entered, |positional| {
-                entered.results(vm.call_with(callable, Args { positional, named }))
-            })
+            args.pass(entered, |positional| entered.call(callable, Args { positional, named }))
         })
     }
 
@@ -104,8 +133,12 @@ impl Engine {
         args: impl IntoValues,
     ) -> Result<R> {
         self.enter(|entered @ Entered(vm)| {
-            let object = entered.pmc(object)?;
-            args.pass(entered, |args| entered.results(vm.call_method(object, name, args)))
+            let object = object.pmc(entered)?;
+            let method = vm.require_method(object, vm.intern(name))?;
+            args.pass(entered, |args| {
+                let all: SmallVec<[Raw; 6]> = [object.into()].iter().chain(args).copied().collect();
+                entered.call(method, Args::positional(&all))
+            })
         })
     }
 
@@ -119,19 +152,19 @@ impl Engine {
 
     /// The name of a value's class, or of the one that would box it.
     pub fn class_name(&self, value: &Value) -> Result<String> {
-        self.enter(|entered| Ok(entered.pmc(value)?.class_name()))
+        self.enter(|entered| Ok(value.pmc(entered)?.class_name()))
     }
 
     pub fn attribute<T: FromValue>(&self, object: &Value, name: &str) -> Result<T> {
         self.enter(|entered @ Entered(vm)| {
-            let found = entered.pmc(object)?.get_attribute(vm, None, vm.intern(name), Kind::Pmc)?;
+            let found = object.pmc(entered)?.get_attribute(vm, None, vm.intern(name), Kind::Pmc)?;
             T::from_raw(entered, found)
         })
     }
 
     pub fn set_attribute(&self, object: &Value, name: &str, value: impl IntoValue) -> Result<()> {
         self.enter(|entered @ Entered(vm)| {
-            let (object, value) = (entered.pmc(object)?, value.into_raw(entered)?);
+            let (object, value) = (object.pmc(entered)?, value.into_raw(entered)?);
             Ok(object.set_attribute(vm, None, vm.intern(name), value)?)
         })
     }
@@ -139,7 +172,7 @@ impl Engine {
     /// `aggregate[key]`
     pub fn get<T: FromValue>(&self, aggregate: &Value, key: impl IntoValue) -> Result<T> {
         self.enter(|entered @ Entered(vm)| {
-            let (aggregate, key) = (entered.pmc(aggregate)?, key.into_raw(entered)?);
+            let (aggregate, key) = (aggregate.pmc(entered)?, key.into_raw(entered)?);
             T::from_raw(entered, aggregate.get_keyed(vm, key, Kind::Pmc)?)
         })
     }
@@ -147,14 +180,14 @@ impl Engine {
     /// `aggregate[key] = value`
     pub fn set(&self, aggregate: &Value, key: impl IntoValue, value: impl IntoValue) -> Result<()> {
         self.enter(|entered @ Entered(vm)| {
-            let (aggregate, key) = (entered.pmc(aggregate)?, key.into_raw(entered)?);
+            let (aggregate, key) = (aggregate.pmc(entered)?, key.into_raw(entered)?);
             Ok(aggregate.set_keyed(vm, key, value.into_raw(entered)?)?)
         })
     }
 
     /// How many elements an aggregate has.
     pub fn elements(&self, aggregate: &Value) -> Result<i64> {
-        self.enter(|entered @ Entered(vm)| Ok(entered.pmc(aggregate)?.elements(vm)?))
+        self.enter(|entered @ Entered(vm)| Ok(aggregate.pmc(entered)?.elements(vm)?))
     }
 
     /// The image of everything that `value` leads to. It is how a graph gets to another engine.
@@ -172,7 +205,7 @@ impl Engine {
     /// # Ok::<(), corella::Error>(())
     /// ```
     pub fn freeze(&self, value: &Value) -> Result<Vec<u8>> {
-        self.enter(|entered @ Entered(vm)| Ok(vm.freeze(entered.pmc(value)?)?))
+        self.enter(|entered @ Entered(vm)| Ok(vm.freeze(value.pmc(entered)?)?))
     }
 
     pub fn thaw(&self, image: &[u8]) -> Result<Value> {
@@ -187,6 +220,6 @@ impl Engine {
         object: &Value,
         look: impl FnOnce(&T) -> R,
     ) -> Result<R> {
-        self.enter(|entered @ Entered(vm)| Ok(look(&*entered.pmc(object)?.expect::<T>(vm)?)))
+        self.enter(|entered @ Entered(vm)| Ok(look(&*object.pmc(entered)?.expect::<T>(vm)?)))
     }
 }

@@ -3,7 +3,7 @@
 use super::Entered;
 use super::error::{Failure, Outcome};
 use pmc::heap::{Trace, Tracer};
-use pmc::{Kind, Value as Raw};
+use pmc::{Kind, Pmc, Value as Raw};
 use std::cell::RefCell;
 use std::rc::Rc;
 
@@ -117,16 +117,41 @@ impl Value {
         Value(match raw {
             Raw::Int(int) => Content::Int(int),
             Raw::Num(num) => Content::Num(num),
-            _ if raw.is_null() => Content::Null,
-            _ => Content::Rooted(Root::new(&vm.roots, raw)),
+            Raw::Str(text) => Content::Rooted(Root::new(&vm.roots, text.into())),
+            Raw::Pmc(pmc) if pmc.is_null() => Content::Null,
+            Raw::Pmc(pmc) => Content::Rooted(Root::new(&vm.roots, pmc.into())),
         })
     }
 
     #[inline(always)]
-    pub(super) fn raw(&self, Entered(vm): Entered) -> Outcome<Raw> {
+    pub(super) fn raw(&self, entered: Entered) -> Outcome<Raw> {
+        let mut raw = Raw::NULL;
+        self.store(entered, &mut raw).map(|()| raw)
+    }
+
+    /// Each arm writes for itself, which spares a copy that would stall the processor.
+    #[inline(always)]
+    pub(super) fn store(&self, Entered(vm): Entered, place: &mut Raw) -> Outcome<()> {
         match &self.0 {
-            Content::Rooted(root) if !Rc::ptr_eq(&root.roots, &vm.roots) => Err(Failure::Foreign),
-            _ => Ok(self.identity()),
+            Content::Int(int) => *place = Raw::Int(*int),
+            Content::Num(num) => *place = Raw::Num(*num),
+            Content::Null => *place = Raw::NULL,
+            Content::Rooted(root) if Rc::ptr_eq(&root.roots, &vm.roots) => *place = root.raw,
+            Content::Rooted(_) => return Err(Failure::Foreign),
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub(super) fn pmc(&self, entered @ Entered(vm): Entered) -> Outcome<Pmc> {
+        match &self.0 {
+            Content::Rooted(root)
+                if let Raw::Pmc(pmc) = root.raw
+                    && Rc::ptr_eq(&root.roots, &vm.roots) =>
+            {
+                Ok(pmc)
+            }
+            _ => Ok(self.raw(entered)?.to_pmc(vm)?),
         }
     }
 }

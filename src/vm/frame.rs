@@ -286,6 +286,18 @@ impl Frame {
         Ok(())
     }
 
+    /// [`Frame::set`], if the value needs no conversion.
+    #[inline(always)]
+    pub fn set_exactly(self, register: Register, value: &Value) -> bool {
+        debug_assert!(self.code.has_register(register));
+        let fits = value.kind() == register.kind;
+        if fits {
+            // SAFETY: as in `get`, and the value is of the register's kind.
+            unsafe { self.write(register.offset, value.to_bits()) };
+        }
+        fits
+    }
+
     /// Copies each `(from, to)` pair of offsets, which a call plan found to be of one kind.
     #[inline(always)]
     pub fn copy_registers(self, source: Frame, moves: impl Iterator<Item = (u32, u32)>) {

@@ -33,28 +33,102 @@ pub struct Nesting {
     barrier: Cell<Option<(Frame, usize)>>,
     /// What the call that is ending returns. No collection happens before it is taken.
     results: Cell<Values>,
+    /// A single result may be here instead. Moving a [`Values`] that has just been written in
+    /// pieces stalls the processor for about as long as the rest of a call takes.
+    only_kind: Cell<Option<Kind>>,
+    only_word: Cell<u64>,
+}
+
+enum Returned {
+    One(Value),
+    Any(Values),
 }
 
 impl Vm {
     #[inline]
     pub(super) fn call_nested(&self, callable: Pmc, args: Args) -> Res<Values> {
+        self.call_and_take(
+            callable,
+            args,
+            #[inline(always)]
+            |returned| match returned {
+                Returned::One(only) => Values::from_buf_and_len([only, Value::NULL], 1),
+                Returned::Any(results) => results,
+            },
+        )
+    }
+
+    /// Calls, and lends the results.
+    #[inline(always)]
+    pub(crate) fn call_lending<T>(
+        &self,
+        callable: Pmc,
+        args: Args,
+        borrower: impl FnOnce(&[Value]) -> T,
+    ) -> Res<T> {
+        self.call_and_take(
+            callable,
+            args,
+            #[inline(always)]
+            |returned| match returned {
+                Returned::One(only) => borrower(&[only]),
+                Returned::Any(results) => {
+                    let _pins = results.spilled().then(|| self.heap.pin(&*results));
+                    borrower(&results)
+                }
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn call_and_take<T>(
+        &self,
+        callable: Pmc,
+        args: Args,
+        take: impl FnOnce(Returned) -> T,
+    ) -> Res<T> {
         self.require_frames()?;
         self.pc.get().calls_back.set(true);
         #[cfg(feature = "jit")]
         match crate::jit::call_light(self, callable, args) {
             crate::jit::LightCall::Declined => {}
-            crate::jit::LightCall::Returned(results) => return Ok(results),
+            crate::jit::LightCall::Returned(results) => return Ok(take(Returned::Any(results))),
             crate::jit::LightCall::Exited => {
-                return self.nest(|to| crate::jit::resume_after_light(self, to));
+                self.nest(|to| crate::jit::resume_after_light(self, to))?;
+                return Ok(self.take_results(take));
             }
         }
+        self.interpret_call(callable, args.positional, args.named)?;
+        Ok(self.take_results(take))
+    }
+
+    #[inline(always)]
+    fn take_results<T>(&self, take: impl FnOnce(Returned) -> T) -> T {
+        let nesting = &self.nesting;
+        match nesting.only_kind.take() {
+            // SAFETY: the word was read from a register of this kind, since the last collection.
+            Some(kind) => {
+                take(Returned::One(unsafe { Value::from_bits(kind, nesting.only_word.get()) }))
+            }
+            None => take(Returned::Any(nesting.results.take())),
+        }
+    }
+
+    /// The arguments come apart so that they travel in registers.
+    #[inline(never)]
+    fn interpret_call(
+        &self,
+        callable: Pmc,
+        positional: &[Value],
+        named: &[(Str, Value)],
+    ) -> Res<()> {
         self.check_stack()?;
-        self.nest(|to| self.invoke_callable(callable, args, to))
+        self.nest(|to| self.invoke_callable_inline(callable, positional, named, to))
     }
 
     /// Runs an interpreter loop from where `start` says, until that returns to the address given.
-    #[inline(never)]
-    fn nest(&self, start: impl FnOnce(ReturnTo) -> Res<Pc>) -> Res<Values> {
+    #[inline(always)]
+    fn nest(&self, start: impl FnOnce(ReturnTo) -> Res<Pc>) -> Res<()> {
         let nesting = &self.nesting;
         let (frame, pc) = (self.frame(), self.pc.get());
         let native_call = nesting.last_call.get() + 1;
@@ -70,7 +144,7 @@ impl Vm {
         }
         self.resume(frame);
         self.pc.set(pc);
-        outcome.map(|()| nesting.results.take())
+        outcome
     }
 
     /// Makes a frame that was not running the running one.
@@ -93,9 +167,8 @@ impl Vm {
     pub(crate) fn try_return_to_native(&self, frame: Frame, result: Option<Value>) -> Option<Pc> {
         let is_innermost = || self.nesting.calls.borrow().last() == Some(&frame.native_call.get());
         (frame.flags.get() == CALLED_NATIVELY && is_innermost()).then(|| {
-            let results =
-                Values::from_buf_and_len([result.unwrap_or_default(); 2], result.is_some().into());
-            self.nesting.results.set(results);
+            self.nesting.only_kind.set(result.map(Value::kind));
+            self.nesting.only_word.set(result.map_or(0, Value::to_bits));
             frame.retire();
             Pc::leave()
         })

@@ -112,6 +112,16 @@ lookups! {
     graph -> Rc<RefCell<Graph>> = Graph, "graph";
 }
 
+/// Both at once, for the sake of a call's speed.
+#[inline(always)]
+pub fn engine_and_value(vm: CorellaVm, value: CorellaHandle) -> Outcome<(Rc<Engine>, Value)> {
+    let found = with_table(|table| match (table.get(vm)?, table.get(value)?) {
+        (Held::Vm(engine), Held::Value(value, _)) => Some((engine.clone(), value.clone())),
+        _ => None,
+    });
+    found.ok_or_else(|| bad_handle(if engine(vm).is_ok() { "value" } else { "VM" }))
+}
+
 pub fn release(handle: CorellaHandle) -> Outcome<()> {
     with_table(|table| table.remove(handle)).map(drop).ok_or_else(|| bad_handle("object"))
 }

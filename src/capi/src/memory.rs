@@ -66,26 +66,17 @@ pub unsafe fn list<'a, T>(start: *const T, count: usize) -> Outcome<&'a [T]> {
     required((!start.is_null()).then(|| unsafe { std::slice::from_raw_parts(start, count) }))
 }
 
-/// `start` is null, or has room for `count` items that nothing else refers to.
-#[inline]
-pub unsafe fn room<'a, T>(start: *mut T, count: usize) -> Outcome<&'a mut [T]> {
-    if count == 0 {
-        return Ok(&mut []);
-    }
-    // SAFETY: as for the caller.
-    required((!start.is_null()).then(|| unsafe { std::slice::from_raw_parts_mut(start, count) }))
-}
-
-/// Gives as many items as fit in the [`room`] at `start`, and the count of all.
+/// Gives as many items as fit, and the count of all. `start` is null, or has room for `capacity`.
 pub unsafe fn give_list<T>(
     (start, capacity, count): (*mut T, usize, Option<&mut usize>),
     make: impl FnOnce() -> Outcome<Vec<T>>,
 ) -> CorellaStatus {
     give(count, || {
-        // SAFETY: as for the caller.
-        let (room, items) = (unsafe { room(start, capacity) }?, make()?);
+        required((capacity == 0 || !start.is_null()).then_some(()))?;
+        let items = make()?;
         let count = items.len();
-        room.iter_mut().zip(items).for_each(|(place, item)| *place = item);
+        // SAFETY: as for the caller.
+        (0..capacity).zip(items).for_each(|(index, item)| unsafe { start.add(index).write(item) });
         Ok(count)
     })
 }

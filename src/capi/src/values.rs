@@ -24,23 +24,39 @@ pub struct CorellaValue {
 }
 
 impl CorellaValue {
+    pub fn new(vm: CorellaVm, value: Value) -> Outcome<CorellaValue> {
+        let mut new = CorellaValue::default();
+        new.set(vm, value).map(|()| new)
+    }
+
     #[inline(always)]
-    pub fn new(vm: CorellaVm, value: &Value) -> Outcome<CorellaValue> {
-        let blank =
-            CorellaValue { kind: CORELLA_INT + value.kind() as u32, ..CorellaValue::default() };
-        Ok(match (value.as_int(), value.as_num()) {
-            (Some(integer), _) => CorellaValue { integer, ..blank },
-            (_, Some(number)) => CorellaValue { number, ..blank },
-            _ if value.is_null() => CorellaValue::default(),
-            _ => CorellaValue { handle: hold(Held::Value(value.clone(), vm))?, ..blank },
-        })
+    pub fn set(&mut self, vm: CorellaVm, value: Value) -> Outcome<()> {
+        *self = CorellaValue::default();
+        if let Some(integer) = value.as_int() {
+            (self.kind, self.integer) = (CORELLA_INT, integer);
+        } else if let Some(number) = value.as_num() {
+            (self.kind, self.number) = (CORELLA_NUM, number);
+        } else if !value.is_null() {
+            let kind = CORELLA_INT + value.kind() as u32;
+            (self.kind, self.handle) = (kind, hold(Held::Value(value, vm))?);
+        }
+        Ok(())
+    }
+
+    /// For a value that [`CorellaValue::get`] has accepted.
+    #[inline(always)]
+    pub fn get_checked(&self) -> Value {
+        match self.kind {
+            CORELLA_INT => self.integer.into(),
+            CORELLA_NUM => self.number.into(),
+            _ => self.get().unwrap_or_default(),
+        }
     }
 
     pub fn has_handle(&self) -> bool {
         matches!(self.kind, CORELLA_STRING | CORELLA_PMC)
     }
 
-    #[inline(always)]
     pub fn get(&self) -> Outcome<Value> {
         match self.kind {
             CORELLA_INT => Ok(self.integer.into()),
@@ -57,7 +73,7 @@ pub fn give_value(
     out: Option<&mut CorellaValue>,
     make: impl FnOnce(&Engine) -> Outcome<Value>,
 ) -> CorellaStatus {
-    give(out, || CorellaValue::new(vm, &make(&*engine(vm)?)?))
+    give(out, || CorellaValue::new(vm, make(&*engine(vm)?)?))
 }
 
 /// Makes a string from UTF-8.

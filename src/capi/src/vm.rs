@@ -3,9 +3,9 @@
 use crate::handles::{self, CorellaProgram, CorellaVm, Held, engine, hold};
 use crate::memory::*;
 use crate::status::*;
-use crate::values::{CorellaValue, give_value};
+use crate::values::{CORELLA_NUM, CorellaValue, give_value};
 use corella::pir::Program;
-use corella::{Engine, Value, Values};
+use corella::{Each, Engine, Value, Values};
 use std::ffi::{c_char, c_void};
 use std::io::{self, Write};
 use std::rc::Rc;
@@ -150,29 +150,58 @@ pub extern "C" fn corella_last_exception(
     give_value(vm, exception, |engine| Ok(engine.last_exception()))
 }
 
-/// Each pair is a pointer and its count, by the header's rule. The two may overlap.
+/// A call's arguments, whose handles have been checked. The pointer is by the header's rule.
 #[inline(always)]
-unsafe fn call(
+unsafe fn arguments(
+    args: *const CorellaValue,
+    count: usize,
+) -> Outcome<Each<impl ExactSizeIterator<Item = Value>>> {
+    // SAFETY: as for the caller.
+    for arg in unsafe { list(args, count) }? {
+        if arg.kind > CORELLA_NUM {
+            arg.get()?;
+        }
+    }
+    // SAFETY: as above. No reference is kept, because the results may go to the same place.
+    Ok(Each((0..count).map(move |index| unsafe { &*args.add(index) }.get_checked())))
+}
+
+/// Where a call's results go.
+struct Results {
     vm: CorellaVm,
-    args: (*const CorellaValue, usize),
-    results: (*mut CorellaValue, usize),
-    call: impl FnOnce(&Engine, &[Value]) -> Outcome<Values>,
-) -> CorellaStatus {
-    guard(|| {
-        let mut values = Values::new();
-        // SAFETY: as for the caller.
-        for arg in unsafe { list(args.0, args.1) }? {
-            values.push(arg.get()?);
+    next: *mut CorellaValue,
+    left: usize,
+    failure: Option<Failure>,
+}
+
+impl Results {
+    /// The pointer is by the header's rule.
+    #[inline(always)]
+    unsafe fn new(vm: CorellaVm, next: *mut CorellaValue, left: usize) -> Outcome<Results> {
+        required((left == 0 || !next.is_null()).then_some(Results {
+            vm,
+            next,
+            left,
+            failure: None,
+        }))
+    }
+
+    #[inline(always)]
+    fn push(&mut self, value: Value) {
+        if self.left > 0 {
+            // SAFETY: there is room for `left` more.
+            if let Err(failure) = unsafe { &mut *self.next }.set(self.vm, value) {
+                self.failure = Some(failure);
+            }
+            (self.next, self.left) = (self.next.wrapping_add(1), self.left - 1);
         }
-        // SAFETY: as for the caller. The arguments have been read.
-        let room = unsafe { room(results.0, results.1) }?;
-        let results = call(&*engine(vm)?, &values)?;
-        for (index, place) in room.iter_mut().enumerate() {
-            let result = results.get(index).map(|result| CorellaValue::new(vm, result));
-            *place = result.transpose()?.unwrap_or_default();
-        }
-        Ok(())
-    })
+    }
+
+    #[inline(always)]
+    fn finish(&mut self) -> Outcome<()> {
+        (0..self.left).for_each(|_| self.push(Value::NULL));
+        if self.failure.is_none() { Ok(()) } else { self.failure.take().map_or(Ok(()), Err) }
+    }
 }
 
 /// Calls a sub. Results past `result_count` are dropped, and missing ones are null.
@@ -185,9 +214,19 @@ pub unsafe extern "C" fn corella_call(
     results: *mut CorellaValue,
     result_count: usize,
 ) -> CorellaStatus {
-    let body = |engine: &Engine, args: &[Value]| Ok(engine.call(&callable.get()?, args)?);
-    // SAFETY: the header's rule for pointers.
-    unsafe { call(vm, (args, count), (results, result_count), body) }
+    guard(|| {
+        // SAFETY: the header's rule for pointers.
+        let (args, mut results) =
+            unsafe { (arguments(args, count)?, Results::new(vm, results, result_count)?) };
+        let (engine, callable) = handles::engine_and_value(vm, callable.handle)?;
+        engine.call_into(
+            &callable,
+            args,
+            #[inline(always)]
+            |result| results.push(result),
+        )?;
+        results.finish()
+    })
 }
 
 #[unsafe(no_mangle)]
@@ -200,12 +239,15 @@ pub unsafe extern "C" fn corella_call_method(
     results: *mut CorellaValue,
     result_count: usize,
 ) -> CorellaStatus {
-    // SAFETY: the header's rule for pointers.
-    unsafe {
-        call(vm, (args, count), (results, result_count), |engine, args| {
-            Ok(engine.call_method(&object.get()?, text(name)?, args)?)
-        })
-    }
+    guard(|| {
+        // SAFETY: the header's rule for pointers.
+        let (name, args, mut results) = unsafe {
+            (text(name)?, arguments(args, count)?, Results::new(vm, results, result_count)?)
+        };
+        let values: Values = engine(vm)?.call_method(&object.get()?, name, args)?;
+        values.into_iter().for_each(|result| results.push(result));
+        results.finish()
+    })
 }
 
 /// Makes a sub of `function`, and stores it as a global.
@@ -219,7 +261,7 @@ pub unsafe extern "C" fn corella_define_function(
     guard(|| {
         let function = required(function)?;
         let serve = move |args: Values| {
-            let args = args.iter().map(|arg| CorellaValue::new(vm, arg));
+            let args = args.into_iter().map(|arg| CorellaValue::new(vm, arg));
             let args = args.collect::<Outcome<Vec<_>>>()?;
             let mut result = CorellaValue::default();
             let outcome = call_host(|| {
