@@ -27,7 +27,9 @@ impl Kind {
     }
 }
 
+/// It is two words, the number of its [`Kind`] and its bits, so each can be had with no branch.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(u64)]
 pub enum Value {
     Int(i64),
     Num(f64),
@@ -52,17 +54,6 @@ impl Value {
     #[inline(always)]
     pub fn is_null(self) -> bool {
         matches!(self, Value::Pmc(pmc) if pmc.is_null())
-    }
-
-    /// The word that a register or slot holds for it.
-    #[inline(always)]
-    pub fn to_bits(self) -> u64 {
-        match self {
-            Value::Int(int) => int as u64,
-            Value::Num(num) => num.to_bits(),
-            Value::Str(string) => string.raw() as u64,
-            Value::Pmc(pmc) => pmc.raw() as u64,
-        }
     }
 
     #[inline(always)]

@@ -107,15 +107,20 @@ macro_rules! from_value {
 }
 
 from_value! {
-    i64: |raw, entered| raw.to_int(entered.0)?;
+    i64: |raw, entered| if let Raw::Int(int) = raw { int } else { converted(entered, raw)? };
     i32: |raw, entered| narrow(entered, raw.to_int(entered.0)?)?;
     u32: |raw, entered| narrow(entered, raw.to_int(entered.0)?)?;
     usize: |raw, entered| narrow(entered, raw.to_int(entered.0)?)?;
-    f64: |raw, entered| raw.to_num(entered.0)?;
+    f64: |raw, entered| if let Raw::Num(num) = raw { num } else { converted(entered, raw)? };
     bool: |raw, entered| raw.to_bool(entered.0)?;
     String: |raw, entered| raw.to_str(entered.0)?.to_string();
     Vec<u8>: |raw, entered| bytes_of(raw.to_str(entered.0)?);
     Value: |raw, entered| Value::rooting(entered, raw);
+}
+
+#[cold]
+fn converted<T: pmc::FromValue>(Entered(vm): Entered, raw: Raw) -> pmc::Res<T> {
+    T::from_value(vm, raw)
 }
 
 /// A binary string's own bytes, and any other's as UTF-8.
@@ -214,13 +219,13 @@ tuples! {
 impl<I: ExactSizeIterator<Item: Borrow<Value>>> IntoValues for Each<I> {
     #[inline(always)]
     fn pass<R>(self, entered: Entered, to: impl FnOnce(&[Raw]) -> Outcome<R>) -> Outcome<R> {
-        const FEW: usize = 6;
+        const FEW: usize = 4;
         let (mut few, many, _pins);
         let raws = if self.0.len() <= FEW {
             few = [Raw::NULL; FEW];
             let mut count = 0;
             for (place, value) in few.iter_mut().zip(self.0) {
-                value.borrow().store(entered, place)?;
+                *place = value.borrow().raw(entered)?;
                 count += 1;
             }
             &few[..count]

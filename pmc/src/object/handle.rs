@@ -37,19 +37,21 @@ impl Trace for Pmc {
 }
 
 impl Value {
+    /// The word that a register or slot holds for it.
+    #[inline(always)]
+    pub fn to_bits(self) -> u64 {
+        // SAFETY: every variant is a tag and one whole word.
+        unsafe { std::mem::transmute::<Value, [u64; 2]>(self)[1] }
+    }
+
     /// The reverse of [`Value::to_bits`].
     ///
     /// # Safety
     /// For a string or a PMC, `bits` is null or the address of a live one.
     #[inline(always)]
     pub unsafe fn from_bits(kind: crate::Kind, bits: u64) -> Value {
-        match kind {
-            crate::Kind::Int => Value::Int(bits as i64),
-            crate::Kind::Num => Value::Num(f64::from_bits(bits)),
-            // SAFETY: as for the caller.
-            crate::Kind::Str => Value::Str(unsafe { Str::from_raw(bits as RawCell) }),
-            crate::Kind::Pmc => Value::Pmc(Pmc(bits as RawCell)),
-        }
+        // SAFETY: the tags are the kinds' numbers, and the caller vouches for the word.
+        unsafe { std::mem::transmute([kind as u64, bits]) }
     }
 }
 

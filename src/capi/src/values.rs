@@ -43,14 +43,15 @@ impl CorellaValue {
         Ok(())
     }
 
-    /// For a value that [`CorellaValue::get`] has accepted.
     #[inline(always)]
-    pub fn get_checked(&self) -> Value {
-        match self.kind {
-            CORELLA_INT => self.integer.into(),
-            CORELLA_NUM => self.number.into(),
-            _ => self.get().unwrap_or_default(),
-        }
+    pub fn is_number(&self) -> bool {
+        matches!(self.kind, CORELLA_INT | CORELLA_NUM)
+    }
+
+    /// [`CorellaValue::get`] for a number, which is quicker.
+    #[inline(always)]
+    pub fn number(&self) -> Value {
+        if self.kind == CORELLA_INT { self.integer.into() } else { self.number.into() }
     }
 
     pub fn has_handle(&self) -> bool {

@@ -3,7 +3,7 @@
 use crate::handles::{self, CorellaProgram, CorellaVm, Held, engine, hold};
 use crate::memory::*;
 use crate::status::*;
-use crate::values::{CORELLA_NUM, CorellaValue, give_value};
+use crate::values::{CorellaValue, give_value};
 use corella::pir::Program;
 use corella::{Each, Engine, Value, Values};
 use std::ffi::{c_char, c_void};
@@ -150,20 +150,8 @@ pub extern "C" fn corella_last_exception(
     give_value(vm, exception, |engine| Ok(engine.last_exception()))
 }
 
-/// A call's arguments, whose handles have been checked. The pointer is by the header's rule.
-#[inline(always)]
-unsafe fn arguments(
-    args: *const CorellaValue,
-    count: usize,
-) -> Outcome<Each<impl ExactSizeIterator<Item = Value>>> {
-    // SAFETY: as for the caller.
-    for arg in unsafe { list(args, count) }? {
-        if arg.kind > CORELLA_NUM {
-            arg.get()?;
-        }
-    }
-    // SAFETY: as above. No reference is kept, because the results may go to the same place.
-    Ok(Each((0..count).map(move |index| unsafe { &*args.add(index) }.get_checked())))
+fn values_of(args: &[CorellaValue]) -> Outcome<Values> {
+    args.iter().map(CorellaValue::get).collect()
 }
 
 /// Where a call's results go.
@@ -216,15 +204,21 @@ pub unsafe extern "C" fn corella_call(
 ) -> CorellaStatus {
     guard(|| {
         // SAFETY: the header's rule for pointers.
-        let (args, mut results) =
-            unsafe { (arguments(args, count)?, Results::new(vm, results, result_count)?) };
+        let mut results = unsafe { Results::new(vm, results, result_count) }?;
+        // SAFETY: as above. Its last use comes before the first result, which may overwrite it.
+        let args = unsafe { list(args, count) }?;
         let (engine, callable) = handles::engine_and_value(vm, callable.handle)?;
-        engine.call_into(
-            &callable,
-            args,
-            #[inline(always)]
-            |result| results.push(result),
-        )?;
+        if args.iter().all(CorellaValue::is_number) {
+            let args = Each(args.iter().map(CorellaValue::number));
+            engine.call_into(
+                &callable,
+                args,
+                #[inline(always)]
+                |result| results.push(result),
+            )?;
+        } else {
+            engine.call_into(&callable, values_of(args)?, |result| results.push(result))?;
+        }
         results.finish()
     })
 }
@@ -242,7 +236,7 @@ pub unsafe extern "C" fn corella_call_method(
     guard(|| {
         // SAFETY: the header's rule for pointers.
         let (name, args, mut results) = unsafe {
-            (text(name)?, arguments(args, count)?, Results::new(vm, results, result_count)?)
+            (text(name)?, values_of(list(args, count)?)?, Results::new(vm, results, result_count)?)
         };
         let values: Values = engine(vm)?.call_method(&object.get()?, name, args)?;
         values.into_iter().for_each(|result| results.push(result));
