@@ -327,13 +327,15 @@ pub fn call_light(vm: &Vm, callable: Pmc, args: Args) -> LightCall {
         return LightCall::Declined;
     };
     let mut words = [0; MAX_LIGHT_VALUES];
-    for ((word, parameter), &value) in words.iter_mut().zip(parameters).zip(args.positional) {
+    for ((word, parameter), value) in words.iter_mut().zip(parameters).zip(args.positional) {
         let kind = parameter.register.kind;
-        let value = if kind == Kind::Pmc { value } else { pmc::number::unboxed(vm, value) };
-        if value.kind() != kind {
+        *word = if value.kind() == kind {
+            value.to_bits()
+        } else if let Some(bits) = unboxed_bits(vm, value, kind) {
+            bits
+        } else {
             return LightCall::Declined;
-        }
-        *word = value.to_bits();
+        };
     }
     let by_stack =
         (words.as_ptr() as i64 - vm.heap.stack_reserve().get() as i64) >> LIGHT_FRAME_SHIFT;
@@ -371,6 +373,12 @@ unsafe fn light_results(vm: &Vm, shape: u64, first: u64) -> Values {
         .zip([first].into_iter().chain(vm.jit.more_results.iter().map(Cell::get)))
         .map(value)
         .collect()
+}
+
+/// It is out of line, so that an argument which fits as it is is never copied whole.
+#[inline(never)]
+fn unboxed_bits(vm: &Vm, value: &Value, kind: Kind) -> Option<u64> {
+    Some(pmc::number::unboxed(vm, *value)).filter(|it| it.kind() == kind).map(Value::to_bits)
 }
 
 /// Where the interpreter takes over from a light form that native code called, and that exited.

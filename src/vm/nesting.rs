@@ -106,8 +106,8 @@ impl Vm {
     fn take_results<T>(&self, take: impl FnOnce(Returned) -> T) -> T {
         let nesting = &self.nesting;
         match nesting.only_kind.take() {
-            // SAFETY: the word was read from a register of this kind, since the last collection.
             Some(kind) => {
+                // SAFETY: the word was read from a register of this kind, since the last collection.
                 take(Returned::One(unsafe { Value::from_bits(kind, nesting.only_word.get()) }))
             }
             None => take(Returned::Any(nesting.results.take())),
