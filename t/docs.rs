@@ -1,0 +1,26 @@
+//! The manual's examples: each `pir` block that an `output` block follows must print that.
+
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+fn printed_by(program: &str) -> String {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_corella"));
+    let mut child = command.arg("-").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    child.stdin.take().unwrap().write_all(program.as_bytes()).unwrap();
+    String::from_utf8(child.wait_with_output().unwrap().stdout).unwrap()
+}
+
+#[test]
+fn the_tutorial_prints_what_it_says() {
+    let examples: Vec<_> = include_str!("../docs/tutorial.md").split("```pir\n").skip(1).collect();
+    assert!(!examples.is_empty());
+    for example in examples {
+        let (program, rest) = example.split_once("```\n```output\n").unwrap();
+        assert_eq!(printed_by(program), rest.split_once("```").unwrap().0, "{program}");
+    }
+}
+
+#[test]
+fn the_example_of_the_readme_runs() {
+    assert_eq!(printed_by(include_str!("../docs/examples/tally.pir")), "42 corellas\n");
+}
