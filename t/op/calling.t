@@ -190,12 +190,14 @@
 .end
 
 .sub tail_calls
-    $I0 = count_down(1500, 0)
-    is($I0, 1500, 'tail calls go past the recursion limit')
+    $P0 = getinterp
+    $P0.'recursion_limit'(30)
+    $I0 = count_down(50, 0)
+    is($I0, 50, 'tail calls go past the recursion limit')
     $P0 = box 'abc'
     $S0 = by_method($P0)
     is($S0, 'cba', 'a tail call of a native method')
-    $S0 = guarded_tail(1500)
+    $S0 = guarded_tail(50)
     is($S0, 'caught', "the caller's handlers stay in force")
     ($S0, $I0) = dynamic_tail()
     $S0 = words($S0, $I0)

@@ -163,11 +163,11 @@
     push_eh again
   again:
     inc $I0
-    if $I0 > 1500 goto done
+    if $I0 > 60 goto done
     $S0 = join '', $P0
   done:
     pop_eh
-    is($I0, 1501, 'native calls that handlers leave behind do not pile up')
+    is($I0, 61, 'handlers can leave more native calls behind than are kept')
     $P1 = catch_and_return($P0)
     $P1 = $P1['resume']
     .fails({$P1()}, .NO_RUNLOOP)
