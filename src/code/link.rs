@@ -182,11 +182,11 @@ impl Linker<'_> {
     }
 
     fn value_of(&self, operand: &Operand) -> Value {
-        match operand {
-            &Operand::Int(int) => int.into(),
-            &Operand::Num(num) => num.into(),
-            &Operand::Str(id) => self.string(id).into(),
-            &Operand::Constant(id) => self.unit.constant(id).into(),
+        match *operand {
+            Operand::Int(int) => int.into(),
+            Operand::Num(num) => num.into(),
+            Operand::Str(id) => self.string(id).into(),
+            Operand::Constant(id) => self.unit.constant(id).into(),
             _ => Value::NULL,
         }
     }

@@ -203,6 +203,7 @@ const FAMILY_STARTS: [usize; FAMILIES.len() + 1] = {
 
 pub const COUNT: usize = FAMILY_STARTS[FAMILIES.len()];
 
+#[allow(clippy::large_const_arrays, reason = "it is only read at compile time")]
 const ROWS: [Row; COUNT] = {
     let mut rows = [FAMILIES[0][0]; COUNT];
     let (mut family, mut index) = (0, 0);

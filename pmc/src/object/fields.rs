@@ -93,12 +93,14 @@ unsafe impl<T: Reference> FieldType for Field<T> {
     }
 }
 
+type Visitor<'a> = &'a mut dyn FnMut(&mut Pmc);
+
 /// What the generic object cannot do for a pointer attribute. Each takes the slot's address.
 pub struct PointerOps {
     pub(super) trace: unsafe fn(*mut usize, &mut Tracer),
     /// Fills the second slot, which is blank, from the first.
     pub(super) duplicate: unsafe fn(&Runtime, *mut usize, *mut usize),
-    pub(super) visit_owned: unsafe fn(*mut usize, &mut dyn FnMut(&mut Pmc)),
+    pub(super) visit_owned: unsafe fn(*mut usize, Visitor),
     pub(crate) freeze: unsafe fn(*mut usize, Sink) -> Outcome<()>,
     /// Fills the slot, which is blank.
     pub(crate) thaw: unsafe fn(*mut usize, Source) -> Outcome<()>,

@@ -175,7 +175,12 @@ impl Pmc {
     unsafe fn copy_skeleton(self, class: Class) {
         for (index, pair) in class.layout().skeleton.iter().enumerate() {
             // SAFETY: as for the caller. Volatile keeps this short loop from becoming a call.
-            unsafe { self.0.cast::<u128>().add(index).write_volatile(std::mem::transmute(*pair)) };
+            unsafe {
+                self.0
+                    .cast::<u128>()
+                    .add(index)
+                    .write_volatile(std::mem::transmute::<[usize; 2], u128>(*pair))
+            };
         }
     }
 
