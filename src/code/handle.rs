@@ -56,6 +56,7 @@ impl CodeData {
 
 impl Code {
     /// The distance from a `Code` to its [`CodeData`], for generated code.
+    #[cfg(feature = "jit")]
     pub const DATA_OFFSET: usize = std::mem::offset_of!(CodeRecord, data);
 
     #[inline(always)]

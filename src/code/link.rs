@@ -76,6 +76,7 @@ pub fn link(vm: &Vm, code: Code) -> Body {
         loop_heads: (source.iter().zip(0..))
             .flat_map(|(op, at)| op.branch_targets().filter(move |&to| to <= at))
             .collect(),
+        #[cfg(feature = "jit")]
         first_register: linker.first_register,
         skeleton: linker.words.into_iter().map(Cell::new).collect(),
         kinds: linker.kinds.into(),

@@ -67,6 +67,7 @@ pub struct Body {
     /// The kind of each register and constant, in frame order.
     pub kinds: Box<[Option<Kind>]>,
     /// The word of a frame where the registers of each kind start.
+    #[cfg(feature = "jit")]
     pub first_register: [usize; 4],
     /// The targets of its backward branches.
     #[cfg(feature = "jit")]

@@ -48,7 +48,9 @@ pub struct FrameHeader {
 }
 
 pub const FIRST_REFERENCE: usize = offset_of!(FrameHeader, code);
+#[cfg(feature = "jit")]
 pub const CALLER_OFFSET: usize = offset_of!(FrameHeader, caller);
+#[cfg(feature = "jit")]
 pub const OUTER_OFFSET: usize = offset_of!(FrameHeader, outer);
 /// Reusing a frame zeroes it from here to the end of its registers, in steps of [`CLEAR_STEP`].
 pub const FIRST_CLEARED: usize = offset_of!(FrameHeader, handlers);
