@@ -301,6 +301,7 @@ pub extern "C" fn is_namespace(_: &Vm, value: Pmc) -> u64 {
 pub enum LightCall {
     /// Nothing has run.
     Declined,
+    ReturnedOne(Value),
     Returned(Values),
     /// [`resume_after_light`] must follow.
     Exited,
@@ -308,7 +309,7 @@ pub enum LightCall {
 
 /// Calls the light form of a hot sub, if the arguments fit its parameters with no more than
 /// unboxing.
-#[inline]
+#[inline(always)]
 pub fn call_light(vm: &Vm, callable: Pmc, args: Args) -> LightCall {
     let Some(sub) = callable.exactly(vm.classes().sub) else { return LightCall::Declined };
     let Some(code) = sub.code().filter(|code| code.jit.framed_address.get() != 0) else {
@@ -351,28 +352,25 @@ pub fn call_light(vm: &Vm, callable: Pmc, args: Args) -> LightCall {
             std::mem::transmute(gate.address());
         match gate(function, room, callable, words.as_mut_ptr()) {
             0 => LightCall::Exited,
-            shape => LightCall::Returned(light_results(vm, shape, words[0])),
+            shape => {
+                let mut kinds = Shape::from_bits(shape as u32).kinds();
+                match (kinds.len(), kinds.next()) {
+                    (1, Some(kind)) => LightCall::ReturnedOne(Value::from_bits(kind, words[0])),
+                    _ => LightCall::Returned(light_results(vm, shape, words[0])),
+                }
+            }
         }
     }
 }
 
 /// # Safety
 /// A light form has just returned these.
-#[inline(always)]
 unsafe fn light_results(vm: &Vm, shape: u64, first: u64) -> Values {
     // SAFETY: the shape gives the kind of each result.
     let value = |(kind, bits)| unsafe { Value::from_bits(kind, bits) };
-    let mut kinds = Shape::from_bits(shape as u32).kinds();
-    if kinds.len() == 1 {
-        return Values::from_buf_and_len(
-            [value((kinds.next().unwrap_or(Kind::Int), first)), Value::NULL],
-            1,
-        );
-    }
-    kinds
-        .zip([first].into_iter().chain(vm.jit.more_results.iter().map(Cell::get)))
-        .map(value)
-        .collect()
+    let kinds = Shape::from_bits(shape as u32).kinds();
+    let words = [first].into_iter().chain(vm.jit.more_results.iter().map(Cell::get));
+    kinds.zip(words).map(value).collect()
 }
 
 /// It is out of line, so that an argument which fits as it is is never copied whole.

@@ -92,6 +92,7 @@ impl Vm {
         #[cfg(feature = "jit")]
         match crate::jit::call_light(self, callable, args) {
             crate::jit::LightCall::Declined => {}
+            crate::jit::LightCall::ReturnedOne(only) => return Ok(take(Returned::One(only))),
             crate::jit::LightCall::Returned(results) => return Ok(take(Returned::Any(results))),
             crate::jit::LightCall::Exited => {
                 self.nest(|to| crate::jit::resume_after_light(self, to))?;
