@@ -37,6 +37,12 @@ pub trait Host: Any {
         Err(Fault::misfit())
     }
 
+    /// Call it before asking what is running, and before any change. It fails if compiled code
+    /// has left the running sub without a frame, and the op then starts again with one.
+    fn require_frames(&self) -> Res<()> {
+        Ok(())
+    }
+
     /// The sub that is running, or null.
     fn running_sub(&self) -> Pmc {
         Pmc::NULL
@@ -217,6 +223,11 @@ impl Runtime {
     pub fn host(&self) -> Option<&dyn Host> {
         // SAFETY: `boot`'s caller keeps the host alive.
         self.host.get().map(|host| unsafe { host.as_ref() })
+    }
+
+    /// The host, once it knows exactly what is running.
+    pub(crate) fn host_with_frames(&self) -> Res<Option<&dyn Host>> {
+        self.host().map(|host| host.require_frames().map(|()| host)).transpose()
     }
 
     /// Calls a sub or any other callable, which may collect garbage.

@@ -196,17 +196,12 @@ impl<'a> Strategist<'a> {
     pub fn strategy(&self, code: Code, pc: Pc) -> Strategy {
         let quick = pc.plain.get();
         let info = code.source().code[code.index_of(pc)].op.info();
-        // Reading `proxy` depends on which sub is running, and a warning says where it arose.
-        let is_proxy =
-            || matches!(code.constant(pc.register(2)), Some(Value::Str(name)) if name == "proxy");
-        let may_read_proxy = info.name.ends_with("attribute") && info.operands.len() == 4
-            || info.name == "getattribute" && is_proxy();
-        let is_restartable =
-            RESTARTABLE.contains(&info.name) && !may_read_proxy && !pc.calls_back.get();
+        let is_restartable = RESTARTABLE.contains(&info.name) && !pc.calls_back.get();
         let is_taking_pmc =
             matches!(info.name, "pop" | "shift") && pc.kind(0) == Kind::Pmc && !pc.calls_back.get();
         let general = match info.effect {
             Effect::Pure | Effect::Throws => Fallback::Frameless,
+            // A warning says where it arose.
             Effect::Calls if self.vm.warnings.may_be_on() => Fallback::Framed,
             Effect::Calls if is_restartable || is_taking_pmc => Fallback::Frameless,
             _ => Fallback::Framed,

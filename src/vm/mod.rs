@@ -207,6 +207,10 @@ impl Host for Vm {
         self.roots.trace(tracer);
     }
 
+    fn require_frames(&self) -> Res<()> {
+        Vm::require_frames(self)
+    }
+
     fn behaviour_changed(&self) {
         self.linked_code
             .borrow()

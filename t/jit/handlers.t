@@ -11,6 +11,7 @@
     iterate_override()
     pop_into_mapped_box()
     forward_to_proxy()
+    export_destination()
     warning_place()
     done_testing()
 .end
@@ -118,6 +119,27 @@
     if round < 100 goto loop
     is(sum, 300, 'an override reaches its native base through the proxy')
 .end
+
+.sub export_destination
+    .local int round
+    $P0 = get_hll_global ['Elsewhere'], 'destination'
+  loop:
+    $P1 = $P0()
+    inc round
+    if round < 100 goto loop
+    $P1 = $P1.'destination'()
+    $S0 = $P1
+    is($S0, 'Elsewhere', 'an Exporter exports to the namespace of the sub that made it')
+.end
+
+.namespace ['Elsewhere']
+
+.sub destination
+    $P0 = new 'Exporter'
+    .return ($P0)
+.end
+
+.namespace []
 
 .sub text_of
     .param pmc value

@@ -19,7 +19,8 @@ impl Pmc {
             Some(slot) => self.read_slot(slot).convert(rt, want),
             // Programs written for Parrot reach a native base through its proxy.
             None if name == "proxy" && class.has_proxy_for(owner) => {
-                rt.proxy_reader.set((rt.host().map_or(Pmc::NULL, |host| host.running_sub()), self));
+                let reader = rt.host_with_frames()?.map_or(Pmc::NULL, |host| host.running_sub());
+                rt.proxy_reader.set((reader, self));
                 Value::Pmc(self).convert(rt, want)
             }
             // It is made on demand, so that throwing does not pay for it.

@@ -42,9 +42,10 @@ fn renames(rt: &Runtime, names: Pmc) -> Res<Pmc> {
 #[pmc_impl]
 impl Exporter {
     #[vtable]
-    fn init(this: Ref<Self>, rt: &Runtime) {
-        let running = rt.host().and_then(|host| host.running_namespace().non_null());
+    fn init(this: Ref<Self>, rt: &Runtime) -> Res<()> {
+        let running = rt.host_with_frames()?.and_then(|host| host.running_namespace().non_null());
         this.destination.set(running.unwrap_or_else(|| rt.hll_namespace(0).pmc()));
+        Ok(())
     }
 
     /// Gives the namespace to copy from, after setting it if one is passed.
