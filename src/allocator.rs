@@ -59,3 +59,24 @@ unsafe impl GlobalAlloc for Allocator {
         }
     }
 }
+
+/// Chooses the pages under the next stretch of mimalloc's memory. Huge ones save a large program
+/// a fifth of its time in page faults, but would double the memory of a small one.
+pub fn use_huge_pages(wanted: bool) {
+    #[cfg(not(target_os = "linux"))]
+    let _ = wanted;
+    #[cfg(target_os = "linux")]
+    {
+        use std::sync::OnceLock;
+        const HUGE_PAGE: usize = 2 << 20;
+        const STRETCH: usize = 16 * HUGE_PAGE;
+        static START: OnceLock<usize> = OnceLock::new();
+        let start = *START.get_or_init(|| {
+            (std::ptr::from_ref(&*std::hint::black_box(Box::new(0u8))) as usize)
+                .next_multiple_of(HUGE_PAGE)
+        });
+        let advice = if wanted { libc::MADV_HUGEPAGE } else { libc::MADV_NOHUGEPAGE };
+        // SAFETY: this advice changes no contents, whatever is or is not mapped there.
+        unsafe { libc::madvise(start as *mut libc::c_void, STRETCH, advice) };
+    }
+}

@@ -4,5 +4,6 @@ mod allocator;
 static ALLOCATOR: allocator::Allocator = allocator::Allocator;
 
 fn main() -> std::process::ExitCode {
-    corella::cli::main()
+    allocator::use_huge_pages(false);
+    corella::cli::main(|| allocator::use_huge_pages(true))
 }

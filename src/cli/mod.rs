@@ -19,13 +19,14 @@ const USUAL_STACK: usize = 8 << 20;
 /// The status of a process that a closed pipe ended, as a shell reports it.
 const BROKEN_PIPE_STATUS: i32 = 128 + libc::SIGPIPE;
 
-pub fn main() -> ExitCode {
+/// `on_large_program` is called before each large file of code is loaded.
+pub fn main(on_large_program: fn()) -> ExitCode {
     let rest = std::env::args_os().skip(2);
     match std::env::args_os().nth(1).as_deref().and_then(|command| command.to_str()) {
         Some("image") => image::main(rest),
         Some("prove") => crate::harness::main(rest),
         Some("check" | "dis" | "graph" | "layout" | "reference") => tools::main(),
-        _ => run::main(),
+        _ => run::main(on_large_program),
     }
 }
 

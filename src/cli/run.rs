@@ -13,10 +13,11 @@ use std::time::Instant;
 /// From `warnings.pasm`.
 const ALL_WARNINGS: i64 = 0xff;
 
-pub fn main() -> ExitCode {
+pub fn main(on_large_program: fn()) -> ExitCode {
     let started = Instant::now();
     let options = Options::from_command_line();
     super::with_vm(|vm| {
+        vm.loader.on_large_program.set(Some(on_large_program));
         if options.profile {
             super::profile::start(vm);
         }

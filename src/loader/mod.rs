@@ -29,6 +29,8 @@ pub struct Loader {
     pub on_load: OnceCell<LoadHook>,
     /// Holds the macros of the main file and of what `compreg` compiles. Libraries have their own.
     pub session: RefCell<Session>,
+    /// Is called before each large file is compiled or decoded.
+    pub on_large_program: Cell<Option<fn()>>,
 }
 
 /// The syntax that a file's name implies.
@@ -98,6 +100,12 @@ impl Vm {
     }
 
     fn program_with(&self, source: &Source, session: &mut Session) -> Res<Res<Program>> {
+        const LARGE: usize = 32 << 10;
+        self.loader
+            .on_large_program
+            .get()
+            .filter(|_| source.bytes.len() > LARGE)
+            .inspect(|prepare| prepare());
         if !pir::is_bytecode(&source.bytes) {
             return self.compile(source, syntax_of(&source.path), session).map(Ok);
         }

@@ -1,7 +1,7 @@
 //! Marking, finalisation, and the choice of when to collect next.
 
 use super::block::{Block, FIRST_CELL, OLD, REMEMBERED, UNMARKED, mark_of};
-use super::{Blocks, Heap, RECORD, RawCell, stack};
+use super::{BLOCK_SIZE, Blocks, Heap, RECORD, RawCell, stack};
 use crate::Pmc;
 use hashbrown::HashMap;
 use std::cell::{Cell, RefCell};
@@ -11,6 +11,9 @@ use std::ptr::null_mut;
 pub(super) const SMALLEST_NURSERY: usize = 1 << 20;
 const LARGEST_NURSERY_FOR_SIZE: usize = 32 << 20;
 const NURSERY_BYTES_PER_VISIT: usize = 32;
+const ALWAYS_BULK: usize = 8 << 20;
+/// How far the blocks that hold old cells may always grow between major collections.
+const SMALLEST_BLOCK_GROWTH: usize = 2 << 20;
 const SMALLEST_MAJOR_THRESHOLD: usize = 6 << 20;
 /// In torture mode, one collection in this many checks the whole heap and is a major one.
 const TORTURE_MAJOR_PERIOD: usize = 64;
@@ -46,6 +49,8 @@ pub struct Statistics {
 pub(super) struct State {
     statistics: Cell<Statistics>,
     major_threshold: Cell<usize>,
+    /// The bytes of the blocks that held cells after the last major collection, and of those cells.
+    after_major: Cell<(usize, usize)>,
     allocated_at_last_major: Cell<usize>,
     limit: Cell<Option<usize>>,
     torture: Cell<bool>,
@@ -179,9 +184,10 @@ impl Heap {
         built
     }
 
-    /// Whether so many bytes would be most of the reason for a collection.
+    /// Whether so many bytes are worth a collection, or would be most of the reason for one.
     pub fn is_bulk(&self, bytes: usize) -> bool {
-        !self.collector.torture.get() && (self.budget.get() / 2..self.room()).contains(&bytes)
+        let smallest = (self.budget.get() / 2).min(ALWAYS_BULK);
+        !self.collector.torture.get() && (smallest..self.room()).contains(&bytes)
     }
 
     /// How many results [`Heap::all_live`] has left uncounted since the last collection.
@@ -230,7 +236,15 @@ impl Heap {
         // Only a major collection measures the buffers of old objects, which may have grown.
         let unmeasured = statistics.allocated_bytes - state.allocated_at_last_major.get();
         let near_limit = self.room() == 0 || unmeasured > self.limit();
-        let major = force_major || checking || statistics.live_bytes > threshold || near_limit;
+        // A few survivors in each block take far more memory than their own size.
+        let (blocks_then, live_then) = state.after_major.get();
+        let is_scattered = self.blocks.borrow().settled * BLOCK_SIZE
+            > blocks_then + (live_then * 5 / 4).max(SMALLEST_BLOCK_GROWTH);
+        let major = force_major
+            || checking
+            || statistics.live_bytes > threshold
+            || is_scattered
+            || near_limit;
 
         self.close_runs();
         // Whether a word on the stack is a cell depends on the marks, so ask before clearing them.
@@ -253,6 +267,9 @@ impl Heap {
         state.statistics.set(statistics);
         if major {
             state.major_threshold.set(statistics.live_bytes * 2);
+            state
+                .after_major
+                .set((self.blocks.borrow().settled * BLOCK_SIZE, statistics.live_bytes));
             state.allocated_at_last_major.set(statistics.allocated_bytes);
         }
         // A minor collection that had much to look at (a deep stack, a huge array) earns a long
