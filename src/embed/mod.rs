@@ -50,7 +50,9 @@ use std::rc::Rc;
 /// std::thread::spawn(move || drop(text));
 /// ```
 ///
-/// Dropping an engine flushes its open files. [`Engine::flush`] does so and reports errors.
+/// A clone is another handle to the same machine. Dropping the last one flushes the machine's open
+/// files. [`Engine::flush`] does so and reports errors.
+#[derive(Clone)]
 pub struct Engine(Rc<Core>);
 
 struct Core {

@@ -20,7 +20,7 @@ const INDEX_BITS: u32 = 26;
 const SERIALS: u64 = (1 << (u64::BITS - INDEX_BITS)) - 1;
 
 pub enum Held {
-    Vm(Rc<Engine>),
+    Vm(Engine),
     /// It is released with its VM.
     Value(Value, CorellaVm),
     Bytes(#[expect(dead_code, reason = "C reads it")] Vec<u8>),
@@ -106,7 +106,7 @@ macro_rules! lookups {
 }
 
 lookups! {
-    engine -> Rc<Engine> = Vm, "VM";
+    engine -> Engine = Vm, "VM";
     value -> Value = Value, "value";
     program -> Rc<RefCell<Editor>> = Program, "program";
     graph -> Rc<RefCell<Graph>> = Graph, "graph";
@@ -114,7 +114,7 @@ lookups! {
 
 /// Both at once, for the sake of a call's speed.
 #[inline(always)]
-pub fn engine_and_value(vm: CorellaVm, value: CorellaHandle) -> Outcome<(Rc<Engine>, Value)> {
+pub fn engine_and_value(vm: CorellaVm, value: CorellaHandle) -> Outcome<(Engine, Value)> {
     let found = with_table(|table| match (table.get(vm)?, table.get(value)?) {
         (Held::Vm(engine), Held::Value(value, _)) => Some((engine.clone(), value.clone())),
         _ => None,

@@ -74,7 +74,7 @@ pub fn give_value(
     out: Option<&mut CorellaValue>,
     make: impl FnOnce(&Engine) -> Outcome<Value>,
 ) -> CorellaStatus {
-    give(out, || CorellaValue::new(vm, make(&*engine(vm)?)?))
+    give(out, || CorellaValue::new(vm, make(&engine(vm)?)?))
 }
 
 /// Makes a string from UTF-8.

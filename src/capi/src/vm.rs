@@ -8,7 +8,6 @@ use corella::pir::Program;
 use corella::{Each, Engine, Value, Values};
 use std::ffi::{c_char, c_void};
 use std::io::{self, Write};
-use std::rc::Rc;
 
 /// A sub that is written in C. It returns `CORELLA_OK`, or else the last error is thrown.
 ///
@@ -31,7 +30,7 @@ pub type CorellaWriter =
 /// Makes a VM, which belongs to this thread.
 #[unsafe(no_mangle)]
 pub extern "C" fn corella_new_vm(vm: Option<&mut CorellaVm>) -> CorellaStatus {
-    give(vm, || hold(Held::Vm(Rc::new(Engine::new()))))
+    give(vm, || hold(Held::Vm(Engine::new())))
 }
 
 /// Makes a program that keeps more than this many bytes alive throw. Zero is no limit.
