@@ -261,7 +261,17 @@ impl Heap {
         }
         let (marked_bytes, visits) = self.mark_from(&pinned, roots);
         self.finalize_dead();
-        self.blocks.borrow_mut().sort_after_marking(major, state.torture.get());
+        // The runs in a fuller block are too short to be worth finding, unless survivors are so
+        // spread out that passing such blocks over would multiply the heap.
+        let is_sparse = blocks_then > live_then * 3 / 2;
+        let reusable_eighths = if is_sparse {
+            6
+        } else if major {
+            5
+        } else {
+            2
+        };
+        self.blocks.borrow_mut().sort_after_marking(major, reusable_eighths, state.torture.get());
 
         statistics.live_bytes += marked_bytes;
         state.statistics.set(statistics);
@@ -373,8 +383,9 @@ impl Heap {
 }
 
 impl Blocks {
-    /// Files each block that may have changed as empty, as having room, or as full.
-    fn sort_after_marking(&mut self, major: bool, poison: bool) {
+    /// Files each block that may have changed as empty, as having room, or as full. One has room
+    /// if no more than `eighths` of it is live.
+    fn sort_after_marking(&mut self, major: bool, eighths: usize, poison: bool) {
         let mut changed = std::mem::take(&mut self.touched);
         if poison {
             changed.iter().for_each(|&block| poison_dead_cells(block));
@@ -390,8 +401,7 @@ impl Blocks {
             if header.live.get() == 0 {
                 self.empty.push(block);
                 emptied = true;
-            } else if header.live.get() * 8 <= block.capacity() * if major { 5 } else { 2 } {
-                // The runs in a fuller block are too short to be worth finding.
+            } else if header.live.get() * 8 <= block.capacity() * eighths {
                 self.spaces[header.space].with_room.push(block);
             }
         }
