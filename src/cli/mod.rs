@@ -24,17 +24,23 @@ pub fn main(on_large_program: fn()) -> ExitCode {
     let rest = std::env::args_os().skip(2);
     match std::env::args_os().nth(1).as_deref().and_then(|command| command.to_str()) {
         Some("image") => image::main(rest),
-        Some("prove") => crate::harness::main(rest),
+        Some("prove") => {
+            let vm = new_vm();
+            crate::harness::main(rest, &|words| run::main(vm, words, on_large_program))
+        }
         Some("check" | "dis" | "graph" | "layout" | "reference") => tools::main(),
-        _ => run::main(on_large_program),
+        _ => run::main(new_vm(), std::env::args_os().collect(), on_large_program).into(),
     }
 }
 
-/// Runs `body` on a new machine, flushes its output, and reports an uncaught exception.
+/// The process ends with the machine, so freeing the heap would only cost time.
+fn new_vm() -> &'static Vm {
+    Box::leak(Box::new(Vm::new()))
+}
+
+/// Runs `body` on an unused machine, flushes its output, and reports an uncaught exception.
 /// `body` returns the status.
-fn with_vm(body: impl FnOnce(&Vm) -> Res<i64>) -> ExitCode {
-    // The process ends with the machine, so freeing the heap would only cost time.
-    let vm: &'static Vm = Box::leak(Box::new(Vm::new()));
+fn with_vm(vm: &'static Vm, body: impl FnOnce(&Vm) -> Res<i64>) -> u8 {
     pmc::heap::on_exhaustion(|| vm.io.salvage());
     vm.io.environment.owns_process.set(true);
     let stack = crate::io::sys::stack_size().unwrap_or(USUAL_STACK).min(USUAL_STACK);
@@ -48,7 +54,7 @@ fn with_vm(body: impl FnOnce(&Vm) -> Res<i64>) -> ExitCode {
         let finished = i64::from(!vm.io.before_exit(vm));
         [status, flushed, finished].into_iter().find(|&status| status != 0).unwrap_or(0)
     });
-    ExitCode::from(status as u8)
+    status as u8
 }
 
 fn end_quietly(vm: &Vm) {

@@ -98,8 +98,7 @@ struct Ignored {
 }
 
 impl Options {
-    pub fn from_command_line() -> Options {
-        let mut words: Vec<OsString> = std::env::args_os().collect();
+    pub fn from_command_line(mut words: Vec<OsString>) -> Options {
         // Building the parser would be a good part of the time that a short script takes.
         if words.get(1).is_some_and(|first| !first.as_encoded_bytes().starts_with(b"-")) {
             return Options { program: words.split_off(1), ..Options::default() };

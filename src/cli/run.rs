@@ -6,17 +6,18 @@ use crate::Vm;
 use crate::loader::write_atomically;
 use pir::{Program, Syntax};
 use pmc::prelude::*;
+use std::ffi::OsString;
 use std::path::Path;
-use std::process::ExitCode;
 use std::time::Instant;
 
 /// From `warnings.pasm`.
 const ALL_WARNINGS: i64 = 0xff;
 
-pub fn main(on_large_program: fn()) -> ExitCode {
+/// `words` is the command line, with the program's name. Returns the exit status.
+pub fn main(vm: &'static Vm, words: Vec<OsString>, on_large_program: fn()) -> u8 {
     let started = Instant::now();
-    let options = Options::from_command_line();
-    super::with_vm(|vm| {
+    let options = Options::from_command_line(words);
+    super::with_vm(vm, |vm| {
         vm.loader.on_large_program.set(Some(on_large_program));
         if options.profile {
             super::profile::start(vm);

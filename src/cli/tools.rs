@@ -56,7 +56,7 @@ enum Topic {
 
 pub fn main() -> ExitCode {
     let command = Command::parse();
-    super::with_vm(|vm| {
+    let status = super::with_vm(super::new_vm(), |vm| {
         let text = match command {
             Command::Check { search, files } => {
                 return search.apply(vm).map(|()| check(vm, &files));
@@ -77,7 +77,8 @@ pub fn main() -> ExitCode {
             Command::Reference { topic: Topic::Types } => reference::types(vm),
         };
         print(vm, text.as_bytes()).map(|()| 0)
-    })
+    });
+    status.into()
 }
 
 fn check(vm: &Vm, files: &[PathBuf]) -> i64 {

@@ -1,15 +1,14 @@
 //! Chooses the command that runs a test file.
 
-use std::env;
 use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, Read};
 use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
-use super::Result;
 use super::options::Options;
+use super::{Result, RunVm};
 
 /// Files that the VM runs whatever their first line says.
 pub(super) const VM_EXTENSIONS: [&str; 3] = ["pir", "pasm", "pbc"];
@@ -24,32 +23,38 @@ enum Interpreter {
     Words(Vec<String>),
 }
 
+pub(super) struct Launch<'a> {
+    pub command: Command,
+    /// Carries out the command in a fork, which halves the time of a small test.
+    pub run_vm: Option<RunVm<'a>>,
+}
+
 pub(super) struct Launcher<'a> {
     options: &'a Options,
-    vm: PathBuf,
+    run_vm: RunVm<'a>,
     exec: Option<Interpreter>,
 }
 
 impl<'a> Launcher<'a> {
-    pub fn new(options: &'a Options) -> Result<Self> {
+    pub fn new(options: &'a Options, run_vm: RunVm<'a>) -> Result<Self> {
         let words = |exec| shlex::split(exec).ok_or("--exec has an unclosed quote");
         let exec = options.exec.as_deref().map(words).transpose()?.map(Interpreter::Words);
-        let vm = env::current_exe().map_err(|error| format!("cannot find corella: {error}"))?;
-        Ok(Self { options, vm, exec })
+        Ok(Self { options, run_vm, exec })
     }
 
     /// If the VM runs the test, it is asked to write its coverage to `coverage`.
-    pub fn command(&self, test: &Path, coverage: Option<&Path>) -> io::Result<Command> {
+    pub fn command(&self, test: &Path, coverage: Option<&Path>) -> io::Result<Launch<'a>> {
         let options = self.options;
         let interpreter = self.exec.clone().map_or_else(|| interpreter_of(test), Ok)?;
         // Keeps a file name from being read as an option, or looked up in PATH.
         let explicit = Path::new(".").join(test);
         let is_dashed = test.as_os_str().as_encoded_bytes().starts_with(b"-");
         let test = if is_dashed { &explicit } else { test };
+        let run_vm = matches!(interpreter, Interpreter::Vm).then_some(self.run_vm);
         let mut command;
         match interpreter {
             Interpreter::Vm => {
-                command = Command::new(&self.vm);
+                command = Command::new("corella");
                 for dir in &options.include {
                     command.arg("-I").arg(dir).arg("-L").arg(dir);
                 }
@@ -75,7 +80,7 @@ impl<'a> Launcher<'a> {
         if options.verbose {
             command.env("HARNESS_IS_VERBOSE", "1").env("TEST_VERBOSE", "1");
         }
-        Ok(command)
+        Ok(Launch { command, run_vm })
     }
 }
 

@@ -37,6 +37,9 @@ use state::{Selector, State};
 /// The error is a message for the user.
 type Result<T> = std::result::Result<T, String>;
 
+/// Does what `corella` does with a command line, and returns the exit status.
+type RunVm<'a> = &'a dyn Fn(Vec<OsString>) -> u8;
+
 trait Context<T> {
     /// Words an error as "cannot read PATH: cause".
     fn cannot(self, verb: &str, path: &Path) -> Result<T>;
@@ -51,9 +54,9 @@ impl<T, E: Display> Context<T> for std::result::Result<T, E> {
 /// Runs `corella prove`, given the arguments that follow `prove`.
 ///
 /// This is a whole program: it takes over the signals that stop a process, exits on `--help`
-/// or a mistaken option, and runs PIR tests by starting the current executable.
-pub fn main(args: impl Iterator<Item = OsString>) -> ExitCode {
-    match Options::load(args.collect()).and_then(|options| prove(&options)) {
+/// or a mistaken option, and forks for each PIR test. So the process must have one thread.
+pub(crate) fn main(args: impl Iterator<Item = OsString>, run_vm: RunVm) -> ExitCode {
+    match Options::load(args.collect()).and_then(|options| prove(&options, run_vm)) {
         Ok(status) => ExitCode::from(status),
         Err(message) => {
             eprintln!("corella prove: {message}");
@@ -62,7 +65,7 @@ pub fn main(args: impl Iterator<Item = OsString>) -> ExitCode {
     }
 }
 
-fn prove(options: &Options) -> Result<u8> {
+fn prove(options: &Options, run_vm: RunVm) -> Result<u8> {
     let state =
         if options.state.is_empty() { State::default() } else { State::load(&options.statefile)? };
     let tests = discover::tests(options, &state)?;
@@ -75,7 +78,7 @@ fn prove(options: &Options) -> Result<u8> {
         return Ok(0);
     }
 
-    let launcher = Launcher::new(options)?;
+    let launcher = Launcher::new(options, run_vm)?;
     let create = |path| ReportFile::create(path, &tests, options);
     let junit_file = options.junit.as_deref().map(create).transpose()?;
     let coverage_file = options.coverage.as_deref().map(create).transpose()?;

@@ -3,10 +3,11 @@
 use std::io::{self, PipeReader, Read};
 use std::os::fd::{AsRawFd, RawFd};
 use std::os::unix::process::CommandExt;
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 use super::console::Channel;
+use super::launch::Launch;
 use super::sys::{self, Family};
 
 /// How long a test has to clean up between SIGTERM and SIGKILL.
@@ -15,7 +16,7 @@ const GRACE: Duration = Duration::from_secs(1);
 const LAST_READS: usize = 32;
 
 pub(super) struct Process {
-    child: Child,
+    id: u32,
     /// Those not yet at their end.
     pipes: Vec<(Channel, PipeReader)>,
     status: Option<ExitStatus>,
@@ -25,21 +26,27 @@ pub(super) struct Process {
 
 impl Process {
     /// With `merge`, standard error shares the pipe of standard output.
-    pub fn spawn(mut command: Command, merge: bool) -> io::Result<Self> {
+    pub fn spawn(Launch { mut command, run_vm }: Launch, merge: bool) -> io::Result<Self> {
         let (reader, stdout) = io::pipe()?;
         let mut pipes = vec![(Channel::Out, reader)];
-        if merge {
-            command.stderr(stdout.try_clone()?);
+        let stderr = if merge {
+            stdout.try_clone()?
         } else {
             let (reader, stderr) = io::pipe()?;
             pipes.push((Channel::Err, reader));
-            command.stderr(stderr);
-        }
-        // Nothing here may need `pre_exec`, which would turn `posix_spawn` into a slower `fork`.
-        let spawned = command.stdin(Stdio::null()).stdout(stdout).process_group(0).spawn();
+            stderr
+        };
+        let started = match run_vm {
+            Some(run_vm) => sys::fork(&command, stdout, stderr, run_vm),
+            // Nothing here may need `pre_exec`, which would turn `posix_spawn` into a slower `fork`.
+            None => {
+                command.stdin(Stdio::null()).stdout(stdout).stderr(stderr).process_group(0);
+                command.spawn().map(|child| child.id())
+            }
+        };
         let program = command.get_program().display();
-        let child = spawned.map_err(|error| io::Error::other(format!("{program}: {error}")))?;
-        Ok(Self { child, pipes, status: None, stopping: None })
+        let id = started.map_err(|error| io::Error::other(format!("{program}: {error}")))?;
+        Ok(Self { id, pipes, status: None, stopping: None })
     }
 
     pub fn fds(&self) -> impl Iterator<Item = RawFd> {
@@ -65,13 +72,15 @@ impl Process {
 
     /// Notes the exit status, if there is one by now.
     pub fn reap(&mut self) -> io::Result<()> {
-        self.status = self.child.try_wait()?;
+        if self.status.is_none() {
+            self.status = sys::wait(self.id, libc::WNOHANG)?;
+        }
         Ok(())
     }
 
     /// Asks the test and its children to end.
     pub fn stop(&mut self) {
-        let family = Family::of(self.child.id(), self.status.is_some());
+        let family = Family::of(self.id, self.status.is_some());
         family.signal(libc::SIGTERM);
         self.stopping = Some((family, Instant::now() + GRACE));
     }
@@ -94,8 +103,12 @@ impl Process {
         mut on_bytes: impl FnMut(Channel, &[u8]),
     ) -> io::Result<ExitStatus> {
         self.kill();
-        let status = self.child.wait()?;
-        self.status = Some(status);
+        let status = loop {
+            match self.status {
+                Some(status) => break status,
+                None => self.status = sys::wait(self.id, 0)?,
+            }
+        };
         for _ in 0..LAST_READS {
             let ready = sys::poll(self.fds(), Some(Duration::ZERO))?;
             if ready.is_empty() {
@@ -108,7 +121,7 @@ impl Process {
 
     fn kill(&mut self) {
         if self.status.is_none() {
-            Family::of(self.child.id(), false).signal(libc::SIGKILL);
+            Family::of(self.id, false).signal(libc::SIGKILL);
         }
         if let Some((family, _)) = self.stopping.take() {
             family.signal(libc::SIGKILL);

@@ -167,8 +167,8 @@ impl<'a> Runner<'a> {
         let audience = Audience { view, junit: self.junit.is_some().then(Recorder::default) };
         let coverage_file = self.coverage.as_ref().map(|coverage| coverage.file_for(index));
         let started = Instant::now();
-        let command = self.launcher.command(test, coverage_file.as_deref());
-        match command.and_then(|command| Process::spawn(command, self.options.merge)) {
+        let launch = self.launcher.command(test, coverage_file.as_deref());
+        match launch.and_then(|launch| Process::spawn(launch, self.options.merge)) {
             Ok(process) => {
                 let (parser, stderr) = Default::default();
                 Some(Job { process, output: Output { parser, stderr, audience }, started, outcome })

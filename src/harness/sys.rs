@@ -1,14 +1,24 @@
 //! The system calls that the standard library lacks. All of the harness's `unsafe` is here.
 
-use std::io::{self, Read};
+use std::io::{self, PipeWriter, Read};
 use std::os::fd::{AsRawFd, RawFd};
 use std::os::unix::net::UnixStream;
+use std::os::unix::process::ExitStatusExt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::process::{Command, ExitStatus};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicI32, Ordering::SeqCst};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
-use std::{fs, mem, ptr};
+use std::{env, fs, mem, ptr};
 
 use libc::{c_int, pid_t};
+
+use super::RunVm;
+
+const CAUGHT: [c_int; 5] =
+    [libc::SIGCHLD, libc::SIGINT, libc::SIGTERM, libc::SIGQUIT, libc::SIGHUP];
+/// As for any Rust program.
+const PANIC_STATUS: u8 = 101;
 
 /// The reading and writing ends of the socket by which a signal wakes `poll`.
 static WAKER: OnceLock<(UnixStream, UnixStream)> = OnceLock::new();
@@ -29,6 +39,20 @@ extern "C" fn on_signal(signal: c_int) {
     }
 }
 
+/// `None` restores the default actions.
+fn handle_signals(handler: Option<extern "C" fn(c_int)>) {
+    let handler = handler.map_or(libc::SIG_DFL, |handler| handler as libc::sighandler_t);
+    for signal in CAUGHT {
+        // SAFETY: the only handler, `on_signal`, uses just atomics and `write`.
+        unsafe {
+            // A run under `nohup` must go on ignoring the hang-up.
+            if libc::signal(signal, handler) == libc::SIG_IGN && signal == libc::SIGHUP {
+                libc::signal(signal, libc::SIG_IGN);
+            }
+        }
+    }
+}
+
 /// Turns the end of a child, and requests to stop, into a descriptor that `poll` can watch.
 pub(super) struct Signals(&'static UnixStream);
 
@@ -37,16 +61,7 @@ impl Signals {
         let pair = UnixStream::pair()?;
         let (reader, _) = WAKER.get_or_init(|| pair);
         INTERRUPT.store(0, SeqCst);
-        let handler = on_signal as extern "C" fn(c_int) as libc::sighandler_t;
-        for signal in [libc::SIGCHLD, libc::SIGINT, libc::SIGTERM, libc::SIGQUIT, libc::SIGHUP] {
-            // SAFETY: the handler only uses atomics and `write`.
-            unsafe {
-                // A run under `nohup` must go on ignoring the hang-up.
-                if libc::signal(signal, handler) == libc::SIG_IGN && signal == libc::SIGHUP {
-                    libc::signal(signal, libc::SIG_IGN);
-                }
-            }
-        }
+        handle_signals(Some(on_signal));
         Ok(Self(reader))
     }
 
@@ -83,6 +98,67 @@ pub(super) fn poll(
         }
     }
     Ok(fds.iter().filter(|fd| fd.revents != 0).map(|fd| fd.fd).collect())
+}
+
+/// Gives `command`'s words to `run_vm` in a copy of this process, which is set up as if it had been
+/// spawned in a group of its own. Returns its id.
+pub(super) fn fork(
+    command: &Command,
+    stdout: PipeWriter,
+    stderr: PipeWriter,
+    run_vm: RunVm,
+) -> io::Result<u32> {
+    static HIGHEST_FD: AtomicI32 = AtomicI32::new(0);
+    let stdin = fs::File::open("/dev/null")?;
+    let standard = [stdin.as_raw_fd(), stdout.as_raw_fd(), stderr.as_raw_fd()];
+    standard.iter().for_each(|&fd| _ = HIGHEST_FD.fetch_max(fd, SeqCst));
+    // SAFETY: the harness has one thread, so the copy may allocate and change its environment.
+    // The copy never returns to the owners of the descriptors that it closes.
+    unsafe {
+        // A signal that came before the copy's handlers are reset would be lost.
+        let (mut all, mut before): (libc::sigset_t, libc::sigset_t) = mem::zeroed();
+        libc::sigfillset(&mut all);
+        libc::sigprocmask(libc::SIG_SETMASK, &all, &mut before);
+        let id = libc::fork();
+        let forked = u32::try_from(id).map_err(|_| io::Error::last_os_error());
+        match id {
+            ..0 => {}
+            0 => handle_signals(None),
+            _ => _ = libc::setpgid(id, id),
+        }
+        libc::sigprocmask(libc::SIG_SETMASK, &before, ptr::null_mut());
+        if id != 0 {
+            return forked;
+        }
+        // Both sides set the group, since either may need it first.
+        libc::setpgid(0, 0);
+        (0..).zip(standard).for_each(|(to, from)| _ = libc::dup2(from, to));
+        for fd in 3..=HIGHEST_FD.load(SeqCst) {
+            if libc::fcntl(fd, libc::F_GETFD) == libc::FD_CLOEXEC {
+                libc::close(fd);
+            }
+        }
+        for (name, value) in command.get_envs() {
+            env::set_var(name, value.unwrap_or_default());
+        }
+        let words = [command.get_program()].into_iter().chain(command.get_args());
+        let status = catch_unwind(AssertUnwindSafe(|| run_vm(words.map(Into::into).collect())));
+        libc::_exit(status.unwrap_or(PANIC_STATUS).into())
+    }
+}
+
+/// Reaps a child. `None` if it still runs, which takes `WNOHANG` in `flags` or a signal.
+pub(super) fn wait(id: u32, flags: c_int) -> io::Result<Option<ExitStatus>> {
+    let mut status = 0;
+    // SAFETY: the call writes only to `status`.
+    match unsafe { libc::waitpid(id as pid_t, &mut status, flags) } {
+        0 => Ok(None),
+        1.. => Ok(Some(ExitStatus::from_raw(status))),
+        _ => match io::Error::last_os_error() {
+            error if error.kind() == io::ErrorKind::Interrupted => Ok(None),
+            error => Err(error),
+        },
+    }
 }
 
 /// A test's process group, and its descendants that have left the group.

@@ -6,22 +6,24 @@ use std::hash::{BuildHasher, RandomState};
 const MASK: u64 = (1 << 48) - 1;
 
 /// POSIX's `drand48`, so that a seeded program gives the same numbers as on Parrot.
-pub struct Random(Cell<u64>);
+#[derive(Default)]
+pub struct Random(Cell<Option<u64>>);
 
-impl Default for Random {
-    fn default() -> Random {
-        Random(Cell::new(RandomState::new().hash_one(0) & MASK))
-    }
+/// Taken at the first use, and from the process, so that forks of one machine differ.
+fn arbitrary_state() -> u64 {
+    RandomState::new().hash_one(std::process::id()) & MASK
 }
 
 impl Random {
     pub fn seed(&self, seed: i64) {
-        self.0.set(u64::from(seed as u32) << 16 | 0x330e);
+        self.0.set(Some(u64::from(seed as u32) << 16 | 0x330e));
     }
 
     fn step(&self) -> u64 {
-        self.0.set(self.0.get().wrapping_mul(0x5_deec_e66d).wrapping_add(0xb) & MASK);
-        self.0.get()
+        let state = self.0.get().unwrap_or_else(arbitrary_state);
+        let next = state.wrapping_mul(0x5_deec_e66d).wrapping_add(0xb) & MASK;
+        self.0.set(Some(next));
+        next
     }
 
     /// From 0 up to, but not including, 1.
