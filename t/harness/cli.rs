@@ -1,4 +1,4 @@
-//! The command, on suites of shell scripts.
+//! The command, on suites of shell scripts and PIR.
 
 use std::fs;
 use std::io::{BufRead, BufReader, Read};
@@ -194,6 +194,46 @@ fn parallel_output_does_not_interleave() {
     assert!(Command::new("mkfifo").arg("pipe").current_dir(&suite.0).status().unwrap().success());
     let blocks = ["t/a.t .. \nok - a\nok - a\n1..2\nok\n", "t/b.t .. \nok - b\nok - b\n1..2\nok\n"];
     suite.prove("-vj2").expect(0, &blocks);
+}
+
+#[test]
+fn each_pir_test_starts_afresh() {
+    let program = "\
+.sub main :main
+    .param pmc argv
+    newclass $P0, 'Once'
+    $P1 = new 'Env'
+    $S0 = $P1['HARNESS_ACTIVE']
+    $P1['HARNESS_ACTIVE'] = 'changed'
+    $S1 = join ' ', argv
+    $P2 = getstdin
+    $S2 = $P2.'readall'()
+    $P3 = new 'ResizablePMCArray'
+    push $P3, $S0
+    push $P3, $S1
+    push $P3, $S2
+    $S3 = sprintf \"1..1\\nok - %s, %s, [%s]\", $P3
+    say $S3
+    $N0 = rand
+    print '# rand '
+    say $N0
+.end
+";
+    let suite = Suite::new(&[]);
+    suite.write("t/a.t", &format!(".loadlib 'math_ops'\n{program}"));
+    suite.write("t/b.t", &suite.read("t/a.t"));
+    let ran = suite.prove("-v :: x");
+    ran.expect(0, &["ok - 1, t/a.t x, []\n", "ok - 1, t/b.t x, []\n"]);
+    let drawn: Vec<_> = ran.stdout.lines().filter(|line| line.starts_with("# rand")).collect();
+    assert_ne!(drawn[0], drawn[1]);
+}
+
+#[test]
+fn a_pir_test_can_exit_and_can_be_timed_out() {
+    let suite = Suite::new(&[]);
+    suite.write("t/a.t", ".sub main\n  spin: goto spin\n.end\n");
+    suite.write("t/b.t", ".sub main\n  say '1..1'\n  say 'ok'\n  exit 3\n.end\n");
+    suite.prove("--timeout 2").expect(1, &["Timed out after 2 s", "Non-zero exit status: 3"]);
 }
 
 #[test]
