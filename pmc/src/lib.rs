@@ -34,12 +34,17 @@
 //! assert_eq!(counter.get_integer(&rt).unwrap(), 5);
 //! # }
 //! ```
+//!
+//! Four modules may use `unsafe`: `heap`, `object::raw`, `string::cell` and `class::arena`.
+
+#![deny(unsafe_code)]
 
 extern crate self as pmc;
 
 mod call;
 pub mod class;
 mod error;
+#[allow(unsafe_code)]
 pub mod heap;
 mod hll;
 pub mod image;

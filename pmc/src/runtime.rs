@@ -1,14 +1,13 @@
 //! [`Runtime`]: one heap with its classes and namespaces, and the seam to an interpreter.
 
 use crate::class::{Class, ClassOf};
-use crate::heap::{Heap, Trace, Tracer};
+use crate::heap::{Heap, Promises, Trace, Tracer};
 use crate::image::{Fault, Outcome, Scopes};
 use crate::types::{self, NameSpace};
 use crate::{Args, Behaviour, Entry, ErrorKind, Pmc, Ref, Res, Str, Value, Values};
 use hashbrown::{HashMap, HashTable};
 use std::any::{Any, TypeId};
-use std::cell::{Cell, OnceCell, RefCell};
-use std::ptr::NonNull;
+use std::cell::{Cell, RefCell};
 
 /// What the object model needs from an interpreter.
 pub trait Host: Any {
@@ -88,10 +87,9 @@ pub struct Runtime {
     pub heap: Heap,
     pub random: crate::number::Random,
     epoch: Cell<u64>,
-    core: OnceCell<CoreClasses>,
+    pub(crate) promises: Promises,
     empty_str: Cell<Str>,
     root_namespace: Cell<Pmc>,
-    host: Cell<Option<NonNull<dyn Host>>>,
     pub(crate) languages: crate::hll::Languages,
     pub(crate) operators: crate::vtable::operators::Operators,
     /// The last sub to read `proxy`, and whose. They are only ever compared.
@@ -104,29 +102,14 @@ pub struct Runtime {
 }
 
 impl Runtime {
-    /// A runtime with the data types and no interpreter.
-    pub fn new() -> std::pin::Pin<Box<Runtime>> {
-        // SAFETY: it is booted at once, and the box holds it in place.
-        unsafe {
-            let runtime = Box::pin(Runtime::unbooted());
-            runtime.boot(None);
-            runtime
-        }
-    }
-
-    /// For a host that contains its runtime.
-    ///
-    /// # Safety
-    /// The first use of it is [`Runtime::boot`].
-    pub unsafe fn unbooted() -> Runtime {
+    pub(crate) fn blank(promises: Promises) -> Runtime {
         Runtime {
             heap: Heap::new(),
             random: Default::default(),
             epoch: Cell::new(1),
-            core: OnceCell::new(),
+            promises,
             empty_str: Cell::default(),
             root_namespace: Cell::default(),
-            host: Cell::new(None),
             languages: Default::default(),
             operators: Default::default(),
             proxy_reader: Cell::default(),
@@ -138,14 +121,11 @@ impl Runtime {
         }
     }
 
-    /// Defines the data types.
-    ///
-    /// # Safety
-    /// From now on the runtime does not move, and `host` lives, unmoved, as long as it is used.
-    pub unsafe fn boot(&self, host: Option<&dyn Host>) {
+    /// The first half of booting, which must not use [`Runtime::core`].
+    pub(crate) fn create_core_classes(&self) -> CoreClasses {
         self.empty_str.set(self.intern(""));
         types::create_classes(self);
-        self.core.get_or_init(|| CoreClasses {
+        CoreClasses {
             class: self.class_of(),
             object: self.class_of(),
             integer: self.class_of(),
@@ -160,14 +140,17 @@ impl Runtime {
             exception: self.class_of(),
             namespace: self.class_of(),
             global: self.class_of(),
-        });
+        }
+    }
+
+    /// The second half.
+    pub(crate) fn create_namespaces(&self) {
         let root = self.create::<NameSpace>();
         root.name.set(self.empty_str());
         self.heap.keep_forever(&root.pmc());
         self.root_namespace.set(root.pmc());
         self.register_hll(self.intern("parrot"));
         self.classes().into_iter().for_each(|class| self.publish_native_class(class));
-        self.host.set(host.map(NonNull::from));
     }
 
     /// Adds a native type, whose parent must be there already. PIR finds it by its name.
@@ -186,12 +169,6 @@ impl Runtime {
         if class.full_name().chars().get(0) != Some('('.into()) {
             self.hll_namespace(0).make_child(self, class.full_name()).attach_class(self, class);
         }
-    }
-
-    #[inline(always)]
-    pub fn core(&self) -> &CoreClasses {
-        // SAFETY: booting fills it before any object exists that could lead here.
-        unsafe { self.core.get().unwrap_unchecked() }
     }
 
     /// Every class, in the order of their making.
@@ -217,12 +194,6 @@ impl Runtime {
     /// Call after changing what a class, a method, a global's name or a multi resolves to.
     pub fn invalidate_caches(&self) {
         self.epoch.set(self.epoch.get() + 1);
-    }
-
-    #[inline]
-    pub fn host(&self) -> Option<&dyn Host> {
-        // SAFETY: `boot`'s caller keeps the host alive.
-        self.host.get().map(|host| unsafe { host.as_ref() })
     }
 
     /// The host, once it knows exactly what is running.
@@ -278,19 +249,10 @@ impl Runtime {
         })
     }
 
-    /// Collects garbage: the young objects, or with `major` all of them.
-    ///
-    /// # Safety
-    /// Every reference that is used afterwards is held as [`Pmc`] describes.
-    pub unsafe fn collect(&self, major: bool) {
-        let majors = self.heap.statistics().major_collections;
-        self.heap.collect(major, &|tracer| {
-            self.languages.trace(tracer);
-            self.host().inspect(|host| host.trace_roots(tracer));
-        });
-        if self.heap.statistics().major_collections != majors {
-            self.images.release();
-        }
+    /// Shows the tracer the roots that the heap does not know of itself.
+    pub(crate) fn trace_roots(&self, tracer: &mut Tracer) {
+        self.languages.trace(tracer);
+        self.host().inspect(|host| host.trace_roots(tracer));
     }
 }
 

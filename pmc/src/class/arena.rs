@@ -265,8 +265,7 @@ impl Class {
 
     /// Call after storing a reference in the runtime class.
     pub(crate) fn write_barrier(self) {
-        // SAFETY: a class object is an allocated cell.
-        unsafe { heap::write_barrier(self.pmc().raw()) }
+        self.pmc().write_barrier();
     }
 
     pub(crate) fn trace_members(self, tracer: &mut Tracer) {

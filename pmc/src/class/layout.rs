@@ -127,18 +127,18 @@ impl Layout {
         let mut skeleton = vec![[0; 2]; (1 + tables.index_to_type.len()).div_ceil(2)];
         skeleton[0][0] = class.word();
         let may_own = |attribute: &Attribute| match attribute.pointer {
-            Some(ops) => ops.drop.is_some(),
+            Some(ops) => ops.needs_drop,
             None => attribute.ty == AttributeType::Pmc,
         };
         Layout {
             skeleton: skeleton.into(),
-            needs_drop: pointers.iter().any(|(_, ops)| ops.drop.is_some()),
+            needs_drop: pointers.iter().any(|(_, ops)| ops.needs_drop),
             is_metaclass: natives.iter().any(|&(id, _)| id == TypeId::of::<ClassObject>()),
             clones_deeply: attributes
                 .iter()
                 .any(|a| may_own(a) && !a.flags.shared && !a.flags.fresh),
             copies_bitwise: attributes.iter().all(|attribute| {
-                !attribute.flags.fresh && attribute.pointer.is_none_or(PointerOps::is_shared_record)
+                !attribute.flags.fresh && attribute.pointer.is_none_or(|ops| ops.copies_bitwise)
             }),
             by_name: public.map(|(position, attribute)| (attribute.name, position)).collect(),
             natives,

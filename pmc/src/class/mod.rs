@@ -4,6 +4,7 @@
 //! rest of the runtime class. Its own attributes, static fields among them, are out of line.
 //! Classes live as long as the runtime, so a cache can hold one without keeping it alive.
 
+#[allow(unsafe_code)]
 mod arena;
 mod hierarchy;
 mod instantiate;

@@ -183,6 +183,17 @@ impl Block {
             .then(|| (self.start().wrapping_add(start), self.start().wrapping_add(limit)))
     }
 
+    /// Makes any use of a cell that just died, and has been finalised, fail at once.
+    pub fn poison_dead_cells(self) {
+        let end = self.start() as usize + self.header().allocated_to.get();
+        for (cell, marked) in self.cells().take_while(|&(cell, _)| (cell as usize) < end) {
+            if !marked {
+                // SAFETY: the cell is dead, and at least two words long.
+                unsafe { cell.write_bytes(0xE0, 2) };
+            }
+        }
+    }
+
     /// Every cell, and whether it is marked.
     pub fn cells(self) -> impl Iterator<Item = (RawCell, bool)> {
         let offsets = (FIRST_CELL..self.header().end).step_by(self.header().cell_size);

@@ -1,7 +1,8 @@
-//! Marking, finalisation, and the choice of when to collect next.
+//! A collection from start to end, finalisation, and the choice of when to collect next.
 
-use super::block::{Block, FIRST_CELL, OLD, REMEMBERED, UNMARKED, mark_of};
-use super::{BLOCK_SIZE, Blocks, Heap, RECORD, RawCell, stack};
+use super::block::FIRST_CELL;
+use super::mark::is_old;
+use super::{BLOCK_SIZE, Blocks, Heap, RawCell, Trace, Tracer, stack};
 use crate::Pmc;
 use hashbrown::HashMap;
 use std::cell::{Cell, RefCell};
@@ -17,24 +18,6 @@ const SMALLEST_BLOCK_GROWTH: usize = 2 << 20;
 const SMALLEST_MAJOR_THRESHOLD: usize = 6 << 20;
 /// In torture mode, one collection in this many checks the whole heap and is a major one.
 const TORTURE_MAJOR_PERIOD: usize = 64;
-
-/// Something that holds references to cells.
-pub trait Trace {
-    fn trace(&self, tracer: &mut Tracer);
-}
-
-impl<T: Trace> Trace for [T] {
-    fn trace(&self, tracer: &mut Tracer) {
-        self.iter().for_each(|item| item.trace(tracer));
-    }
-}
-
-impl<A: Trace, B: Trace> Trace for (A, B) {
-    fn trace(&self, tracer: &mut Tracer) {
-        self.0.trace(tracer);
-        self.1.trace(tracer);
-    }
-}
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Statistics {
@@ -63,92 +46,6 @@ pub(super) struct State {
     old_finalizable: RefCell<Vec<Pmc>>,
     /// Each entry is kept alive by its key.
     properties: RefCell<HashMap<Pmc, Pmc>>,
-    spare_stack: Cell<Vec<RawCell>>,
-}
-
-#[derive(Clone, Copy, Default, PartialEq)]
-enum Purpose {
-    #[default]
-    Mark,
-    /// Only list the references, in `pending`.
-    List,
-}
-
-/// Takes the references that a [`Trace`] shows it.
-#[derive(Default)]
-pub struct Tracer {
-    purpose: Purpose,
-    pending: Vec<RawCell>,
-    running: Vec<RawCell>,
-    marked_bytes: usize,
-    visits: usize,
-}
-
-impl Tracer {
-    /// # Safety
-    /// `cell` is null or the start of an allocated cell.
-    #[inline(always)]
-    pub unsafe fn mark(&mut self, cell: RawCell) {
-        self.visits += 1;
-        if cell.is_null() {
-            return;
-        }
-        // SAFETY: an allocated cell is in a block, which has its mark byte.
-        unsafe {
-            if self.purpose == Purpose::List {
-                self.pending.push(cell);
-            } else if *mark_of(cell) == UNMARKED {
-                *mark_of(cell) = OLD;
-                let header = Block::containing(cell).header();
-                header.live.set(header.live.get() + 1);
-                self.marked_bytes += header.cell_size;
-                self.pending.push(cell);
-            }
-        }
-    }
-
-    /// Marks a record that is written with no barrier while it runs. It stays remembered.
-    ///
-    /// # Safety
-    /// `record` is the start of an allocated record.
-    pub unsafe fn mark_running(&mut self, record: RawCell) {
-        // SAFETY: as for the caller.
-        unsafe { self.mark(record) };
-        self.running.push(record);
-    }
-
-    /// Counts a buffer outside the heap as part of the cell being traced.
-    pub fn count_external(&mut self, bytes: usize) {
-        self.marked_bytes += bytes;
-    }
-
-    pub(super) fn list(item: &(impl Trace + ?Sized), into: Vec<RawCell>) -> Vec<RawCell> {
-        let mut tracer = Tracer { purpose: Purpose::List, pending: into, ..Tracer::default() };
-        item.trace(&mut tracer);
-        tracer.pending
-    }
-
-    /// # Safety
-    /// `cell` is the start of an allocated, initialised cell.
-    #[inline(always)]
-    unsafe fn scan(&mut self, cell: RawCell) {
-        // SAFETY: a record's header says which of its words are references.
-        unsafe {
-            let header = *cell;
-            if header & RECORD == 0 {
-                return Pmc::from_raw(cell).trace_slots(self);
-            }
-            let first = cell.add(header >> 8 & 0xff);
-            for index in 0..header >> 32 {
-                self.mark(*first.add(index) as RawCell);
-            }
-        }
-    }
-}
-
-fn is_marked(cell: RawCell) -> bool {
-    // SAFETY: callers pass cells whose block has not been released.
-    unsafe { *mark_of(cell) != UNMARKED }
 }
 
 impl Heap {
@@ -217,8 +114,7 @@ impl Heap {
 
     pub(crate) fn finalize_later(&self, object: Pmc) {
         let state = &self.collector;
-        let list =
-            if is_marked(object.raw()) { &state.old_finalizable } else { &state.young_finalizable };
+        let list = if is_old(object) { &state.old_finalizable } else { &state.young_finalizable };
         list.borrow_mut().push(object);
     }
 
@@ -226,8 +122,9 @@ impl Heap {
         &self.collector.properties
     }
 
-    /// Frees what neither `roots`, the pins nor the native stack can reach.
-    pub(crate) fn collect(&self, force_major: bool, roots: &dyn Fn(&mut Tracer)) {
+    /// Frees what neither `roots`, the pins nor the native stack can reach. Returns whether the
+    /// collection was a major one.
+    pub(super) fn collect(&self, force_major: bool, roots: &dyn Fn(&mut Tracer)) -> bool {
         let state = &self.collector;
         let mut statistics = self.statistics();
         let count = statistics.minor_collections + statistics.major_collections;
@@ -248,7 +145,7 @@ impl Heap {
 
         self.close_runs();
         // Whether a word on the stack is a cell depends on the marks, so ask before clearing them.
-        let pinned = self.native_stack.cells(&self.blocks.borrow());
+        let mut pinned = self.native_stack.cells(&self.blocks.borrow());
         if checking {
             self.verify();
         }
@@ -259,7 +156,10 @@ impl Heap {
         } else {
             statistics.minor_collections += 1;
         }
+        let permanent = state.permanent.borrow();
+        pinned.extend(&permanent[state.old_permanent.replace(permanent.len())..]);
         let (marked_bytes, visits) = self.mark_from(&pinned, roots);
+        drop(permanent);
         self.finalize_dead();
         // The runs in a fuller block are too short to be worth finding, unless survivors are so
         // spread out that passing such blocks over would multiply the heap.
@@ -291,6 +191,7 @@ impl Heap {
         self.allocated.set(0);
         state.uncounted.set(0);
         self.wants_collection.set(false);
+        major
     }
 
     /// Gives back the unused part of each free run.
@@ -315,40 +216,11 @@ impl Heap {
         state.young_finalizable.borrow_mut().append(&mut state.old_finalizable.borrow_mut());
     }
 
-    /// Returns the bytes newly marked and the references looked at.
-    fn mark_from(&self, pinned: &[RawCell], roots: &dyn Fn(&mut Tracer)) -> (usize, usize) {
-        let state = &self.collector;
-        let mut tracer = Tracer { pending: state.spare_stack.take(), ..Tracer::default() };
-        let mut remembered = self.remembered.borrow_mut();
-        let permanent = state.permanent.borrow();
-        // SAFETY: these lists hold allocated cells, and at a safepoint every cell is initialised.
-        unsafe {
-            for cell in remembered.drain(..) {
-                *mark_of(cell) = OLD;
-                // Its buffers were counted when it was first marked.
-                let (counted, before) = (tracer.marked_bytes, tracer.pending.len());
-                tracer.scan(cell);
-                let added = tracer.pending[before..].iter().map(|&cell| super::cell_size(cell));
-                tracer.marked_bytes = counted + added.sum::<usize>();
-            }
-            let young_permanent = &permanent[state.old_permanent.replace(permanent.len())..];
-            pinned.iter().chain(young_permanent).for_each(|&cell| tracer.mark(cell));
-            roots(&mut tracer);
-            while let Some(cell) = tracer.pending.pop() {
-                tracer.scan(cell);
-            }
-            tracer.running.iter().for_each(|&record| *mark_of(record) = REMEMBERED);
-        }
-        remembered.append(&mut tracer.running);
-        state.spare_stack.set(tracer.pending);
-        (tracer.marked_bytes, tracer.visits)
-    }
-
     fn finalize_dead(&self) {
         let state = &self.collector;
         let mut survivors = state.old_finalizable.borrow_mut();
         for object in state.young_finalizable.borrow_mut().drain(..) {
-            if is_marked(object.raw()) {
+            if is_old(object) {
                 survivors.push(object);
             } else {
                 object.finalize();
@@ -363,23 +235,6 @@ impl Heap {
             list.take().into_iter().for_each(Pmc::finalize);
         }
     }
-
-    /// Checks the invariant. A failure is a fault in Corella, never in the program.
-    fn verify(&self) {
-        let blocks = self.blocks.borrow();
-        let mut tracer = Tracer { purpose: Purpose::List, ..Tracer::default() };
-        let cells = blocks.in_use.iter().chain(&blocks.old_large).flat_map(|block| block.cells());
-        for (cell, _) in cells.filter(|&(_, marked)| marked) {
-            // SAFETY: a marked cell is allocated and initialised.
-            let remembered = unsafe {
-                tracer.scan(cell);
-                *mark_of(cell) == REMEMBERED
-            };
-            for child in tracer.pending.drain(..) {
-                assert!(remembered || is_marked(child), "a store missed the write barrier");
-            }
-        }
-    }
 }
 
 impl Blocks {
@@ -388,7 +243,7 @@ impl Blocks {
     fn sort_after_marking(&mut self, major: bool, eighths: usize, poison: bool) {
         let mut changed = std::mem::take(&mut self.touched);
         if poison {
-            changed.iter().for_each(|&block| poison_dead_cells(block));
+            changed.iter().for_each(|&block| block.poison_dead_cells());
         }
         if major {
             self.spaces.iter_mut().for_each(|space| space.with_room.clear());
@@ -421,17 +276,6 @@ impl Blocks {
             } else {
                 self.old_large.push(block);
             }
-        }
-    }
-}
-
-/// Makes any use of a cell that just died fail at once.
-fn poison_dead_cells(block: Block) {
-    let end = block.start() as usize + block.header().allocated_to.get();
-    for (cell, marked) in block.cells().take_while(|&(cell, _)| (cell as usize) < end) {
-        if !marked {
-            // SAFETY: the cell is dead, finalised, and at least two words long.
-            unsafe { cell.write_bytes(0xE0, 2) };
         }
     }
 }

@@ -12,11 +12,16 @@
 //! Allocation never collects. It only raises a flag, which the interpreter polls between ops.
 
 mod block;
+#[deny(unsafe_code)]
 mod collect;
+mod mark;
+mod owner;
 mod stack;
 
 pub use block::{BLOCK_SIZE, GRANULE, OLD};
-pub use collect::{Statistics, Trace, Tracer};
+pub use collect::Statistics;
+pub use mark::{Trace, Tracer};
+pub(crate) use owner::Promises;
 pub use stack::Pins;
 
 use block::{Block, FIRST_CELL, REMEMBERED};
@@ -94,6 +99,8 @@ pub struct Heap {
     budget: Cell<usize>,
     blocks: RefCell<Blocks>,
     remembered: RefCell<Vec<RawCell>>,
+    /// The empty mark stack, kept for its capacity.
+    mark_stack: Cell<Vec<RawCell>>,
     collector: collect::State,
     native_stack: stack::NativeStack,
 }
@@ -109,6 +116,7 @@ impl Heap {
             budget: Cell::new(collect::SMALLEST_NURSERY),
             blocks: RefCell::new(Blocks { spaces, ..Blocks::default() }),
             remembered: RefCell::default(),
+            mark_stack: Cell::default(),
             collector: collect::State::default(),
             native_stack: stack::NativeStack::default(),
         }

@@ -1,27 +1,15 @@
-//! The walk over an object's slots, in both directions. It is all the `unsafe` of freezing.
+//! The walk over an object's slots, in both directions.
 
 use super::freeze::Freezer;
 use super::thaw::Thawer;
 use super::{Fault, Outcome};
 use crate::class::Slot;
-use crate::object::PointerOps;
-use crate::{AttributeType, Class, Pmc, Str};
-
-#[derive(Clone, Copy)]
-enum Step {
-    Pmc,
-    Int,
-    Float,
-    String,
-    Pointer(&'static PointerOps),
-    /// The stored value has this type, and the slot another, or there is no slot.
-    Convert(AttributeType),
-}
+use crate::object::{Content, Place, SlotWalk};
+use crate::{AttributeType, Class, Pmc, Value};
 
 /// The stored attributes of one class's instances, in an image's order.
 pub struct Fields {
-    class: Class,
-    steps: Vec<(Step, usize)>,
+    walk: SlotWalk,
     slots: Vec<Option<&'static Slot>>,
 }
 
@@ -36,22 +24,11 @@ impl Slot {
 impl Fields {
     /// Each field is its stored type and the position of its slot in the class's layout.
     pub fn new(class: Class, fields: impl Iterator<Item = (AttributeType, Option<usize>)>) -> Self {
-        let step = |(ty, position): (AttributeType, Option<usize>)| {
-            let slot = position.map(|at| &class.layout().slots[at]).filter(|slot| slot.is_frozen());
-            let Some(exact) = slot.filter(|slot| slot.attribute.ty == ty) else {
-                return ((Step::Convert(ty), 0), slot);
-            };
-            let step = match (ty, exact.attribute.pointer) {
-                (AttributeType::Pmc, _) => Step::Pmc,
-                (AttributeType::Int, _) => Step::Int,
-                (AttributeType::Float, _) => Step::Float,
-                (AttributeType::String, _) => Step::String,
-                (AttributeType::Pointer, ops) => ops.map_or(Step::Convert(ty), Step::Pointer),
-            };
-            ((step, 1 + exact.index), slot)
-        };
-        let (steps, slots) = fields.map(step).unzip();
-        Fields { class, steps, slots }
+        let all = &class.layout().slots;
+        let frozen = |position: Option<usize>| position.filter(|&at| all[at].is_frozen());
+        let fields: Vec<_> = fields.map(|(ty, position)| (ty, frozen(position))).collect();
+        let slots = fields.iter().map(|&(_, position)| position.map(|at| &all[at])).collect();
+        Fields { walk: SlotWalk::new(class, fields.into_iter()), slots }
     }
 
     /// Every frozen attribute of `class`.
@@ -62,7 +39,7 @@ impl Fields {
 
     #[inline(always)]
     pub fn class(&self) -> Class {
-        self.class
+        self.walk.class()
     }
 
     pub fn slots(&self) -> &[Option<&'static Slot>] {
@@ -70,26 +47,15 @@ impl Fields {
     }
 
     #[inline(always)]
-    fn storage(&self, object: Pmc) -> Outcome<*mut usize> {
-        let unchanged = object.class() == Some(self.class);
-        unchanged.then(|| object.storage()).ok_or_else(|| Fault::new("its class changed meanwhile"))
-    }
-
-    #[inline(always)]
     pub fn freeze(&self, object: Pmc, out: &mut Freezer) -> Outcome<()> {
-        let storage = self.storage(object)?;
-        for &(step, word) in &self.steps {
-            // SAFETY: the object has the layout that the steps come from, and no PIR runs here.
-            unsafe {
-                let slot = storage.add(word);
-                match step {
-                    Step::Pmc => out.object(*slot.cast()),
-                    Step::Int => out.writer().int(*slot.cast()),
-                    Step::Float => out.writer().float(*slot.cast()),
-                    Step::String => out.text(*slot.cast::<Str>()),
-                    Step::Pointer(ops) => (ops.freeze)(slot, out.sink())?,
-                    Step::Convert(_) => {}
-                }
+        for content in self.walk.contents(object).ok_or_else(class_changed)? {
+            match content {
+                Content::Value(Value::Pmc(pmc)) => out.object(pmc),
+                Content::Value(Value::Int(int)) => out.writer().int(int),
+                Content::Value(Value::Num(float)) => out.writer().float(float),
+                Content::Value(Value::Str(text)) => out.text(text),
+                Content::Pointer(slot) => slot.freeze(out.sink())?,
+                Content::Missing => {}
             }
         }
         Ok(())
@@ -98,23 +64,23 @@ impl Fields {
     /// Fills an object that this thaw made. An error comes with the position of its field.
     #[inline(always)]
     pub fn thaw(&self, object: Pmc, from: &mut Thawer) -> Result<(), (usize, Fault)> {
-        let storage = self.storage(object).map_err(|fault| (0, fault))?;
-        for (position, &(step, word)) in self.steps.iter().enumerate() {
-            // SAFETY: the object has the layout that the steps come from, and none of them leads
-            // to a trusted slot. Nothing was collected since it was made, so it needs no barrier.
-            let outcome = unsafe {
-                let slot = storage.add(word);
-                match step {
-                    Step::Pmc => from.object().map(|pmc| *slot.cast() = pmc),
-                    Step::Int => from.reader.int().map(|int| *slot.cast() = int),
-                    Step::Float => from.reader.float().map(|float| *slot.cast() = float),
-                    Step::String => from.text().map(|text| *slot.cast() = text),
-                    Step::Pointer(ops) => from.source().and_then(|source| (ops.thaw)(slot, source)),
-                    Step::Convert(ty) => from.convert(object, ty, self.slots[position]),
-                }
+        let places = self.walk.places(object).ok_or_else(|| (0, class_changed()))?;
+        for (position, place) in places.enumerate() {
+            let outcome = match place {
+                Place::Pmc(slot) => from.object().map(|pmc| slot.set(pmc)),
+                Place::Int(slot) => from.reader.int().map(|int| slot.set(int)),
+                Place::Float(slot) => from.reader.float().map(|float| slot.set(float)),
+                Place::String(slot) => from.text().map(|text| slot.set(text)),
+                Place::Pointer(slot) => from.source().and_then(|source| slot.thaw(source)),
+                // The slot has another type than the stored value, or there is no slot.
+                Place::Missing(ty) => from.convert(object, ty, self.slots[position]),
             };
             outcome.map_err(|fault| (position, fault))?;
         }
         Ok(())
     }
+}
+
+fn class_changed() -> Fault {
+    Fault::new("its class changed meanwhile")
 }

@@ -8,13 +8,12 @@
 
 mod attributes;
 mod clone;
-mod fields;
-mod handle;
-mod list;
+mod data;
 mod morph;
 mod native;
+#[allow(unsafe_code)]
+mod raw;
 
-pub use fields::{Boxed, Data, Field, FieldType, PointerOps, Reference};
-pub use handle::{FLAGS, MOVED, Pmc, READ_ONLY};
-pub use list::{Element, List, MAX_LIST_LENGTH};
-pub use native::{Behaviour, Native, NativeType, Ref};
+pub use data::Data;
+pub use native::{Behaviour, NativeType};
+pub use raw::*;

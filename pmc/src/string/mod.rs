@@ -1,11 +1,13 @@
 //! Immutable strings.
 
 mod bytes;
+#[allow(unsafe_code)]
 mod cell;
 mod chars;
 mod classes;
 mod edit;
 mod encoding;
+mod hash;
 pub mod number;
 mod search;
 mod sprintf;
@@ -52,7 +54,7 @@ impl Runtime {
     fn intern_chars(&self, chars: Chars, encoding: Encoding) -> Str {
         let widen = |hash: u32| u64::from(hash) * 0x1_0000_0001;
         let mut interned = self.interned.borrow_mut();
-        let hash = widen(cell::hash_chars(chars));
+        let hash = widen(hash::hash_chars(chars));
         let entry =
             interned.entry(hash, |known| known.chars() == chars, |known| widen(known.hash_code()));
         let make = || {

@@ -7,15 +7,14 @@
 
 mod short;
 
+use super::hash::{hash_chars, hash_short};
 use super::{Chars, Encoding};
 use crate::heap::{RawCell, Trace, Tracer, record_header};
 use crate::{ErrorKind, Res, Runtime};
-use short::SHORT;
+pub(super) use short::SHORT;
 use std::cell::Cell;
-use std::hash::BuildHasher;
 use std::ops::Range;
 use std::ptr::null;
-use std::sync::LazyLock;
 
 /// The most characters that a string can have.
 pub const MAX_STRING_LENGTH: usize = i32::MAX as usize;
@@ -417,38 +416,6 @@ impl Str {
 fn allocate(rt: &Runtime, len: usize, bytes: usize) -> Res<RawCell> {
     let cell = if len <= MAX_STRING_LENGTH { rt.heap.try_alloc(bytes) } else { None };
     cell.ok_or_else(|| rt.error(ErrorKind::AllocationError, "string too long"))
-}
-
-static SEED: LazyLock<foldhash::fast::RandomState> = LazyLock::new(Default::default);
-
-#[inline(always)]
-fn finish(hash: u64) -> u32 {
-    ((hash ^ hash >> 32) as u32).max(1)
-}
-
-#[inline(always)]
-fn hash_short(bytes: u128, len: usize) -> u32 {
-    finish(SEED.hash_one(bytes ^ (len as u128) << 120))
-}
-
-/// Equal characters give an equal hash, at either width. Never 0.
-pub(crate) fn hash_chars(chars: Chars) -> u32 {
-    let of_bytes = |bytes: &[u8]| {
-        if bytes.len() <= SHORT {
-            return hash_short(
-                bytes.iter().rev().fold(0, |short, &byte| short << 8 | u128::from(byte)),
-                bytes.len(),
-            );
-        }
-        let mut hasher = SEED.build_hasher();
-        std::hash::Hasher::write(&mut hasher, bytes);
-        finish(std::hash::Hasher::finish(&hasher))
-    };
-    match chars {
-        Chars::Narrow(bytes) => of_bytes(bytes),
-        Chars::Wide(codes) if chars.needs_wide() => finish(SEED.hash_one(codes)),
-        Chars::Wide(codes) => of_bytes(&codes.iter().map(|&code| code as u8).collect::<Vec<_>>()),
-    }
 }
 
 impl Runtime {

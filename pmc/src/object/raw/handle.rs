@@ -1,13 +1,14 @@
-//! [`Pmc`]: the pointer to an object, and all raw access to its words.
+//! [`Pmc`]: the pointer to an object, and its class word.
 
-use crate::class::{AttributeType, Class, Slot};
+use crate::class::Class;
 use crate::heap::{self, RawCell, Trace, Tracer};
-use crate::{Runtime, Str, Value};
+use crate::{Runtime, Value};
+use hashbrown::HashMap;
 use std::ptr::null_mut;
 
 /// The slots are in the cell that the first slot points at.
 pub const MOVED: usize = 1;
-const HAS_PROPERTIES: usize = 2;
+pub(super) const HAS_PROPERTIES: usize = 2;
 pub const READ_ONLY: usize = 4;
 /// It is on the collector's list of objects to finalise, whatever its class needs.
 const LISTED: usize = 8;
@@ -119,12 +120,23 @@ impl Pmc {
 
     /// The Hash of its properties, or null.
     pub fn properties(self) -> Pmc {
-        if self.class_word() & HAS_PROPERTIES == 0 {
-            return Pmc::NULL;
+        self.with_property_table(|table| table.get(&self).copied()).flatten().unwrap_or_default()
+    }
+
+    /// Applies `action` to the heap's table of properties, if this object is in it.
+    fn with_property_table<R>(self, action: impl FnOnce(&mut HashMap<Pmc, Pmc>) -> R) -> Option<R> {
+        // SAFETY: an object with a flag is not null, and its block is there until it is finalised.
+        let table = || unsafe { heap::heap_of(self.0) }.properties();
+        (self.class_word() & HAS_PROPERTIES != 0).then(|| action(&mut table().borrow_mut()))
+    }
+
+    /// Call after storing a reference in its own cell, or in something that is traced with that.
+    #[inline(always)]
+    pub(crate) fn write_barrier(self) {
+        if !self.is_null() {
+            // SAFETY: it is an allocated cell.
+            unsafe { heap::write_barrier(self.0) }
         }
-        // SAFETY: it is an allocated cell.
-        let table = unsafe { heap::heap_of(self.0) }.properties();
-        table.borrow().get(&self).copied().unwrap_or_default()
     }
 
     /// Replaces the Hash of its properties; null removes it.
@@ -138,8 +150,7 @@ impl Pmc {
             }
             self.set_flag(LISTED, true);
             rt.heap.properties().borrow_mut().insert(self, properties);
-            // SAFETY: it is an allocated cell.
-            unsafe { heap::write_barrier(self.0) };
+            self.write_barrier();
         }
         self.set_flag(HAS_PROPERTIES, !properties.is_null());
     }
@@ -149,11 +160,17 @@ impl Pmc {
         word & LISTED != 0 || word & MOVED == 0 && class.layout().needs_drop
     }
 
-    /// The cell that holds the slots. The object is not null.
+    /// The cell that holds the slots.
     #[inline(always)]
-    pub(crate) fn storage(self) -> RawCell {
+    pub(super) fn storage(self) -> RawCell {
         // SAFETY: the first slot of a moved object points at its slots' cell.
         if self.class_word() & MOVED == 0 { self.0 } else { unsafe { *self.0.add(1) as RawCell } }
+    }
+
+    /// That cell as an object, which no program may see.
+    #[inline(always)]
+    pub(super) fn holder(self) -> Pmc {
+        Pmc(self.storage())
     }
 
     /// A copy of the class's skeleton, in an ordinary cell.
@@ -186,7 +203,7 @@ impl Pmc {
 
     /// A copy of an instance of `class`, if copying its words is all that takes.
     #[inline(always)]
-    pub(super) fn bitwise_copy(self, rt: &Runtime, class: Class) -> Option<Pmc> {
+    pub(in crate::object) fn bitwise_copy(self, rt: &Runtime, class: Class) -> Option<Pmc> {
         let layout =
             Some(class.layout()).filter(|layout| layout.copies_bitwise && !layout.is_metaclass)?;
         let copy = rt.heap.alloc(layout.size());
@@ -203,7 +220,7 @@ impl Pmc {
     /// # Safety
     /// `class` has one slot, of the type that `bits` holds.
     #[inline(always)]
-    pub(crate) unsafe fn with_one_slot(rt: &Runtime, class: Class, bits: usize) -> Pmc {
+    pub(super) unsafe fn with_one_slot(rt: &Runtime, class: Class, bits: usize) -> Pmc {
         let cell = rt.heap.alloc(2 * size_of::<usize>());
         // SAFETY: the cell is new and two words long.
         unsafe { cell.cast::<[usize; 2]>().write([class.word(), bits]) };
@@ -247,140 +264,8 @@ impl Pmc {
         }
     }
 
-    /// The address of `slot`, if that belongs to the object's present layout.
-    #[inline]
-    fn address_of(self, slot: &Slot) -> Option<*mut usize> {
-        let types = &self.class()?.layout().tables.index_to_type;
-        let matches = *types.get(slot.index)? == Some(slot.attribute.ty);
-        matches.then(|| self.storage().wrapping_add(1 + slot.index))
-    }
-
-    /// Reads a slot of its layout, private or not. A pointer reads as null.
-    #[inline]
-    pub fn read_slot(self, slot: &Slot) -> Value {
-        let Some(address) = self.address_of(slot) else { return Value::NULL };
-        // SAFETY: the slot is in the object and of this type.
-        unsafe {
-            match slot.attribute.ty {
-                AttributeType::Int => Value::Int(*address.cast()),
-                AttributeType::Float => Value::Num(*address.cast()),
-                AttributeType::String => Value::Str(*address.cast::<Str>()),
-                AttributeType::Pmc => Value::Pmc(*address.cast()),
-                AttributeType::Pointer => Value::NULL,
-            }
-        }
-    }
-
-    /// Writes a slot of its layout, private or not. Returns false, having done nothing, unless
-    /// the value has the slot's type and no unsafe code trusts the slot.
-    #[inline]
-    pub fn write_slot(self, slot: &Slot, value: Value) -> bool {
-        let Some(address) = self.address_of(slot) else { return false };
-        if slot.attribute.ty != value.kind().into() || slot.attribute.flags.trusted {
-            return false;
-        }
-        // SAFETY: the slot is in the object and of the value's type.
-        unsafe {
-            *address = value.to_bits() as usize;
-            heap::write_barrier(self.storage());
-        }
-        true
-    }
-
-    /// Copies `count` slots from `from` in `source` to `to` in this object, duplicating what
-    /// pointer attributes own. Does nothing unless both stretches have the same attributes.
-    pub(super) fn copy_slots(
-        self,
-        rt: &Runtime,
-        to: usize,
-        source: Pmc,
-        from: usize,
-        count: usize,
-    ) {
-        let (Some(class), Some(source_class)) = (self.class(), source.class()) else { return };
-        let targets = class.layout().slots.iter().skip(to);
-        let origins = source_class.layout().slots.iter().skip(from);
-        for (target, origin) in targets.zip(origins).take(count) {
-            let attribute = &target.attribute;
-            if attribute.flags.fresh || !attribute.is_same_as(&origin.attribute) {
-                continue;
-            }
-            // SAFETY: the slots are in their objects and come from one declaration. The
-            // trusted slots that follow a pointer are written by its `duplicate`.
-            unsafe {
-                let to = self.storage().add(1 + target.index);
-                let from = source.storage().add(1 + origin.index);
-                match attribute.pointer {
-                    Some(ops) => (ops.duplicate)(rt, from, to),
-                    None if attribute.flags.trusted => {}
-                    None => *to = *from,
-                }
-            }
-        }
-        // SAFETY: the storage is an allocated cell.
-        unsafe { heap::write_barrier(self.storage()) };
-    }
-
-    /// Shows `visit` each reference that a deep clone replaces.
-    pub(super) fn visit_owned(self, visit: &mut dyn FnMut(&mut Pmc)) {
-        let Some(class) = self.class() else { return };
-        for slot in class.layout().slots.iter().filter(|slot| !slot.attribute.flags.shared) {
-            // SAFETY: the slot is in the object, and of the type that it is used as.
-            unsafe {
-                let address = self.storage().add(1 + slot.index);
-                match slot.attribute.pointer {
-                    Some(ops) => (ops.visit_owned)(address, visit),
-                    None if slot.attribute.ty == AttributeType::Pmc => visit(&mut *address.cast()),
-                    None => {}
-                }
-            }
-        }
-        // SAFETY: the storage is an allocated cell.
-        unsafe { heap::write_barrier(self.storage()) };
-    }
-
-    /// The generic mark.
-    #[inline(always)]
-    pub(crate) fn trace_slots(self, tracer: &mut Tracer) {
-        let word = self.class_word();
-        if word & (HAS_PROPERTIES | MOVED) != 0 {
-            self.properties().trace(tracer);
-            if let Some(class) = self.as_class() {
-                class.trace_members(tracer);
-            }
-            if word & MOVED != 0 {
-                return Pmc(self.storage()).trace(tracer);
-            }
-        }
-        let Some(class) = self.class() else { return };
-        let layout = class.layout();
-        // SAFETY: the tables describe this object's slots.
-        unsafe {
-            for &index in &layout.tables.mark_walk {
-                tracer.mark(*self.0.add(1 + index) as RawCell);
-            }
-            for &(index, ops) in &layout.pointers {
-                (ops.trace)(self.0.add(1 + index), tracer);
-            }
-        }
-    }
-
-    /// Drops what its inline pointer attributes own. Moved slots are finalised in their own cell.
-    fn drop_pointers(self) {
-        let Some(class) = self.class().filter(|_| self.class_word() & MOVED == 0) else { return };
-        for &(index, ops) in &class.layout().pointers {
-            if let Some(drop) = ops.drop {
-                // SAFETY: the slot is this object's, and dropping leaves it null.
-                unsafe { drop(self.0.add(1 + index)) };
-            }
-        }
-    }
-
     pub(crate) fn finalize(self) {
-        if self.class_word() & HAS_PROPERTIES != 0 {
-            // SAFETY: the cell's block is still there.
-            unsafe { heap::heap_of(self.0) }.properties().borrow_mut().remove(&self);
-        }
+        self.with_property_table(|table| table.remove(&self));
         self.drop_pointers();
     }
 }

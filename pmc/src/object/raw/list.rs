@@ -1,9 +1,10 @@
 //! [`List`]: the growable sequence inside every array type.
 
-use super::fields::{FieldType, PointerOps};
+use super::FieldType;
+use super::pointer::{PointerField, PointerOps};
 use crate::class::{Attribute, AttributeFlags, AttributeType};
-use crate::heap::{self, RawCell, record_header};
-use crate::image::{Fault, Outcome, Stored};
+use crate::heap::{self, RawCell, Tracer, record_header};
+use crate::image::{Fault, Outcome, Sink, Source, Stored};
 use crate::{ErrorKind, Pmc, Res, Runtime, Str};
 use std::cell::Cell;
 use std::ops::Range;
@@ -57,32 +58,6 @@ impl<E: Element> List<E> {
     pub const FIRST_OFFSET: usize = std::mem::offset_of!(Self, first);
     pub const LEN_OFFSET: usize = std::mem::offset_of!(Self, len);
 
-    const OPS: &'static PointerOps = &PointerOps {
-        // SAFETY: the slot holds the buffer or null.
-        trace: |slot, tracer| unsafe { tracer.mark(*slot as RawCell) },
-        duplicate: |rt, from, to| {
-            // SAFETY: both slots start a `List<E>`.
-            let (from, to) = unsafe { (&*from.cast::<Self>(), &*to.cast::<Self>()) };
-            if !from.is_empty() {
-                let buffer = rt.heap.alloc(Self::buffer_bytes(from.len()));
-                to.adopt(buffer, from.len(), 0, from.first.get(), from.len());
-            }
-        },
-        visit_owned: |_, _| {},
-        freeze: |slot, to| {
-            // SAFETY: the slot starts a `List<E>`, which nothing changes while it is written.
-            to.elements(unsafe { (*slot.cast::<Self>()).as_raw_slice().as_ref() })
-        },
-        thaw: |slot, from| {
-            let (rt, len) = (from.runtime(), from.len());
-            // SAFETY: the slot starts a `List<E>`, which nothing else uses while it is filled.
-            from.elements_into(|| unsafe {
-                (*slot.cast::<Self>()).start_with(rt, len).map(|mut all| all.as_mut())
-            })
-        },
-        drop: None,
-    };
-
     #[inline(always)]
     pub fn len(&self) -> usize {
         self.len.get()
@@ -93,10 +68,16 @@ impl<E: Element> List<E> {
         self.len() == 0
     }
 
+    /// Applies `action` to an element, if the index is in bounds. It runs no barrier.
+    #[inline(always)]
+    fn with_element<R>(&self, index: usize, action: impl FnOnce(&Cell<E>) -> R) -> Option<R> {
+        // SAFETY: the index is in bounds.
+        (index < self.len()).then(|| action(unsafe { &*self.first.get().add(index).cast() }))
+    }
+
     #[inline(always)]
     pub fn get(&self, index: usize) -> Option<E> {
-        // SAFETY: the index is in bounds.
-        (index < self.len()).then(|| unsafe { *self.first.get().add(index) })
+        self.with_element(index, Cell::get)
     }
 
     /// Returns false, having done nothing, if the index is out of bounds.
@@ -148,16 +129,17 @@ impl<E: Element> List<E> {
     #[inline]
     pub fn pop(&self) -> Option<E> {
         let last = self.len().checked_sub(1)?;
+        let element = self.with_element(last, Cell::take);
         self.len.set(last);
-        // SAFETY: it was the last element.
-        Some(unsafe { self.first.get().add(last).replace(E::default()) })
+        element
     }
 
     #[inline]
     pub fn shift(&self) -> Option<E> {
-        self.len.set(self.len().checked_sub(1)?);
-        // SAFETY: it was the first element.
-        Some(unsafe { self.first.replace(self.first.get().add(1)).replace(E::default()) })
+        let element = self.with_element(0, Cell::take)?;
+        self.first.set(self.first.get().wrapping_add(1));
+        self.len.set(self.len() - 1);
+        Some(element)
     }
 
     /// New elements are zero or null.
@@ -273,6 +255,31 @@ impl<E: Element> List<E> {
     }
 }
 
+impl<E: Element> PointerField for List<E> {
+    fn trace(&self, tracer: &mut Tracer) {
+        // SAFETY: the buffer is a cell or null.
+        unsafe { tracer.mark(self.buffer.get()) }
+    }
+
+    fn duplicate(&self, rt: &Runtime, into: &Self) {
+        if !self.is_empty() {
+            let buffer = rt.heap.alloc(Self::buffer_bytes(self.len()));
+            into.adopt(buffer, self.len(), 0, self.first.get(), self.len());
+        }
+    }
+
+    fn freeze(&self, to: Sink) -> Outcome<()> {
+        // SAFETY: nothing changes the list while it is written.
+        to.elements(unsafe { self.as_raw_slice().as_ref() })
+    }
+
+    fn thaw(&self, from: Source) -> Outcome<()> {
+        let (rt, len) = (from.runtime(), from.len());
+        // SAFETY: the buffer is new, and nothing else uses the list while it is filled.
+        from.elements_into(|| self.start_with(rt, len).map(|mut all| unsafe { all.as_mut() }))
+    }
+}
+
 // SAFETY: a pointer slot and two trusted int slots, all zero when it is empty.
 unsafe impl<E: Element> FieldType for List<E> {
     const SLOTS: usize = 3;
@@ -283,6 +290,6 @@ unsafe impl<E: Element> FieldType for List<E> {
             ..Attribute::new(rt.intern(name), AttributeType::Int)
         };
         let (first, size) = (trusted("first", true), trusted("size", false));
-        into.extend([attribute.into_pointer(Self::OPS), first, size]);
+        into.extend([attribute.into_pointer(PointerOps::of::<Self>()), first, size]);
     }
 }
