@@ -17,6 +17,15 @@ fn is_large(size: usize) -> bool {
     size > LARGEST_SMALL && size / BLOCK_SIZE != CHUNK_SIZE / BLOCK_SIZE
 }
 
+/// Rust would abort at a refusal that the caller cannot deal with, and lose buffered output.
+#[inline(always)]
+fn checked(block: *mut u8) -> *mut u8 {
+    if block.is_null() {
+        pmc::heap::allocation_refused();
+    }
+    block
+}
+
 macro_rules! by_size {
     ($size:expr, $($call:tt)*) => {
         if is_large($size) { System.$($call)* } else { MiMalloc.$($call)* }
@@ -28,13 +37,13 @@ unsafe impl GlobalAlloc for Allocator {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         // SAFETY: as for the caller.
-        unsafe { by_size!(layout.size(), alloc(layout)) }
+        checked(unsafe { by_size!(layout.size(), alloc(layout)) })
     }
 
     #[inline]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         // SAFETY: as for the caller.
-        unsafe { by_size!(layout.size(), alloc_zeroed(layout)) }
+        checked(unsafe { by_size!(layout.size(), alloc_zeroed(layout)) })
     }
 
     #[inline]
@@ -48,7 +57,7 @@ unsafe impl GlobalAlloc for Allocator {
         // both blocks hold.
         unsafe {
             if is_large(size) == is_large(layout.size()) {
-                return by_size!(size, realloc(block, layout, size));
+                return checked(by_size!(size, realloc(block, layout, size)));
             }
             let moved = self.alloc(Layout::from_size_align_unchecked(size, layout.align()));
             if !moved.is_null() {

@@ -3,9 +3,9 @@
 //! Each entry has a serial number, which rises in order of insertion. An iterator holds those
 //! rather than positions, so it stays right however the table changes.
 
-use crate::heap::{Trace, Tracer};
+use crate::heap::{Trace, Tracer, fallibly, out_of_memory};
 use crate::image::{Fault, Outcome, Sink, Source};
-use crate::{Data, Pmc, Runtime, Str, Value};
+use crate::{Data, ErrorKind, Pmc, Res, Runtime, Str, Value};
 use hashbrown::HashTable;
 use smallvec::SmallVec;
 use std::ops::Range;
@@ -119,7 +119,7 @@ impl<K, V> Default for Table<K, V> {
 
 /// hashbrown takes its tag from the top bits and its bucket from the bottom ones.
 #[inline(always)]
-fn widen(hash: u32) -> u64 {
+pub(crate) fn widen(hash: u32) -> u64 {
     u64::from(hash) * 0x1_0000_0001
 }
 
@@ -186,29 +186,62 @@ impl<K: TableKey, V> Table<K, V> {
         match self.position(&key, hash) {
             Some(at) => Some(std::mem::replace(&mut self.entries[at].value, value)),
             None => {
+                if self.is_full() && self.make_room().is_none() {
+                    out_of_memory();
+                }
                 self.append(hash, key, value);
                 None
             }
         }
     }
 
-    /// Inserts, and counts any growth towards the next collection.
+    /// Inserts into a table whose size the program chooses. Growth counts towards the next
+    /// collection, and is an error if the system refuses it.
     #[inline]
-    pub fn insert_counted(&mut self, rt: &Runtime, key: K, value: V) {
+    pub fn try_insert(&mut self, rt: &Runtime, key: K, value: V) -> Res<()> {
         let hash = key.hash32();
         if let Some(at) = self.position(&key, hash) {
             self.entries[at].value = value;
-            return;
+            return Ok(());
         }
         let before = self.buffer_size();
+        if self.is_full() && self.make_room().is_none() {
+            return Err(rt.error(ErrorKind::AllocationError, "hash too large"));
+        }
         self.append(hash, key, value);
         rt.heap.note_external(self.buffer_size().saturating_sub(before));
+        Ok(())
     }
 
-    fn append(&mut self, hash: u32, key: K, value: V) {
+    #[inline(always)]
+    fn is_full(&self) -> bool {
+        self.entries.len() == self.entries.capacity() || self.index_is_full()
+    }
+
+    #[inline(always)]
+    fn index_is_full(&self) -> bool {
+        self.entries.len() > SMALL && self.index.len() == self.index.capacity()
+    }
+
+    /// Makes room for one more entry, unless the system refuses.
+    #[inline(never)]
+    fn make_room(&mut self) -> Option<()> {
         if self.entries.len() == self.entries.capacity() && self.len * 2 < self.entries.len() {
             self.compact();
         }
+        fallibly(|| self.entries.try_reserve(1)).ok()?;
+        if self.index_is_full() {
+            // Growing the index itself would visit the entries in no order, and miss the cache
+            // for each. A new one is filled from the first entry to the last.
+            let mut index = HashTable::new();
+            fallibly(|| index.try_reserve(self.len * 2, |_| 0)).ok()?;
+            self.index = index;
+            self.index_from(0);
+        }
+        Some(())
+    }
+
+    fn append(&mut self, hash: u32, key: K, value: V) {
         if self.next_serial == DELETED - 1 {
             self.renumber();
         }
@@ -361,7 +394,7 @@ impl<K: TableKey + Trace, V: Trace> Trace for Table<K, V> {
 }
 
 /// Cloning the owner clones the values, unless the attribute is flagged `shared`.
-impl<K: TableKey + Trace + Clone + 'static> Data for Table<K, crate::Pmc> {
+impl<K: TableKey + Trace + Clone + 'static> Data for Table<K, Pmc> {
     fn trace(&self, tracer: &mut Tracer) {
         Trace::trace(self, tracer);
     }
@@ -371,7 +404,7 @@ impl<K: TableKey + Trace + Clone + 'static> Data for Table<K, crate::Pmc> {
         self.clone()
     }
 
-    fn visit_owned(&mut self, visit: &mut dyn FnMut(&mut crate::Pmc)) {
+    fn visit_owned(&mut self, visit: &mut dyn FnMut(&mut Pmc)) {
         self.values_mut().for_each(visit);
     }
 

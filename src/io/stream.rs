@@ -195,7 +195,7 @@ fn read_more(file: &mut File, input: &mut Vec<u8>) -> io::Result<bool> {
     if start > pmc::string::MAX_STRING_LENGTH {
         return Err(io::ErrorKind::OutOfMemory.into());
     }
-    input.try_reserve(BUFFER_SIZE)?;
+    pmc::heap::fallibly(|| input.try_reserve(BUFFER_SIZE))?;
     input.resize(start + BUFFER_SIZE, 0);
     let outcome = loop {
         match file.read(&mut input[start..]) {

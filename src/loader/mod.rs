@@ -69,10 +69,10 @@ impl Vm {
     /// The contents of a file, or of standard input for `-`.
     pub(crate) fn read_source(&self, path: &Path) -> Res<Source> {
         let mut input = Vec::new();
-        let bytes = match path == "-" {
+        let bytes = pmc::heap::fallibly(|| match path == "-" {
             true => io::stdin().read_to_end(&mut input).map(|_| input),
             false => std::fs::read(path),
-        };
+        });
         let failed = |error| self.error(ErrorKind::ExternalError, unreadable(path, &error));
         Ok(Source::new(path.display().to_string(), bytes.map_err(failed)?))
     }

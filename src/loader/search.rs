@@ -93,7 +93,7 @@ impl SearchPath {
             return Ok(text.map(|text| Source { path, bytes: text.as_bytes().into() }));
         }
         let path = Path::new(if folder == "./" { "" } else { folder }).join(name);
-        match std::fs::read(&path) {
+        match pmc::heap::fallibly(|| std::fs::read(&path)) {
             Ok(bytes) => Ok(Some(Source::new(path.display().to_string(), bytes))),
             Err(error) if error.kind() != io::ErrorKind::PermissionDenied && !path.is_file() => {
                 Ok(None)

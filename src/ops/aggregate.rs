@@ -36,8 +36,7 @@ pub fn set_keyed(vm: &Vm, aggregate: Pmc, key: Value, value: Value) -> Res<()> {
     match by_name(vm, aggregate, key) {
         Some((hash, name)) if value.kind() != Kind::Str => {
             let value = value.to_pmc(vm)?;
-            hash.insert(vm, name, value);
-            Ok(())
+            hash.try_insert(vm, name, value)
         }
         _ => aggregate.set_keyed(vm, key, value),
     }

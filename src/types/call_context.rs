@@ -224,7 +224,7 @@ impl CallContext {
         let arguments = &mut *this.arguments.borrow_mut();
         let count = arguments.positional.len();
         match place {
-            Place::Name(name) => arguments.named.insert_counted(rt, name, value),
+            Place::Name(name) => arguments.named.try_insert(rt, name, value)?,
             Place::Position(index) if index > count + MAX_GAP => {
                 return Err(rt.error(ErrorKind::OutOfBounds, "index out of bounds"));
             }

@@ -99,3 +99,26 @@ fn output_survives_the_end_of_memory() {
         $S1 = repeat $S0, 2; $P1 = $S1; goto again";
     assert_eq!(outcome_in("ulimit -v 300000; run --no-jit; echo \" $?\"", statements), "kept 1\n");
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_hash_that_the_system_refuses_is_an_exception() {
+    // With ints for keys and one value for all, nothing but the table grows.
+    let statements = "$P0 = new 'Hash'; $P0.'set_key_type'(0); $P1 = box 1; \
+        again:; $P0[$I0] = $P1; inc $I0; goto again";
+    assert_eq!(outcome_in("ulimit -v 200000; run --no-jit", statements), "hash too large");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn output_survives_the_refusal_of_any_buffer() {
+    for hoard in [
+        "$P0 = new 'CallContext'; again:; $I0 += 1000000; $P0[$I0] = 1",
+        "$P0 = new 'BigInt'; $P0 = 2; $P0 = $P0.'pow'(10000000); $P1 = new 'ResizablePMCArray'; \
+         again:; $P2 = clone $P0; push $P1, $P2",
+    ] {
+        let statements = format!("print 'kept'; {hoard}; goto again");
+        let printed = outcome_in("ulimit -v 300000; run --no-jit; echo \" $?\"", &statements);
+        assert_eq!(printed, "kept 1\n", "{hoard}");
+    }
+}

@@ -16,12 +16,16 @@ mod block;
 mod collect;
 mod mark;
 mod owner;
+#[deny(unsafe_code)]
+mod refusal;
 mod stack;
 
 pub use block::{BLOCK_SIZE, GRANULE, OLD};
 pub use collect::Statistics;
 pub use mark::{Trace, Tracer};
 pub(crate) use owner::Promises;
+pub(crate) use refusal::out_of_memory;
+pub use refusal::{allocation_refused, fallibly, on_exhaustion};
 pub use stack::Pins;
 
 use block::{Block, FIRST_CELL, REMEMBERED};
@@ -232,7 +236,7 @@ impl Blocks {
     fn reserve(&mut self, bytes: usize) -> Option<*mut u8> {
         let layout = Layout::from_size_align(bytes.checked_add(READ_SLACK)?, BLOCK_SIZE).ok()?;
         // SAFETY: the size is not zero.
-        let start = unsafe { alloc::alloc(layout) };
+        let start = fallibly(|| unsafe { alloc::alloc(layout) });
         (!start.is_null()).then(|| {
             self.regions.insert(start as usize, bytes);
             start
@@ -316,25 +320,6 @@ impl Drop for Heap {
             blocks.release(start);
         }
     }
-}
-
-thread_local! {
-    static LAST_ACT: Cell<Option<Box<dyn FnOnce()>>> = const { Cell::new(None) };
-}
-
-/// Has `act` run if the system refuses this thread's heap a small cell, which ends the process.
-/// It runs in the middle of an allocation, so it must not use the heap.
-pub fn on_exhaustion(act: impl FnOnce() + 'static) {
-    LAST_ACT.set(Some(Box::new(act)));
-}
-
-#[cold]
-fn out_of_memory() -> ! {
-    if let Some(act) = LAST_ACT.take() {
-        act();
-    }
-    eprintln!("corella: out of memory");
-    std::process::exit(1)
 }
 
 /// Records that a reference was, or is about to be, stored in `cell`.

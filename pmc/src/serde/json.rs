@@ -1,6 +1,7 @@
 //! JSON text to a graph and back.
 
 use super::{Error, Graph, Seed};
+use crate::heap::fallibly;
 use crate::string::MAX_STRING_LENGTH;
 use crate::{Pmc, Runtime};
 use serde::de::DeserializeSeed;
@@ -28,7 +29,10 @@ impl Write for Bounded {
 
     #[inline]
     fn write_all(&mut self, more: &[u8]) -> io::Result<()> {
-        if self.bytes.len() + more.len() > self.limit || self.bytes.try_reserve(more.len()).is_err()
+        let needed = self.bytes.len() + more.len();
+        if needed > self.limit
+            || needed > self.bytes.capacity()
+                && fallibly(|| self.bytes.try_reserve(more.len())).is_err()
         {
             return Err(io::Error::other("string too long"));
         }

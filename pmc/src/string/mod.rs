@@ -19,6 +19,7 @@ pub use encoding::Encoding;
 pub use unicode::Case;
 
 use crate::Runtime;
+use crate::table::widen;
 use std::fmt::{self, Write};
 
 impl Str {
@@ -52,7 +53,6 @@ impl Runtime {
     }
 
     fn intern_chars(&self, chars: Chars, encoding: Encoding) -> Str {
-        let widen = |hash: u32| u64::from(hash) * 0x1_0000_0001;
         let mut interned = self.interned.borrow_mut();
         let hash = widen(hash::hash_chars(chars));
         let entry =

@@ -46,7 +46,7 @@ enum Place {
 
 #[pmc_impl]
 impl Hash {
-    /// Whether it maps strings to PMCs, so that [`Hash::get`] and [`Hash::insert`] do all that
+    /// Whether it maps strings to PMCs, so that [`Hash::get`] and [`Hash::try_insert`] do all that
     /// keyed access does with a string that is not null.
     #[inline(always)]
     pub fn is_plain(&self) -> bool {
@@ -58,9 +58,15 @@ impl Hash {
         self.table.borrow().get(&key).copied()
     }
 
-    #[inline]
+    /// For a hash of modest size: if the system refuses to let it grow, the process ends.
     pub fn insert(&self, rt: &Runtime, key: Str, value: Pmc) {
-        self.table.borrow_mut().insert_counted(rt, key, value);
+        self.try_insert(rt, key, value).unwrap_or_else(|_| crate::heap::out_of_memory());
+    }
+
+    /// For a hash whose size the program chooses.
+    #[inline]
+    pub fn try_insert(&self, rt: &Runtime, key: Str, value: Pmc) -> Res<()> {
+        self.table.borrow_mut().try_insert(rt, key, value)
     }
 
     /// Returns whether the key was there.
@@ -324,10 +330,9 @@ impl Ref<Hash> {
             (ValueType::Pmc, _) => value.to_pmc(rt)?,
         };
         match self.place(rt, part)? {
-            Place::Name(name) => self.insert(rt, name, value),
-            Place::Typed(typing, key) => typing.table.borrow_mut().insert_counted(rt, key, value),
+            Place::Name(name) => self.try_insert(rt, name, value),
+            Place::Typed(typing, key) => typing.table.borrow_mut().try_insert(rt, key, value),
         }
-        Ok(())
     }
 
     fn discard(self, rt: &Runtime, part: Value) -> Res<()> {

@@ -36,12 +36,11 @@ impl OrderedHash {
     }
 
     /// Adds an entry that has no name of its own, under the first free number from `number` on.
-    fn append(&self, rt: &Runtime, number: i64, value: Pmc) {
+    fn append(&self, rt: &Runtime, number: i64, value: Pmc) -> Res<()> {
         let mut table = self.table.borrow_mut();
         let mut names = (0..).map(|step| format_int(rt, number.wrapping_add(step)));
-        if let Some(name) = names.find(|name| table.get(name).is_none()) {
-            table.insert_counted(rt, name, value);
-        }
+        let name = names.find(|name| table.get(name).is_none());
+        name.map_or(Ok(()), |name| table.try_insert(rt, name, value))
     }
 
     #[vtable]
@@ -79,13 +78,12 @@ impl OrderedHash {
         }
         let value = value.to_pmc(rt)?;
         match name {
-            Some(name) => this.table.borrow_mut().insert_counted(rt, name, value),
+            Some(name) => this.table.borrow_mut().try_insert(rt, name, value),
             None => {
                 let number = Key::split(key).0.to_int(rt)?;
-                this.append(rt, number, value);
+                this.append(rt, number, value)
             }
         }
-        Ok(())
     }
 
     #[vtable]
@@ -120,7 +118,6 @@ impl OrderedHash {
     #[vtable]
     fn push(this: Ref<Self>, rt: &Runtime, value: Value) -> Res<()> {
         let value = value.to_pmc(rt)?;
-        this.append(rt, Self::elements(this, rt), value);
-        Ok(())
+        this.append(rt, Self::elements(this, rt), value)
     }
 }
