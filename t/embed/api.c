@@ -87,6 +87,38 @@ static void failures_of_programs(void) {
     SAYS("nothing given");
 }
 
+static CorellaStatus minus_one(CorellaVm from, void *context, const CorellaValue *args, size_t count,
+                               CorellaValue *result) {
+    (void)from, (void)context, (void)args, (void)count, (void)result;
+    return (CorellaStatus)-1;
+}
+
+static void any_status_but_ok_is_a_failure(void) {
+    OK(corella_define_function(vm, "odd", minus_one, NULL));
+    assert(corella_run(vm, compiled(".sub main\nodd()\n.end"), NULL, 0) == CORELLA_ERROR);
+    SAYS("A C function failed");
+}
+
+static void results_may_overwrite_arguments(void) {
+    CorellaValue swap, values[3] = {{.kind = CORELLA_INT, .integer = 1},
+                                    {.kind = CORELLA_INT, .integer = 2},
+                                    {.kind = CORELLA_INT}};
+    OK(corella_load(vm, compiled(".sub swap\n.param int a\n.param int b\n.return (b, a)\n.end")));
+    OK(corella_global(vm, "swap", &swap));
+    OK(corella_call(vm, swap, values, 2, values, 3));
+    assert(values[0].integer == 2 && values[1].integer == 1 && values[2].kind == CORELLA_NULL);
+}
+
+static void releasing_a_vm_reports_lost_output(void) {
+    if (access("/dev/full", W_OK)) return;
+    CorellaVm full;
+    OK(corella_new_vm(&full));
+    OK(corella_load(full, compiled(".sub f :load\n$P0 = open '/dev/full', 'w'\nprint $P0, 1\n.end")));
+    assert(corella_release(full) == CORELLA_ERROR);
+    SAYS("No space left");
+    assert(corella_release(full) == CORELLA_BAD_HANDLE);
+}
+
 static void edits(void) {
     CorellaProgram program = compiled(".sub f\n.param int a :named('a') :optional\n"
                                       ".annotate 'line', 4\n.return (1)\n.end");
@@ -134,6 +166,9 @@ int main(void) {
     bad_handles_and_pointers();
     a_closed_pipe_does_not_end_the_host();
     failures_of_programs();
+    any_status_but_ok_is_a_failure();
+    results_may_overwrite_arguments();
+    releasing_a_vm_reports_lost_output();
     edits();
     OK(corella_release(vm));
     return 0;

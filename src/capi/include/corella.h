@@ -129,15 +129,6 @@ typedef struct {
   uint32_t line;
 } CorellaInstruction;
 
-typedef struct {
-  uint32_t operand_type;
-  // A register's: `CORELLA_INT`, `CORELLA_NUM`, `CORELLA_STRING` or `CORELLA_PMC`.
-  uint32_t kind;
-  int64_t integer;
-  double number;
-  uint32_t flags;
-} CorellaOperand;
-
 typedef CorellaHandle CorellaVm;
 
 // Bytes that last until `handle` is released. A NUL follows them, which `length` does not count.
@@ -173,6 +164,15 @@ typedef struct {
   uint32_t flags;
 } CorellaSub;
 
+typedef struct {
+  uint32_t operand_type;
+  // A register's: `CORELLA_INT`, `CORELLA_NUM`, `CORELLA_STRING` or `CORELLA_PMC`.
+  uint32_t kind;
+  int64_t integer;
+  double number;
+  uint32_t flags;
+} CorellaOperand;
+
 // `kind` says which field holds it. A string or a PMC is a handle. All zeros is null.
 typedef struct {
   uint32_t kind;
@@ -206,13 +206,13 @@ CorellaStatus corella_sub_set_graph(CorellaProgram program, uint32_t sub, Corell
 
 // Gives the blocks in the order of the code, which starts with the entry.
 CorellaStatus corella_graph_blocks(CorellaGraph graph,
-                                   uint32_t *blocks,
+                                   uint32_t * blocks,
                                    size_t capacity,
                                    size_t *count);
 
 // Gives the blocks that a handler, a continuation or a jump can enter.
 CorellaStatus corella_graph_address_taken(CorellaGraph graph,
-                                          uint32_t *blocks,
+                                          uint32_t * blocks,
                                           size_t capacity,
                                           size_t *count);
 
@@ -221,7 +221,7 @@ CorellaStatus corella_block_info(CorellaGraph graph, uint32_t block, CorellaBloc
 // Gives the blocks that a block branches or falls to.
 CorellaStatus corella_block_successors(CorellaGraph graph,
                                        uint32_t block,
-                                       uint32_t *blocks,
+                                       uint32_t * blocks,
                                        size_t capacity,
                                        size_t *count);
 
@@ -241,47 +241,48 @@ CorellaStatus corella_block_redirect(CorellaGraph graph, uint32_t from, uint32_t
 CorellaStatus corella_instruction_info(CorellaPlace place, CorellaInstruction *info);
 
 CorellaStatus corella_instruction_operands(CorellaPlace place,
-                                           CorellaOperand *operands,
+                                           CorellaOperand * operands,
                                            size_t capacity,
                                            size_t *count);
 
 // Gives the annotations in force: each key as a string operand, followed by its value.
 CorellaStatus corella_instruction_annotations(CorellaPlace place,
-                                              CorellaOperand *operands,
+                                              CorellaOperand * operands,
                                               size_t capacity,
                                               size_t *count);
 
 CorellaStatus corella_instruction_set_annotations(CorellaPlace place,
-                                                  const CorellaOperand *operands,
+                                                  const CorellaOperand * operands,
                                                   size_t count);
 
 // Inserts before `place`, which may be the block's end, the op of this name that the operands fit.
 CorellaStatus corella_instruction_insert(CorellaPlace place,
-                                         const char *name,
-                                         const CorellaOperand *operands,
+                                         const char * name,
+                                         const CorellaOperand * operands,
                                          size_t count);
 
 CorellaStatus corella_instruction_replace(CorellaPlace place,
-                                          const char *name,
-                                          const CorellaOperand *operands,
+                                          const char * name,
+                                          const CorellaOperand * operands,
                                           size_t count);
 
 CorellaStatus corella_instruction_remove(CorellaPlace place);
 
 // Lets go of a handle of any type. A VM flushes its files, and takes its values' handles with it.
+// If they cannot be written that is `CORELLA_ERROR`, and the VM is released all the same.
 CorellaStatus corella_release(CorellaHandle handle);
 
 // Compiles source or opens bytecode. The VM only finds the includes: any VM can run the program.
 CorellaStatus corella_compile(CorellaVm vm,
-                              const char *name,
-                              const void *contents,
+                              const char * name,
+                              const void * contents,
                               size_t length,
                               CorellaProgram *program);
 
-CorellaStatus corella_compile_file(CorellaVm vm, const char *path, CorellaProgram *program);
+CorellaStatus corella_compile_file(CorellaVm vm, const char * path, CorellaProgram *program);
 
 // Verifies a program and writes its bytecode. A failure leaves an old file as it was.
-CorellaStatus corella_program_write(CorellaProgram program, const char *path);
+CorellaStatus corella_program_write(CorellaProgram program, const char * path);
 
 // Verifies a program and gives its bytecode.
 CorellaStatus corella_program_bytecode(CorellaProgram program, CorellaBytes *bytecode);
@@ -296,7 +297,7 @@ CorellaStatus corella_program_string(CorellaProgram program, uint32_t string, Co
 
 // Gives the number of a string, which is added if it is new.
 CorellaStatus corella_program_add_string(CorellaProgram program,
-                                         const char *text,
+                                         const char * text,
                                          size_t length,
                                          uint32_t *string);
 
@@ -310,7 +311,7 @@ CorellaStatus corella_program_add_constant(CorellaProgram program,
                                            uint32_t *number);
 
 // Gives the first sub with this subid or else this name, or `CORELLA_NONE`.
-CorellaStatus corella_program_find_sub(CorellaProgram program, const char *name, uint32_t *sub);
+CorellaStatus corella_program_find_sub(CorellaProgram program, const char * name, uint32_t *sub);
 
 CorellaStatus corella_sub_info(CorellaProgram program, uint32_t sub, CorellaSub *info);
 
@@ -321,20 +322,20 @@ CorellaStatus corella_sub_set_info(CorellaProgram program, uint32_t sub, Corella
 CorellaStatus corella_sub_strings(CorellaProgram program,
                                   uint32_t sub,
                                   uint32_t which,
-                                  uint32_t *strings,
+                                  uint32_t * strings,
                                   size_t capacity,
                                   size_t *count);
 
 CorellaStatus corella_sub_set_strings(CorellaProgram program,
                                       uint32_t sub,
                                       uint32_t which,
-                                      const uint32_t *strings,
+                                      const uint32_t * strings,
                                       size_t count);
 
 // Gives the items of the list of parameters. To change them, replace the `get_params` instruction.
 CorellaStatus corella_sub_parameters(CorellaProgram program,
                                      uint32_t sub,
-                                     CorellaOperand *items,
+                                     CorellaOperand * items,
                                      size_t capacity,
                                      size_t *count);
 
@@ -351,16 +352,16 @@ const char *corella_last_error(void);
 int64_t corella_last_exit_status(void);
 
 // Sets the last error, for a `CorellaFunction` that is about to fail. Gives `CORELLA_ERROR`.
-CorellaStatus corella_fail(const char *message);
+CorellaStatus corella_fail(const char * message);
 
 // Makes a string from UTF-8.
-CorellaStatus corella_string(CorellaVm vm, const char *text, size_t length, CorellaValue *value);
+CorellaStatus corella_string(CorellaVm vm, const char * text, size_t length, CorellaValue *value);
 
 // Makes a binary string.
-CorellaStatus corella_binary(CorellaVm vm, const void *data, size_t length, CorellaValue *value);
+CorellaStatus corella_binary(CorellaVm vm, const void * data, size_t length, CorellaValue *value);
 
 // Makes an instance. A `;` separates the parts of a nested class's name.
-CorellaStatus corella_new_object(CorellaVm vm, const char *class_name, CorellaValue *object);
+CorellaStatus corella_new_object(CorellaVm vm, const char * class_name, CorellaValue *object);
 
 // Gives a second handle to a value, such as one that outlasts a `CorellaFunction`'s argument.
 CorellaStatus corella_retain(CorellaVm vm, CorellaValue value, CorellaValue *copy);
@@ -388,18 +389,18 @@ CorellaStatus corella_elements(CorellaVm vm, CorellaValue aggregate, int64_t *co
 
 CorellaStatus corella_attribute(CorellaVm vm,
                                 CorellaValue object,
-                                const char *name,
+                                const char * name,
                                 CorellaValue *value);
 
 CorellaStatus corella_set_attribute(CorellaVm vm,
                                     CorellaValue object,
-                                    const char *name,
+                                    const char * name,
                                     CorellaValue value);
 
 // Gives the image of everything that `value` leads to.
 CorellaStatus corella_freeze(CorellaVm vm, CorellaValue value, CorellaBytes *image);
 
-CorellaStatus corella_thaw(CorellaVm vm, const void *image, size_t length, CorellaValue *value);
+CorellaStatus corella_thaw(CorellaVm vm, const void * image, size_t length, CorellaValue *value);
 
 // Makes a VM, which belongs to this thread.
 CorellaStatus corella_new_vm(CorellaVm *vm);
@@ -411,10 +412,10 @@ CorellaStatus corella_set_heap_limit(CorellaVm vm, size_t bytes);
 CorellaStatus corella_set_stack_budget(CorellaVm vm, size_t bytes);
 
 // Makes `folder` the first place where includes, libraries and languages are looked for.
-CorellaStatus corella_search_first(CorellaVm vm, const char *folder);
+CorellaStatus corella_search_first(CorellaVm vm, const char * folder);
 
 // Sends standard output (`stream` 1) or standard error (2) to `writer` from now on.
-CorellaStatus corella_redirect(CorellaVm vm, uint32_t stream, CorellaWriter writer, void *context);
+CorellaStatus corella_redirect(CorellaVm vm, uint32_t stream, CorellaWriter writer, void * context);
 
 // Writes out what the program's open files have buffered.
 CorellaStatus corella_flush(CorellaVm vm);
@@ -425,13 +426,13 @@ CorellaStatus corella_load(CorellaVm vm, CorellaProgram program);
 // Runs a program's `:init` subs and then its main sub.
 CorellaStatus corella_run(CorellaVm vm,
                           CorellaProgram program,
-                          const char *const *arguments,
+                          const char *const * arguments,
                           size_t count);
 
 // Finds a sub or a variable. A `;` follows each namespace, as in `Geometry;origin`.
-CorellaStatus corella_global(CorellaVm vm, const char *path, CorellaValue *value);
+CorellaStatus corella_global(CorellaVm vm, const char * path, CorellaValue *value);
 
-CorellaStatus corella_set_global(CorellaVm vm, const char *path, CorellaValue value);
+CorellaStatus corella_set_global(CorellaVm vm, const char * path, CorellaValue value);
 
 // Gives the object behind the VM's latest exception or `exit`, or null.
 CorellaStatus corella_last_exception(CorellaVm vm, CorellaValue *exception);
@@ -439,24 +440,24 @@ CorellaStatus corella_last_exception(CorellaVm vm, CorellaValue *exception);
 // Calls a sub. Results past `result_count` are dropped, and missing ones are null.
 CorellaStatus corella_call(CorellaVm vm,
                            CorellaValue callable,
-                           const CorellaValue *args,
+                           const CorellaValue * args,
                            size_t count,
-                           CorellaValue *results,
+                           CorellaValue * results,
                            size_t result_count);
 
 CorellaStatus corella_call_method(CorellaVm vm,
                                   CorellaValue object,
-                                  const char *name,
-                                  const CorellaValue *args,
+                                  const char * name,
+                                  const CorellaValue * args,
                                   size_t count,
-                                  CorellaValue *results,
+                                  CorellaValue * results,
                                   size_t result_count);
 
 // Makes a sub of `function`, and stores it as a global.
 CorellaStatus corella_define_function(CorellaVm vm,
-                                      const char *path,
+                                      const char * path,
                                       CorellaFunction function,
-                                      void *context);
+                                      void * context);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -1,14 +1,16 @@
 //! A sub's code as a graph of blocks, each of which has a number.
 
 use crate::handles::{self, CorellaGraph, CorellaProgram, Held, hold};
-use crate::memory::*;
 use crate::operands::*;
+use crate::outputs::*;
+use crate::pointers::*;
 use crate::program::{CORELLA_NONE, optional, with_program};
 use crate::status::*;
 use corella::pir::cfg::{Block, BlockId, Graph, Step};
 use corella::pir::{Instruction, Operand, SubId};
 use std::cell::RefCell;
 use std::ffi::c_char;
+use std::mem::MaybeUninit;
 use std::rc::Rc;
 
 /// Where an instruction is.
@@ -73,7 +75,7 @@ fn numbers(blocks: impl IntoIterator<Item = BlockId>) -> Vec<u32> {
 pub extern "C" fn corella_sub_graph(
     program: CorellaProgram,
     sub: u32,
-    graph: Option<&mut CorellaGraph>,
+    graph: Option<&mut MaybeUninit<CorellaGraph>>,
 ) -> CorellaStatus {
     give(graph, || {
         let graph = with_program(program, |program| Ok(program.graph(SubId(sub))?))?;
@@ -95,35 +97,33 @@ pub extern "C" fn corella_sub_set_graph(
 
 /// Gives the blocks in the order of the code, which starts with the entry.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn corella_graph_blocks(
+pub extern "C" fn corella_graph_blocks(
     graph: CorellaGraph,
-    blocks: *mut u32,
-    capacity: usize,
-    count: Option<&mut usize>,
+    blocks: Room<u32>,
+    capacity: Count,
+    count: Option<&mut MaybeUninit<usize>>,
 ) -> CorellaStatus {
     let read = || Ok(numbers(handles::graph(graph)?.borrow().ids()));
-    // SAFETY: the header's rule for pointers.
-    unsafe { give_list((blocks, capacity, count), read) }
+    give_list((blocks, capacity, count), read)
 }
 
 /// Gives the blocks that a handler, a continuation or a jump can enter.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn corella_graph_address_taken(
+pub extern "C" fn corella_graph_address_taken(
     graph: CorellaGraph,
-    blocks: *mut u32,
-    capacity: usize,
-    count: Option<&mut usize>,
+    blocks: Room<u32>,
+    capacity: Count,
+    count: Option<&mut MaybeUninit<usize>>,
 ) -> CorellaStatus {
     let read = || Ok(numbers(handles::graph(graph)?.borrow().address_taken()));
-    // SAFETY: the header's rule for pointers.
-    unsafe { give_list((blocks, capacity, count), read) }
+    give_list((blocks, capacity, count), read)
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn corella_block_info(
     graph: CorellaGraph,
     block: u32,
-    info: Option<&mut CorellaBlock>,
+    info: Option<&mut MaybeUninit<CorellaBlock>>,
 ) -> CorellaStatus {
     give(info, || {
         with_block(graph, block, |graph, block| {
@@ -135,16 +135,15 @@ pub extern "C" fn corella_block_info(
 
 /// Gives the blocks that a block branches or falls to.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn corella_block_successors(
+pub extern "C" fn corella_block_successors(
     graph: CorellaGraph,
     block: u32,
-    blocks: *mut u32,
-    capacity: usize,
-    count: Option<&mut usize>,
+    blocks: Room<u32>,
+    capacity: Count,
+    count: Option<&mut MaybeUninit<usize>>,
 ) -> CorellaStatus {
     let read = || with_block(graph, block, |graph, block| Ok(numbers(graph.successors(block))));
-    // SAFETY: the header's rule for pointers.
-    unsafe { give_list((blocks, capacity, count), read) }
+    give_list((blocks, capacity, count), read)
 }
 
 #[unsafe(no_mangle)]
@@ -166,7 +165,7 @@ pub extern "C" fn corella_block_set_next(
 pub extern "C" fn corella_block_insert(
     graph: CorellaGraph,
     after: u32,
-    block: Option<&mut u32>,
+    block: Option<&mut MaybeUninit<u32>>,
 ) -> CorellaStatus {
     give(block, || {
         with_block(graph, after, |it, after| Ok(it.insert_block(after, Block::default()).0))
@@ -177,7 +176,7 @@ pub extern "C" fn corella_block_insert(
 #[unsafe(no_mangle)]
 pub extern "C" fn corella_block_split(
     place: CorellaPlace,
-    block: Option<&mut u32>,
+    block: Option<&mut MaybeUninit<u32>>,
 ) -> CorellaStatus {
     give(block, || place.check(true, |graph, block| graph.split_block(block, place.index).0))
 }
@@ -196,7 +195,7 @@ pub extern "C" fn corella_block_redirect(graph: CorellaGraph, from: u32, to: u32
 #[unsafe(no_mangle)]
 pub extern "C" fn corella_instruction_info(
     place: CorellaPlace,
-    info: Option<&mut CorellaInstruction>,
+    info: Option<&mut MaybeUninit<CorellaInstruction>>,
 ) -> CorellaStatus {
     give(info, || {
         place.with_step(|Step { instruction, .. }| {
@@ -207,41 +206,38 @@ pub extern "C" fn corella_instruction_info(
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn corella_instruction_operands(
+pub extern "C" fn corella_instruction_operands(
     place: CorellaPlace,
-    operands: *mut CorellaOperand,
-    capacity: usize,
-    count: Option<&mut usize>,
+    operands: Room<CorellaOperand>,
+    capacity: Count,
+    count: Option<&mut MaybeUninit<usize>>,
 ) -> CorellaStatus {
     let read = || place.with_step(|step| flatten(&step.instruction.operands));
-    // SAFETY: the header's rule for pointers.
-    unsafe { give_list((operands, capacity, count), read) }
+    give_list((operands, capacity, count), read)
 }
 
 /// Gives the annotations in force: each key as a string operand, followed by its value.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn corella_instruction_annotations(
+pub extern "C" fn corella_instruction_annotations(
     place: CorellaPlace,
-    operands: *mut CorellaOperand,
-    capacity: usize,
-    count: Option<&mut usize>,
+    operands: Room<CorellaOperand>,
+    capacity: Count,
+    count: Option<&mut MaybeUninit<usize>>,
 ) -> CorellaStatus {
     let pairs = |step: &mut Step| {
         step.annotations.iter().flat_map(|(key, value)| flatten([&(*key).into(), value])).collect()
     };
-    // SAFETY: the header's rule for pointers.
-    unsafe { give_list((operands, capacity, count), || place.with_step(pairs)) }
+    give_list((operands, capacity, count), || place.with_step(pairs))
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn corella_instruction_set_annotations(
+pub extern "C" fn corella_instruction_set_annotations(
     place: CorellaPlace,
-    operands: *const CorellaOperand,
-    count: usize,
+    operands: List<CorellaOperand>,
+    count: Count,
 ) -> CorellaStatus {
     guard(|| {
-        // SAFETY: the header's rule for pointers.
-        let operands = unflatten(unsafe { list(operands, count) }?)?;
+        let operands = unflatten(operands.items(count)?)?;
         let pairs = operands.chunks(2).map(|pair| match pair {
             [Operand::Str(key), value] => Ok((*key, value.clone())),
             _ => Err(bad_argument("an annotation is a string and a value")),
@@ -251,41 +247,33 @@ pub unsafe extern "C" fn corella_instruction_set_annotations(
     })
 }
 
-/// The pointers are by the header's rule.
-unsafe fn instruction(
-    name: *const c_char,
-    operands: *const CorellaOperand,
-    count: usize,
-) -> Outcome<Instruction> {
-    // SAFETY: as for the caller.
-    Ok(unsafe { Instruction::new(text(name)?, unflatten(list(operands, count)?)?) }?)
+fn instruction(name: Text, operands: List<CorellaOperand>, count: Count) -> Outcome<Instruction> {
+    Ok(Instruction::new(name.str()?, unflatten(operands.items(count)?)?)?)
 }
 
 /// Inserts before `place`, which may be the block's end, the op of this name that the operands fit.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn corella_instruction_insert(
+pub extern "C" fn corella_instruction_insert(
     place: CorellaPlace,
-    name: *const c_char,
-    operands: *const CorellaOperand,
-    count: usize,
+    name: Text,
+    operands: List<CorellaOperand>,
+    count: Count,
 ) -> CorellaStatus {
     guard(|| {
-        // SAFETY: the header's rule for pointers.
-        let new = unsafe { instruction(name, operands, count) }?;
+        let new = instruction(name, operands, count)?;
         place.check(true, |graph, block| graph[block].insert(place.index, new))
     })
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn corella_instruction_replace(
+pub extern "C" fn corella_instruction_replace(
     place: CorellaPlace,
-    name: *const c_char,
-    operands: *const CorellaOperand,
-    count: usize,
+    name: Text,
+    operands: List<CorellaOperand>,
+    count: Count,
 ) -> CorellaStatus {
     guard(|| {
-        // SAFETY: the header's rule for pointers.
-        let new = unsafe { instruction(name, operands, count) }?;
+        let new = instruction(name, operands, count)?;
         place.check(false, |graph, block| drop(graph[block].replace(place.index, new)))
     })
 }

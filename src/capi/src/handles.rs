@@ -5,7 +5,8 @@
 
 use crate::status::*;
 use corella::pir::{Editor, cfg::Graph};
-use corella::{Engine, Value};
+use corella::pmc::ErrorKind;
+use corella::{Engine, Error, Value};
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -123,10 +124,18 @@ pub fn engine_and_value(vm: CorellaVm, value: CorellaHandle) -> Outcome<(Engine,
 }
 
 pub fn release(handle: CorellaHandle) -> Outcome<()> {
-    with_table(|table| table.remove(handle)).map(drop).ok_or_else(|| bad_handle("object"))
+    let held = with_table(|table| table.remove(handle)).ok_or_else(|| bad_handle("object"))?;
+    if let Held::Vm(engine) = held
+        && let Err(Error::Exception(unwritten)) = engine.flush()
+        && unwritten.kind == ErrorKind::PioError as i64
+    {
+        return Err(Error::Exception(unwritten).into());
+    }
+    Ok(())
 }
 
 /// Lets go of a handle of any type. A VM flushes its files, and takes its values' handles with it.
+/// If they cannot be written that is `CORELLA_ERROR`, and the VM is released all the same.
 #[unsafe(no_mangle)]
 pub extern "C" fn corella_release(handle: CorellaHandle) -> CorellaStatus {
     guard(|| release(handle))

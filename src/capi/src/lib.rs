@@ -1,13 +1,13 @@
 //! The C API: [`corella::Engine`] and the `pir` toolkit behind handles and status codes.
 //!
-//! The doc comments of the public items become `include/corella.h`.
-
-#![allow(clippy::missing_safety_doc, reason = "one rule for pointers heads the header")]
+//! The doc comments of the public items become `include/corella.h`. The exported functions are
+//! safe code: each pointer arrives as a reference, or as one of the types in `pointers`.
 
 mod graph;
 mod handles;
-mod memory;
 mod operands;
+mod outputs;
+mod pointers;
 mod program;
 mod status;
 mod values;

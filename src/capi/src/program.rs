@@ -1,12 +1,13 @@
 //! Opening and writing a program, and its metadata. Strings, constants and subs go by number.
 
 use crate::handles::{self, CorellaProgram, CorellaVm, Held, engine, hold};
-use crate::memory::*;
 use crate::operands::*;
+use crate::outputs::*;
+use crate::pointers::*;
 use crate::status::*;
 use corella::pir::{self, Constant, Editor, Program, StringId, Sub, SubFlags, SubId};
 use std::cell::RefCell;
-use std::ffi::{c_char, c_void};
+use std::mem::MaybeUninit;
 use std::rc::Rc;
 
 /// In place of the number of a string, a sub or a block: there is none.
@@ -80,45 +81,39 @@ fn hold_program(program: Program) -> Outcome<CorellaProgram> {
 
 /// Compiles source or opens bytecode. The VM only finds the includes: any VM can run the program.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn corella_compile(
+pub extern "C" fn corella_compile(
     vm: CorellaVm,
-    name: *const c_char,
-    contents: *const c_void,
-    length: usize,
-    program: Option<&mut CorellaProgram>,
+    name: Text,
+    contents: List<u8>,
+    length: Count,
+    program: Option<&mut MaybeUninit<CorellaProgram>>,
 ) -> CorellaStatus {
     give(program, || {
-        // SAFETY: the header's rule for pointers.
-        let (name, contents) = unsafe { (text(name)?, list(contents.cast::<u8>(), length)?) };
+        let (name, contents) = (name.str()?, contents.items(length)?);
         hold_program(engine(vm)?.compile(name, contents)?)
     })
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn corella_compile_file(
+pub extern "C" fn corella_compile_file(
     vm: CorellaVm,
-    path: *const c_char,
-    program: Option<&mut CorellaProgram>,
+    path: Text,
+    program: Option<&mut MaybeUninit<CorellaProgram>>,
 ) -> CorellaStatus {
-    // SAFETY: the header's rule for pointers.
-    give(program, || hold_program(engine(vm)?.compile_file(unsafe { os_text(path) }?)?))
+    give(program, || hold_program(engine(vm)?.compile_file(path.os_str()?)?))
 }
 
 /// Verifies a program and writes its bytecode. A failure leaves an old file as it was.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn corella_program_write(
-    program: CorellaProgram,
-    path: *const c_char,
-) -> CorellaStatus {
-    // SAFETY: the header's rule for pointers.
-    guard(|| with_program(program, |it| Ok(corella::save_program(it, unsafe { os_text(path) }?)?)))
+pub extern "C" fn corella_program_write(program: CorellaProgram, path: Text) -> CorellaStatus {
+    guard(|| with_program(program, |it| Ok(corella::save_program(it, path.os_str()?)?)))
 }
 
 /// Verifies a program and gives its bytecode.
 #[unsafe(no_mangle)]
 pub extern "C" fn corella_program_bytecode(
     program: CorellaProgram,
-    bytecode: Option<&mut CorellaBytes>,
+    bytecode: Option<&mut MaybeUninit<CorellaBytes>>,
 ) -> CorellaStatus {
     give(bytecode, || {
         with_program(program, |it| CorellaBytes::new(it.verify().map(|()| it.to_bytes())?))
@@ -129,7 +124,7 @@ pub extern "C" fn corella_program_bytecode(
 #[unsafe(no_mangle)]
 pub extern "C" fn corella_program_disassemble(
     program: CorellaProgram,
-    listing: Option<&mut CorellaBytes>,
+    listing: Option<&mut MaybeUninit<CorellaBytes>>,
 ) -> CorellaStatus {
     give(listing, || {
         with_program(program, |it| CorellaBytes::new(it.verify().map(|()| pir::disassemble(it))?))
@@ -139,7 +134,7 @@ pub extern "C" fn corella_program_disassemble(
 #[unsafe(no_mangle)]
 pub extern "C" fn corella_program_counts(
     program: CorellaProgram,
-    counts: Option<&mut CorellaCounts>,
+    counts: Option<&mut MaybeUninit<CorellaCounts>>,
 ) -> CorellaStatus {
     give(counts, || {
         with_program(program, |it| {
@@ -155,7 +150,7 @@ pub extern "C" fn corella_program_counts(
 pub extern "C" fn corella_program_string(
     program: CorellaProgram,
     string: u32,
-    text: Option<&mut CorellaBytes>,
+    text: Option<&mut MaybeUninit<CorellaBytes>>,
 ) -> CorellaStatus {
     give(text, || {
         with_program(program, |program| {
@@ -169,22 +164,20 @@ pub extern "C" fn corella_program_string(
 
 /// Gives the number of a string, which is added if it is new.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn corella_program_add_string(
+pub extern "C" fn corella_program_add_string(
     program: CorellaProgram,
-    text: *const c_char,
-    length: usize,
-    string: Option<&mut u32>,
+    text: Utf8,
+    length: Count,
+    string: Option<&mut MaybeUninit<u32>>,
 ) -> CorellaStatus {
-    // SAFETY: the header's rule for pointers.
-    let bytes = unsafe { list(text.cast(), length) };
-    give(string, || with_program(program, |program| Ok(program.string(utf8(bytes?)?).0)))
+    give(string, || with_program(program, |program| Ok(program.string(text.str(length)?).0)))
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn corella_program_constant(
     program: CorellaProgram,
     number: u32,
-    constant: Option<&mut CorellaConstant>,
+    constant: Option<&mut MaybeUninit<CorellaConstant>>,
 ) -> CorellaStatus {
     give(constant, || {
         let [sub, class_name, text] =
@@ -202,7 +195,7 @@ pub extern "C" fn corella_program_constant(
 pub extern "C" fn corella_program_add_constant(
     program: CorellaProgram,
     constant: CorellaConstant,
-    number: Option<&mut u32>,
+    number: Option<&mut MaybeUninit<u32>>,
 ) -> CorellaStatus {
     let typed =
         Constant::Typed { class: StringId(constant.class_name), text: StringId(constant.text) };
@@ -212,21 +205,21 @@ pub extern "C" fn corella_program_add_constant(
 
 /// Gives the first sub with this subid or else this name, or `CORELLA_NONE`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn corella_program_find_sub(
+pub extern "C" fn corella_program_find_sub(
     program: CorellaProgram,
-    name: *const c_char,
-    sub: Option<&mut u32>,
+    name: Text,
+    sub: Option<&mut MaybeUninit<u32>>,
 ) -> CorellaStatus {
-    // SAFETY: the header's rule for pointers.
-    let name = unsafe { text(name) };
-    give(sub, || with_program(program, |it| Ok(it.find_sub(name?).map_or(CORELLA_NONE, |id| id.0))))
+    give(sub, || {
+        with_program(program, |it| Ok(it.find_sub(name.str()?).map_or(CORELLA_NONE, |id| id.0)))
+    })
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn corella_sub_info(
     program: CorellaProgram,
     sub: u32,
-    info: Option<&mut CorellaSub>,
+    info: Option<&mut MaybeUninit<CorellaSub>>,
 ) -> CorellaStatus {
     let number = |id: Option<StringId>| id.map_or(CORELLA_NONE, |id| id.0);
     give(info, || {
@@ -285,46 +278,43 @@ fn strings_of(sub: &mut Sub, which: u32) -> Outcome<&mut Vec<StringId>> {
 
 /// `which` is `CORELLA_SUB_NAMESPACE` or `CORELLA_SUB_TAGS`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn corella_sub_strings(
+pub extern "C" fn corella_sub_strings(
     program: CorellaProgram,
     sub: u32,
     which: u32,
-    strings: *mut u32,
-    capacity: usize,
-    count: Option<&mut usize>,
+    strings: Room<u32>,
+    capacity: Count,
+    count: Option<&mut MaybeUninit<usize>>,
 ) -> CorellaStatus {
     let read = |sub: &mut Sub| Ok(strings_of(sub, which)?.iter().map(|id| id.0).collect());
-    // SAFETY: the header's rule for pointers.
-    unsafe { give_list((strings, capacity, count), || with_sub(program, sub, read)) }
+    give_list((strings, capacity, count), || with_sub(program, sub, read))
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn corella_sub_set_strings(
+pub extern "C" fn corella_sub_set_strings(
     program: CorellaProgram,
     sub: u32,
     which: u32,
-    strings: *const u32,
-    count: usize,
+    strings: List<u32>,
+    count: Count,
 ) -> CorellaStatus {
     guard(|| {
-        // SAFETY: the header's rule for pointers.
-        let new = unsafe { list(strings, count) }?.iter().copied().map(StringId).collect();
+        let new = strings.items(count)?.iter().copied().map(StringId).collect();
         with_sub(program, sub, |sub| strings_of(sub, which).map(|old| *old = new))
     })
 }
 
 /// Gives the items of the list of parameters. To change them, replace the `get_params` instruction.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn corella_sub_parameters(
+pub extern "C" fn corella_sub_parameters(
     program: CorellaProgram,
     sub: u32,
-    items: *mut CorellaOperand,
-    capacity: usize,
-    count: Option<&mut usize>,
+    items: Room<CorellaOperand>,
+    capacity: Count,
+    count: Option<&mut MaybeUninit<usize>>,
 ) -> CorellaStatus {
     let read = |sub: &mut Sub| Ok(flatten_list(sub.parameters()));
-    // SAFETY: the header's rule for pointers.
-    unsafe { give_list((items, capacity, count), || with_sub(program, sub, read)) }
+    give_list((items, capacity, count), || with_sub(program, sub, read))
 }
 
 /// Adds a register of this kind.
@@ -333,7 +323,7 @@ pub extern "C" fn corella_sub_new_register(
     program: CorellaProgram,
     sub: u32,
     kind: u32,
-    operand: Option<&mut CorellaOperand>,
+    operand: Option<&mut MaybeUninit<CorellaOperand>>,
 ) -> CorellaStatus {
     let add = |sub: &mut Sub| Ok(flatten([&sub.new_register(kind_of(kind)?).into()])[0]);
     give(operand, || with_sub(program, sub, add))

@@ -1,5 +1,6 @@
 //! Status codes, the last error, and the guard that no panic passes.
 
+use crate::pointers::Text;
 use corella::Error;
 use std::cell::RefCell;
 use std::ffi::{CString, c_char};
@@ -110,7 +111,6 @@ pub extern "C" fn corella_last_exit_status() -> i64 {
 
 /// Sets the last error, for a `CorellaFunction` that is about to fail. Gives `CORELLA_ERROR`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn corella_fail(message: *const c_char) -> CorellaStatus {
-    // SAFETY: the header's rule for pointers.
-    guard(|| Err(failure(CORELLA_ERROR, unsafe { crate::memory::text(message) }?)))
+pub extern "C" fn corella_fail(message: Text) -> CorellaStatus {
+    guard(|| Err(failure(CORELLA_ERROR, message.str()?)))
 }

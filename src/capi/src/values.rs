@@ -1,10 +1,11 @@
 //! Values: making, reading, freezing and thawing them.
 
 use crate::handles::{self, CorellaHandle, CorellaVm, Held, engine, hold};
-use crate::memory::*;
+use crate::outputs::*;
+use crate::pointers::*;
 use crate::status::*;
 use corella::{Engine, Value};
-use std::ffi::{c_char, c_void};
+use std::mem::MaybeUninit;
 
 /// The kinds of value and of register.
 pub const CORELLA_NULL: u32 = 0;
@@ -26,12 +27,12 @@ pub struct CorellaValue {
 impl CorellaValue {
     pub fn new(vm: CorellaVm, value: Value) -> Outcome<CorellaValue> {
         let mut new = CorellaValue::default();
-        new.set(vm, value).map(|()| new)
+        new.fill(vm, value).map(|()| new)
     }
 
+    /// It starts as null.
     #[inline(always)]
-    pub fn set(&mut self, vm: CorellaVm, value: Value) -> Outcome<()> {
-        *self = CorellaValue::default();
+    pub fn fill(&mut self, vm: CorellaVm, value: Value) -> Outcome<()> {
         if let Some(integer) = value.as_int() {
             (self.kind, self.integer) = (CORELLA_INT, integer);
         } else if let Some(number) = value.as_num() {
@@ -71,7 +72,7 @@ impl CorellaValue {
 
 pub fn give_value(
     vm: CorellaVm,
-    out: Option<&mut CorellaValue>,
+    out: Option<&mut MaybeUninit<CorellaValue>>,
     make: impl FnOnce(&Engine) -> Outcome<Value>,
 ) -> CorellaStatus {
     give(out, || CorellaValue::new(vm, make(&engine(vm)?)?))
@@ -79,39 +80,34 @@ pub fn give_value(
 
 /// Makes a string from UTF-8.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn corella_string(
+pub extern "C" fn corella_string(
     vm: CorellaVm,
-    text: *const c_char,
-    length: usize,
-    value: Option<&mut CorellaValue>,
+    text: Utf8,
+    length: Count,
+    value: Option<&mut MaybeUninit<CorellaValue>>,
 ) -> CorellaStatus {
-    // SAFETY: the header's rule for pointers.
-    let bytes = unsafe { list(text.cast(), length) };
-    give_value(vm, value, |engine| Ok(engine.value(utf8(bytes?)?)?))
+    give_value(vm, value, |engine| Ok(engine.value(text.str(length)?)?))
 }
 
 /// Makes a binary string.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn corella_binary(
+pub extern "C" fn corella_binary(
     vm: CorellaVm,
-    data: *const c_void,
-    length: usize,
-    value: Option<&mut CorellaValue>,
+    data: List<u8>,
+    length: Count,
+    value: Option<&mut MaybeUninit<CorellaValue>>,
 ) -> CorellaStatus {
-    // SAFETY: the header's rule for pointers.
-    let bytes = unsafe { list(data.cast::<u8>(), length) };
-    give_value(vm, value, |engine| Ok(engine.value(bytes?)?))
+    give_value(vm, value, |engine| Ok(engine.value(data.items(length)?)?))
 }
 
 /// Makes an instance. A `;` separates the parts of a nested class's name.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn corella_new_object(
+pub extern "C" fn corella_new_object(
     vm: CorellaVm,
-    class_name: *const c_char,
-    object: Option<&mut CorellaValue>,
+    class_name: Text,
+    object: Option<&mut MaybeUninit<CorellaValue>>,
 ) -> CorellaStatus {
-    // SAFETY: the header's rule for pointers.
-    give_value(vm, object, |engine| Ok(engine.new_object(unsafe { text(class_name) }?)?))
+    give_value(vm, object, |engine| Ok(engine.new_object(class_name.str()?)?))
 }
 
 /// Gives a second handle to a value, such as one that outlasts a `CorellaFunction`'s argument.
@@ -119,7 +115,7 @@ pub unsafe extern "C" fn corella_new_object(
 pub extern "C" fn corella_retain(
     vm: CorellaVm,
     value: CorellaValue,
-    copy: Option<&mut CorellaValue>,
+    copy: Option<&mut MaybeUninit<CorellaValue>>,
 ) -> CorellaStatus {
     give_value(vm, copy, |engine| Ok(engine.value(value.get()?)?))
 }
@@ -128,7 +124,7 @@ pub extern "C" fn corella_retain(
 pub extern "C" fn corella_to_int(
     vm: CorellaVm,
     value: CorellaValue,
-    integer: Option<&mut i64>,
+    integer: Option<&mut MaybeUninit<i64>>,
 ) -> CorellaStatus {
     give(integer, || Ok(engine(vm)?.read(&value.get()?)?))
 }
@@ -137,7 +133,7 @@ pub extern "C" fn corella_to_int(
 pub extern "C" fn corella_to_num(
     vm: CorellaVm,
     value: CorellaValue,
-    number: Option<&mut f64>,
+    number: Option<&mut MaybeUninit<f64>>,
 ) -> CorellaStatus {
     give(number, || Ok(engine(vm)?.read(&value.get()?)?))
 }
@@ -147,7 +143,7 @@ pub extern "C" fn corella_to_num(
 pub extern "C" fn corella_to_string(
     vm: CorellaVm,
     value: CorellaValue,
-    text: Option<&mut CorellaBytes>,
+    text: Option<&mut MaybeUninit<CorellaBytes>>,
 ) -> CorellaStatus {
     give(text, || CorellaBytes::new(engine(vm)?.read::<Vec<u8>>(&value.get()?)?))
 }
@@ -158,7 +154,7 @@ pub extern "C" fn corella_get(
     vm: CorellaVm,
     aggregate: CorellaValue,
     key: CorellaValue,
-    value: Option<&mut CorellaValue>,
+    value: Option<&mut MaybeUninit<CorellaValue>>,
 ) -> CorellaStatus {
     give_value(vm, value, |engine| Ok(engine.get(&aggregate.get()?, key.get()?)?))
 }
@@ -178,31 +174,29 @@ pub extern "C" fn corella_set(
 pub extern "C" fn corella_elements(
     vm: CorellaVm,
     aggregate: CorellaValue,
-    count: Option<&mut i64>,
+    count: Option<&mut MaybeUninit<i64>>,
 ) -> CorellaStatus {
     give(count, || Ok(engine(vm)?.elements(&aggregate.get()?)?))
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn corella_attribute(
+pub extern "C" fn corella_attribute(
     vm: CorellaVm,
     object: CorellaValue,
-    name: *const c_char,
-    value: Option<&mut CorellaValue>,
+    name: Text,
+    value: Option<&mut MaybeUninit<CorellaValue>>,
 ) -> CorellaStatus {
-    // SAFETY: the header's rule for pointers.
-    give_value(vm, value, |engine| Ok(engine.attribute(&object.get()?, unsafe { text(name) }?)?))
+    give_value(vm, value, |engine| Ok(engine.attribute(&object.get()?, name.str()?)?))
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn corella_set_attribute(
+pub extern "C" fn corella_set_attribute(
     vm: CorellaVm,
     object: CorellaValue,
-    name: *const c_char,
+    name: Text,
     value: CorellaValue,
 ) -> CorellaStatus {
-    // SAFETY: the header's rule for pointers.
-    guard(|| Ok(engine(vm)?.set_attribute(&object.get()?, unsafe { text(name) }?, value.get()?)?))
+    guard(|| Ok(engine(vm)?.set_attribute(&object.get()?, name.str()?, value.get()?)?))
 }
 
 /// Gives the image of everything that `value` leads to.
@@ -210,18 +204,17 @@ pub unsafe extern "C" fn corella_set_attribute(
 pub extern "C" fn corella_freeze(
     vm: CorellaVm,
     value: CorellaValue,
-    image: Option<&mut CorellaBytes>,
+    image: Option<&mut MaybeUninit<CorellaBytes>>,
 ) -> CorellaStatus {
     give(image, || CorellaBytes::new(engine(vm)?.freeze(&value.get()?)?))
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn corella_thaw(
+pub extern "C" fn corella_thaw(
     vm: CorellaVm,
-    image: *const c_void,
-    length: usize,
-    value: Option<&mut CorellaValue>,
+    image: List<u8>,
+    length: Count,
+    value: Option<&mut MaybeUninit<CorellaValue>>,
 ) -> CorellaStatus {
-    // SAFETY: the header's rule for pointers.
-    give_value(vm, value, |engine| Ok(engine.thaw(unsafe { list(image.cast(), length) }?)?))
+    give_value(vm, value, |engine| Ok(engine.thaw(image.items(length)?)?))
 }

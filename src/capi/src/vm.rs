@@ -1,35 +1,17 @@
 //! Making a VM, running programs on it, and calls in both directions.
 
 use crate::handles::{self, CorellaProgram, CorellaVm, Held, engine, hold};
-use crate::memory::*;
+use crate::outputs::*;
+use crate::pointers::*;
 use crate::status::*;
 use crate::values::{CorellaValue, give_value};
 use corella::pir::Program;
 use corella::{Each, Engine, Value, Values};
-use std::ffi::{c_char, c_void};
-use std::io::{self, Write};
-
-/// A sub that is written in C. It returns `CORELLA_OK`, or else the last error is thrown.
-///
-/// Corella releases the handles in `args` and in `result`, which starts as null, when it returns.
-/// It must not leave by `longjmp` or by a C++ exception.
-pub type CorellaFunction = Option<
-    unsafe extern "C" fn(
-        vm: CorellaVm,
-        context: *mut c_void,
-        args: *const CorellaValue,
-        count: usize,
-        result: *mut CorellaValue,
-    ) -> CorellaStatus,
->;
-
-/// Takes a program's output, and returns whether it could. It must not call Corella.
-pub type CorellaWriter =
-    Option<unsafe extern "C" fn(context: *mut c_void, data: *const c_char, length: usize) -> bool>;
+use std::mem::MaybeUninit;
 
 /// Makes a VM, which belongs to this thread.
 #[unsafe(no_mangle)]
-pub extern "C" fn corella_new_vm(vm: Option<&mut CorellaVm>) -> CorellaStatus {
+pub extern "C" fn corella_new_vm(vm: Option<&mut MaybeUninit<CorellaVm>>) -> CorellaStatus {
     give(vm, || hold(Held::Vm(Engine::new())))
 }
 
@@ -47,39 +29,20 @@ pub extern "C" fn corella_set_stack_budget(vm: CorellaVm, bytes: usize) -> Corel
 
 /// Makes `folder` the first place where includes, libraries and languages are looked for.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn corella_search_first(
-    vm: CorellaVm,
-    folder: *const c_char,
-) -> CorellaStatus {
-    // SAFETY: the header's rule for pointers.
-    guard(|| Ok(engine(vm)?.search_first(unsafe { text(folder) }?)?))
-}
-
-struct Writer<F>(F);
-
-impl<F: Fn(&[u8]) -> bool> Write for Writer<F> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0(bytes).then_some(bytes.len()).ok_or(io::ErrorKind::BrokenPipe.into())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
+pub extern "C" fn corella_search_first(vm: CorellaVm, folder: Text) -> CorellaStatus {
+    guard(|| Ok(engine(vm)?.search_first(folder.str()?)?))
 }
 
 /// Sends standard output (`stream` 1) or standard error (2) to `writer` from now on.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn corella_redirect(
+pub extern "C" fn corella_redirect(
     vm: CorellaVm,
     stream: u32,
     writer: CorellaWriter,
-    context: *mut c_void,
+    context: Context,
 ) -> CorellaStatus {
     guard(|| {
-        let (engine, writer) = (engine(vm)?, required(writer)?);
-        // SAFETY: the caller's function takes its own context.
-        let writer =
-            Writer(move |it: &[u8]| unsafe { writer(context, it.as_ptr().cast(), it.len()) });
+        let (engine, writer) = (engine(vm)?, writer.bind(context)?);
         match stream {
             1 => Ok(engine.redirect_output(writer)?),
             2 => Ok(engine.redirect_errors(writer)?),
@@ -106,45 +69,42 @@ pub extern "C" fn corella_load(vm: CorellaVm, program: CorellaProgram) -> Corell
 
 /// Runs a program's `:init` subs and then its main sub.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn corella_run(
+pub extern "C" fn corella_run(
     vm: CorellaVm,
     program: CorellaProgram,
-    arguments: *const *const c_char,
-    count: usize,
+    arguments: List<Text>,
+    count: Count,
 ) -> CorellaStatus {
     guard(|| {
-        // SAFETY: the header's rule for pointers.
-        let words = unsafe { list(arguments, count)?.iter().map(|&word| os_text(word)) };
+        let words = arguments.items(count)?.iter().map(Text::os_str);
         Ok(engine(vm)?.run(copy_of(program)?, &words.collect::<Outcome<Vec<_>>>()?)?)
     })
 }
 
 /// Finds a sub or a variable. A `;` follows each namespace, as in `Geometry;origin`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn corella_global(
+pub extern "C" fn corella_global(
     vm: CorellaVm,
-    path: *const c_char,
-    value: Option<&mut CorellaValue>,
+    path: Text,
+    value: Option<&mut MaybeUninit<CorellaValue>>,
 ) -> CorellaStatus {
-    // SAFETY: the header's rule for pointers.
-    give_value(vm, value, |engine| Ok(engine.global(unsafe { text(path) }?)?))
+    give_value(vm, value, |engine| Ok(engine.global(path.str()?)?))
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn corella_set_global(
+pub extern "C" fn corella_set_global(
     vm: CorellaVm,
-    path: *const c_char,
+    path: Text,
     value: CorellaValue,
 ) -> CorellaStatus {
-    // SAFETY: the header's rule for pointers.
-    guard(|| Ok(engine(vm)?.set_global(unsafe { text(path) }?, value.get()?)?))
+    guard(|| Ok(engine(vm)?.set_global(path.str()?, value.get()?)?))
 }
 
 /// Gives the object behind the VM's latest exception or `exit`, or null.
 #[unsafe(no_mangle)]
 pub extern "C" fn corella_last_exception(
     vm: CorellaVm,
-    exception: Option<&mut CorellaValue>,
+    exception: Option<&mut MaybeUninit<CorellaValue>>,
 ) -> CorellaStatus {
     give_value(vm, exception, |engine| Ok(engine.last_exception()))
 }
@@ -156,56 +116,48 @@ fn values_of(args: &[CorellaValue]) -> Outcome<Values> {
 /// Where a call's results go.
 struct Results {
     vm: CorellaVm,
-    next: *mut CorellaValue,
-    left: usize,
+    slots: Slots<CorellaValue>,
     failure: Option<Failure>,
 }
 
 impl Results {
-    /// The pointer is by the header's rule.
     #[inline(always)]
-    unsafe fn new(vm: CorellaVm, next: *mut CorellaValue, left: usize) -> Outcome<Results> {
-        required((left == 0 || !next.is_null()).then_some(Results {
-            vm,
-            next,
-            left,
-            failure: None,
-        }))
+    fn new(vm: CorellaVm, room: Room<CorellaValue>, count: Count) -> Outcome<Results> {
+        Ok(Results { vm, slots: room.slots(count)?, failure: None })
     }
 
     #[inline(always)]
     fn push(&mut self, value: Value) {
-        if self.left > 0 {
-            // SAFETY: there is room for `left` more.
-            if let Err(failure) = unsafe { &mut *self.next }.set(self.vm, value) {
-                self.failure = Some(failure);
-            }
-            (self.next, self.left) = (self.next.wrapping_add(1), self.left - 1);
+        if let Some(slot) = self.slots.next_slot()
+            && let Err(failure) = slot.write(CorellaValue::default()).fill(self.vm, value)
+        {
+            self.failure = Some(failure);
         }
     }
 
     #[inline(always)]
     fn finish(&mut self) -> Outcome<()> {
-        (0..self.left).for_each(|_| self.push(Value::NULL));
+        while let Some(slot) = self.slots.next_slot() {
+            slot.write(CorellaValue::default());
+        }
         if self.failure.is_none() { Ok(()) } else { self.failure.take().map_or(Ok(()), Err) }
     }
 }
 
 /// Calls a sub. Results past `result_count` are dropped, and missing ones are null.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn corella_call(
+pub extern "C" fn corella_call(
     vm: CorellaVm,
     callable: CorellaValue,
-    args: *const CorellaValue,
-    count: usize,
-    results: *mut CorellaValue,
-    result_count: usize,
+    args: List<CorellaValue>,
+    count: Count,
+    results: Room<CorellaValue>,
+    result_count: Count,
 ) -> CorellaStatus {
     guard(|| {
-        // SAFETY: the header's rule for pointers.
-        let mut results = unsafe { Results::new(vm, results, result_count) }?;
-        // SAFETY: as above. Its last use comes before the first result, which may overwrite it.
-        let args = unsafe { list(args, count) }?;
+        let mut results = Results::new(vm, results, result_count)?;
+        // Its last use comes before the first result, which may overwrite it.
+        let args = args.items(count)?;
         let (engine, callable) = handles::engine_and_value(vm, callable.handle)?;
         if args.iter().all(CorellaValue::is_number) {
             let args = Each(args.iter().map(CorellaValue::number));
@@ -223,20 +175,18 @@ pub unsafe extern "C" fn corella_call(
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn corella_call_method(
+pub extern "C" fn corella_call_method(
     vm: CorellaVm,
     object: CorellaValue,
-    name: *const c_char,
-    args: *const CorellaValue,
-    count: usize,
-    results: *mut CorellaValue,
-    result_count: usize,
+    name: Text,
+    args: List<CorellaValue>,
+    count: Count,
+    results: Room<CorellaValue>,
+    result_count: Count,
 ) -> CorellaStatus {
     guard(|| {
-        // SAFETY: the header's rule for pointers.
-        let (name, args, mut results) = unsafe {
-            (text(name)?, values_of(list(args, count)?)?, Results::new(vm, results, result_count)?)
-        };
+        let (name, args) = (name.str()?, values_of(args.items(count)?)?);
+        let mut results = Results::new(vm, results, result_count)?;
         let values: Values = engine(vm)?.call_method(&object.get()?, name, args)?;
         values.into_iter().for_each(|result| results.push(result));
         results.finish()
@@ -245,23 +195,19 @@ pub unsafe extern "C" fn corella_call_method(
 
 /// Makes a sub of `function`, and stores it as a global.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn corella_define_function(
+pub extern "C" fn corella_define_function(
     vm: CorellaVm,
-    path: *const c_char,
+    path: Text,
     function: CorellaFunction,
-    context: *mut c_void,
+    context: Context,
 ) -> CorellaStatus {
     guard(|| {
-        let function = required(function)?;
+        let function = function.bind(vm, context)?;
         let serve = move |args: Values| {
             let args = args.into_iter().map(|arg| CorellaValue::new(vm, arg));
             let args = args.collect::<Outcome<Vec<_>>>()?;
             let mut result = CorellaValue::default();
-            let outcome = call_host(|| {
-                // SAFETY: the caller's function takes its own context.
-                CORELLA_OK
-                    == unsafe { function(vm, context, args.as_ptr(), args.len(), &mut result) }
-            });
+            let outcome = call_host(|| function(&args, &mut result));
             let value = outcome.map_err(Failure::from).and_then(|()| result.get());
             // The result may be one of the arguments, and so be released already.
             let held = args.iter().chain([&result]).filter(|value| value.has_handle());
@@ -269,7 +215,6 @@ pub unsafe extern "C" fn corella_define_function(
             value
         };
         let body = move |_: &Engine, args| serve(args).map_err(Failure::into_error);
-        // SAFETY: the header's rule for pointers.
-        Ok(engine(vm)?.define_function(unsafe { text(path) }?, body)?)
+        Ok(engine(vm)?.define_function(path.str()?, body)?)
     })
 }
