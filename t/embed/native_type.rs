@@ -16,6 +16,11 @@ impl Tally {
         this.total.get()
     }
 
+    #[vtable]
+    fn push(this: Ref<Self>, rt: &Runtime, amount: pmc::Value) -> Res<()> {
+        amount.to_int(rt).map(|amount| Self::add(this, rt, amount))
+    }
+
     #[method]
     fn add(this: Ref<Self>, _: &Runtime, amount: i64) {
         this.total.set(this.total.get().checked_add(amount).expect("a fault in the type"));
@@ -60,4 +65,47 @@ fn a_panic_in_a_native_type_poisons_the_engine() -> corella::Result<()> {
     assert!(std::panic::catch_unwind(std::panic::AssertUnwindSafe(add)).is_err());
     assert_eq!(engine.read::<i64>(&tally), Err(Error::Poisoned));
     Ok(())
+}
+
+/// A loop that is hot, and so compiled, long before `step` is given the largest int.
+fn hot_loop(step: &str) -> String {
+    format!(
+        "$P0 = new 'Tally'\nagain:\n$I1 = $I0 / 200000\n$I1 *= {}\n$I1 += 1\n{step}\n\
+         inc $I0\nif $I0 < 300000 goto again",
+        i64::MAX - 1
+    )
+}
+
+#[test]
+fn a_panic_in_a_closure_is_an_exception_in_hot_code_too() -> corella::Result<()> {
+    let engine = corella::Engine::new();
+    engine.define::<Tally>()?;
+    engine.define_function("check", |_, amount: i64| match amount {
+        1 => Ok(()),
+        _ => panic!("too much"),
+    })?;
+    let outcome = printed(&engine, &hot_loop("check($I1)"));
+    assert_eq!(message(outcome), "A Rust function panicked: too much");
+    Ok(())
+}
+
+fn panics_and_poisons(step: &str) -> corella::Result<()> {
+    let engine = corella::Engine::new();
+    engine.define::<Tally>()?;
+    let run = || printed(&engine, &hot_loop(step));
+    assert!(std::panic::catch_unwind(std::panic::AssertUnwindSafe(run)).is_err());
+    assert_eq!(printed(&engine, ""), Err(Error::Poisoned));
+    Ok(())
+}
+
+#[test]
+#[cfg_attr(feature = "jit", ignore = "a panic below compiled code aborts the process")]
+fn a_panic_in_a_method_reaches_the_host_from_hot_code() -> corella::Result<()> {
+    panics_and_poisons("$P0.'add'($I1)")
+}
+
+#[test]
+#[cfg_attr(feature = "jit", ignore = "a panic below compiled code aborts the process")]
+fn a_panic_in_a_vtable_entry_reaches_the_host_from_hot_code() -> corella::Result<()> {
+    panics_and_poisons("push $P0, $I1")
 }
