@@ -19,6 +19,7 @@ mod jit;
 mod loader;
 mod machine;
 mod ops;
+mod sys;
 mod types;
 mod vm;
 

@@ -114,7 +114,14 @@ fn output_is_whole_or_untouched() {
     assert_eq!(folder.output("-r -o b.pbc a.pir"), "hello\n");
     assert_eq!(folder.command("-o - a.pir").output().unwrap().stdout, folder.read("b.pbc"));
     assert!(folder.error("-o ./a.pir a.pir").contains("it is the input file"));
-    assert!(folder.error("-o none/a.pbc a.pir").starts_with("Cannot write 'none/a.pbc'"));
+    assert_eq!(
+        folder.error("-o none/a.pbc a.pir"),
+        "Cannot write 'none/a.pbc': No such file or directory\n"
+    );
+    for swapped in ["-o a.pir a.pbc", "--coverage a.pir a.pbc", "--coverage a.pir bad.pir"] {
+        folder.error(swapped);
+        assert_eq!(folder.read("a.pir"), HELLO.as_bytes());
+    }
 }
 
 #[test]
@@ -276,6 +283,82 @@ fn tools() {
         "{layout}"
     );
     assert!(folder.error("layout Nothing").contains("Nothing"));
+}
+
+#[test]
+fn the_way_a_file_is_saved_does_not_matter() {
+    let clean = "#!/usr/bin/env corella\n=pod\n\ncaf\u{e9}\n\n=cut\n\
+                 .macro plan(count)\n  print '1..'\n  say .count\n.endm\n\
+                 .sub main :main :load\n  .plan(1)\n  print <<'END'\nok - d\u{e9}j\u{e0}\nEND\n.end\n";
+    let path = "\u{e9}t\u{e9} 1/a b.t";
+    let folder = Folder::with(&[
+        ("includes.pir", &format!(".include '{path}'")),
+        ("loads.pir", &main_sub(&format!("load_bytecode '{path}'"))),
+    ]);
+    let lines = [&*format!("'{path}'"), "includes.pir", "loads.pir"];
+    let (check, prove) = (format!("check '{path}'"), format!("prove -v '{path}'"));
+    for text in [
+        clean.replace('\n', "\r\n"),
+        format!("\u{feff}{clean}"),
+        clean.replace("  ", "\t"),
+        clean.trim_end().into(),
+    ] {
+        folder.write(path, text.as_bytes());
+        lines
+            .iter()
+            .for_each(|line| assert_eq!(folder.output(line), "1..1\nok - d\u{e9}j\u{e0}\n"));
+        assert_eq!(folder.output(&check), "");
+        assert!(folder.output(&prove).contains("\nok - d\u{e9}j\u{e0}\nok\nAll tests successful"));
+    }
+    let utf16 = [0xfeff].into_iter().chain(clean.encode_utf16()).flat_map(u16::to_le_bytes);
+    folder.write(path, &Vec::from_iter(utf16));
+    fs::set_permissions(folder.0.path().join(path), fs::Permissions::from_mode(0o755)).unwrap();
+    for line in lines.into_iter().chain([&*check, &prove]) {
+        assert!(folder.error(line).contains("UTF-16"), "{line}");
+    }
+}
+
+#[test]
+fn a_mistyped_word_gets_a_suggestion() {
+    let folder =
+        Folder::with(&[("a.pir", HELLO), ("b.pir", &main_sub("pirnt 1")), ("chock", HELLO)]);
+    for (line, hint) in [
+        ("b.pir", "did you mean 'print'"),
+        ("prvoe t", "did you mean 'prove'"),
+        ("refrence ops", "did you mean 'reference'"),
+        ("help", "did you mean '--help'"),
+        ("-I lib check a.pir", "'check' goes before its options"),
+        ("graph a.pir mian", "did you mean 'main'"),
+        ("layout Intger", "did you mean 'Integer'"),
+        ("--no-jti a.pir", "'--no-jit'"),
+        ("prove --junt a", "'--junit'"),
+        ("image --jsno a", "'--json'"),
+        ("check --includ a b", "'--include'"),
+    ] {
+        let report = folder.run(line).err;
+        assert!(report.contains(hint), "{line}: {report}");
+    }
+    assert_eq!(folder.output("chock"), "hello\n");
+}
+
+#[test]
+fn the_manual_names_every_command_and_option_of_the_help() {
+    let folder = Folder::with(&[]);
+    let main = folder.output("--help");
+    let listed = main.split_once("Commands").unwrap().1.lines().skip(1);
+    let commands = listed.map_while(|line| line.split_whitespace().next());
+    let general = include_str!("../docs/command-line.md");
+    for command in commands.chain([""]) {
+        assert!(general.contains(&format!("`corella {command}")), "{command}");
+        let page = if command == "prove" { include_str!("../docs/testing.md") } else { general };
+        let words: Vec<_> = page.split(|c: char| c != '-' && !c.is_alphanumeric()).collect();
+        let help = folder.output(&format!("{command} --help"));
+        for line in help.lines().map(str::trim).filter(|line| line.starts_with('-')) {
+            let mut names = line.split("  ").next().unwrap().split([',', ' ', '[']);
+            let is_documented = names.any(|name| name.starts_with('-') && words.contains(&name));
+            assert!(is_documented, "corella {command} {line}");
+        }
+    }
 }
 
 #[test]

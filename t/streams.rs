@@ -2,12 +2,13 @@
 
 use std::process::Command;
 
-/// Runs a shell line in which `run` stands for a program with this body. Gives what it printed.
+/// Runs a shell line in which `run` stands for a program with this body, and `corella` for the
+/// command. Gives what it printed.
 fn shell(line: &str, body: &str) -> String {
     let directory = tempfile::tempdir().unwrap();
     std::fs::write(directory.path().join("main.pir"), format!(".sub main\n{body}\n.end\n"))
         .unwrap();
-    let script = format!("run() {{ \"$0\" main.pir; }}; {line}");
+    let script = format!("corella() {{ \"$0\" \"$@\"; }}; run() {{ corella main.pir; }}; {line}");
     let mut shell = Command::new("sh");
     shell.args(["-c", &script, env!("CARGO_BIN_EXE_corella")]).current_dir(&directory);
     String::from_utf8(shell.output().unwrap().stdout).unwrap()
@@ -49,6 +50,96 @@ fn a_full_disk_is_an_exception_or_else_a_failed_run() {
         let printed = shell(&format!("{line} || echo failed"), body);
         assert!(printed.contains("No space left") && printed.ends_with("failed\n"), "{printed}");
     }
+}
+
+/// It passes as a test, and leaves a freeze image.
+const PASSES: &str = "say '1..1'\nsay 'ok'\n$P0 = new 'Hash'\n$S0 = freeze $P0\n\
+                      $P1 = open 'image', 'wb'\nprint $P1, $S0";
+
+/// Each command that prints, with its status when it cannot.
+const PRINTERS: [(&str, i32); 16] = [
+    ("main.pir", 1),
+    ("-E main.pir", 1),
+    ("-o - main.pir", 1),
+    ("dis main.pir", 1),
+    ("graph main.pir main", 1),
+    ("layout Integer", 1),
+    ("reference ops", 1),
+    ("image image", 1),
+    ("image --json image", 1),
+    ("prove main.pir", 2),
+    ("prove -D main.pir", 2),
+    ("--help", 1),
+    ("-V", 1),
+    ("check --help", 1),
+    ("image --help", 1),
+    ("prove --help", 1),
+];
+
+#[cfg(target_os = "linux")]
+#[test]
+fn every_command_reports_a_full_standard_output() {
+    for (words, status) in PRINTERS {
+        let printed = shell(&format!("run >log; corella {words} 2>&1 >/dev/full; echo $?"), PASSES);
+        assert_eq!(printed, format!("Write error: No space left on device\n{status}\n"), "{words}");
+    }
+    let line = "for c in check image 'prove --rc'; do corella $c none 2>/dev/full; echo $?; done";
+    assert_eq!(shell(line, ""), "1\n1\n2\n");
+}
+
+#[test]
+fn every_command_ends_quietly_on_a_closed_pipe() {
+    for (words, _) in PRINTERS {
+        let closed = "mkfifo pipe; true <pipe & exec 3>pipe; wait";
+        let line = format!("run >log; {closed}; corella {words} 2>&1 >&3; echo $?");
+        assert_eq!(shell(&line, PASSES), "141\n", "{words}");
+    }
+}
+
+#[test]
+fn a_file_that_cannot_be_written_is_an_error_that_leaves_the_old_one() {
+    let saves = "$P0 = getinterp\n$P0 = $P0['packfile']\n$P0.'write_to_file'('old')";
+    for (words, body, status) in [
+        ("-o old", "", 1),
+        ("-E -o old", "", 1),
+        ("--coverage old", "noop", 1),
+        ("", saves, 1),
+        ("prove --junit old", "say '1..0'", 2),
+        ("prove --state=save --statefile old", "say '1..0'", 2),
+    ] {
+        let limited = format!("(ulimit -f 0; corella {words} main.pir 2>&1; echo $?)");
+        let printed = shell(&format!("echo 'a: 1' >old; {limited}; cat old; ls -A"), body);
+        assert!(printed.contains("old': File too large\n"), "{words}: {printed}");
+        assert!(printed.ends_with(&format!("{status}\na: 1\nmain.pir\nold\n")), "{printed}");
+    }
+}
+
+#[test]
+fn a_failed_flush_is_reported_whatever_became_of_the_handle() {
+    let collected = "null $P0\nsweep 1\n$P1 = open 'main.pir', 'r'\nsweep 1";
+    for ending in ["noop", "close $P0", "exit 0", "exit 256", collected] {
+        let body = format!("$P0 = open 'data', 'w'\nprint $P0, 'x'\n{ending}");
+        let printed = shell("ulimit -f 0; run 2>&1; echo $?", &body);
+        assert!(printed.starts_with("Write error: File too large\n"), "{ending}: {printed}");
+        assert!(printed.ends_with("\n1\n"), "{ending}: {printed}");
+    }
+    let body = "$P0 = open 'data', 'w'\nprint $P0, 'x'\nagain:\nsay 'y'\ngoto again";
+    let line = "ulimit -f 0; exec 3>&1; run 2>&3 | true";
+    assert_eq!(shell(line, body), "Write error: File too large\n");
+}
+
+#[test]
+fn a_saved_file_goes_where_its_path_leads() {
+    assert_eq!(shell("ln -s new link; corella -o link main.pir; corella new", "say 1"), "1\n");
+    let line = "echo 0 >log; corella --coverage /dev/stdout main.pir >>log; head -3 log";
+    assert_eq!(shell(line, "say 1"), "0\n1\nSF:main.pir\n");
+}
+
+#[test]
+fn the_loader_sees_what_the_program_has_written() {
+    let body = "$P0 = open 'late.pir', 'w'\nprint $P0, \".sub f :load\\nsay 1\\n.end\"\n\
+                load_bytecode 'late.pir'";
+    assert_eq!(shell("run", body), "1\n");
 }
 
 #[test]

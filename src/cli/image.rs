@@ -4,6 +4,8 @@ mod dot;
 mod json;
 mod summary;
 
+use crate::io::command::{complain, output_failed, parse_options};
+use crate::io::process::describe;
 use clap::Parser;
 use pmc::image::Outline;
 use std::ffi::OsString;
@@ -27,23 +29,25 @@ struct Options {
 
 /// `args` are those after `image`.
 pub fn main(args: impl Iterator<Item = OsString>) -> ExitCode {
-    let options = Options::parse_from(args);
-    match show(&options) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            eprintln!("corella image: {}: {error}", options.file.display());
+    let options: Options = parse_options(args);
+    let image = read(&options.file);
+    match image.and_then(|image| Outline::read(&image).map_err(io::Error::other)) {
+        Ok(outline) => {
+            show(&outline, &options).map_or_else(|error| output_failed(&error, 1), |()| 0).into()
+        }
+        Err(error) => {
+            complain(&format!("corella image: {}: {}", options.file.display(), describe(&error)));
             ExitCode::FAILURE
         }
-        _ => ExitCode::SUCCESS,
     }
 }
 
-fn show(options: &Options) -> io::Result<()> {
-    let outline = Outline::read(&read(&options.file)?).map_err(io::Error::other)?;
+fn show(outline: &Outline, options: &Options) -> io::Result<()> {
     let out = &mut BufWriter::new(io::stdout().lock());
     match options {
-        Options { json: true, .. } => json::write(&outline, out)?,
-        Options { dot: true, .. } => dot::write(&outline, out)?,
-        _ => summary::write(&outline, out)?,
+        Options { json: true, .. } => json::write(outline, out)?,
+        Options { dot: true, .. } => dot::write(outline, out)?,
+        _ => summary::write(outline, out)?,
     }
     out.flush()
 }

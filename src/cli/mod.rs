@@ -9,18 +9,17 @@ mod reference;
 mod run;
 mod tools;
 
-use crate::{Standard, Vm};
+use crate::io::command::BROKEN_PIPE_STATUS;
+use crate::{Standard, Vm, sys};
 use pmc::prelude::*;
 use std::process::ExitCode;
 
 /// Native code may use three quarters of this, or of the main thread's stack if that is smaller.
 const USUAL_STACK: usize = 8 << 20;
 
-/// The status of a process that a closed pipe ended, as a shell reports it.
-const BROKEN_PIPE_STATUS: i32 = 128 + libc::SIGPIPE;
-
 /// `on_large_program` is called before each large file of code is loaded.
 pub fn main(on_large_program: fn()) -> ExitCode {
+    sys::signal::survive_file_size_limit();
     let rest = std::env::args_os().skip(2);
     match std::env::args_os().nth(1).as_deref().and_then(|command| command.to_str()) {
         Some("image") => image::main(rest),
@@ -40,27 +39,27 @@ fn new_vm() -> &'static Vm {
 
 /// Runs `body` on an unused machine, flushes its output, and reports an uncaught exception.
 /// `body` returns the status.
-fn with_vm(vm: &'static Vm, body: impl FnOnce(&Vm) -> Res<i64>) -> u8 {
+fn with_vm(vm: &'static Vm, body: impl FnOnce(&'static Vm) -> Res<i64>) -> u8 {
     pmc::heap::on_exhaustion(|| vm.io.salvage());
     vm.io.environment.owns_process.set(true);
-    let stack = crate::io::sys::stack_size().unwrap_or(USUAL_STACK).min(USUAL_STACK);
+    let stack = sys::stack_size().unwrap_or(USUAL_STACK).min(USUAL_STACK);
     vm.heap.set_stack_budget(stack / 4 * 3);
     vm.heap.set_torture(std::env::var_os("CORELLA_TORTURE").is_some());
     vm.io.on_closed_pipe.get_or_init(|| end_quietly);
-    let status = vm.heap.enter(|| {
+    vm.heap.enter(|| {
         let status = body(vm).unwrap_or_else(|thrown| vm.report_uncaught(thrown));
         // Even after `exit 0`, output that could not be written is a failure.
         let flushed = vm.io.flush_all(vm).map_or_else(|thrown| vm.report_uncaught(thrown), |()| 0);
         let finished = i64::from(!vm.io.before_exit(vm));
-        [status, flushed, finished].into_iter().find(|&status| status != 0).unwrap_or(0)
-    });
-    status as u8
+        // Only the low byte leaves the process, so `exit 256` must not hide a failure either.
+        let statuses = [status, flushed, finished].map(|status| status as u8);
+        statuses.into_iter().find(|&status| status != 0).unwrap_or(0)
+    })
 }
 
 fn end_quietly(vm: &Vm) {
-    vm.io.synchronize();
     vm.io.before_exit(vm);
-    std::process::exit(BROKEN_PIPE_STATUS);
+    std::process::exit(BROKEN_PIPE_STATUS.into());
 }
 
 /// Writes to standard output, byte for byte.

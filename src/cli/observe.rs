@@ -2,14 +2,14 @@
 
 use crate::Vm;
 use crate::code::Pc;
-use crate::loader::{BUNDLED, NO_FILE, write_atomically};
+use crate::harness::write_lcov;
+use crate::io::save;
+use crate::loader::{BUNDLED, NO_FILE};
 use crate::types::Sub;
 use crate::vm::Frame;
 use pir::Program;
-use pmc::prelude::*;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::fmt::Write;
 use std::path::Path;
 use std::rc::Rc;
 use std::time::Instant;
@@ -58,8 +58,7 @@ pub struct Coverage {
 
 impl Coverage {
     /// Arranges for `file` to be written however the run ends.
-    pub fn start(vm: &Vm, file: &Path, input: &Path) -> Res<Rc<Coverage>> {
-        super::run::refuse_overwriting(vm, file, input)?;
+    pub fn start(vm: &Vm, file: &Path) -> Rc<Coverage> {
         let coverage = Rc::<Coverage>::default();
         let (loading, ending) = (coverage.clone(), coverage.clone());
         // The program may change folder.
@@ -70,8 +69,8 @@ impl Coverage {
             }
         };
         vm.loader.on_load.get_or_init(|| Box::new(add_program));
-        vm.io.at_exit(move |_| write_atomically(&file, ending.lcov().as_bytes()));
-        Ok(coverage)
+        vm.io.at_exit(move |_| save::write_with(&file, |out| write_lcov(&ending.totals(), out)));
+        coverage
     }
 
     fn count(&self, frame: Frame, pc: Pc) {
@@ -87,19 +86,12 @@ impl Coverage {
         }
     }
 
-    fn lcov(&self) -> String {
+    fn totals(&self) -> Lines {
         let mut files = self.lines.take();
         for SubCounts { program, sub, counts } in self.subs.borrow().values() {
             add_lines(&mut files, program, &program.subs[*sub], counts);
         }
-        let mut text = String::new();
-        for (file, lines) in files {
-            let _ = writeln!(text, "SF:{file}");
-            text.extend(lines.iter().map(|(line, count)| format!("DA:{line},{count}\n")));
-            let hit = lines.values().filter(|&&count| count > 0).count();
-            let _ = writeln!(text, "LF:{}\nLH:{hit}\nend_of_record", lines.len());
-        }
-        text
+        files
     }
 }
 

@@ -1,6 +1,7 @@
 //! The options of `corella FILE [ARGS]`.
 
 use crate::Vm;
+use crate::io::command::parse_options;
 use crate::loader::SearchList;
 use clap::{Args, Parser};
 use pmc::prelude::*;
@@ -19,12 +20,13 @@ Commands (each has its own --help):
 
 Environment:
   PARROT_INCLUDE, PARROT_LIBRARY  Folders to search after -I and -L, separated by ':'
+  CORELLA_TORTURE                 If set, collect garbage at every chance and check the heap
 
 Parrot's options for tuning its collector, optimiser and run core are accepted and ignored.";
 
 /// Corella runs PIR, the language of the Parrot virtual machine.
 #[derive(Parser, Default)]
-#[command(name = "corella", version, after_help = COMMANDS, args_override_self = true)]
+#[command(name = "corella", bin_name = "corella", version, after_help = COMMANDS, args_override_self = true)]
 #[command(override_usage = "corella [OPTIONS] FILE [ARGS]...\n       corella COMMAND ...")]
 #[command(arg_required_else_help = true)]
 pub struct Options {
@@ -54,7 +56,10 @@ pub struct Options {
     /// Write how often each line ran to this file, as lcov
     #[arg(long, value_name = "FILE")]
     pub coverage: Option<PathBuf>,
-    /// Print the time taken and the collector's work to standard error at the end
+    /// Write standard output line by line, even to a pipe or a file
+    #[arg(long)]
+    pub line_buffered: bool,
+    /// Print the time taken and the work of the collector and the JIT to standard error at the end
     #[arg(long)]
     pub stats: bool,
     /// Print which subs took the time to standard error at the end
@@ -103,8 +108,20 @@ impl Options {
         if words.get(1).is_some_and(|first| !first.as_encoded_bytes().starts_with(b"-")) {
             return Options { program: words.split_off(1), ..Options::default() };
         }
-        let options = Options::parse_from(words.iter().map(with_equals_sign));
+        let options: Options = parse_options(words.iter().map(with_equals_sign));
         Options { program: words.split_off(words.len() - options.program.len()), ..options }
+    }
+}
+
+/// What to add when there is no file of this name, in case a command was meant.
+pub fn command_hint(name: &str) -> String {
+    let commands = COMMANDS.lines().skip(1).map_while(|line| line.split_whitespace().next());
+    match name {
+        "help" | "version" => format!(" (did you mean '--{name}'?)"),
+        _ if commands.clone().any(|command| command == name) => {
+            format!(" (the command '{name}' goes before its options)")
+        }
+        _ => pir::suggestion(name, commands),
     }
 }
 

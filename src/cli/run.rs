@@ -1,9 +1,9 @@
 //! `corella FILE [ARGS]`.
 
 use super::observe;
-use super::options::Options;
+use super::options::{Options, command_hint};
 use crate::Vm;
-use crate::loader::write_atomically;
+use crate::io::save;
 use pir::{Program, Syntax};
 use pmc::prelude::*;
 use std::ffi::OsString;
@@ -38,33 +38,45 @@ fn carry_out(vm: &Vm, options: &Options) -> Res<()> {
     let path = Path::new(&options.program[0]);
     if options.preprocess {
         let text = vm.preprocess(&vm.read_source(path)?)?;
-        return save(vm, options.output.as_deref().unwrap_or("-".as_ref()), path, text.as_bytes());
+        return write(vm, options.output.as_deref().unwrap_or("-".as_ref()), path, text.as_bytes());
     }
-    let coverage = options.coverage.as_ref().map(|file| observe::Coverage::start(vm, file, path));
-    let coverage = coverage.transpose()?;
     let program = match options.pasm {
         true => vm.compile(&vm.read_source(path)?, Syntax::Pasm, &mut Default::default())?,
-        false => vm.read_program(path)?,
+        false => vm.read_program(path).map_err(|thrown| with_hint(vm, path, thrown))?,
     };
     if let Some(output) = &options.output {
-        save(vm, output, path, &program.to_bytes())?;
+        refuse_overwriting_source(vm, output, path)?;
+        write(vm, output, path, &program.to_bytes())?;
     }
     if options.output.is_some() && !options.run {
         return Ok(());
     }
-    observe::start(vm, options.trace.is_some_and(|flags| flags != 0), coverage);
+    let coverage = options.coverage.as_ref().map(|file| {
+        refuse_overwriting_source(vm, file, path).map(|()| observe::Coverage::start(vm, file))
+    });
+    observe::start(vm, options.trace.is_some_and(|flags| flags != 0), coverage.transpose()?);
     run(vm, options, program)
 }
 
-fn save(vm: &Vm, output: &Path, input: &Path, bytes: &[u8]) -> Res<()> {
+/// The error for a file that is not there, with a hint if its name is like a command's.
+fn with_hint(vm: &Vm, path: &Path, thrown: Throw) -> Throw {
+    let hint = command_hint(&path.to_string_lossy());
+    if hint.is_empty() || path.exists() {
+        return thrown;
+    }
+    let message = format!("Cannot read '{}': No such file or directory{hint}", path.display());
+    vm.error(ErrorKind::ExternalError, message)
+}
+
+fn write(vm: &Vm, output: &Path, input: &Path, bytes: &[u8]) -> Res<()> {
     if output == "-" {
         return super::print(vm, bytes);
     }
     refuse_overwriting(vm, output, input)?;
-    write_atomically(output, bytes).map_err(|message| vm.error(ErrorKind::PioError, message))
+    save::write(output, bytes).map_err(|message| vm.error(ErrorKind::PioError, message))
 }
 
-pub(super) fn refuse_overwriting(vm: &Vm, output: &Path, input: &Path) -> Res<()> {
+fn refuse_overwriting(vm: &Vm, output: &Path, input: &Path) -> Res<()> {
     if output
         .canonicalize()
         .is_ok_and(|output| input.canonicalize().is_ok_and(|input| input == output))
@@ -75,8 +87,24 @@ pub(super) fn refuse_overwriting(vm: &Vm, output: &Path, input: &Path) -> Res<()
     Ok(())
 }
 
+/// Swapped or forgotten arguments, as in `-o a.pir a.pbc`, must not destroy a program.
+fn refuse_overwriting_source(vm: &Vm, output: &Path, input: &Path) -> Res<()> {
+    refuse_overwriting(vm, output, input)?;
+    let is_named_so =
+        ["pir", "pasm", "t"].iter().any(|&end| output.extension() == Some(end.as_ref()));
+    let is_source = |old: Vec<u8>| !old.is_empty() && !pir::is_bytecode(&old);
+    if is_named_so && output.is_file() && std::fs::read(output).is_ok_and(is_source) {
+        let message = format!("Cannot write '{}': it is a source file", output.display());
+        return Err(vm.error(ErrorKind::PioError, message));
+    }
+    Ok(())
+}
+
 fn run(vm: &Vm, options: &Options, program: Program) -> Res<()> {
     vm.heap.set_limit(options.max_heap);
+    if options.line_buffered {
+        vm.io.buffer_lines();
+    }
     if options.warnings {
         vm.warnings.initial.set(ALL_WARNINGS);
     }

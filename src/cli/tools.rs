@@ -3,13 +3,14 @@
 use super::options::Search;
 use super::{layout, print, reference};
 use crate::Vm;
+use crate::io::command::parse_options;
 use clap::{Parser, ValueEnum};
 use pmc::prelude::*;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 #[derive(Parser)]
-#[command(name = "corella")]
+#[command(name = "corella", bin_name = "corella", version, propagate_version = true)]
 enum Command {
     /// Compile files without running them, and report every error
     Check {
@@ -45,7 +46,10 @@ enum Command {
         file: Option<PathBuf>,
     },
     /// Print the reference of the ops or of the types, as Markdown
-    Reference { topic: Topic },
+    Reference {
+        /// Which reference to print
+        topic: Topic,
+    },
 }
 
 #[derive(Clone, ValueEnum)]
@@ -55,7 +59,7 @@ enum Topic {
 }
 
 pub fn main() -> ExitCode {
-    let command = Command::parse();
+    let command = parse_options(std::env::args_os());
     let status = super::with_vm(super::new_vm(), |vm| {
         let text = match command {
             Command::Check { search, files } => {
@@ -89,7 +93,11 @@ fn check(vm: &Vm, files: &[PathBuf]) -> i64 {
 fn graph(vm: &Vm, file: &Path, name: &str) -> Res<String> {
     let program = vm.read_program(file)?;
     let failed = |message: String| vm.error(ErrorKind::InvalidOperation, message);
-    let missing = || failed(format!("There is no sub '{name}' in '{}'", file.display()));
+    let missing = || {
+        let names: Vec<_> = program.subs.iter().map(|sub| program[sub.name].to_string()).collect();
+        let hint = pir::suggestion(name, names.iter().map(String::as_str));
+        failed(format!("There is no sub '{name}' in '{}'{hint}", file.display()))
+    };
     let sub = program.find_sub(name).ok_or_else(missing)?;
     pir::graphviz(&program, sub).map_err(|error| failed(error.to_string()))
 }

@@ -3,7 +3,8 @@
 use super::{Engine, Entered, Error, Result};
 use crate::Vm;
 use crate::io::process::from_os_bytes;
-use crate::loader::{NO_FILE, SearchList, write_atomically};
+use crate::io::save;
+use crate::loader::{NO_FILE, SearchList};
 use crate::machine::Global;
 use pir::{Program, Source};
 use pmc::prelude::*;
@@ -13,7 +14,7 @@ use std::path::Path;
 /// Verifies a program and writes its bytecode. A failure leaves an old file as it was.
 pub fn save_program(program: &Program, path: impl AsRef<Path>) -> Result<()> {
     program.verify()?;
-    write_atomically(path.as_ref(), &program.to_bytes()).map_err(Error::new)
+    save::write(path.as_ref(), &program.to_bytes()).map_err(Error::new)
 }
 
 impl Engine {

@@ -35,7 +35,8 @@ pub(super) struct Console {
     /// Output not yet written, all for `channel`.
     pending: Vec<u8>,
     channel: Channel,
-    is_closed: bool,
+    /// The first write that failed.
+    failure: Option<io::Error>,
 }
 
 impl Console {
@@ -46,7 +47,7 @@ impl Console {
         let colored = options.color || (terminal && !no_color);
         let shows_bar = terminal && !(options.nocount || options.quiet || options.silent);
         let bar = shows_bar.then(|| progress_bar(files, colored)).filter(|bar| !bar.is_hidden());
-        Self { colored, bar, pending: Vec::new(), channel: Channel::Out, is_closed: false }
+        Self { colored, bar, pending: Vec::new(), channel: Channel::Out, failure: None }
     }
 
     /// While there is a bar, flush only whole lines: it is drawn over the last one.
@@ -60,9 +61,16 @@ impl Console {
         }
     }
 
-    /// Whether standard output can no longer be written, as when a pager has quit.
-    pub fn is_closed(&self) -> bool {
-        self.is_closed
+    /// Whether output has been lost, as when a pager has quit or the disk is full.
+    pub fn has_failed(&self) -> bool {
+        self.failure.is_some()
+    }
+
+    /// Writes what is pending, and returns the first failure.
+    pub fn finish(mut self) -> io::Result<()> {
+        self.remove_bar();
+        self.flush();
+        self.failure.take().map_or(Ok(()), Err)
     }
 
     /// Writes part of a line to standard output.
@@ -102,7 +110,8 @@ impl Console {
         self.flush();
         // At the bar's end, an echoed `^C` would wrap and leave the bar on the screen.
         if self.bar.is_some() {
-            self.is_closed |= io::stdout().write_all(b"\r").and(io::stdout().flush()).is_err();
+            let written = io::stdout().write_all(b"\r").and(io::stdout().flush());
+            self.failure = self.failure.take().or(written.err());
         }
     }
 
@@ -115,7 +124,7 @@ impl Console {
             Channel::Err => io::stderr().write_all(&self.pending),
         };
         let written = self.bar.as_ref().map_or_else(write, |bar| bar.suspend(write));
-        self.is_closed |= written.is_err() && self.channel == Channel::Out;
+        self.failure = self.failure.take().or(written.err());
         self.pending.clear();
     }
 }

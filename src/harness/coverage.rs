@@ -55,14 +55,7 @@ impl Coverage {
     }
 
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
-        for (path, counts) in &self.sources {
-            writeln!(out, "SF:{}", path.display())?;
-            for (line, count) in counts {
-                writeln!(out, "DA:{line},{count}")?;
-            }
-            writeln!(out, "LF:{}\nLH:{}\nend_of_record", counts.len(), lines_hit(counts))?;
-        }
-        Ok(())
+        write_lcov(&self.sources, out)
     }
 
     pub fn print_summary(&self, console: &mut Console) {
@@ -82,6 +75,21 @@ impl Coverage {
         }
         console.say(Color::Plain, "");
     }
+}
+
+/// A record for each source.
+pub(crate) fn write_lcov(
+    sources: &BTreeMap<impl AsRef<Path>, Counts>,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    for (path, counts) in sources {
+        writeln!(out, "SF:{}", path.as_ref().display())?;
+        for (line, count) in counts {
+            writeln!(out, "DA:{line},{count}")?;
+        }
+        writeln!(out, "LF:{}\nLH:{}\nend_of_record", counts.len(), lines_hit(counts))?;
+    }
+    Ok(())
 }
 
 fn line_count(record: &str) -> Option<(u32, u64)> {

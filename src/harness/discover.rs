@@ -5,6 +5,7 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::files::read_text;
 use super::options::{Options, Shard};
 use super::state::State;
 use super::{Context, Result};
@@ -14,11 +15,9 @@ pub(super) fn tests(options: &Options, state: &State) -> Result<Vec<PathBuf>> {
     let mut tests = state.select(&options.state);
     for path in &options.paths {
         if path == Path::new("-") {
-            for name in io::stdin().lines() {
-                let name = name.cannot("read", Path::new("standard input"))?;
-                if !name.is_empty() {
-                    expand(Path::new(&name), options, &mut tests)?;
-                }
+            let names = read_text(io::stdin()).cannot("read", Path::new("-"))?;
+            for name in names.lines().filter(|name| !name.is_empty()) {
+                expand(Path::new(name), options, &mut tests)?;
             }
         } else {
             expand(path, options, &mut tests)?;

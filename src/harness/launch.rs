@@ -7,8 +7,9 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::process::Command;
 
+use super::files::print_tap;
 use super::options::Options;
-use super::{Result, RunVm};
+use super::{Main, Result};
 
 /// Files that the VM runs whatever their first line says.
 pub(super) const VM_EXTENSIONS: [&str; 3] = ["pir", "pasm", "pbc"];
@@ -19,6 +20,8 @@ const MAX_SHEBANG: u64 = 1024;
 #[derive(Clone)]
 enum Interpreter {
     Vm,
+    /// The file is TAP already.
+    Tap,
     /// A program and its leading arguments. With no words, the file is the program.
     Words(Vec<String>),
 }
@@ -26,20 +29,23 @@ enum Interpreter {
 pub(super) struct Launch<'a> {
     pub command: Command,
     /// Carries out the command in a fork, which halves the time of a small test.
-    pub run_vm: Option<RunVm<'a>>,
+    pub in_fork: Option<Main<'a>>,
 }
 
 pub(super) struct Launcher<'a> {
     options: &'a Options,
-    run_vm: RunVm<'a>,
+    run_vm: Main<'a>,
     exec: Option<Interpreter>,
+    /// Whether a test that hangs must have shown how far it got, which costs a write for each line.
+    is_watched: bool,
 }
 
 impl<'a> Launcher<'a> {
-    pub fn new(options: &'a Options, run_vm: RunVm<'a>) -> Result<Self> {
+    pub fn new(options: &'a Options, run_vm: Main<'a>, has_bar: bool) -> Result<Self> {
         let words = |exec| shlex::split(exec).ok_or("--exec has an unclosed quote");
         let exec = options.exec.as_deref().map(words).transpose()?.map(Interpreter::Words);
-        Ok(Self { options, run_vm, exec })
+        let is_watched = has_bar || options.verbose || options.timeout.is_some();
+        Ok(Self { options, run_vm, exec, is_watched })
     }
 
     /// If the VM runs the test, it is asked to write its coverage to `coverage`.
@@ -50,17 +56,24 @@ impl<'a> Launcher<'a> {
         let explicit = Path::new(".").join(test);
         let is_dashed = test.as_os_str().as_encoded_bytes().starts_with(b"-");
         let test = if is_dashed { &explicit } else { test };
-        let run_vm = matches!(interpreter, Interpreter::Vm).then_some(self.run_vm);
         let mut command;
+        let mut in_fork: Option<Main> = None;
         match interpreter {
             Interpreter::Vm => {
                 command = Command::new("corella");
+                in_fork = Some(self.run_vm);
+                command.args(self.is_watched.then_some("--line-buffered"));
                 for dir in &options.include {
                     command.arg("-I").arg(dir).arg("-L").arg(dir);
                 }
                 if let Some(file) = coverage {
                     command.arg("--coverage").arg(file);
                 }
+                command.arg(test);
+            }
+            Interpreter::Tap => {
+                command = Command::new("corella");
+                in_fork = Some(&print_tap);
                 command.arg(test);
             }
             Interpreter::Words(words) if words.is_empty() => command = Command::new(&explicit),
@@ -80,7 +93,7 @@ impl<'a> Launcher<'a> {
         if options.verbose {
             command.env("HARNESS_IS_VERBOSE", "1").env("TEST_VERBOSE", "1");
         }
-        Ok(Launch { command, run_vm })
+        Ok(Launch { command, in_fork })
     }
 }
 
@@ -90,10 +103,12 @@ fn interpreter_of(test: &Path) -> io::Result<Interpreter> {
     if VM_EXTENSIONS.contains(&extension) {
         return Ok(Interpreter::Vm);
     } else if extension == "tap" {
-        return Ok(Interpreter::Words(vec!["cat".into()]));
+        return Ok(Interpreter::Tap);
     }
     let mut head = Vec::with_capacity(MAX_SHEBANG as usize);
     (&file).take(MAX_SHEBANG).read_to_end(&mut head)?;
+    // Text in UTF-16 has NULs as a binary does, and the VM says what is wrong with it.
+    let is_utf16 = pir::is_utf16(&head);
     let head = String::from_utf8_lossy(&head);
     let first_line = head.trim_start_matches('\u{feff}').lines().next().unwrap_or_default();
     if let Some(shebang) = first_line.strip_prefix("#!") {
@@ -101,7 +116,8 @@ fn interpreter_of(test: &Path) -> io::Result<Interpreter> {
         let is_vm = words.is_empty() || VM_NAMES.contains(&program_name(&words));
         return Ok(if is_vm { Interpreter::Vm } else { Interpreter::Words(words) });
     }
-    let is_compiled = head.contains('\0') && file.metadata()?.permissions().mode() & 0o111 != 0;
+    let is_compiled =
+        head.contains('\0') && !is_utf16 && file.metadata()?.permissions().mode() & 0o111 != 0;
     Ok(if is_compiled { Interpreter::Words(Vec::new()) } else { Interpreter::Vm })
 }
 

@@ -7,6 +7,7 @@
 mod console;
 mod coverage;
 mod discover;
+mod files;
 mod junit;
 mod launch;
 mod options;
@@ -15,39 +16,43 @@ mod process;
 mod report;
 mod runner;
 mod state;
-mod sys;
 pub mod tap;
 mod view;
 
 use std::ffi::OsString;
-use std::fmt::Display;
-use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::io;
+use std::path::Path;
 use std::process::ExitCode;
 
 use console::{Channel, Color, Console};
 use coverage::Coverage;
+pub(crate) use coverage::write_lcov;
 use junit::Junit;
-use launch::{Launcher, VM_EXTENSIONS};
+use launch::Launcher;
 use options::Options;
 use runner::Runner;
 use state::{Selector, State};
 
+use crate::io::command::{complain, output_failed};
+use crate::io::{process::describe, save};
+
+/// The status when the harness itself cannot do its job.
+const TROUBLE: u8 = 2;
+
 /// The error is a message for the user.
 type Result<T> = std::result::Result<T, String>;
 
-/// Does what `corella` does with a command line, and returns the exit status.
-type RunVm<'a> = &'a dyn Fn(Vec<OsString>) -> u8;
+/// A program to run in a fork. It takes its command line, and returns the exit status.
+type Main<'a> = &'a dyn Fn(Vec<OsString>) -> u8;
 
 trait Context<T> {
-    /// Words an error as "cannot read PATH: cause".
+    /// Words an error as "Cannot read 'PATH': cause".
     fn cannot(self, verb: &str, path: &Path) -> Result<T>;
 }
 
-impl<T, E: Display> Context<T> for std::result::Result<T, E> {
+impl<T> Context<T> for io::Result<T> {
     fn cannot(self, verb: &str, path: &Path) -> Result<T> {
-        self.map_err(|cause| format!("cannot {verb} {}: {cause}", path.display()))
+        self.map_err(|cause| format!("Cannot {verb} '{}': {}", path.display(), describe(&cause)))
     }
 }
 
@@ -55,17 +60,17 @@ impl<T, E: Display> Context<T> for std::result::Result<T, E> {
 ///
 /// This is a whole program: it takes over the signals that stop a process, exits on `--help`
 /// or a mistaken option, and forks for each PIR test. So the process must have one thread.
-pub(crate) fn main(args: impl Iterator<Item = OsString>, run_vm: RunVm) -> ExitCode {
-    match Options::load(args.collect()).and_then(|options| prove(&options, run_vm)) {
-        Ok(status) => ExitCode::from(status),
-        Err(message) => {
-            eprintln!("corella prove: {message}");
-            ExitCode::from(2)
-        }
-    }
+pub(crate) fn main(args: impl Iterator<Item = OsString>, run_vm: Main) -> ExitCode {
+    let status = Options::load(args.collect()).and_then(|options| prove(&options, run_vm));
+    status.unwrap_or_else(trouble).into()
 }
 
-fn prove(options: &Options, run_vm: RunVm) -> Result<u8> {
+fn trouble(message: String) -> u8 {
+    complain(&format!("corella prove: {message}"));
+    TROUBLE
+}
+
+fn prove(options: &Options, run_vm: Main) -> Result<u8> {
     let state =
         if options.state.is_empty() { State::default() } else { State::load(&options.statefile)? };
     let tests = discover::tests(options, &state)?;
@@ -75,15 +80,15 @@ fn prove(options: &Options, run_vm: RunVm) -> Result<u8> {
         for test in &tests {
             console.line(Channel::Out, Color::Plain, test.as_os_str().as_encoded_bytes());
         }
-        return Ok(0);
+        return Ok(console.finish().map_or_else(|error| output_failed(&error, TROUBLE), |()| 0));
     }
 
-    let launcher = Launcher::new(options, run_vm)?;
-    let create = |path| ReportFile::create(path, &tests, options);
-    let junit_file = options.junit.as_deref().map(create).transpose()?;
-    let coverage_file = options.coverage.as_deref().map(create).transpose()?;
-    let mut junit = junit_file.is_some().then(Junit::default);
-    let coverage = coverage_file.is_some().then(Coverage::new).transpose();
+    let launcher = Launcher::new(options, run_vm, console.bar().is_some())?;
+    for report in options.junit.iter().chain(&options.coverage) {
+        files::prepare_report(report, &tests, options)?;
+    }
+    let mut junit = options.junit.is_some().then(Junit::default);
+    let coverage = options.coverage.is_some().then(Coverage::new).transpose();
     let mut coverage = coverage.cannot("write in", &std::env::temp_dir())?;
 
     let runner = Runner {
@@ -93,23 +98,14 @@ fn prove(options: &Options, run_vm: RunVm) -> Result<u8> {
         junit: junit.as_mut(),
         coverage: coverage.as_mut(),
     };
-    let run = runner.run(&tests).map_err(|error| format!("cannot run the tests: {error}"))?;
+    let run = runner.run(&tests).map_err(|error| format!("Cannot run the tests: {error}"))?;
 
     console.remove_bar();
     if let Some(coverage) = &coverage {
         coverage.print_summary(&mut console);
     }
     report::print(&run, options, &mut console);
-    if let Some((file, coverage)) = coverage_file.zip(coverage) {
-        file.write(|out| coverage.write(out))?;
-    }
-    if let Some((file, junit)) = junit_file.zip(junit) {
-        file.write(|out| junit.write(run.elapsed, out))?;
-    }
-    if options.state.contains(&Selector::Save) {
-        state.save(&run.outcomes, &options.statefile)?;
-    }
-    Ok(if let Some(signal) = run.interrupt {
+    let verdict = if let Some(signal) = run.interrupt {
         128 + signal as u8
     } else if let Some(reason) = &run.bail_out {
         let message = format!("FAILED--Further testing stopped: {reason}");
@@ -117,38 +113,17 @@ fn prove(options: &Options, run_vm: RunVm) -> Result<u8> {
         255
     } else {
         u8::from(!run.passed())
-    })
-}
+    };
+    let status = console.finish().map_or_else(|error| output_failed(&error, TROUBLE), |()| verdict);
 
-/// A file for results. It is created before the run, so that a mistaken path shows at once.
-struct ReportFile<'a> {
-    path: &'a Path,
-    out: BufWriter<File>,
-}
-
-impl<'a> ReportFile<'a> {
-    fn create(path: &'a Path, tests: &[PathBuf], options: &Options) -> Result<Self> {
-        // `--coverage t/*.t`, with the report's name forgotten, must not destroy a test.
-        if path.is_file() && is_test(path, tests, options) {
-            return Err("it looks like a test; name a file for the report")
-                .cannot("overwrite", path);
-        }
-        path.parent().map_or(Ok(()), fs::create_dir_all).cannot("write", path)?;
-        Ok(Self { path, out: BufWriter::new(File::create(path).cannot("write", path)?) })
-    }
-
-    fn write(mut self, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-        content(&mut self.out).and_then(|()| self.out.flush()).cannot("write", self.path)
-    }
-}
-
-/// Whether the file is named like the tests are.
-fn is_test(path: &Path, tests: &[PathBuf], options: &Options) -> bool {
-    let has_extension = |extension: &&str| path.extension().is_some_and(|own| own == *extension);
-    discover::has_test_extension(path, options)
-        || VM_EXTENSIONS.iter().any(has_extension)
-        || tests.iter().any(|test| match path.extension() {
-            None => test == path,
-            extension => test.extension() == extension,
-        })
+    // One file that cannot be written does not cost the others.
+    let saved = [
+        (options.coverage.as_ref().zip(coverage))
+            .map(|(path, coverage)| save::write_with(path, |out| coverage.write(out))),
+        (options.junit.as_ref().zip(junit))
+            .map(|(path, junit)| save::write_with(path, |out| junit.write(run.elapsed, out))),
+        (options.state.contains(&Selector::Save))
+            .then(|| state.save(&run.outcomes, &options.statefile)),
+    ];
+    Ok(saved.into_iter().flatten().filter_map(Result::err).map(trouble).max().unwrap_or(status))
 }

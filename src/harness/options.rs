@@ -1,14 +1,16 @@
 //! The command line, with `.proverc` and `::`.
 
 use std::ffi::OsString;
-use std::fs;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Parser;
 
+use super::files::read_text;
 use super::state::Selector;
 use super::{Context, Result};
+use crate::io::command::parse_options;
 
 const RC_FILE: &str = ".proverc";
 
@@ -169,14 +171,14 @@ impl Options {
             own_args.extend(args.by_ref().take_while(|arg| arg != "::"));
             test_args.extend(args);
         }
-        Self { test_args, ..Self::parse_from(own_args) }
+        Self { test_args, ..parse_options(own_args) }
     }
 }
 
 fn read_rc(path: &Path) -> Result<Vec<OsString>> {
-    let text = fs::read_to_string(path).cannot("read", path)?;
+    let text = File::open(path).and_then(read_text).cannot("read", path)?;
     let mut args = Vec::new();
-    for (line, number) in text.trim_start_matches('\u{feff}').lines().zip(1..) {
+    for (line, number) in text.lines().zip(1..) {
         let words = shlex::split(line)
             .ok_or_else(|| format!("{} line {number}: unclosed quote", path.display()))?;
         args.extend(words.into_iter().map(OsString::from));

@@ -4,8 +4,8 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 use std::time::Duration;
 
-use super::sys::signal_name;
 use super::tap::Summary;
+use crate::sys;
 
 /// Why a test did not run to its own end.
 pub(super) enum Abort {
@@ -38,7 +38,7 @@ impl Outcome {
     }
 
     pub fn signal_name(&self) -> Option<String> {
-        self.status.signal().map(signal_name)
+        self.status.signal().map(sys::signal::name)
     }
 
     /// What fails the file, apart from its test points and parse errors.

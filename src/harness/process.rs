@@ -1,14 +1,16 @@
 //! One test's process: its pipes, and ending it together with its children.
 
 use std::io::{self, PipeReader, Read};
-use std::os::fd::{AsRawFd, RawFd};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, RawFd};
 use std::os::unix::process::CommandExt;
 use std::process::{ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
+use nix::sys::signal::Signal;
+
 use super::console::Channel;
 use super::launch::Launch;
-use super::sys::{self, Family};
+use crate::sys::process::{Family, fork, poll, wait};
 
 /// How long a test has to clean up between SIGTERM and SIGKILL.
 const GRACE: Duration = Duration::from_secs(1);
@@ -26,7 +28,7 @@ pub(super) struct Process {
 
 impl Process {
     /// With `merge`, standard error shares the pipe of standard output.
-    pub fn spawn(Launch { mut command, run_vm }: Launch, merge: bool) -> io::Result<Self> {
+    pub fn spawn(Launch { mut command, in_fork }: Launch, merge: bool) -> io::Result<Self> {
         let (reader, stdout) = io::pipe()?;
         let mut pipes = vec![(Channel::Out, reader)];
         let stderr = if merge {
@@ -36,8 +38,11 @@ impl Process {
             pipes.push((Channel::Err, reader));
             stderr
         };
-        let started = match run_vm {
-            Some(run_vm) => sys::fork(&command, stdout, stderr, run_vm),
+        let started = match in_fork {
+            Some(run) => fork(&command, stdout, stderr, || {
+                let words = [command.get_program()].into_iter().chain(command.get_args());
+                run(words.map(Into::into).collect())
+            }),
             // Nothing here may need `pre_exec`, which would turn `posix_spawn` into a slower `fork`.
             None => {
                 command.stdin(Stdio::null()).stdout(stdout).stderr(stderr).process_group(0);
@@ -49,8 +54,8 @@ impl Process {
         Ok(Self { id, pipes, status: None, stopping: None })
     }
 
-    pub fn fds(&self) -> impl Iterator<Item = RawFd> {
-        self.pipes.iter().map(|(_, pipe)| pipe.as_raw_fd())
+    pub fn fds(&self) -> impl Iterator<Item = BorrowedFd<'_>> {
+        self.pipes.iter().map(|(_, pipe)| pipe.as_fd())
     }
 
     /// Reads once from each of its pipes that is `ready`.
@@ -73,7 +78,7 @@ impl Process {
     /// Notes the exit status, if there is one by now.
     pub fn reap(&mut self) -> io::Result<()> {
         if self.status.is_none() {
-            self.status = sys::wait(self.id, libc::WNOHANG)?;
+            self.status = wait(self.id, libc::WNOHANG)?;
         }
         Ok(())
     }
@@ -81,7 +86,7 @@ impl Process {
     /// Asks the test and its children to end.
     pub fn stop(&mut self) {
         let family = Family::of(self.id, self.status.is_some());
-        family.signal(libc::SIGTERM);
+        family.signal(Signal::SIGTERM);
         self.stopping = Some((family, Instant::now() + GRACE));
     }
 
@@ -106,11 +111,11 @@ impl Process {
         let status = loop {
             match self.status {
                 Some(status) => break status,
-                None => self.status = sys::wait(self.id, 0)?,
+                None => self.status = wait(self.id, 0)?,
             }
         };
         for _ in 0..LAST_READS {
-            let ready = sys::poll(self.fds(), Some(Duration::ZERO))?;
+            let ready = poll(self.fds(), Some(Duration::ZERO))?;
             if ready.is_empty() {
                 break;
             }
@@ -121,10 +126,10 @@ impl Process {
 
     fn kill(&mut self) {
         if self.status.is_none() {
-            Family::of(self.id, false).signal(libc::SIGKILL);
+            Family::of(self.id, false).signal(Signal::SIGKILL);
         }
         if let Some((family, _)) = self.stopping.take() {
-            family.signal(libc::SIGKILL);
+            family.signal(Signal::SIGKILL);
         }
     }
 }

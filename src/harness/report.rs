@@ -8,9 +8,9 @@ use super::console::{Color, Console};
 use super::options::Options;
 use super::outcome::Outcome;
 use super::runner::Run;
-use super::sys;
 use super::tap::Numbers;
 use super::view::plural;
+use crate::sys::process::cpu_seconds;
 
 const ERRORS_SHOWN: usize = 5;
 /// Where lists of test numbers wrap.
@@ -91,7 +91,7 @@ fn hang(heading: &str, rows: &[String]) -> Vec<String> {
 }
 
 fn times(elapsed: Duration) -> String {
-    let [[usr, sys], [cusr, csys]] = sys::cpu_seconds();
+    let [[usr, sys], [cusr, csys]] = cpu_seconds();
     let (wall, total) = (elapsed.as_secs_f64(), usr + sys + cusr + csys);
     format!(
         "{wall:2.0} wallclock secs ({usr:5.2} usr {sys:5.2} sys + {cusr:5.2} cusr {csys:5.2} csys \

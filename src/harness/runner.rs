@@ -1,6 +1,7 @@
 //! Runs the tests. One thread sleeps in `poll` until a test prints, ends or runs out of time.
 
 use std::io;
+use std::os::fd::AsRawFd;
 use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 use std::time::{Duration, Instant};
@@ -12,9 +13,10 @@ use super::launch::Launcher;
 use super::options::Options;
 use super::outcome::{Abort, Outcome};
 use super::process::Process;
-use super::sys::{self, Signals};
 use super::tap::{Line, LineSplitter, Parser, Summary};
 use super::view::View;
+use crate::sys::process::poll;
+use crate::sys::signal::Signals;
 
 const READ_SIZE: usize = 64 << 10;
 const BAR_REFRESH: Duration = Duration::from_millis(100);
@@ -24,7 +26,7 @@ const BAR_REFRESH: Duration = Duration::from_millis(100);
 pub(super) struct Run {
     pub outcomes: Vec<Outcome>,
     pub not_started: usize,
-    /// The signal that cut the run short.
+    /// The signal that cut the run short. Lost output counts as `SIGPIPE`.
     pub interrupt: Option<i32>,
     pub bail_out: Option<String>,
     pub elapsed: Duration,
@@ -118,7 +120,7 @@ impl<'a> Runner<'a> {
         let mut run = Run::default();
         loop {
             run.interrupt =
-                signals.interrupt().or(self.console.is_closed().then_some(libc::SIGPIPE));
+                signals.interrupt().or(self.console.has_failed().then_some(libc::SIGPIPE));
             if run.interrupt.is_some() {
                 jobs.iter_mut().for_each(|job| job.abort(Abort::Interrupted));
             } else if run.bail_out.is_none()
@@ -193,8 +195,8 @@ impl<'a> Runner<'a> {
         let waits = deadlines.map(|deadline| deadline.saturating_duration_since(Instant::now()));
         let timeout = waits.chain(self.console.bar().map(|_| BAR_REFRESH)).min();
         let fds = jobs.iter().flat_map(|job| job.process.fds()).chain([signals.fd()]);
-        let ready = sys::poll(fds, timeout)?;
-        if ready.contains(&signals.fd()) {
+        let ready = poll(fds, timeout)?;
+        if ready.contains(&signals.fd().as_raw_fd()) {
             signals.acknowledge()?;
             jobs.iter_mut().try_for_each(|job| job.process.reap())?;
         }

@@ -1,13 +1,15 @@
 //! Results of earlier runs, for `--state`. The file has the format of Perl's `.prove`.
 
 use std::collections::BTreeMap;
-use std::fs;
-use std::io::{ErrorKind, Write};
+use std::fs::{self, File};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
+use super::files::read_text;
 use super::outcome::Outcome;
 use super::{Context, Result};
+use crate::io::save;
 
 /// One word of `--state`.
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
@@ -63,12 +65,12 @@ pub(super) struct State {
 impl State {
     /// A missing file is an empty state. Tests that no longer exist are forgotten.
     pub fn load(path: &Path) -> Result<Self> {
-        let text = match fs::read_to_string(path) {
+        let text = match File::open(path).and_then(read_text) {
             Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
             text => text.cannot("read", path)?,
         };
         let mut state = Self::parse(&text)
-            .ok_or_else(|| format!("{} is not a state file of prove", path.display()))?;
+            .ok_or_else(|| format!("'{}' is not a state file of prove", path.display()))?;
         state.tests.retain(|name, _| Path::new(name).exists());
         Ok(state)
     }
@@ -135,10 +137,7 @@ impl State {
             text += &format!("  {}:\n{}", quote(name), test.to_yaml("    "));
         }
         text += "...\n";
-        let dir = path.parent().unwrap_or(Path::new("."));
-        let mut file = tempfile::NamedTempFile::new_in(dir).cannot("write", path)?;
-        file.write_all(text.as_bytes()).cannot("write", path)?;
-        file.persist(path).map(drop).cannot("write", path)
+        save::write(path, text.as_bytes())
     }
 
     fn record(&mut self, outcomes: &[Outcome]) {

@@ -1,12 +1,13 @@
 //! What the user sees of one test file: its name, the lines worth showing, and its verdict.
 
 use std::os::unix::process::ExitStatusExt;
+use std::time::UNIX_EPOCH;
 
 use super::console::{Channel, Color, Console, HeldLines};
 use super::options::Options;
 use super::outcome::{Abort, Outcome};
-use super::sys;
 use super::tap::{Directive, Kind, Line, Plan};
+use crate::sys;
 
 /// Follows a stream to say which lines are a failure or its diagnostics.
 #[derive(Default)]
@@ -45,7 +46,7 @@ pub(super) struct View<'a> {
 impl<'a> View<'a> {
     /// `width` is that of the longest name.
     pub fn new(name: &str, width: usize, options: &'a Options, console: &mut Console) -> Self {
-        let time = if options.timer { format!("[{}] ", sys::time_of_day()) } else { String::new() };
+        let time = options.timer.then(time_of_day).flatten().unwrap_or_default();
         let dots = ".".repeat(width + 2 - name.chars().count());
         let mut view = Self {
             options,
@@ -131,6 +132,11 @@ impl<'a> View<'a> {
             self.heading = Heading::Ended;
         }
     }
+}
+
+fn time_of_day() -> Option<String> {
+    let now = sys::calendar(UNIX_EPOCH.elapsed().ok()?.as_secs() as i64, true)?;
+    Some(format!("[{:02}:{:02}:{:02}] ", now.tm_hour, now.tm_min, now.tm_sec))
 }
 
 fn failure_lines(outcome: &Outcome) -> Vec<String> {

@@ -3,10 +3,11 @@
 //! Output is buffered. So that nobody can tell, standard output is flushed before any other stream
 //! is, and everything is flushed before the program waits or lets something else look at files.
 
+pub mod command;
 mod port;
 pub mod process;
+pub mod save;
 mod stream;
-pub mod sys;
 
 pub use port::{Amount, Port};
 pub use stream::{BUFFER_SIZE, Buffering, Stream};
@@ -39,6 +40,8 @@ pub struct Streams {
     handles: [Cell<Option<Pmc>>; 3],
     /// The other streams that can be written. They outlive their handles until they are flushed.
     writers: RefCell<Vec<SharedStream>>,
+    /// Why closing a stream that had no handle left failed. [`Streams::flush_all`] reports it.
+    unreported: Cell<Option<io::Error>>,
     pub environment: process::Environment,
     exit_hooks: RefCell<Vec<ExitHook>>,
     /// Runs when nobody reads standard output any more.
@@ -75,6 +78,11 @@ impl Streams {
             stream.buffering = Buffering::Unbuffered;
         }
         flushed
+    }
+
+    /// Has standard output written line by line, as on a terminal.
+    pub fn buffer_lines(&self) {
+        self.stream(Standard::Output).borrow_mut().buffering = Buffering::Line;
     }
 
     /// The object that the program uses for a standard stream.
@@ -118,10 +126,20 @@ impl Streams {
         self.exit_hooks.borrow_mut().push(Box::new(hook));
     }
 
-    /// Runs those hooks, and returns whether all of them worked.
+    /// Closes the program's files and runs those hooks. Returns whether all of that worked.
     pub fn before_exit(&self, vm: &Vm) -> bool {
+        let mut report = String::new();
+        for shared in self.writers.take() {
+            let mut stream = shared.borrow_mut();
+            let flushed = stream.flush();
+            // A reader that has gone is why the run ends quietly, if it does.
+            let is_loss = |error: &io::Error| error.kind() != io::ErrorKind::BrokenPipe;
+            if let Some(error) = flushed.and(stream.close()).err().filter(is_loss) {
+                report += &(process::write_error(&error) + "\n");
+            }
+        }
         let failures = self.exit_hooks.take().into_iter().filter_map(|hook| hook(vm).err());
-        let report: String = failures.map(|message| message + "\n").collect();
+        report.extend(failures.map(|message| message + "\n"));
         self.write_diagnostic(&report);
         report.is_empty()
     }
@@ -149,12 +167,25 @@ impl Streams {
         self.synchronize_output();
         self.writers.borrow_mut().retain(|shared| {
             let mut stream = shared.borrow_mut();
-            stream.flush().is_err()
-                || stream.is_open() && (Rc::strong_count(shared) > 1 || stream.is_pipe())
+            let is_wanted = Rc::strong_count(shared) > 1 || stream.is_pipe();
+            if stream.flush().is_err() || stream.is_open() && is_wanted {
+                return true;
+            }
+            if let Err(error) = stream.close() {
+                self.unreported.set(Some(error));
+            }
+            false
         });
     }
 
-    /// The same, as the process dies in the middle of an op that may be using a stream.
+    /// The same before the VM itself reads a file, which needs nothing if none is being written.
+    pub fn synchronize_files(&self) {
+        if !self.writers.borrow().is_empty() {
+            self.synchronize();
+        }
+    }
+
+    /// Flushes what it can, as the process dies in the middle of an op that may be using a stream.
     pub fn salvage(&self) {
         let standard = self.standard.iter().filter_map(|stream| stream.get());
         let writers = self.writers.try_borrow();
@@ -163,7 +194,7 @@ impl Streams {
         }
     }
 
-    /// The same, for standard output alone.
+    /// Flushes standard output if it will have it.
     fn synchronize_output(&self) {
         if let Some(output) = self.standard[Standard::Output as usize].get() {
             let _ = output.borrow_mut().flush();
@@ -175,8 +206,7 @@ impl Streams {
         self.synchronize_output();
         let Err(error) = stream.borrow_mut().flush() else { return Ok(()) };
         stream.borrow_mut().discard_output();
-        let thrown =
-            vm.error(ErrorKind::PioError, format!("Write error: {}", process::describe(&error)));
+        let thrown = write_error(vm, &error);
         if error.kind() == io::ErrorKind::BrokenPipe
             && (stream.borrow().descriptor() == Some(libc::STDOUT_FILENO)
                 || Rc::ptr_eq(stream, self.stream(Standard::Output)))
@@ -186,6 +216,13 @@ impl Streams {
             return Err(vm.give_up(thrown.0));
         }
         Err(thrown)
+    }
+
+    /// Flushes and closes one stream. It is closed even if that fails.
+    pub fn close(&self, vm: &Vm, stream: &SharedStream) -> Res<()> {
+        let flushed = self.flush(vm, stream);
+        let closed = stream.borrow_mut().close();
+        flushed.and_then(|()| closed.map_err(|error| write_error(vm, &error)))
     }
 
     /// Flushes standard output, if anything waits there.
@@ -200,8 +237,13 @@ impl Streams {
     /// Flushes every open handle, and returns the first error.
     pub fn flush_all(&self, vm: &Vm) -> Res<()> {
         let outcomes: Vec<_> = self.outputs().iter().map(|stream| self.flush(vm, stream)).collect();
-        outcomes.into_iter().collect()
+        outcomes.into_iter().collect::<Res<()>>()?;
+        self.unreported.take().map_or(Ok(()), |error| Err(write_error(vm, &error)))
     }
+}
+
+fn write_error(vm: &Vm, error: &io::Error) -> Throw {
+    vm.error(ErrorKind::PioError, process::write_error(error))
 }
 
 impl Drop for Streams {

@@ -25,7 +25,7 @@ impl Environment {
     pub fn change(&self, name: OsString, value: Option<OsString>) {
         let mut variables = self.variables();
         if name == "TZ" && self.owns_process.get() {
-            super::sys::set_time_zone(value.as_deref());
+            crate::sys::set_time_zone(value.as_deref());
         }
         match value {
             Some(value) => variables.insert(name, value),
@@ -75,6 +75,10 @@ pub fn from_os_bytes(rt: &Runtime, bytes: &[u8]) -> Str {
 /// The system's own words for an error.
 pub fn describe(error: &io::Error) -> String {
     error.to_string().split(" (os error").next().unwrap_or_default().to_owned()
+}
+
+pub fn write_error(error: &io::Error) -> String {
+    format!("Write error: {}", describe(error))
 }
 
 /// The result of a system call, or an exception that names the call.

@@ -1,5 +1,6 @@
 //! [`Stream`]: buffered bytes to and from a file, a pipe or an embedder's writer.
 
+use crate::sys;
 use std::fs::File;
 use std::io::{self, IsTerminal, Read, Seek, SeekFrom, Write};
 use std::os::fd::{AsRawFd, OwnedFd};
@@ -57,7 +58,7 @@ impl Stream {
 
     /// A stream on a copy of a descriptor, so that closing it leaves the original open.
     pub fn copy_of(descriptor: i32, readable: bool, writable: bool) -> io::Result<Stream> {
-        let file = super::sys::duplicate(descriptor)?;
+        let file = sys::duplicate(descriptor)?;
         Ok(Stream { original: Some(descriptor), ..Stream::new(file, readable, writable) })
     }
 
@@ -125,19 +126,21 @@ impl Stream {
     /// After an error, what the device did not take is still buffered.
     pub fn flush(&mut self) -> io::Result<()> {
         let device: &mut dyn Write = match &mut self.device {
-            Device::File(file) => file,
+            Device::File(file) if !self.output.is_empty() => file,
             Device::Writer(writer) => writer,
-            Device::Closed => return Ok(()),
+            _ => return Ok(()),
         };
-        while !self.output.is_empty() {
-            match super::sys::without_sigpipe(|| device.write(&self.output)) {
-                Ok(0) => return Err(io::ErrorKind::WriteZero.into()),
-                Ok(taken) => drop(self.output.drain(..taken)),
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                Err(error) => return Err(error),
+        sys::signal::without_sigpipe(|| {
+            while !self.output.is_empty() {
+                match device.write(&self.output) {
+                    Ok(0) => return Err(io::ErrorKind::WriteZero.into()),
+                    Ok(taken) => drop(self.output.drain(..taken)),
+                    Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                    Err(error) => return Err(error),
+                }
             }
-        }
-        device.flush()
+            device.flush()
+        })
     }
 
     /// Gives up on the buffered output, once its loss has been reported.
@@ -145,11 +148,16 @@ impl Stream {
         self.output.clear();
     }
 
-    /// Closes the device, and waits for the command if it is a pipe. Flush first.
-    pub fn close(&mut self) -> io::Result<Option<ExitStatus>> {
+    /// Closes the device. Flush first.
+    pub fn close(&mut self) -> io::Result<()> {
         let Stream { device, child, .. } = std::mem::take(self);
-        drop(device);
-        child.map(|mut child| child.wait()).transpose()
+        self.child = child;
+        if let Device::File(file) = device { sys::close(file) } else { Ok(()) }
+    }
+
+    /// Waits for the command of a closed pipe.
+    pub fn wait(&mut self) -> io::Result<Option<ExitStatus>> {
+        self.child.take().map(|mut child| child.wait()).transpose()
     }
 
     /// The bytes that have come from the device, but that the program has not had yet.

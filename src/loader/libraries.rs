@@ -89,6 +89,7 @@ impl Vm {
             .into_iter()
             .chain(others.iter().map(String::as_str).filter(|file| *file != name))
             .collect();
+        self.io.synchronize_files();
         let (mut prepare, mut foreign) = (Some(prepare), None);
         for folder in search.folders_for(name) {
             for file in &files {

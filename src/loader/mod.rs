@@ -1,10 +1,8 @@
-//! Finding, reading, compiling and saving programs and libraries.
+//! Finding, reading and compiling programs and libraries.
 
 mod libraries;
-mod save;
 mod search;
 
-pub use save::write_atomically;
 pub use search::{BUNDLED, SearchList, bundled_file, default_lists};
 
 use crate::Vm;
@@ -68,6 +66,7 @@ fn unknown_name(program: &Program, path: &str) -> Option<String> {
 impl Vm {
     /// The contents of a file, or of standard input for `-`.
     pub(crate) fn read_source(&self, path: &Path) -> Res<Source> {
+        self.io.synchronize_files();
         let mut input = Vec::new();
         let bytes = pmc::heap::fallibly(|| match path == "-" {
             true => io::stdin().read_to_end(&mut input).map(|_| input),
@@ -129,6 +128,8 @@ impl Vm {
         syntax: Syntax,
         session: &mut Session,
     ) -> Res<Program> {
+        // The program may have written an include.
+        self.io.synchronize_files();
         let refuse = |message: String| self.error(ErrorKind::SyntaxError, message);
         let program = session
             .compile(source, syntax, &self.search_path(SearchList::Include)?)

@@ -2,7 +2,7 @@
 
 use crate::Vm;
 use crate::io::process::{self, checked, describe, on_path, to_os_string};
-use crate::io::sys;
+use crate::sys;
 use pmc::prelude::*;
 use std::fs::{self, File, Metadata};
 use std::io;

@@ -1,7 +1,7 @@
 //! The clock and the calendar.
 
 use crate::Vm;
-use crate::io::sys;
+use crate::sys;
 use pmc::prelude::*;
 use pmc::types::FixedArray;
 use std::time::{Duration, UNIX_EPOCH};

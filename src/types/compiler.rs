@@ -1,5 +1,6 @@
 use super::{PackfileView, Sub};
 use crate::Vm;
+use crate::io::process::to_os_string;
 use crate::loader::NO_FILE;
 use pir::{Source, Syntax};
 use pmc::prelude::*;
@@ -115,13 +116,13 @@ impl Compiler {
     /// Like `compile`, for the source in a file.
     #[method]
     fn compile_file(this: Ref<Self>, vm: &Vm, path: Str, options: Named) -> Res<Ref<PackfileView>> {
-        Self::load(this, vm, &vm.read_source(path.to_string().as_ref())?, options.0)
+        Self::load(this, vm, &vm.read_source(to_os_string(path).as_ref())?, options.0)
     }
 
     /// Prints the source in a file, with its macros and includes expanded.
     #[method]
     fn preprocess(_: Pmc, vm: &Vm, path: Str) -> Res<()> {
-        let text = vm.preprocess(&vm.read_source(path.to_string().as_ref())?)?;
+        let text = vm.preprocess(&vm.read_source(to_os_string(path).as_ref())?)?;
         vm.io.print(vm, crate::Standard::Output, vm.str(&text))
     }
 }

@@ -180,12 +180,12 @@ impl FileHandle {
             return Ok(-1);
         }
         let stream = this.shared();
-        let flushed = vm.io.flush(vm, &stream);
-        let closed = stream.borrow_mut().close();
-        if let Some(status) = process::checked(vm, "waitpid", closed)? {
+        let closed = vm.io.close(vm, &stream);
+        let waited = stream.borrow_mut().wait();
+        if let Some(status) = process::checked(vm, "waitpid", waited)? {
             this.exit_status.set(status.code().unwrap_or(1).into());
         }
-        flushed.map(|()| 0)
+        closed.map(|()| 0)
     }
 
     /// Whether it is not open.

@@ -1,6 +1,8 @@
 use crate::Vm;
 use crate::io::process::{checked, from_os_bytes, on_path, to_os_string};
-use crate::io::sys;
+use crate::sys;
+use nix::sys::stat::{Mode, umask};
+use nix::unistd::{AccessFlags, access, getuid};
 use pmc::prelude::*;
 use pmc::types::FixedArray;
 use std::fs::{self, DirBuilder, Metadata, Permissions};
@@ -22,6 +24,10 @@ fn stat_fields(vm: &Vm, file: &Metadata) -> Res<Pmc> {
         array.items.push(vm, vm.new_integer(field))?;
     }
     Ok(array.pmc())
+}
+
+fn can_access(path: Str, how: AccessFlags) -> bool {
+    access(&*to_os_string(path), how).is_ok()
 }
 
 #[pmc_impl]
@@ -129,36 +135,36 @@ impl Os {
     /// Sets the permissions that new files are denied, and gives the old mask.
     #[method]
     fn umask(_: Pmc, _: &Vm, mask: i64) -> i64 {
-        sys::umask(mask)
+        umask(Mode::from_bits_truncate(mask as _)).bits().into()
     }
 
     /// The number of the user who runs the program.
     #[method]
     fn get_user_id(_: Pmc, _: &Vm) -> i64 {
-        sys::user_id()
+        getuid().as_raw().into()
     }
 
     /// Whether there is anything at a path.
     #[method]
     pub fn exists(_: Pmc, _: &Vm, path: Str) -> bool {
-        sys::can_access(&to_os_string(path), libc::F_OK)
+        can_access(path, AccessFlags::F_OK)
     }
 
     /// Whether the user may read a file.
     #[method]
     fn can_read(_: Pmc, _: &Vm, path: Str) -> bool {
-        sys::can_access(&to_os_string(path), libc::R_OK)
+        can_access(path, AccessFlags::R_OK)
     }
 
     /// Whether the user may write a file.
     #[method]
     fn can_write(_: Pmc, _: &Vm, path: Str) -> bool {
-        sys::can_access(&to_os_string(path), libc::W_OK)
+        can_access(path, AccessFlags::W_OK)
     }
 
     /// Whether the user may run a file.
     #[method]
     fn can_execute(_: Pmc, _: &Vm, path: Str) -> bool {
-        sys::can_access(&to_os_string(path), libc::X_OK)
+        can_access(path, AccessFlags::X_OK)
     }
 }

@@ -1,5 +1,6 @@
 use crate::Vm;
 use crate::code::Unit;
+use crate::io::process::to_os_string;
 use pir::{Program, Source};
 use pmc::prelude::*;
 use pmc::types::FixedArray;
@@ -185,7 +186,7 @@ impl PackfileView {
     /// Loads a file into an empty view.
     #[method]
     fn read_from_file(this: Ref<Self>, vm: &Vm, path: Str) -> Res<()> {
-        Self::fill(this, vm, || vm.read_program(path.to_string().as_ref()))?;
+        Self::fill(this, vm, || vm.read_program(to_os_string(path).as_ref()))?;
         this.path.set(path);
         Ok(())
     }
@@ -194,7 +195,7 @@ impl PackfileView {
     #[method]
     fn write_to_file(this: Ref<Self>, rt: &Runtime, path: Str) -> Res<()> {
         this.loaded(rt)?;
-        crate::loader::write_atomically(path.to_string().as_ref(), &this.bytecode())
+        crate::io::save::write(to_os_string(path).as_ref(), &this.bytecode())
             .map_err(|message| rt.error(ErrorKind::PioError, message))
     }
 }

@@ -170,8 +170,23 @@ fn takes_rc_files_exec_and_arguments() {
 fn reads_a_shebang_after_a_bom_and_before_crlf() {
     let suite = Suite::new(&[]);
     suite.write("t/a.t", "\u{feff}#! /usr/bin/env cat\r\n1..1\r\nok\r\n");
-    suite.write("t/b.tap", "1..1\nok\n");
+    suite.write("t/b.tap", "\u{feff}1..1\r\nok");
     suite.prove("t t/b.tap").expect(0, &["Files=2, Tests=2,"]);
+    suite.prove("t/b.tap :: argument").expect(0, &[]);
+}
+
+#[test]
+fn its_own_files_may_have_a_bom_and_crlf_and_utf16_is_named() {
+    let suite = Suite::new(&[("a.t", PASS)]);
+    suite.write("state", "\u{feff}---\r\ntests:\r\n  a.t:\r\n    gen: 1\r\n");
+    assert_eq!(suite.list("--state=all --statefile state"), "a.t");
+    suite.write("names", "\u{feff}a.t\r\n");
+    let names = fs::File::open(suite.0.path().join("names")).unwrap();
+    assert_eq!(suite.command("-D -").stdin(names).output().unwrap().stdout, b"a.t\n");
+    suite.write("wide.tap", "1\0.\0.\x000\0");
+    for args in ["wide.tap", "--rc wide.tap", "--state=all --statefile wide.tap"] {
+        assert!(suite.prove(args).stderr.contains("'wide.tap': it is in UTF-16"), "{args}");
+    }
 }
 
 #[test]
@@ -231,9 +246,11 @@ fn each_pir_test_starts_afresh() {
 #[test]
 fn a_pir_test_can_exit_and_can_be_timed_out() {
     let suite = Suite::new(&[]);
-    suite.write("t/a.t", ".sub main\n  spin: goto spin\n.end\n");
+    suite.write("t/a.t", ".sub main\n  say 'ok'\n  spin: goto spin\n.end\n");
     suite.write("t/b.t", ".sub main\n  say '1..1'\n  say 'ok'\n  exit 3\n.end\n");
-    suite.prove("--timeout 2").expect(1, &["Timed out after 2 s", "Non-zero exit status: 3"]);
+    suite
+        .prove("--timeout 2")
+        .expect(1, &["Timed out after 2 s", "Non-zero exit status: 3", "Files=2, Tests=2,"]);
 }
 
 #[test]
@@ -275,6 +292,17 @@ fn junit_is_valid_whatever_tests_print() {
     ] {
         assert!(xml.contains(fragment), "no {fragment:?} in:\n{xml}");
     }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_report_is_replaced_at_the_end_and_one_failure_does_not_cost_the_others() {
+    let suite = Suite::new(&[("t/a.t", "echo 1..1; cat out")]);
+    suite.write("out", "ok\n");
+    let ran = suite.prove("--junit /dev/full --coverage out --state=save");
+    ran.expect(2, &["Result: PASS"]);
+    assert!(suite.read("out").is_empty() && suite.read(".prove").contains("a.t"));
+    assert_eq!(suite.prove("--junit t").expect(2, &[]).stdout, "");
 }
 
 #[test]

@@ -16,6 +16,7 @@ mod syntax;
 pub use error::{CompileError, Diagnostic, suggestion};
 pub use literal::integer_list;
 pub use literal::unescape_string;
+pub use reader::is_utf16;
 
 use crate::{Program, SubId};
 use std::borrow::Cow;

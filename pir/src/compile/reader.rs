@@ -22,9 +22,14 @@ pub fn raw_byte(c: char) -> Option<u8> {
     u32::from(c).checked_sub(RAW_BYTES).map(|byte| byte as u8)
 }
 
+/// Whether a file that starts so is UTF-16, with a byte order mark or without, or else not text.
+pub fn is_utf16(start: &[u8]) -> bool {
+    matches!(start, [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [0, ..] | [_, 0, ..])
+}
+
 pub fn decode(source: &Source) -> Result<Cow<'_, str>, Diagnostic> {
     let bytes = source.bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(&source.bytes);
-    if let [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [0, ..] | [_, 0, ..] = bytes {
+    if is_utf16(bytes) {
         let message = "the file is in UTF-16 or is not text; save it as UTF-8".into();
         return Err(Fault { message, at: "" }.place(&source.path, 1, ""));
     }

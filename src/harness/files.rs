@@ -1,0 +1,58 @@
+//! The files that the harness itself reads and writes.
+
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::{Path, PathBuf};
+
+use super::launch::VM_EXTENSIONS;
+use super::options::Options;
+use super::{Context, Result, discover};
+use crate::io::{command::complain, save};
+
+/// The input after its byte order mark, if it has one.
+fn utf8(input: impl Read) -> io::Result<impl BufRead> {
+    let mut input = BufReader::new(input);
+    match input.fill_buf()? {
+        [0xEF, 0xBB, 0xBF, ..] => input.consume(3),
+        start if pir::is_utf16(start) => {
+            return Err(io::Error::other("it is in UTF-16 or is not text; save it as UTF-8"));
+        }
+        _ => {}
+    }
+    Ok(input)
+}
+
+pub(super) fn read_text(input: impl Read) -> io::Result<String> {
+    utf8(input).and_then(io::read_to_string)
+}
+
+/// The program that runs a `.tap` file. `words` is its command line.
+pub(super) fn print_tap(words: Vec<OsString>) -> u8 {
+    let (path, mut out) = (Path::new(&words[1]), io::stdout().lock());
+    let copied = File::open(path).and_then(utf8).and_then(|mut tap| io::copy(&mut tap, &mut out));
+    let printed = copied.and(out.flush()).cannot("read", path);
+    printed.inspect_err(|message| complain(message)).is_err().into()
+}
+
+/// Makes a report's folder before the run, so that a mistaken path shows at once.
+pub(super) fn prepare_report(path: &Path, tests: &[PathBuf], options: &Options) -> Result<()> {
+    // `--coverage t/*.t`, with the report's name forgotten, must not destroy a test.
+    if path.is_file() && is_test(path, tests, options) {
+        let cause = io::Error::other("it looks like a test; name a file for the report");
+        return Err(cause).cannot("overwrite", path);
+    }
+    path.parent().map_or(Ok(()), fs::create_dir_all).cannot("write", path)?;
+    save::check(path)
+}
+
+/// Whether the file is named like the tests are.
+fn is_test(path: &Path, tests: &[PathBuf], options: &Options) -> bool {
+    let has_extension = |extension: &&str| path.extension().is_some_and(|own| own == *extension);
+    discover::has_test_extension(path, options)
+        || VM_EXTENSIONS.iter().any(has_extension)
+        || tests.iter().any(|test| match path.extension() {
+            None => test == path,
+            extension => test.extension() == extension,
+        })
+}
