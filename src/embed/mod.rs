@@ -10,6 +10,7 @@ mod objects;
 mod output;
 mod programs;
 mod value;
+mod watch;
 
 pub use convert::{Each, FromValue, FromValues, IntoValue, IntoValues, Serde};
 pub use error::{Error, Exception, Result};

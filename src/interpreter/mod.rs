@@ -11,7 +11,7 @@ mod quick;
 mod run;
 mod specialize;
 
-pub use handlers::handler_index;
+pub use handlers::{handler_index, signature};
 pub use quick::Quick;
 pub use run::run;
 pub use specialize::forget_guesses;
@@ -19,7 +19,7 @@ pub use specialize::forget_guesses;
 #[cfg(feature = "jit")]
 pub use {
     fast::guarded_class,
-    handlers::{Handler, handler, handler_of, row_index, signature},
+    handlers::{Handler, handler, handler_of, row_index},
     quick::{ON_EQUAL, ON_GREATER, ON_LESS, RIGHT_IS_NUM},
     run::run_one,
     specialize::{look_up, only_initializer},

@@ -1,0 +1,44 @@
+//! Thaw: any image is refused, or gives objects that are safe to use.
+
+#![no_main]
+
+use corella::Value;
+use corella::pir::{NoIncludes, Program, Source, Syntax, compile};
+use corella::pmc::image::Outline;
+
+thread_local! {
+    static EXERCISE: Program = {
+        let source = Source::new("exercise.pir", include_str!("exercise.pir"));
+        compile(&source, Syntax::Pir, &NoIncludes).expect("exercise.pir compiles")
+    };
+}
+
+/// Splits off one number of the header.
+fn number<'a>(header: &mut &'a [u8]) -> Option<&'a [u8]> {
+    header.split_off(..=header.iter().position(|&byte| byte < 0x80)?)
+}
+
+/// Corrects the size of the objects and the checksum, so that damage reaches what lies behind them.
+fn resealed(mut rest: &[u8]) -> Option<Vec<u8>> {
+    let start = rest.split_off(..5)?;
+    let [catalog, _, objects, strings] = [(); 4].map(|()| number(&mut rest));
+    let seven_bits = |sum: usize, &byte: &u8| sum << 7 | usize::from(byte & 0x7f);
+    let catalog_size = catalog?.iter().rev().fold(0, seven_bits);
+    let (body, _checksum) = rest.split_last_chunk::<4>()?;
+    let size = body.len().checked_sub(catalog_size)?;
+    let size = [size as u8 | 0x80, (size >> 7) as u8 & 0x7f];
+    let image = [start, catalog?, &size, objects?, strings?, body].concat();
+    Some([&image[..], &crc32fast::hash(&image).to_le_bytes()].concat())
+}
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+    let image = resealed(input).unwrap_or_else(|| input.to_vec());
+    let outline = Outline::read(&image);
+    corella_fuzz::briefly(|engine| {
+        let graph: Value = engine.thaw(&image)?;
+        assert!(outline.is_ok(), "`corella image` shows whatever thaws");
+        engine.collect_garbage()?;
+        engine.load(EXERCISE.with(Program::clone))?;
+        engine.call(&engine.global("exercise")?, (&graph, 2))
+    });
+});
