@@ -6,6 +6,8 @@
 //! Source becomes a [`pir::Program`], which `code` links, `interpreter` runs and `ops` gives
 //! meaning to. The object model is the [`pmc`] crate.
 
+#![deny(unsafe_code)]
+
 mod bundled;
 mod calls;
 pub mod cli;
@@ -19,6 +21,7 @@ mod jit;
 mod loader;
 mod machine;
 mod ops;
+#[allow(unsafe_code)]
 mod sys;
 mod types;
 mod vm;

@@ -110,6 +110,18 @@ impl ArgumentList {
         }
     }
 
+    /// The offsets to copy from and to, for a callee of the same shape.
+    #[inline(always)]
+    pub fn moves_to<'a>(
+        &'a self,
+        callee: &'a crate::code::CodeData,
+    ) -> impl Iterator<Item = (u32, u32)> {
+        self.items
+            .iter()
+            .zip(&callee.parameter_offsets)
+            .map(|(from, to)| (from.register.offset, to.get()))
+    }
+
     /// Calls `body` with the values that it has in the running frame.
     #[inline]
     pub fn with_values<R>(&self, vm: &Vm, body: impl FnOnce(Args) -> Res<R>) -> Res<R> {
@@ -235,19 +247,5 @@ impl Vm {
         let buffer = self.pending.take();
         let _pins = buffer.is_spilled().then(|| self.heap.pin(&buffer.args()));
         body(buffer.args())
-    }
-}
-
-impl ArgumentList {
-    /// The offsets to copy from and to, for a callee of the same shape.
-    #[inline(always)]
-    pub fn moves_to<'a>(
-        &'a self,
-        callee: &'a crate::code::CodeData,
-    ) -> impl Iterator<Item = (u32, u32)> {
-        self.items
-            .iter()
-            .zip(&callee.parameter_offsets)
-            .map(|(from, to)| (from.register.offset, to.get()))
     }
 }

@@ -166,12 +166,6 @@ unsafe impl Sync for Immutable {}
 static LEAVE: Immutable = Immutable(Instruction::new(crate::interpreter::Quick::Leave));
 
 impl Pc {
-    /// # Safety
-    /// It is never used.
-    pub unsafe fn dangling() -> Pc {
-        Pc(NonNull::dangling())
-    }
-
     /// The instruction that ends the innermost interpreter loop.
     #[inline(always)]
     pub fn leave() -> Pc {

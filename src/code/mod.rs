@@ -4,6 +4,7 @@
 //! the first call, one [`Instruction`] for each of the program's.
 
 pub mod frozen;
+#[allow(unsafe_code)]
 mod handle;
 mod instruction;
 mod link;

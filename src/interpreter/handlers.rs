@@ -234,6 +234,20 @@ pub fn handler(pc: Pc) -> Handler {
     unsafe { *HANDLERS.get_unchecked(usize::from(pc.handler)) }
 }
 
+/// Runs an instruction of the frame's code with its own handler.
+#[inline(always)]
+pub(super) fn perform(vm: &Vm, frame: Frame, pc: Pc) -> Res<Pc> {
+    // SAFETY: it is the instruction's own handler.
+    unsafe { handler(pc)(vm, frame, pc) }
+}
+
+/// [`perform`], inlined, for an instruction that is of this row or of one that does the same.
+#[inline(always)]
+pub(super) fn perform_row<const ROW: u16>(vm: &Vm, frame: Frame, pc: Pc) -> Res<Pc> {
+    // SAFETY: `specialize` gives a row's quick form only to such instructions.
+    unsafe { (const { ROWS[ROW as usize].2 })(vm, frame, pc) }
+}
+
 pub fn handler_index(op: pir::Op) -> u16 {
     let (family, row) = op.position();
     (FAMILY_STARTS[family] + row) as u16
@@ -263,6 +277,7 @@ pub const fn row_index(signature: &str) -> u16 {
 }
 
 /// The handler of a row, known at compile time so that it can be inlined.
+#[cfg(feature = "jit")]
 pub const fn handler_of(signature: &str) -> Handler {
     ROWS[row_index(signature) as usize].2
 }

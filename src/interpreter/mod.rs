@@ -6,6 +6,7 @@
 //! when that stops fitting. What it has picked is also what the JIT speculates on.
 
 mod fast;
+#[allow(unsafe_code)]
 mod handlers;
 mod quick;
 mod run;

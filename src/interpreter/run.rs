@@ -2,7 +2,7 @@
 
 use super::Quick;
 use super::fast::Running;
-use super::handlers::{Handler, handler, handler_of, signature};
+use super::handlers::{perform, perform_row, row_index, signature};
 use super::quick::quick_forms;
 use super::specialize::{only_initializer, respecialize, specialize};
 use crate::Vm;
@@ -34,9 +34,8 @@ macro_rules! interpreter_loop {
                     let (frame, pc) = (at.frame, at.pc);
                     at.pc = match quick {
                         $(Quick::$row => {
-                            const HANDLER: Handler = handler_of(first!($($signature)+));
-                            // SAFETY: the instruction is of this row, or of one that does the same.
-                            match unsafe { HANDLER(vm, frame, pc) } {
+                            const ROW: u16 = row_index(first!($($signature)+));
+                            match perform_row::<ROW>(vm, frame, pc) {
                                 Ok(next) => next,
                                 Err(thrown) => {
                                     vm.pc.set(pc);
@@ -152,8 +151,7 @@ pub fn step(vm: &Vm, frame: Frame, pc: Pc) -> Res<Pc> {
             return call_override(vm, sub, name, receiver);
         }
     }
-    // SAFETY: it is the instruction's own handler.
-    unsafe { handler(pc)(vm, frame, pc) }
+    perform(vm, frame, pc)
 }
 
 /// Runs an op whose whole effect is this override as a plain call.

@@ -16,8 +16,8 @@
 mod compiled;
 mod emit;
 mod flow;
-mod frameless;
 mod machine;
+#[allow(unsafe_code)]
 mod runtime;
 mod strategy;
 
@@ -74,6 +74,8 @@ pub struct Jit {
     more_results: [Cell<u64>; crate::calls::Shape::MAX_LENGTH - 1],
     /// What an op threw, on its way out of compiled code.
     thrown: Cell<Pmc>,
+    /// Or the panic that stopped it.
+    panic: RefCell<Option<Box<dyn std::any::Any + Send>>>,
 }
 
 impl Default for Jit {
@@ -90,6 +92,7 @@ impl Default for Jit {
             unwinding: RefCell::default(),
             more_results: Default::default(),
             thrown: Cell::default(),
+            panic: RefCell::default(),
         }
     }
 }

@@ -2,8 +2,11 @@
 
 pub mod backtrace;
 mod exceptions;
+#[allow(unsafe_code)]
 pub mod frame;
 mod lexicals;
+#[allow(unsafe_code)]
+mod lifetime;
 mod nesting;
 mod report;
 
@@ -19,14 +22,11 @@ use pmc::types::NameSpace;
 use pmc::{Context, Host};
 use std::any::Any;
 use std::cell::{OnceCell, RefCell};
-use std::pin::Pin;
 
 /// From `errors.pasm`.
 pub const PARAM_COUNT_ERRORS: i64 = 4;
 pub const RESULT_COUNT_ERRORS: i64 = 8;
 const OVERFLOW_ERRORS: i64 = 2;
-
-const DEFAULT_RECURSION_LIMIT: u32 = 1000;
 
 type Observer = dyn Fn(&Vm, Frame, Pc);
 
@@ -76,52 +76,6 @@ impl std::ops::Deref for Vm {
 }
 
 impl Vm {
-    pub fn new() -> Pin<Box<Vm>> {
-        // SAFETY: the runtime is booted at once, and the box holds it and its host in place.
-        // The placeholders for the frame and the instruction are replaced before any code runs.
-        let vm = unsafe {
-            let vm = Box::pin(Vm {
-                rt: Runtime::unbooted(),
-                frame: Cell::new(Frame::dangling()),
-                pc: Cell::new(Pc::dangling()),
-                recursion_limit: Cell::new(DEFAULT_RECURSION_LIMIT),
-                warnings: Switches::warnings(0),
-                errors: Switches::errors(PARAM_COUNT_ERRORS),
-                collection_blocks: Cell::new(0),
-                pending: RefCell::default(),
-                nesting: Default::default(),
-                pooling: RefCell::default(),
-                linked_code: Default::default(),
-                observer: OnceCell::new(),
-                is_observed: Cell::new(false),
-                #[cfg(feature = "jit")]
-                jit: Default::default(),
-                is_frameless: Cell::new(false),
-                next_code_id: Cell::new(1),
-                loaded_units: Default::default(),
-                classes: OnceCell::new(),
-                loader: Default::default(),
-                machine: Default::default(),
-                io: Default::default(),
-                roots: Default::default(),
-            });
-            vm.rt.boot(Some(&*vm));
-            vm
-        };
-        vm.classes.get_or_init(|| types::define_all(&vm));
-        let idle = crate::code::idle_code(&vm);
-        vm.frame.set(Frame::acquire(&vm, idle));
-        vm.frame.get().capture_chain();
-        vm.pc.set(idle.entry.get());
-        vm
-    }
-
-    #[inline(always)]
-    pub(crate) fn classes(&self) -> &VmClasses {
-        // SAFETY: `new` fills it before any object exists that could lead here.
-        unsafe { self.classes.get().unwrap_unchecked() }
-    }
-
     #[inline(always)]
     pub(crate) fn frame(&self) -> Frame {
         self.frame.get()
@@ -165,28 +119,6 @@ impl Vm {
             let place = backtrace::describe(self.frame(), self.pc.get()).into_iter().next();
             self.io.write_error(self, &format!("{message}\n{}\n", place.unwrap_or_default()));
         }
-    }
-
-    /// Collects if the heap asks for it. Call it only between ops.
-    #[inline(always)]
-    pub(crate) fn safepoint(&self) -> Res<()> {
-        if self.heap.wants_collection().get() { self.collect_garbage(false) } else { Ok(()) }
-    }
-
-    #[cold]
-    pub(crate) fn collect_garbage(&self, major: bool) -> Res<()> {
-        if self.collection_blocks.get() > 0 {
-            self.heap.wants_collection().set(false);
-            return Ok(());
-        }
-        for major in [major, true] {
-            // SAFETY: ops run below `Heap::enter`, and keep references as `Pmc` describes.
-            unsafe { self.rt.collect(major) };
-            if self.heap.room() > 0 {
-                return Ok(());
-            }
-        }
-        Err(self.error(ErrorKind::AllocationError, "out of memory: the heap has reached its limit"))
     }
 }
 

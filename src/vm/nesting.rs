@@ -4,7 +4,7 @@
 //! The loops that it has left behind are *leftovers*. They unwind, as an `Err`, on `finalize`,
 //! when the handler's frame exits, or when there are too many.
 
-use super::frame::{ABOVE_LEFTOVERS, CALLED_NATIVELY};
+use super::frame::{ABOVE_LEFTOVERS, CALLED_NATIVELY, LooseRegister};
 use super::{Frame, Vm};
 use crate::calls::ReturnTo;
 use crate::code::Pc;
@@ -33,10 +33,8 @@ pub struct Nesting {
     barrier: Cell<Option<(Frame, usize)>>,
     /// What the call that is ending returns. No collection happens before it is taken.
     results: Cell<Values>,
-    /// A single result may be here instead. Moving a [`Values`] that has just been written in
-    /// pieces stalls the processor for about as long as the rest of a call takes.
-    only_kind: Cell<Option<Kind>>,
-    only_word: Cell<u64>,
+    /// A single result may be here instead.
+    only_result: LooseRegister,
 }
 
 enum Returned {
@@ -106,11 +104,8 @@ impl Vm {
     #[inline(always)]
     fn take_results<T>(&self, take: impl FnOnce(Returned) -> T) -> T {
         let nesting = &self.nesting;
-        match nesting.only_kind.take() {
-            Some(kind) => {
-                // SAFETY: the word was read from a register of this kind, since the last collection.
-                take(Returned::One(unsafe { Value::from_bits(kind, nesting.only_word.get()) }))
-            }
+        match nesting.only_result.take() {
+            Some(only) => take(Returned::One(only)),
             None => take(Returned::Any(nesting.results.take())),
         }
     }
@@ -168,8 +163,7 @@ impl Vm {
     pub(crate) fn try_return_to_native(&self, frame: Frame, result: Option<Value>) -> Option<Pc> {
         let is_innermost = || self.nesting.calls.borrow().last() == Some(&frame.native_call.get());
         (frame.flags.get() == CALLED_NATIVELY && is_innermost()).then(|| {
-            self.nesting.only_kind.set(result.map(Value::kind));
-            self.nesting.only_word.set(result.map_or(0, Value::to_bits));
+            self.nesting.only_result.set(result);
             frame.retire();
             Pc::leave()
         })

@@ -99,13 +99,11 @@ fn panics_and_poisons(step: &str) -> corella::Result<()> {
 }
 
 #[test]
-#[cfg_attr(feature = "jit", ignore = "a panic below compiled code aborts the process")]
 fn a_panic_in_a_method_reaches_the_host_from_hot_code() -> corella::Result<()> {
     panics_and_poisons("$P0.'add'($I1)")
 }
 
 #[test]
-#[cfg_attr(feature = "jit", ignore = "a panic below compiled code aborts the process")]
 fn a_panic_in_a_vtable_entry_reaches_the_host_from_hot_code() -> corella::Result<()> {
     panics_and_poisons("push $P0, $I1")
 }

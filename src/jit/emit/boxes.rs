@@ -106,7 +106,8 @@ impl Emitter<'_> {
         let scratch = self.scratch(1);
         self.store(value, scratch, 0);
         let arguments = [scratch, self.int(from as i64), self.int(to as i64)];
-        let has_failed = self.call_runtime(crate::jit::frameless::convert as _, &arguments);
+        let has_failed =
+            self.call_runtime(crate::jit::runtime::frameless::convert as _, &arguments);
         self.fail_if(has_failed);
         self.load(machine_type(to), scratch, 0)
     }

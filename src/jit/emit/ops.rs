@@ -6,7 +6,7 @@ use super::{Emitter, machine_type};
 use crate::code::{Pc, Register};
 use crate::interpreter::{self, Quick};
 use crate::jit::compiled::Reason;
-use crate::jit::{frameless, runtime};
+use crate::jit::runtime::{self, frameless};
 use crate::types::Handler;
 use crate::vm::frame::FrameHeader;
 use pir::ops::{Direction, Effect, OpInfo, Type};

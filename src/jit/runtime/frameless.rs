@@ -1,5 +1,6 @@
 //! Running an op's handler from compiled code, on operands in scratch space instead of a frame.
 
+use super::sheltered;
 use crate::Vm;
 use crate::code::{Instruction, Pc};
 use crate::interpreter::{self, Handler};
@@ -19,7 +20,11 @@ pub type Runner = extern "C" fn(&Vm, Frame, Pc) -> i64;
 fn run(vm: &Vm, handler: Handler, scratch: Frame, stand_in: Pc) -> i64 {
     vm.is_frameless.set(true);
     // SAFETY: the stand-in's offsets are those of `scratch`, and the op looks at no frame.
-    let result = unsafe { handler(vm, scratch, stand_in) };
+    let result = sheltered(
+        vm,
+        #[inline(always)]
+        || unsafe { handler(vm, scratch, stand_in) },
+    );
     vm.is_frameless.set(false);
     match result {
         Ok(next) if next == stand_in => BRANCHED,
@@ -83,7 +88,7 @@ pub extern "C" fn convert(vm: &Vm, word: &mut u64, from: usize, to: usize) -> u6
     // SAFETY: compiled code has stored a value of this kind.
     let value = unsafe { Value::from_bits(Kind::ALL[from], *word) };
     vm.is_frameless.set(true);
-    let converted = value.convert(vm, Kind::ALL[to]);
+    let converted = sheltered(vm, || value.convert(vm, Kind::ALL[to]));
     vm.is_frameless.set(false);
     converted.map(|value| *word = value.to_bits()).is_err().into()
 }

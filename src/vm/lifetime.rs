@@ -1,0 +1,81 @@
+//! The two moments at which the machine's pointers are taken on trust: its start, and a collection.
+
+use super::{Frame, PARAM_COUNT_ERRORS, Vm};
+use crate::code::Pc;
+use crate::machine::Switches;
+use crate::types::{self, VmClasses};
+use pmc::prelude::*;
+use std::cell::{OnceCell, RefCell};
+use std::pin::Pin;
+
+const DEFAULT_RECURSION_LIMIT: u32 = 1000;
+
+impl Vm {
+    pub fn new() -> Pin<Box<Vm>> {
+        // SAFETY: the runtime is booted at once, and the box holds it and its host in place.
+        // The placeholder for the frame is replaced before any code runs.
+        let vm = unsafe {
+            let vm = Box::pin(Vm {
+                rt: Runtime::unbooted(),
+                frame: Cell::new(Frame::dangling()),
+                pc: Cell::new(Pc::leave()),
+                recursion_limit: Cell::new(DEFAULT_RECURSION_LIMIT),
+                warnings: Switches::warnings(0),
+                errors: Switches::errors(PARAM_COUNT_ERRORS),
+                collection_blocks: Cell::new(0),
+                pending: RefCell::default(),
+                nesting: Default::default(),
+                pooling: RefCell::default(),
+                linked_code: Default::default(),
+                observer: OnceCell::new(),
+                is_observed: Cell::new(false),
+                #[cfg(feature = "jit")]
+                jit: Default::default(),
+                is_frameless: Cell::new(false),
+                next_code_id: Cell::new(1),
+                loaded_units: Default::default(),
+                classes: OnceCell::new(),
+                loader: Default::default(),
+                machine: Default::default(),
+                io: Default::default(),
+                roots: Default::default(),
+            });
+            vm.rt.boot(Some(&*vm));
+            vm
+        };
+        vm.classes.get_or_init(|| types::define_all(&vm));
+        let idle = crate::code::idle_code(&vm);
+        vm.frame.set(Frame::acquire(&vm, idle));
+        vm.frame.get().capture_chain();
+        vm.pc.set(idle.entry.get());
+        vm
+    }
+
+    #[inline(always)]
+    pub(crate) fn classes(&self) -> &VmClasses {
+        // SAFETY: `new` fills it before any object exists that could lead here.
+        unsafe { self.classes.get().unwrap_unchecked() }
+    }
+
+    /// Collects if the heap asks for it. Call it only between ops.
+    #[inline(always)]
+    pub(crate) fn safepoint(&self) -> Res<()> {
+        if self.heap.wants_collection().get() { self.collect_garbage(false) } else { Ok(()) }
+    }
+
+    #[cold]
+    pub(crate) fn collect_garbage(&self, major: bool) -> Res<()> {
+        if self.collection_blocks.get() > 0 {
+            self.heap.wants_collection().set(false);
+            return Ok(());
+        }
+        for major in [major, true] {
+            // SAFETY: ops run below `Heap::enter`, and keep references as `Pmc` describes.
+            unsafe { self.rt.collect(major) };
+            if self.heap.room() > 0 {
+                return Ok(());
+            }
+        }
+        Err(self.error(ErrorKind::AllocationError, "out of memory: the heap has reached its limit"))
+    }
+}
