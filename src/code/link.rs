@@ -201,6 +201,7 @@ impl Linker<'_> {
                 known.map(|constant| constant.1).unwrap_or_else(|| {
                     let register = self.append(self.value_of(operand));
                     self.constants.push((id, register));
+                    self.unit.note_linked(id);
                     register
                 })
             }

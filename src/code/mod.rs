@@ -3,17 +3,20 @@
 //! A [`Unit`] is one loaded program. Each of its subs has a [`Code`], whose [`Body`] is linked on
 //! the first call, one [`Instruction`] for each of the program's.
 
+mod annotations;
 pub mod frozen;
 #[allow(unsafe_code)]
 mod handle;
 mod instruction;
 mod link;
+mod load;
 pub mod sites;
 mod unit;
 
 pub use handle::{Code, CodeRef, LinkedCode, Pc};
 pub use instruction::{Destination, Instruction, Register};
-pub use unit::{Unit, idle_code, make_string};
+pub use load::idle_code;
+pub use unit::{Unit, make_string};
 
 use crate::Vm;
 use crate::calls::{ParameterList, Shape};
@@ -50,6 +53,7 @@ pub struct CodeData {
     /// How often the profiler has found it running.
     pub samples: std::sync::atomic::AtomicU32,
     body: OnceCell<Body>,
+    annotations_by_key: OnceCell<annotations::ByKey>,
     #[cfg(feature = "jit")]
     pub jit: crate::jit::CodeState,
 }

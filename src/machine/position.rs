@@ -58,11 +58,8 @@ impl Position {
         context.pad.get()
     }
 
-    /// The annotations up to here, of which the last with each key is in force.
-    fn annotations_so_far(&self) -> &[Annotation] {
-        let (all, index) =
-            (&self.frame.code.source().annotations, self.frame.code.index_of(self.pc));
-        &all[..all.partition_point(|annotation| annotation.start as usize <= index)]
+    fn in_force(&self) -> impl Iterator<Item = &Annotation> {
+        self.frame.code.annotations_at(self.pc)
     }
 
     fn value_of(self, vm: &Vm, annotation: &Annotation) -> Pmc {
@@ -76,18 +73,15 @@ impl Position {
     /// The value that `.annotate` has given `key` here, or null.
     pub fn annotation(self, vm: &Vm, key: Str) -> Pmc {
         let unit = self.frame.code.unit();
-        let found = self.annotations_so_far().iter().rfind(|one| unit.string(vm, one.key) == key);
+        let found = self.in_force().find(|one| unit.string(vm, one.key) == key);
         found.map_or(Pmc::NULL, |annotation| self.value_of(vm, annotation))
     }
 
     /// A Hash of every annotation in force.
     pub fn annotations(self, vm: &Vm) -> Pmc {
         let (hash, unit) = (vm.new_hash(), self.frame.code.unit());
-        for annotation in self.annotations_so_far().iter().rev() {
-            let key = unit.string(vm, annotation.key);
-            if hash.get(key).is_none() {
-                hash.insert(vm, key, self.value_of(vm, annotation));
-            }
+        for annotation in self.in_force() {
+            hash.insert(vm, unit.string(vm, annotation.key), self.value_of(vm, annotation));
         }
         hash.pmc()
     }
@@ -97,7 +91,7 @@ impl Position {
         let code = self.frame.code;
         let text =
             |id: pir::StringId| String::from_utf8_lossy(&code.program.strings[id.0 as usize].bytes);
-        let find = |key| self.annotations_so_far().iter().rfind(|one| text(one.key) == key);
+        let find = |key| self.in_force().find(|one| text(one.key) == key);
         let annotated =
             match (find("file").map(|file| &file.value), find("line").map(|line| &line.value)) {
                 (Some(&Operand::Str(file)), Some(&Operand::Int(line))) => {

@@ -21,6 +21,19 @@
     .return (7)
 .end
 
+.sub uses_later
+    .const 'Sub' later = 'later'
+    .return (later)
+.end
+
+.sub calls_it_early :immediate :anon
+    uses_later()
+.end
+
+.sub later :immediate :anon
+    .return (8)
+.end
+
 .sub main :main
     .include 'test_more.pir'
     .local pmc compiler
@@ -33,6 +46,8 @@
     loading(phases)
     .const 'Sub' computed = 'computed'
     is(computed, 7, 'the result of an :immediate sub replaces its constant')
+    $P0 = uses_later()
+    is($P0, 8, 'even in a sub that has run already')
 
     compiler(".macro_const MORE 8\n")
     $P0 = compiler(".sub a\n$I0 = .ANSWER\n.twice({$I0 += .MORE})\n.return ($I0)\n.end")

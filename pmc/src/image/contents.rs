@@ -78,11 +78,6 @@ impl<'rt> Source<'_, 'rt> {
         self.len == 0
     }
 
-    /// Whether it came from [`Sink::map`].
-    pub fn is_map(&self) -> bool {
-        self.form == form::MAP
-    }
-
     #[inline]
     fn require(&self, form: u8) -> Outcome<()> {
         if self.form == form || self.len == 0 { Ok(()) } else { Err(Fault::misfit()) }

@@ -1,0 +1,193 @@
+//! Loading a program: making its subs and constants, and putting the subs in their namespaces.
+
+use super::unit::{bare_instruction, external_size};
+use super::{Code, CodeData, CodeRef, Pc, Unit};
+use crate::Vm;
+use crate::calls::Shape;
+use crate::types::{Coroutine, Sub};
+use hashbrown::HashMap;
+use pir::{MultiType, Program, StringId};
+use pmc::prelude::*;
+use pmc::types::{Float, Integer, Key, NameSpace, SubEntry};
+use std::rc::Rc;
+
+/// The code of the frame that is running when no program is.
+pub fn idle_code(vm: &Vm) -> Code {
+    let sub = pir::Sub { code: vec![bare_instruction("end")].into(), ..Default::default() };
+    let program = Rc::new(Program { subs: vec![sub], ..Default::default() });
+    let unit = vm.create::<Unit>();
+    vm.add_code(unit, &program, 0, 0, vm.hll_namespace(0))
+}
+
+impl Vm {
+    /// Loads a verified program and runs its `:immediate` and `:postcomp` subs.
+    pub(crate) fn load_program(&self, program: Program) -> Res<Ref<Unit>> {
+        let program = Rc::new(program);
+        let unit = self.create::<Unit>();
+        unit.strings.resize(self, program.strings.len())?;
+        unit.constants.resize(self, program.constants.len())?;
+        unit.constant_is_linked.resize(self, program.constants.len())?;
+        for index in 0..program.subs.len() {
+            let sub = self.create_sub(unit, &program, index)?;
+            unit.subs.push(self, sub.pmc())?;
+        }
+        self.loaded_units.add(unit);
+        let sub_at = |index: usize| unit.subs.get(index).unwrap_or_default();
+        for (index, source) in program.subs.iter().enumerate() {
+            if let Some(outer) = source.outer {
+                sub_at(index)
+                    .expect::<Sub>(self)?
+                    .nest_in(self, sub_at(outer.0 as usize).expect(self)?);
+            }
+        }
+        let mut stand_for_immediates = HashMap::<usize, Vec<usize>>::new();
+        for (id, constant) in program.constants.iter().enumerate() {
+            let value = match *constant {
+                pir::Constant::Sub(sub) => {
+                    if program[sub].flags.immediate {
+                        stand_for_immediates.entry(sub.0 as usize).or_default().push(id);
+                    }
+                    sub_at(sub.0 as usize)
+                }
+                pir::Constant::Typed { class, text } => {
+                    self.typed_constant(unit, &program, class, text)?
+                }
+            };
+            unit.constants.set(id, value);
+        }
+        for (index, source) in program.subs.iter().enumerate() {
+            self.install_sub(unit, source, sub_at(index).expect(self)?)?;
+            if source.flags.immediate
+                && let Some(result) = self.call(sub_at(index), &[])?.first()
+            {
+                let result = result.to_pmc(self)?;
+                for &id in stand_for_immediates.get(&index).into_iter().flatten() {
+                    unit.replace_constant(self, id, result);
+                }
+            }
+        }
+        for sub in unit.subs_where(|_, sub| sub.flags.postcomp) {
+            self.call(sub, &[])?;
+        }
+        Ok(unit)
+    }
+
+    /// The value of a `.const 'Class' name = 'text'`.
+    fn typed_constant(
+        &self,
+        unit: Ref<Unit>,
+        program: &Program,
+        class: StringId,
+        text: StringId,
+    ) -> Res<Pmc> {
+        let value = self.require_class(unit.string(self, class).into())?.instantiate(self, None)?;
+        let is_list = *program[class].bytes == *b"FixedIntegerArray";
+        match pir::integer_list(&program[text]).filter(|_| is_list) {
+            // Set to a string, an Integer or a Float would become a String.
+            None if value.is::<Integer>() || value.is::<Float>() => {
+                value.set_pmc(self, self.new_string(unit.string(self, text)))?;
+            }
+            None => value.set_string_native(self, unit.string(self, text))?,
+            Some(elements) => {
+                value.set_integer_native(self, elements.len() as i64)?;
+                for (element, index) in elements.into_iter().zip(0i64..) {
+                    value.set_keyed(self, index.into(), element.into())?;
+                }
+            }
+        }
+        Ok(value)
+    }
+
+    fn add_code(
+        &self,
+        unit: Ref<Unit>,
+        program: &Rc<Program>,
+        index: usize,
+        hll: usize,
+        namespace: Ref<NameSpace>,
+    ) -> Code {
+        self.heap.note_external(external_size(&program.subs[index]));
+        let data = CodeData {
+            shape: Cell::new(Shape::IRREGULAR_PARAMETERS),
+            pool: Cell::new(None),
+            entry: Cell::new(Pc::leave()),
+            registers_end: Cell::new(0),
+            is_scoped: Cell::new(false),
+            encloses: Cell::new(false),
+            is_pooling: Cell::new(false),
+            parameter_offsets: Default::default(),
+            id: self.next_code_id.replace(self.next_code_id.get() + 1),
+            hll,
+            program: program.clone(),
+            index,
+            samples: Default::default(),
+            body: Default::default(),
+            annotations_by_key: Default::default(),
+            #[cfg(feature = "jit")]
+            jit: Default::default(),
+        };
+        unit.code.borrow_mut().add(self, unit, namespace.pmc(), data)
+    }
+
+    fn create_sub(&self, unit: Ref<Unit>, program: &Rc<Program>, index: usize) -> Res<Ref<Sub>> {
+        let source = &program.subs[index];
+        if self.next_code_id.get() == i32::MAX as u32 {
+            return Err(self.error(ErrorKind::AllocationError, "too many subs have been loaded"));
+        }
+        let text = |id| unit.string_of(self, program, id);
+        let hll = source.hll.map_or(0, |name| self.register_hll(text(name)));
+        let namespace = source
+            .namespace
+            .iter()
+            .fold(self.hll_namespace(hll), |parent, &name| parent.make_child(self, text(name)));
+        let code = self.add_code(unit, program, index, hll, namespace);
+
+        let core = if source.flags.coroutine {
+            *self.class_of::<Coroutine>()
+        } else {
+            *self.classes().sub
+        };
+        let class = match source.instance_of {
+            Some(name) => self.require_class(text(name).into())?,
+            None => self.mapped_class_in(hll, core),
+        };
+        let sub: Ref<Sub> = class.allocate(self).expect(self)?;
+        sub.code.set(CodeRef(Some(code)));
+        sub.name.set(text(source.name));
+        sub.subid.set(text(source.subid));
+        sub.method_name.set(source.method.map(text).unwrap_or_default());
+        sub.ns_entry_name.set(source.nsentry.map(text).unwrap_or_default());
+        sub.vtable_name.set(source.vtable.map(text).unwrap_or_default());
+        sub.namespace.set(namespace.pmc());
+        sub.hll.set(hll as i64);
+        if let Some(types) = &source.multi {
+            let describe = |ty: &MultiType| match ty {
+                MultiType::Any => self.new_string(self.intern("_")),
+                MultiType::Native(kind) => self.new_string(
+                    self.intern(["INTVAL", "FLOATVAL", "STRING", "PMC"][*kind as usize]),
+                ),
+                MultiType::Class(name) if name.len() == 1 => self.new_string(text(name[0])),
+                MultiType::Class(path) => Key::from_parts(
+                    self,
+                    &path.iter().map(|&id| text(id).into()).collect::<Vec<_>>(),
+                ),
+            };
+            sub.multi_signature
+                .set(self.new_array(&types.iter().map(describe).collect::<Vec<_>>())?.pmc());
+        }
+        Ok(sub)
+    }
+
+    fn install_sub(&self, unit: Ref<Unit>, source: &pir::Sub, sub: Ref<Sub>) -> Res<()> {
+        let text = |id| unit.string(self, id);
+        let is_member = source.method.is_some() || source.vtable.is_some();
+        let variable = source.nsentry.or((!is_member).then_some(source.name));
+        let entry = SubEntry {
+            variable: variable.filter(|_| !source.flags.anon || source.multi.is_some()).map(text),
+            method: source.method.filter(|_| !source.flags.anon).map(text),
+            vtable: source.vtable.map(text),
+            multi: source.multi.is_some(),
+        };
+        sub.namespace.get().expect::<NameSpace>(self)?.install_sub(self, sub.pmc(), &entry)
+    }
+}
