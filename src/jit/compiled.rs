@@ -125,7 +125,7 @@ impl CodeState {
 
 impl Code {
     pub(super) fn flow(self, vm: &Vm) -> Rc<Flow> {
-        let analyze = || Rc::new(Flow::of(self, vm.jit.keeps_destinations.get()));
+        let analyze = || Rc::new(Flow::of(self, vm.jit.old_results.get()));
         self.jit.flow.borrow_mut().get_or_insert_with(analyze).clone()
     }
 }

@@ -37,6 +37,17 @@ impl Registers {
     }
 }
 
+/// What can see the value that a register had before an op that sets it. Each includes the last.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum OldResults {
+    /// Only the sub's own handlers.
+    Unread,
+    /// An override of `add` or the like, as its third argument.
+    ReadByOverrides,
+    /// The code after any op that throws, when a caller's handler resumes it.
+    ReadAfterResuming,
+}
+
 /// What holds for a sub whatever it has run so far. The vectors go by instruction.
 pub struct Flow {
     pub register_count: usize,
@@ -108,8 +119,7 @@ fn mentions(operand: &Operand, register: &Operand) -> bool {
 }
 
 impl Flow {
-    /// With `keeps_destinations`, arithmetic on PMCs reads its result's old value.
-    pub fn of(code: Code, keeps_destinations: bool) -> Flow {
+    pub fn of(code: Code, old_results: OldResults) -> Flow {
         let source = code.source();
         let register_count = code.register_count();
         let none = Registers::empty(register_count);
@@ -127,7 +137,8 @@ impl Flow {
                 }
             }
             let via = code.instructions()[index].via;
-            if keeps_destinations && via.is_some_and(|name| name.entry() == pmc::Entry::arithmetic)
+            if old_results >= OldResults::ReadByOverrides
+                && via.is_some_and(|name| name.entry() == pmc::Entry::arithmetic)
             {
                 reads[index].add(&writes[index]);
             }
@@ -150,12 +161,14 @@ impl Flow {
             taken_labels: taken.map(|label| label as usize).collect(),
             blocks: starts.iter().zip(ends).map(|(&start, end)| start..end).collect(),
         };
-        while flow.spread_liveness(&source.code) {}
+        let may_resume =
+            old_results == OldResults::ReadAfterResuming || !flow.taken_labels.is_empty();
+        while flow.spread_liveness(&source.code, may_resume) {}
         flow
     }
 
     /// One pass from the end. Returns whether anything changed.
-    fn spread_liveness(&mut self, code: &[pir::Instruction]) -> bool {
+    fn spread_liveness(&mut self, code: &[pir::Instruction], may_resume: bool) -> bool {
         let mut at_labels = self.lexicals.clone();
         self.taken_labels.iter().for_each(|&label| at_labels.add(&self.live[label]));
         let mut changed = false;
@@ -163,7 +176,7 @@ impl Flow {
             let mut live = self.lexicals.clone();
             successors(code, index).for_each(|next| live.add(&self.live[next]));
             // An op that throws can be resumed without having written its result.
-            if self.taken_labels.is_empty() || code[index].op.info().effect == Effect::Pure {
+            if !may_resume || code[index].op.info().effect == Effect::Pure {
                 live.remove(&self.writes[index]);
                 live.add(&self.lexicals);
             } else {

@@ -29,6 +29,7 @@ use crate::code::{Code, Pc};
 use crate::interpreter::Quick;
 use crate::vm::frame::CHAIN;
 use compiled::Compiled;
+use flow::OldResults;
 use pmc::Pmc;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
@@ -58,8 +59,7 @@ pub struct Jit {
     /// `None` when the JIT is off.
     threshold: Cell<Option<u32>>,
     keeps_every_frame: Cell<bool>,
-    /// Whether an override of `add` or the like may read the old value of the op's result.
-    keeps_destinations: Cell<bool>,
+    old_results: Cell<OldResults>,
     /// `None` inside where code cannot be generated.
     machine: OnceCell<Option<machine::Machine>>,
     statistics: Cell<Statistics>,
@@ -83,7 +83,7 @@ impl Default for Jit {
         Jit {
             threshold: Cell::new(Some(DEFAULT_THRESHOLD)),
             keeps_every_frame: Cell::new(false),
-            keeps_destinations: Cell::new(false),
+            old_results: Cell::new(OldResults::Unread),
             machine: OnceCell::new(),
             statistics: Cell::default(),
             active: Cell::new(0),
@@ -144,12 +144,27 @@ impl Jit {
         }
     }
 
-    /// Keeping results' old values makes loops allocate their boxes, so it waits for a need.
     pub fn note_arithmetic_override(&self, vm: &Vm, sub: Pmc) {
-        let may_read =
-            || vm.plain_sub(sub).is_none_or(|(_, code)| flow::may_read_destination(code));
-        if !self.keeps_destinations.get() && may_read() {
-            self.keeps_destinations.set(true);
+        if vm.plain_sub(sub).is_none_or(|(_, code)| flow::may_read_destination(code)) {
+            self.keep_old_results(vm, OldResults::ReadByOverrides);
+        }
+    }
+
+    /// A program resumes an exception through the attribute of this name.
+    pub fn note_program(&self, vm: &Vm, program: &pir::Program) {
+        if program.strings.iter().any(|text| *text.bytes == *b"resume") {
+            self.note_resuming_handler(vm);
+        }
+    }
+
+    pub fn note_resuming_handler(&self, vm: &Vm) {
+        self.keep_old_results(vm, OldResults::ReadAfterResuming);
+    }
+
+    /// Keeping them makes loops allocate their boxes, so it waits for a need.
+    fn keep_old_results(&self, vm: &Vm, need: OldResults) {
+        if self.old_results.get() < need {
+            self.old_results.set(need);
             vm.linked_code.borrow().values().for_each(|code| code.jit.forget_flow());
             self.discard_all(vm);
         }

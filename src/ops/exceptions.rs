@@ -28,6 +28,11 @@ pub fn push_handler(vm: &Vm, handler: Pmc) -> Res<()> {
     if handler.is_null() {
         return Err(vm.null_access("push_eh"));
     }
+    // Any other handler resumes by returning.
+    #[cfg(feature = "jit")]
+    if !handler.is::<crate::types::Continuation>() {
+        vm.jit.note_resuming_handler(vm);
+    }
     push(vm).handler.set(handler);
     Ok(())
 }
