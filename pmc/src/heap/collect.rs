@@ -16,6 +16,10 @@ const ALWAYS_BULK: usize = 8 << 20;
 /// How far the blocks that hold old cells may always grow between major collections.
 const SMALLEST_BLOCK_GROWTH: usize = 2 << 20;
 const SMALLEST_MAJOR_THRESHOLD: usize = 6 << 20;
+/// Each free run that is sought earns a major collection of this many live bytes. The second
+/// applies when the last one found little garbage.
+const BYTES_PER_RUN: usize = 128;
+const BYTES_PER_RUN_IF_FUTILE: usize = 16;
 /// In torture mode, one collection in this many checks the whole heap and is a major one.
 const TORTURE_MAJOR_PERIOD: usize = 64;
 
@@ -35,6 +39,8 @@ pub(super) struct State {
     /// The bytes of the blocks that held cells after the last major collection, and of those cells.
     after_major: Cell<(usize, usize)>,
     allocated_at_last_major: Cell<usize>,
+    /// Whether nearly all that was old survived the last major collection.
+    major_was_futile: Cell<bool>,
     limit: Cell<Option<usize>>,
     torture: Cell<bool>,
     uncounted: Cell<u8>,
@@ -129,19 +135,7 @@ impl Heap {
         let mut statistics = self.statistics();
         let count = statistics.minor_collections + statistics.major_collections;
         let checking = state.torture.get() && count.is_multiple_of(TORTURE_MAJOR_PERIOD);
-        let threshold = state.major_threshold.get().max(SMALLEST_MAJOR_THRESHOLD);
-        // Only a major collection measures the buffers of old objects, which may have grown.
-        let unmeasured = statistics.allocated_bytes - state.allocated_at_last_major.get();
-        let near_limit = self.room() == 0 || unmeasured > self.limit();
-        // A few survivors in each block take far more memory than their own size.
-        let (blocks_then, live_then) = state.after_major.get();
-        let is_scattered = self.blocks.borrow().settled * BLOCK_SIZE
-            > blocks_then + (live_then * 5 / 4).max(SMALLEST_BLOCK_GROWTH);
-        let major = force_major
-            || checking
-            || statistics.live_bytes > threshold
-            || is_scattered
-            || near_limit;
+        let major = force_major || checking || self.major_is_due(&statistics);
 
         self.close_runs();
         // Whether a word on the stack is a cell depends on the marks, so ask before clearing them.
@@ -149,6 +143,7 @@ impl Heap {
         if checking {
             self.verify();
         }
+        let old_bytes = statistics.live_bytes;
         if major {
             self.forget_ages();
             statistics.live_bytes = 0;
@@ -163,6 +158,7 @@ impl Heap {
         self.finalize_dead();
         // The runs in a fuller block are too short to be worth finding, unless survivors are so
         // spread out that passing such blocks over would multiply the heap.
+        let (blocks_then, live_then) = state.after_major.get();
         let is_sparse = blocks_then > live_then * 3 / 2;
         let reusable_eighths = if is_sparse {
             6
@@ -176,6 +172,7 @@ impl Heap {
         statistics.live_bytes += marked_bytes;
         state.statistics.set(statistics);
         if major {
+            state.major_was_futile.set(marked_bytes > old_bytes / 8 * 7);
             state.major_threshold.set(statistics.live_bytes * 2);
             state
                 .after_major
@@ -192,6 +189,25 @@ impl Heap {
         state.uncounted.set(0);
         self.wants_collection.set(false);
         major
+    }
+
+    fn major_is_due(&self, statistics: &Statistics) -> bool {
+        let (state, blocks) = (&self.collector, self.blocks.borrow());
+        let has_grown =
+            statistics.live_bytes > state.major_threshold.get().max(SMALLEST_MAJOR_THRESHOLD);
+        // Only a major collection measures the buffers of old objects, which may have grown.
+        let unmeasured = statistics.allocated_bytes - state.allocated_at_last_major.get();
+        let near_limit = self.room() == 0 || unmeasured > self.limit();
+        // A few survivors in each block take far more memory than their own size.
+        let (blocks_then, live_then) = state.after_major.get();
+        let is_scattered = blocks.settled * BLOCK_SIZE
+            > blocks_then + (live_then * 5 / 4).max(SMALLEST_BLOCK_GROWTH);
+        // Old garbage cuts the free runs short, until finding them costs more than clearing it.
+        let per_run =
+            if state.major_was_futile.get() { BYTES_PER_RUN_IF_FUTILE } else { BYTES_PER_RUN };
+        let is_fragmented =
+            blocks.runs_found * per_run > statistics.live_bytes.max(SMALLEST_NURSERY / 4);
+        has_grown || near_limit || is_scattered || is_fragmented
     }
 
     /// Gives back the unused part of each free run.
@@ -247,6 +263,7 @@ impl Blocks {
         }
         if major {
             self.spaces.iter_mut().for_each(|space| space.with_room.clear());
+            self.runs_found = 0;
             changed.clone_from(&self.in_use);
         }
         let mut emptied = false;

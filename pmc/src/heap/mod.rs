@@ -84,6 +84,8 @@ struct Blocks {
     settled: usize,
     /// The blocks allocated from since the last collection.
     touched: Vec<Block>,
+    /// How many free runs have been handed out since the last major collection.
+    runs_found: usize,
     young_large: Vec<Block>,
     old_large: Vec<Block>,
     /// The start and the size of everything that came from the system.
@@ -214,6 +216,7 @@ impl Heap {
         loop {
             if let Some((start, end)) = blocks.spaces[space].current.and_then(Block::next_free_run)
             {
+                blocks.runs_found += 1;
                 self.runs[space].limit.set(end);
                 self.note_external(end as usize - start as usize);
                 return start;
