@@ -1,5 +1,6 @@
 //! Immutable strings.
 
+mod builder;
 mod bytes;
 #[allow(unsafe_code)]
 mod cell;

@@ -1,7 +1,8 @@
 //! `sprintf`.
 
+use super::builder::Builder;
 use super::bytes::to_char;
-use super::{Chars, Encoding, MAX_STRING_LENGTH, Str, number};
+use super::{Chars, MAX_STRING_LENGTH, Str, number};
 use crate::{ErrorKind, Kind, Pmc, Res, Runtime, Throw, Value};
 use std::io::Write;
 
@@ -28,45 +29,36 @@ struct Formatter<'a> {
     at: usize,
     arguments: Pmc,
     taken: i64,
-    output: Str,
+    output: Builder<'a>,
+}
+
+/// What a conversion gives, before it is filled out.
+#[derive(Clone, Copy)]
+enum Body<'a> {
+    Text(Str),
+    Digits(&'a [u8]),
 }
 
 impl Str {
     /// Fills in this format from an array.
     pub fn sprintf(self, rt: &Runtime, arguments: Pmc) -> Res<Str> {
-        let output = rt.empty_str();
+        let output = Builder::new(rt);
         let mut formatter = Formatter { rt, format: self, at: 0, arguments, taken: 0, output };
         while formatter.at < self.len() {
             let rest = self.chars().slice(formatter.at..self.len());
             let plain = rest.find(Chars::Narrow(b"%")).unwrap_or(rest.len());
             if plain > 0 {
-                formatter.append(self.slice(rt, formatter.at..formatter.at + plain))?;
+                formatter.output.push_chars(rest.slice(0..plain), self.encoding())?;
                 formatter.at += plain;
             } else {
                 formatter.convert()?;
             }
         }
-        Ok(formatter.output)
+        formatter.output.finish()
     }
 }
 
 impl Formatter<'_> {
-    fn append(&mut self, text: Str) -> Res<()> {
-        self.output = self.output.concat(self.rt, text)?;
-        Ok(())
-    }
-
-    fn ascii(&self, text: &[u8]) -> Str {
-        self.rt.str_from_chars(Chars::Narrow(text), Encoding::Ascii)
-    }
-
-    fn fill(&mut self, byte: u8, count: usize) -> Res<()> {
-        if count == 0 {
-            return Ok(());
-        }
-        self.append(self.ascii(&[byte]).repeat(self.rt, count as i64)?)
-    }
-
     /// Consumes the next character of the format if it is one of `choices`.
     fn accept(&mut self, choices: &[u8]) -> Option<u8> {
         let next = u8::try_from(self.format.chars().get(self.at)?).ok()?;
@@ -123,18 +115,18 @@ impl Formatter<'_> {
         let (rt, start) = (self.rt, self.at);
         self.at += 1;
         if self.accept(b"%").is_some() {
-            return self.append(self.ascii(b"%"));
+            return self.output.push_ascii(b"%");
         }
         let spec = self.spec()?;
         match self.accept(b"cseEfgGdiuoxXbBp").ok_or_else(|| self.invalid(start))? {
             b'c' => {
                 let character = rt.chr(self.int_argument()?)?;
-                self.pad(&spec, "", 0, character)
+                self.pad(&spec, "", 0, Body::Text(character))
             }
             b's' => {
                 let text = self.argument(Kind::Str)?.to_str(rt)?;
                 let shown = spec.precision.map_or(text, |most| text.slice(rt, 0..most));
-                self.pad(&spec, "", 0, shown)
+                self.pad(&spec, "", 0, Body::Text(shown))
             }
             conversion @ (b'e' | b'E' | b'f' | b'g' | b'G') => self.float(spec, conversion),
             conversion => self.integer(spec, conversion),
@@ -151,20 +143,25 @@ impl Formatter<'_> {
     }
 
     /// Writes a sign or base, at least `zeros` zeros, and `body`, filled out to the width.
-    fn pad(&mut self, spec: &Spec, prefix: &str, zeros: usize, body: Str) -> Res<()> {
-        let spare = spec.width.saturating_sub(prefix.len() + zeros + body.len());
+    fn pad(&mut self, spec: &Spec, prefix: &str, zeros: usize, body: Body) -> Res<()> {
+        let len = match body {
+            Body::Text(text) => text.len(),
+            Body::Digits(digits) => digits.len(),
+        };
+        let spare = spec.width.saturating_sub(prefix.len() + zeros + len);
         let (before, zeros, after) = match spec {
             Spec { left: true, .. } => (0, zeros, spare),
             Spec { zeros: true, .. } => (0, zeros + spare, 0),
             _ => (spare, zeros, 0),
         };
-        self.fill(b' ', before)?;
-        if !prefix.is_empty() {
-            self.append(self.ascii(prefix.as_bytes()))?;
+        self.output.fill(b' ', before)?;
+        self.output.push_ascii(prefix.as_bytes())?;
+        self.output.fill(b'0', zeros)?;
+        match body {
+            Body::Text(text) => self.output.push(text)?,
+            Body::Digits(digits) => self.output.push_ascii(digits)?,
         }
-        self.fill(b'0', zeros)?;
-        self.append(body)?;
-        self.fill(b' ', after)
+        self.output.fill(b' ', after)
     }
 
     fn integer(&mut self, mut spec: Spec, conversion: u8) -> Res<()> {
@@ -202,7 +199,7 @@ impl Formatter<'_> {
         };
         spec.zeros &= !signed || spec.precision.is_none();
         let zeros = spec.precision.unwrap_or(0).saturating_sub(digits.len());
-        self.pad(&spec, prefix, zeros, self.ascii(digits))
+        self.pad(&spec, prefix, zeros, Body::Digits(digits))
     }
 
     fn float(&mut self, spec: Spec, conversion: u8) -> Res<()> {
@@ -212,7 +209,7 @@ impl Formatter<'_> {
                 &Spec { zeros: false, ..spec },
                 "",
                 0,
-                number::format_float(self.rt, num),
+                Body::Text(number::format_float(self.rt, num)),
             );
         }
         let precision = spec.precision.unwrap_or(6);
@@ -229,6 +226,6 @@ impl Formatter<'_> {
             }
         };
         let sign = if num.is_sign_negative() { "-" } else { spec.positive };
-        self.pad(&spec, sign, 0, self.ascii(digits.as_bytes()))
+        self.pad(&spec, sign, 0, Body::Digits(digits.as_bytes()))
     }
 }
