@@ -85,6 +85,18 @@ fn every_way_to_hoard_meets_the_heap_limit() {
 }
 
 #[test]
+fn the_digits_of_big_numbers_count_towards_the_heap_limit() {
+    for class in ["BigInt", "BigNum"] {
+        let statements = format!(
+            "$P1 = new 'BigInt'; $P1 = 3; $P1 = $P1.'pow'(20000); $P2 = new '{class}'; \
+             assign $P2, $P1; $P0 = new 'ResizablePMCArray'; \
+             again:; $P1 = clone $P2; push $P0, $P1; inc $I0; if $I0 < 10000 goto again"
+        );
+        assert_eq!(outcome_in("run --max-heap 4M", &statements), HEAP_FULL, "{class}");
+    }
+}
+
+#[test]
 fn garbage_does_not_count_towards_the_heap_limit() {
     let statements = "again:; $S0 = repeat 'x', 9000000; $P0 = box 1; null $S0; \
                       inc $I0; if $I0 < 20 goto again";

@@ -46,7 +46,7 @@ pub(super) fn from_words(words: &[i64]) -> IBig {
     IBig::from_le_bytes(&words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>())
 }
 
-fn byte_size(value: &IBig) -> usize {
+pub(super) fn byte_size(value: &IBig) -> usize {
     size_of_val(value.as_sign_words().1)
 }
 

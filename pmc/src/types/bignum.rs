@@ -15,8 +15,19 @@ const MAX_EXPONENT: usize = 1_000_000;
 #[derive(Default)]
 struct Decimal(DBig);
 
+impl Decimal {
+    fn byte_size(&self) -> usize {
+        bigint::byte_size(self.0.repr().significand())
+    }
+}
+
 impl Data for Decimal {
-    fn duplicate(&self, _: &Runtime) -> Self {
+    fn trace(&self, tracer: &mut Tracer) {
+        tracer.count_external(self.byte_size());
+    }
+
+    fn duplicate(&self, rt: &Runtime) -> Self {
+        rt.heap.note_external(self.byte_size());
         Decimal(self.0.clone())
     }
 
@@ -28,6 +39,7 @@ impl Data for Decimal {
     }
 
     fn thaw(from: Source) -> Outcome<Self> {
+        from.runtime().heap.note_external(from.len() * size_of::<i64>());
         match from.elements::<i64>()?.as_slice() {
             [] => Ok(Decimal::default()),
             [exponent, words @ ..] if exponent.unsigned_abs() <= MAX_EXPONENT as u64 => {
@@ -92,7 +104,9 @@ impl BigNum {
         if value.repr().exponent().unsigned_abs() > MAX_EXPONENT {
             return Err(out_of_range(rt));
         }
-        self.decimal.borrow_mut().0 = value;
+        let (mut decimal, value) = (self.decimal.borrow_mut(), Decimal(value));
+        rt.heap.note_external(value.byte_size().saturating_sub(decimal.byte_size()));
+        *decimal = value;
         Ok(())
     }
 
