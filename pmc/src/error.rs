@@ -97,6 +97,11 @@ impl Runtime {
         self.error(kind, format!("Expected a {expected}, but got a {}", object.class_name()))
     }
 
+    #[cold]
+    pub(crate) fn class_cannot_change(&self) -> Throw {
+        self.error(ErrorKind::InvalidOperation, "A class cannot be morphed or overwritten")
+    }
+
     /// Native code that can recurse as deep as its data calls this first.
     #[inline]
     pub fn check_stack(&self) -> Res<()> {

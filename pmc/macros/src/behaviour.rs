@@ -19,6 +19,8 @@ pub fn expand(options: TokenStream, item: TokenStream) -> syn::Result<TokenStrea
     })
     .parse2(options)?;
 
+    // One span for every use, since a `macro_rules!` may have supplied only some of the functions.
+    let vtable = format_ident!("vtable");
     let (mut entries, mut installs, mut methods) = (Vec::new(), Vec::new(), Vec::new());
     for member in &mut item.items {
         let ImplItem::Fn(function) = member else { continue };
@@ -30,7 +32,7 @@ pub fn expand(options: TokenStream, item: TokenStream) -> syn::Result<TokenStrea
         for entry in take_attributes(&mut function.attrs, "vtable") {
             let entry = format_ident!("{}", exposed_name(&entry, ident)?, span = ident.span());
             installs.push(
-                quote_spanned!(ident.span()=> vtable.#entry.set(|this, rt, #(#parameters),*| {
+                quote_spanned!(ident.span()=> #vtable.#entry.set(|this, rt, #(#parameters),*| {
                 let this = #pmc::FromValue::from_value(rt, #pmc::Value::Pmc(this))?;
                 #pmc::IntoRes::into_res(#call)
             });),
@@ -59,7 +61,7 @@ pub fn expand(options: TokenStream, item: TokenStream) -> syn::Result<TokenStrea
             const METHODS: &'static [(&'static str, &'static str, #pmc::NativeFn)] = &[#(#methods),*];
 
             #[allow(unused_variables)]
-            fn install(vtable: &#pmc::VTable) {
+            fn install(#vtable: &#pmc::VTable) {
                 #(#installs)*
             }
         }

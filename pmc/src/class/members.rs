@@ -31,8 +31,7 @@ impl Class {
     pub fn add_attribute(self, rt: &Runtime, name: Str, type_name: Str) -> Res<()> {
         self.require_open(rt)?;
         if self.own_attributes().iter().any(|attribute| attribute.name == name) {
-            let message = format!("Attribute '{name}' already exists in '{}'", self.full_name());
-            return Err(rt.error(ErrorKind::InvalidOperation, message));
+            return Err(self.attribute_exists(rt, name));
         }
         let attribute = Attribute { owner: Some(self), ..Attribute::declared(rt, name, type_name) };
         self.own_attributes.borrow_mut().push(attribute);
@@ -51,6 +50,11 @@ impl Class {
         self.own_attributes.borrow_mut().remove(position);
         rt.invalidate_caches();
         Ok(())
+    }
+
+    pub(super) fn attribute_exists(self, rt: &Runtime, name: Str) -> Throw {
+        let message = format!("Attribute '{name}' already exists in '{}'", self.full_name());
+        rt.error(ErrorKind::InvalidOperation, message)
     }
 
     fn require_open(self, rt: &Runtime) -> Res<()> {

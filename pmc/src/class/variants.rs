@@ -4,7 +4,7 @@
 //! A class object with static fields needs more slots than its metaclass has. Each gets a variant.
 
 use super::{Attribute, Class};
-use crate::{ErrorKind, Res, Runtime, Str};
+use crate::{Res, Runtime, Str};
 
 pub(super) struct Variant {
     linearization: Vec<Class>,
@@ -21,9 +21,7 @@ impl Class {
     /// The layout of this class with the native base `to` in place of `from`.
     pub(crate) fn with_native_base(self, rt: &Runtime, from: Class, to: Class) -> Res<Class> {
         if to.native().is_none() || to.layout().is_metaclass || from.layout().is_metaclass {
-            return Err(
-                rt.error(ErrorKind::InvalidOperation, "A class cannot be morphed or overwritten")
-            );
+            return Err(rt.class_cannot_change());
         }
         let identity = self.identity();
         let current = self.linearization();
@@ -70,8 +68,7 @@ impl Class {
     pub fn add_static(self, rt: &Runtime, name: Str, type_name: Str) -> Res<()> {
         let current = self.pmc().class().expect("a class object is not null");
         if current.layout().find(None, name).is_some() {
-            let message = format!("Attribute '{name}' already exists in '{}'", self.full_name());
-            return Err(rt.error(ErrorKind::InvalidOperation, message));
+            return Err(self.attribute_exists(rt, name));
         }
         let metaclass = current.identity();
         let mut statics = self.statics();

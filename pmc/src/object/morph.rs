@@ -1,21 +1,21 @@
 //! Changing an object's class while it keeps its identity.
 
 use crate::class::Class;
-use crate::{ErrorKind, Pmc, Res, Runtime};
+use crate::types::MultiSub;
+use crate::{Pmc, Res, Runtime};
 
 impl Pmc {
     /// Makes it a blank instance of `class`. No `init` runs.
     pub fn become_blank(self, rt: &Runtime, class: Class) -> Res<()> {
         let old = self.class().ok_or_else(|| rt.null_access("morph"))?;
         if old.layout().is_metaclass || class.layout().is_metaclass {
-            return Err(
-                rt.error(ErrorKind::InvalidOperation, "A class cannot be morphed or overwritten")
-            );
+            return Err(rt.class_cannot_change());
         }
         // Compiled code takes a sub that it has looked up to stay that sub.
         if rt.host().is_some_and(|host| host.is_code(old)) {
             rt.invalidate_caches();
         }
+        MultiSub::note_change(rt, self);
         self.reset_as(rt, class);
         Ok(())
     }

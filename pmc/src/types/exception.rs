@@ -1,4 +1,4 @@
-use super::Hash;
+use super::{Hash, nested};
 use crate::Severity;
 use crate::prelude::*;
 
@@ -100,16 +100,8 @@ impl Exception {
         let summary = |of: Ref<Self>| {
             (of.id.get(), of.kind.get(), of.severity.get(), of.exit_code.get(), of.message.get())
         };
-        if summary(this) != summary(other) {
-            return Ok(false);
-        }
-        rt.check_stack()?;
-        match (this.payload.get(), other.payload.get()) {
-            (mine, theirs) if mine == theirs || mine.is_null() || theirs.is_null() => {
-                Ok(mine == theirs)
-            }
-            (mine, theirs) => mine.is_equal(rt, theirs),
-        }
+        Ok(summary(this) == summary(other)
+            && nested::equal(rt, this.payload.get(), other.payload.get())?)
     }
 }
 

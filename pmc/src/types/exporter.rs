@@ -29,7 +29,7 @@ fn renames(rt: &Runtime, names: Pmc) -> Res<Pmc> {
         let text = names.get_string(rt)?.to_string();
         text.split_whitespace().for_each(|name| hash.insert(rt, rt.str(name), Pmc::NULL));
     } else if names.does(rt, rt.intern("array"))? {
-        super::role::for_each(rt, names, |name| {
+        super::nested::for_each(rt, names, |name| {
             name.get_string(rt).map(|name| hash.insert(rt, name, Pmc::NULL))
         })?;
     } else if hash.pmc() != names {

@@ -68,7 +68,7 @@ impl Candidate {
     pub(crate) fn new(rt: &Runtime, sub: Pmc, signature: Pmc, hll: usize) -> Res<Candidate> {
         let mut constraints = SmallVec::new();
         if !signature.is_null() {
-            super::role::for_each(rt, signature, |name| {
+            super::nested::for_each(rt, signature, |name| {
                 Constraint::parse(rt, hll, name).map(|constraint| constraints.push(constraint))
             })?;
         }
@@ -194,6 +194,14 @@ impl MultiSub {
         let name = Self::get_string(this, rt)?;
         let message = format!("No applicable candidates found to dispatch to for '{name}'");
         Err(rt.error(ErrorKind::MethodNotFound, message))
+    }
+
+    /// Call when the elements or the class of an array change, since it may be a MultiSub. The
+    /// entries that MultiSub has for itself need not.
+    pub(crate) fn note_change(rt: &Runtime, array: Pmc) {
+        if array.is::<MultiSub>() {
+            rt.invalidate_caches();
+        }
     }
 
     /// `known` with one more candidate if it is a MultiSub, and otherwise a new MultiSub.

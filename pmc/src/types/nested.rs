@@ -58,6 +58,12 @@ pub fn item_defined(rt: &Runtime, item: Value, rest: Pmc) -> Res<bool> {
     }
 }
 
+/// Calls `each` with the elements of any array.
+pub(crate) fn for_each(rt: &Runtime, list: Pmc, mut each: impl FnMut(Pmc) -> Res<()>) -> Res<()> {
+    (0..list.elements(rt)?)
+        .try_for_each(|index| each(list.get_keyed(rt, index.into(), Kind::Pmc)?.to_pmc(rt)?))
+}
+
 /// Compares two elements, either of which may be null.
 pub fn equal(rt: &Runtime, left: Pmc, right: Pmc) -> Res<bool> {
     if left == right || left.is_null() || right.is_null() {
@@ -85,9 +91,5 @@ pub fn describe(
 
 /// Guards a method that changes its object, as the vtable guards an entry.
 pub fn require_writable(rt: &Runtime, this: Pmc, method: &str) -> Res<()> {
-    if !this.is_read_only() {
-        return Ok(());
-    }
-    let message = format!("{method}() in read-only instance of '{}'", this.class_name());
-    Err(rt.error(ErrorKind::WriteToConstclass, message))
+    if this.is_read_only() { Err(crate::vtable::refusal(this, rt, method)) } else { Ok(()) }
 }

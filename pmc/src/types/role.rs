@@ -1,7 +1,7 @@
 //! Role, and its composition into a class or another role.
 
 use super::class::{inspect, string_or_null};
-use super::{Hash, MultiSub, NameSpace};
+use super::{Hash, MultiSub, NameSpace, nested};
 use crate::prelude::*;
 
 /// Methods and attributes that are copied into each class that takes the role.
@@ -204,12 +204,6 @@ pub(super) fn enlist(list: &Boxed<Vec<Pmc>>, role: Ref<Role>) {
     }
 }
 
-/// Calls `each` with the elements of any array.
-pub(super) fn for_each(rt: &Runtime, list: Pmc, mut each: impl FnMut(Pmc) -> Res<()>) -> Res<()> {
-    (0..list.elements(rt)?)
-        .try_for_each(|index| each(list.get_keyed(rt, index.into(), Kind::Pmc)?.to_pmc(rt)?))
-}
-
 impl Class {
     /// Whether it or an ancestor has this role.
     pub fn has_role(self, role: Pmc) -> bool {
@@ -229,7 +223,7 @@ impl Composition {
         let mut excluded = Vec::new();
         let lists = [options.0.find(rt, "exclude_method")?.unwrap_or_default(), also_excluded];
         for list in lists.into_iter().filter_map(Pmc::non_null) {
-            for_each(rt, list, |name| name_in(name).map(|name| excluded.push(name)))?;
+            nested::for_each(rt, list, |name| name_in(name).map(|name| excluded.push(name)))?;
         }
         let aliases: Option<Ref<Hash>> = options.0.find(rt, "alias_method")?;
         let entries = aliases.map(|hash| hash.entries()).unwrap_or_default();

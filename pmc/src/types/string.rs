@@ -76,7 +76,7 @@ impl StringPmc {
 
     #[vtable]
     fn is_equal(this: Pmc, rt: &Runtime, other: Pmc) -> Res<bool> {
-        Ok(this.get_string(rt)? == other.get_string(rt)?)
+        crate::vtable::defaults::is_equal_string(this, rt, other)
     }
 
     #[vtable]

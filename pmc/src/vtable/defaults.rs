@@ -187,8 +187,7 @@ pub fn cmp(this: Pmc, rt: &Runtime, other: Pmc) -> Res<i64> {
 }
 
 pub fn cmp_num(this: Pmc, rt: &Runtime, other: Pmc) -> Res<i64> {
-    let (left, right) = (this.get_number(rt)?, other.get_number(rt)?);
-    Ok(i64::from(left > right) - i64::from(left < right))
+    Ok(crate::number::order(this.get_number(rt)?, other.get_number(rt)?))
 }
 
 pub fn cmp_string(this: Pmc, rt: &Runtime, other: Pmc) -> Res<i64> {

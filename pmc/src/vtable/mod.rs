@@ -279,8 +279,9 @@ fn unsupported(this: Pmc, rt: &Runtime, entry: Override) -> Throw {
     rt.error(ErrorKind::MethodNotFound, message)
 }
 
+/// Why a null or read-only object does not run `entry`.
 #[cold]
-fn refusal(this: Pmc, rt: &Runtime, entry: &str) -> Throw {
+pub(crate) fn refusal(this: Pmc, rt: &Runtime, entry: &str) -> Throw {
     if this.is_null() {
         return rt.null_access(entry);
     }

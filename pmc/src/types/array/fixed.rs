@@ -1,7 +1,7 @@
 use super::sort::merge_sort;
 use super::{ArrayElement, ArrayIterator, ResizableArray, out_of_bounds, position, size_from};
 use crate::prelude::*;
-use crate::types::{Key, nested};
+use crate::types::{Key, MultiSub, nested};
 
 /// An array whose size is set once.
 #[pmc_type(name = E::FIXED_NAME, provides = "array")]
@@ -152,6 +152,7 @@ impl<E: ArrayElement> FixedArray<E> {
                 results.first().map_or(Ok(false), |order| Ok(order.to_int(rt)? > 0))
             })?,
         }
+        MultiSub::note_change(rt, this.pmc());
         this.items.splice(rt, 0..items.len(), &items)
     }
 
@@ -159,6 +160,7 @@ impl<E: ArrayElement> FixedArray<E> {
     #[method]
     fn reverse(this: Ref<Self>, rt: &Runtime) -> Res<Ref<Self>> {
         nested::require_writable(rt, this.pmc(), "reverse")?;
+        MultiSub::note_change(rt, this.pmc());
         let (items, len) = (&this.items, this.items.len());
         for (front, back) in (0..len / 2).zip((0..len).rev()) {
             if let (Some(first), Some(last)) = (items.get(front), items.get(back)) {
@@ -174,6 +176,7 @@ impl<E: ArrayElement> FixedArray<E> {
     fn fill(this: Ref<Self>, rt: &Runtime, value: Value) -> Res<()> {
         nested::require_writable(rt, this.pmc(), "fill")?;
         let item = E::store(rt, value)?;
+        MultiSub::note_change(rt, this.pmc());
         this.fill_range(0..this.items.len(), item);
         Ok(())
     }

@@ -1,6 +1,6 @@
 use super::{ArrayElement, FixedArray, out_of_bounds, position, size_from};
 use crate::prelude::*;
-use crate::types::{Key, nested};
+use crate::types::{Key, MultiSub, nested};
 
 /// An array that grows and shrinks, in O(1) at both ends.
 #[pmc_type(name = E::RESIZABLE_NAME, provides = "array")]
@@ -184,6 +184,7 @@ impl<E: ArrayElement> ResizableArray<E> {
             return Err(rt.error(ErrorKind::OutOfBounds, "Can't set self from this type"));
         }
         let items = Self::items_of(rt, source)?;
+        MultiSub::note_change(rt, this.pmc());
         this.items.splice(rt, 0..usize::MAX, &items)
     }
 
@@ -192,6 +193,7 @@ impl<E: ArrayElement> ResizableArray<E> {
     fn append(this: Ref<Self>, rt: &Runtime, source: Pmc) -> Res<()> {
         nested::require_writable(rt, this.pmc(), "append")?;
         let items = Self::items_of(rt, source)?;
+        MultiSub::note_change(rt, this.pmc());
         this.items.extend(rt, &items)
     }
 

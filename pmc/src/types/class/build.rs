@@ -1,7 +1,7 @@
 //! Making a class from a description, or from another class.
 
 use crate::prelude::*;
-use crate::types::{Hash, NameSpace};
+use crate::types::{Hash, NameSpace, nested};
 
 impl Class {
     /// Applies what `newclass` or `new 'Class', description` was given: a name, or a Hash with any
@@ -76,7 +76,7 @@ impl Ref<Hash> {
     }
 
     fn for_each_in(self, rt: &Runtime, key: &str, each: impl FnMut(Pmc) -> Res<()>) -> Res<()> {
-        self.entry(rt, key).map_or(Ok(()), |list| super::super::role::for_each(rt, list, each))
+        self.entry(rt, key).map_or(Ok(()), |list| nested::for_each(rt, list, each))
     }
 
     /// Where a description's `namespace` and `name` put a class or a role.

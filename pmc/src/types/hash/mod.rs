@@ -3,12 +3,14 @@
 //! A Hash is nearly always a table from strings to PMCs, and is then just that. One that is given
 //! another type of key or value points to a [`HashTyping`], which has the rest.
 
+mod entry;
 mod iterator;
 mod ordered;
 mod registry;
 mod typing;
 
-pub use iterator::{HashIterator, HashIteratorKey, OrderedHashIterator};
+pub use entry::HashIteratorKey;
+pub use iterator::{HashIterator, OrderedHashIterator};
 pub use ordered::OrderedHash;
 pub use registry::AddrRegistry;
 pub use typing::HashTyping;

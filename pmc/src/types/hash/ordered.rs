@@ -2,13 +2,14 @@ use super::{OrderedHashIterator, name_from};
 use crate::prelude::*;
 use crate::string::number::format_int;
 use crate::types::{Key, nested};
+use std::ops::Range;
 
 /// A hash whose entries can also be reached by position, with an int key.
 #[pmc_type(provides = "array hash")]
 pub struct OrderedHash {
     /// Its values are shared with a clone.
     #[attribute(shared)]
-    pub(super) table: Boxed<Table<Str, Pmc>>,
+    table: Boxed<Table<Str, Pmc>>,
 }
 
 #[pmc_impl]
@@ -16,6 +17,26 @@ impl OrderedHash {
     /// Pin the result if it is used across a call.
     pub fn entries(&self) -> Vec<(Str, Pmc)> {
         self.table.borrow().iter().map(|(&key, &value)| (key, value)).collect()
+    }
+
+    pub(super) fn count(&self) -> usize {
+        self.table.borrow().len()
+    }
+
+    pub(super) fn serials(&self) -> Range<usize> {
+        self.table.borrow().serials()
+    }
+
+    pub(super) fn rank(&self, serial: usize) -> usize {
+        self.table.borrow().rank(serial)
+    }
+
+    pub(super) fn first_in(&self, serials: Range<usize>) -> Option<(usize, Value, Pmc)> {
+        self.table.borrow().first_in(serials).map(|(at, &key, &value)| (at, key.into(), value))
+    }
+
+    pub(super) fn last_in(&self, serials: Range<usize>) -> Option<(usize, Str)> {
+        self.table.borrow().last_in(serials).map(|(at, &key, _)| (at, key))
     }
 
     /// The name at a position. One that is before the start means the first.
@@ -46,7 +67,7 @@ impl OrderedHash {
     #[vtable]
     #[vtable(name = "get_integer")]
     fn elements(this: Ref<Self>, _: &Runtime) -> i64 {
-        this.table.borrow().len() as i64
+        this.count() as i64
     }
 
     #[vtable]
@@ -60,7 +81,7 @@ impl OrderedHash {
     }
 
     #[vtable]
-    fn get_iter(this: Pmc, rt: &Runtime) -> Res<Pmc> {
+    fn get_iter(this: Ref<Self>, rt: &Runtime) -> Pmc {
         OrderedHashIterator::over(rt, this)
     }
 

@@ -314,7 +314,7 @@ impl NameSpace {
             return refuse("exporting default object set not yet implemented");
         }
         let Some(renames) = names.cast::<Hash>().map(|hash| hash.entries()) else {
-            return super::role::for_each(rt, names, |name| {
+            return super::nested::for_each(rt, names, |name| {
                 export(name.get_string(rt)?, Str::NULL)
             });
         };
