@@ -46,7 +46,6 @@ fn alive(count: &Rc<()>) -> usize {
 }
 
 /// Outside `Heap::enter` the stack is not scanned, so exactly what `roots` reach survives.
-#[allow(unsafe_code)]
 fn collect(rt: &Runtime, roots: &[Pmc], major: bool) {
     let _pins = rt.heap.pin(roots);
     // SAFETY: the tests go on to use only what the roots reach.

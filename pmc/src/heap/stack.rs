@@ -111,10 +111,14 @@ impl Heap {
 }
 
 impl NativeStack {
+    /// The pinned cells and, inside [`Heap::enter`], those that the stack or a register points into.
     #[inline(never)]
     pub fn cells(&self, blocks: &Blocks) -> Vec<RawCell> {
         let registers = preserved_registers();
         let mut cells = self.pins.borrow().clone();
+        if self.base.get() == 0 {
+            return cells;
+        }
         let stack = (stack_position()..self.base.get()).step_by(size_of::<usize>());
         // SAFETY: the range is this thread's stack, between a live frame and this one.
         let words = stack.map(|at| unsafe { (at as *const usize).read_volatile() });
