@@ -101,8 +101,9 @@ impl HashBuilder<'_> {
         Ok(())
     }
 
-    fn insert(&self, value: Pmc) {
-        self.container.insert(self.inner.rt, self.key, value);
+    fn insert(&self, value: Pmc) -> Result<(), Error> {
+        let inserted = self.container.try_insert(self.inner.rt, self.key, value);
+        inserted.map_err(|_| Error("a hash is too large".into()))
     }
 }
 
@@ -284,7 +285,7 @@ compounds! {
         }
 
         fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), Error> {
-            value.serialize(self.inner).map(|value| self.insert(value))
+            self.insert(value.serialize(self.inner)?)
         }
     }
 }
@@ -334,7 +335,7 @@ impl<'de> Visitor<'de> for Seed<'_> {
         let mut hash = self.hash(None).map_err(de::Error::custom)?;
         while let Some(key) = from.next_key_seed(hash.inner)? {
             hash.set_key(key).map_err(de::Error::custom)?;
-            hash.insert(from.next_value_seed(hash.inner)?);
+            hash.insert(from.next_value_seed(hash.inner)?).map_err(de::Error::custom)?;
         }
         Ok(hash.finish())
     }
