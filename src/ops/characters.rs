@@ -59,7 +59,9 @@ pub fn find_codepoint(_: &Vm, name: Str) -> i64 {
     let name = name.to_string();
     // Unicode 1.0 wrote some controls with their abbreviation, as in `LINE FEED (LF)`.
     let plain = name.split_once(" (").map_or(&*name, |(plain, _)| plain);
-    unicode_names2::character(plain).map_or(-1, |character| u32::from(character).into())
+    // No name starts with a hyphen, and on one the library overflows.
+    let character = (!plain.starts_with('-')).then(|| unicode_names2::character(plain)).flatten();
+    character.map_or(-1, |character| u32::from(character).into())
 }
 
 pub fn encoding(_: &Vm, text: Str) -> i64 {

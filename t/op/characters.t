@@ -53,6 +53,8 @@
     is($I0, 0x20ac, 'a name')
     $I0 = find_codepoint 'LINE FEED (LF)'
     is($I0, 10, 'the name of a control')
+    $I0 = find_codepoint '-7'
+    is($I0, -1, 'a name that starts with a hyphen')
     $I0 = find_codepoint 'NO SUCH SIGN'
     is($I0, -1, 'an unknown name')
     $S0 = escape utf8:"a\t\"\xe9\u20ac\x{1f600}"

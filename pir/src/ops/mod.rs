@@ -173,11 +173,16 @@ macro_rules! describe {
     };
 }
 
+const fn within_a_byte(rows: &[OpInfo]) -> &[OpInfo] {
+    assert!(rows.len() <= 256, "an `Op` numbers its row in one byte: split the family");
+    rows
+}
+
 macro_rules! families {
     ($($family:ident)*) => {
         /// Each family's name and rows. A row with no doc shares the one above it.
         pub static FAMILIES: &[(&str, &[OpInfo])] =
-            &[$((stringify!($family), $family!(describe))),*];
+            &[$((stringify!($family), within_a_byte($family!(describe)))),*];
     };
 }
 op_families!(families);

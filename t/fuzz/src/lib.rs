@@ -1,5 +1,9 @@
 //! What the fuzz targets share. `t/fuzz/run` runs one of them.
 
+mod writer;
+
+pub use writer::Writer;
+
 use corella::pir::{self, Program};
 use corella::{Engine, Result};
 use std::cell::Cell;

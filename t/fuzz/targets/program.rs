@@ -2,6 +2,7 @@
 
 #![no_main]
 
+use corella_fuzz::Writer;
 use libfuzzer_sys::Corpus;
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| -> Corpus {
@@ -13,4 +14,14 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| -> Corpus {
         engine.run(program, &["main.pir"])
     });
     verdict
+});
+
+libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
+    let mut writer = Writer(fastrand::Rng::with_seed(seed.into()));
+    let longer = writer.extend(&data[..size]);
+    if seed.is_multiple_of(8) || longer.len() > max_size {
+        return libfuzzer_sys::fuzzer_mutate(data, size, max_size);
+    }
+    data[..longer.len()].copy_from_slice(&longer);
+    longer.len()
 });
