@@ -32,13 +32,6 @@ impl Text {
 #[repr(transparent)]
 pub struct Count(usize);
 
-impl Count {
-    #[inline(always)]
-    fn of<T>(self, start: *const T) -> Outcome<usize> {
-        required((self.0 == 0 || !start.is_null()).then_some(self.0))
-    }
-}
-
 /// Items to read.
 #[repr(transparent)]
 pub struct List<T>(*const T);
@@ -46,11 +39,11 @@ pub struct List<T>(*const T);
 impl<T> List<T> {
     #[inline(always)]
     pub fn items(&self, count: Count) -> Outcome<&[T]> {
-        Ok(match count.of(self.0)? {
-            0 => &[],
-            // SAFETY: the header's rule.
-            count => unsafe { slice::from_raw_parts(self.0, count) },
-        })
+        if count.0 == 0 {
+            return Ok(&[]);
+        }
+        // SAFETY: the header's rule.
+        required((!self.0.is_null()).then(|| unsafe { slice::from_raw_parts(self.0, count.0) }))
     }
 }
 
@@ -75,7 +68,8 @@ pub struct Room<T>(*mut T);
 impl<T> Room<T> {
     #[inline(always)]
     pub fn slots(self, capacity: Count) -> Outcome<Slots<T>> {
-        Ok(Slots { left: capacity.of(self.0)?, next: self.0 })
+        let (next, left) = (self.0, capacity.0);
+        required((left == 0 || !next.is_null()).then_some(Slots { next, left }))
     }
 }
 
@@ -88,9 +82,11 @@ pub struct Slots<T> {
 impl<T> Slots<T> {
     #[inline(always)]
     pub fn next_slot(&mut self) -> Option<&mut MaybeUninit<T>> {
-        self.left = self.left.checked_sub(1)?;
+        if self.left == 0 {
+            return None;
+        }
         let slot = self.next;
-        self.next = slot.wrapping_add(1);
+        (self.next, self.left) = (slot.wrapping_add(1), self.left - 1);
         // SAFETY: by the header's rule there was room for one more, and it is lent only once.
         Some(unsafe { &mut *slot.cast() })
     }
