@@ -1,6 +1,6 @@
 //! The `corella` command.
 
-pub mod image;
+mod image;
 mod layout;
 mod observe;
 mod options;

@@ -1,13 +1,9 @@
 //! Compiling, loading and running.
 
 use super::{Engine, Entered, Error, Result};
-use crate::Vm;
-use crate::io::process::from_os_bytes;
 use crate::io::save;
 use crate::loader::{NO_FILE, SearchList};
-use crate::machine::Global;
 use pir::{Program, Source};
-use pmc::prelude::*;
 use std::ffi::OsStr;
 use std::path::Path;
 
@@ -76,24 +72,5 @@ impl Engine {
         self.enter(|Entered(vm)| {
             Ok(lists.iter().try_for_each(|&at| vm.search_first(at, folder))?)
         })
-    }
-}
-
-impl Vm {
-    /// Runs a program's `:init` subs and then its main sub.
-    pub(crate) fn run_program(&self, program: Program, words: &[impl AsRef<OsStr>]) -> Res<()> {
-        let arguments = self.global(Global::Arguments)?;
-        arguments.set_integer_native(self, 0)?;
-        for word in words {
-            arguments.push(self, from_os_bytes(self, word.as_ref().as_encoded_bytes()).into())?;
-        }
-        let unit = self.install(program)?;
-        unit.run_tagged(self, "init")?;
-        let Some(main) = unit.main_sub().non_null() else {
-            let name = words.first().map_or(NO_FILE.as_ref(), AsRef::as_ref);
-            let message = format!("There is no sub to run in '{}'", name.display());
-            return Err(self.error(ErrorKind::InvalidOperation, message));
-        };
-        self.call(main, &[arguments.into()]).map(drop)
     }
 }

@@ -1,7 +1,8 @@
-//! Finding, reading and compiling programs and libraries.
+//! Finding, reading, compiling and starting programs and libraries.
 
 mod libraries;
 mod search;
+mod start;
 
 pub use search::{BUNDLED, SearchList, bundled_file, default_lists};
 
