@@ -69,3 +69,9 @@ pub use {pir, pmc};
 pub mod native {
     pub use pmc::{self, prelude::*};
 }
+
+/// The manual's examples in Rust are tests too.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/embedding.md")]
+struct Manual;

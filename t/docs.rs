@@ -24,3 +24,10 @@ fn the_tutorial_prints_what_it_says() {
 fn the_example_of_the_readme_runs() {
     assert_eq!(printed_by(include_str!("../docs/examples/tally.pir")), "42 corellas\n");
 }
+
+#[test]
+fn the_example_of_a_test_passes() {
+    let (_, example) = include_str!("../docs/testing.md").split_once("```pir\n").unwrap();
+    let tap = printed_by(example.split_once("```").unwrap().0);
+    assert!(tap.ends_with("\nok 2 - strings\n1..2\n") && !tap.contains("not ok"), "{tap}");
+}
