@@ -266,6 +266,14 @@ fn tracing_statistics_and_the_heap_limit() {
 }
 
 #[test]
+fn the_profile_names_the_busy_sub() {
+    let busy =
+        main_sub("spin()") + ".sub spin\nagain: inc $I0\nif $I0 < 100000000 goto again\n.end\n";
+    let report = Folder::with(&[("a.pir", &busy)]).run("--profile a.pir").err;
+    assert!(report.starts_with("profile: ") && report.contains("%  spin (a.pir:"), "{report}");
+}
+
+#[test]
 fn tools() {
     let class = main_sub("$P0 = subclass 'Integer', ['A'; 'B']\naddattribute $P0, 'label'");
     let folder =
