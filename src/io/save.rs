@@ -2,7 +2,7 @@
 
 use super::process::describe;
 use crate::sys;
-use std::fs::{self, File, Metadata};
+use std::fs::{self, File, Permissions};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
@@ -24,7 +24,7 @@ pub fn write_with(
         Destination::Special => fill(&File::create(path)?),
         Destination::Plain { target, old, new } => {
             let (file, name) = new.into_parts();
-            old.as_ref().map_or(Ok(()), |old| file.set_permissions(old.permissions()))?;
+            old.clone().map_or(Ok(()), |old| file.set_permissions(old))?;
             fill(&file)?;
             // Otherwise a crash of the machine could leave neither file.
             old.map_or(Ok(()), |_| file.sync_all())?;
@@ -50,7 +50,8 @@ enum Destination {
     /// A device or a pipe, which renaming would put a file in the place of.
     Special,
     /// `new` is renamed to `target`, which is where the path's symbolic links lead.
-    Plain { target: PathBuf, old: Option<Metadata>, new: NamedTempFile },
+    /// `old` is the permissions of the file that is there, if there is one.
+    Plain { target: PathBuf, old: Option<Permissions>, new: NamedTempFile },
 }
 
 impl Destination {
@@ -59,7 +60,7 @@ impl Destination {
             return Ok(Destination::Descriptor(sys::duplicate(descriptor)?.into()));
         }
         let old = match fs::metadata(path) {
-            Ok(old) if old.is_file() => Some(old),
+            Ok(old) if old.is_file() => Some(old.permissions()),
             Ok(old) if old.is_dir() => return Err(io::Error::from_raw_os_error(libc::EISDIR)),
             Ok(_) => return Ok(Destination::Special),
             Err(error) if error.kind() == io::ErrorKind::NotFound => None,
