@@ -1,6 +1,6 @@
 //! Arithmetic across the scalar types, written once.
 //!
-//! The left operand picks the rules and the class of the result. A [`Number`] is computed first,
+//! The left operand picks the rules and the class of the result. A `Number` is computed first,
 //! and then stored with the destination's own setter, which is where an Integer becomes a Float.
 
 mod arithmetic;
