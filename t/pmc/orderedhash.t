@@ -34,5 +34,26 @@
     is($S0, '3', 'backwards')
     $I0 = elements it
     is($I0, 2, 'what is left')
+    as_queue()
     done_testing()
+.end
+
+.sub as_queue
+    $P0 = new 'OrderedHash'
+  again:
+    push $P0, $I0
+    if $I0 < 3 goto next
+    delete $P0[0]
+  next:
+    inc $I0
+    if $I0 < 20 goto again
+    $P1 = new 'ResizableStringArray'
+    $P2 = iter $P0
+  each:
+    $S0 = shift $P2
+    $S0 = $P0[$S0]
+    push $P1, $S0
+    if $P2 goto each
+    $S0 = join ' ', $P1
+    is($S0, '17 18 19', 'pushing after deleting keeps every entry, in order')
 .end

@@ -11,7 +11,7 @@ use std::panic::{self, AssertUnwindSafe};
 
 /// A run ends after this many ops.
 const OP_BUDGET: u32 = 5000;
-const HEAP_LIMIT: usize = 16 << 20;
+const HEAP_LIMIT: usize = 4 << 20;
 
 /// Gives `body` a new engine, and stops it when it has run long enough. Any outcome but a panic
 /// is right.

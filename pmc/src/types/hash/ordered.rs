@@ -10,6 +10,9 @@ pub struct OrderedHash {
     /// Its values are shared with a clone.
     #[attribute(shared)]
     table: Boxed<Table<Str, Pmc>>,
+    /// Where the last search for a free number ended, so that a queue does not search again.
+    #[attribute(private, transient)]
+    last_number: Cell<i64>,
 }
 
 #[pmc_impl]
@@ -56,12 +59,15 @@ impl OrderedHash {
         Ok((name, name.and_then(|name| this.table.borrow().get(&name).copied()), rest))
     }
 
-    /// Adds an entry that has no name of its own, under the first free number from `number` on.
+    /// Adds an entry that has no name of its own, under `number` or else a higher, free one.
     fn append(&self, rt: &Runtime, number: i64, value: Pmc) -> Res<()> {
         let mut table = self.table.borrow_mut();
-        let mut names = (0..).map(|step| format_int(rt, number.wrapping_add(step)));
-        let name = names.find(|name| table.get(name).is_none());
-        name.map_or(Ok(()), |name| table.try_insert(rt, name, value))
+        let mut name = format_int(rt, number);
+        while table.get(&name).is_some() {
+            self.last_number.update(|last| last.max(number).wrapping_add(1));
+            name = format_int(rt, self.last_number.get());
+        }
+        table.try_insert(rt, name, value)
     }
 
     #[vtable]
