@@ -22,6 +22,6 @@ pub use {
     fast::guarded_class,
     handlers::{Handler, handler, handler_of, row_index},
     quick::{ON_EQUAL, ON_GREATER, ON_LESS, RIGHT_IS_NUM},
-    run::run_one,
+    run::run_quickly,
     specialize::{look_up, only_initializer},
 };

@@ -14,6 +14,9 @@ use pmc::types::Key;
 use pmc::{Entry, Override};
 use smallvec::SmallVec;
 
+#[cfg(feature = "jit")]
+type SlowPath = fn(&Vm, Frame, Pc) -> Res<Pc>;
+
 macro_rules! first {
     ($first:literal $($others:literal)*) => {
         $first
@@ -84,16 +87,16 @@ macro_rules! interpreter_loop {
             }
         }
 
-        /// Runs one instruction, for compiled code.
+        /// Runs one instruction for compiled code, if a fast path applies. If not, gives what will.
         #[cfg(feature = "jit")]
         #[inline(always)]
-        pub fn run_one(vm: &Vm, frame: Frame, pc: Pc, quick: Quick) -> Res<Pc> {
+        pub fn run_quickly(vm: &Vm, frame: Frame, pc: Pc, quick: Quick) -> Result<Pc, SlowPath> {
             let mut at = Running { vm, frame, pc };
             match quick {
-                $(Quick::$fast => at.$function().map_or_else(|| miss(vm, frame, pc), Ok),)*
-                Quick::BuildKeys => step_with_keys(vm, frame, pc),
-                Quick::NewInitialized => new_initialized(vm, frame, pc),
-                _ => step(vm, frame, pc),
+                $(Quick::$fast => at.$function().ok_or(miss),)*
+                Quick::BuildKeys => Err(step_with_keys),
+                Quick::NewInitialized => Err(new_initialized),
+                _ => Err(step),
             }
         }
     };

@@ -127,11 +127,8 @@ pub fn framed_runner(quick: Quick) -> extern "C" fn(&Vm, Frame, Pc) -> usize {
 #[inline(always)]
 fn run_framed(vm: &Vm, frame: Frame, pc: Pc, quick: Quick) -> usize {
     let generation = vm.jit.generation.get();
-    let result = sheltered(
-        vm,
-        #[inline(always)]
-        || interpreter::run_one(vm, frame, pc, quick),
-    );
+    let result = interpreter::run_quickly(vm, frame, pc, quick)
+        .or_else(|slow_path| sheltered(vm, || slow_path(vm, frame, pc)));
     let callee = vm.frame();
     let outcome = match result {
         Ok(next)
