@@ -8,9 +8,11 @@ use corella::pir::{self, Program};
 use corella::{Engine, Result};
 use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
+use std::time::{Duration, Instant};
 
-/// A run ends after this many ops.
+/// A run ends after this many ops, or at the first that starts after this long.
 const OP_BUDGET: u32 = 5000;
+const TIME_BUDGET: Duration = Duration::from_secs(1);
 const HEAP_LIMIT: usize = 4 << 20;
 
 /// Gives `body` a new engine, and stops it when it has run long enough. Any outcome but a panic
@@ -23,9 +25,11 @@ pub fn briefly(body: impl FnOnce(&Engine) -> Result<()>) {
     engine.set_heap_limit(Some(HEAP_LIMIT));
     engine.redirect_output(std::io::sink()).expect("nothing is waiting to be written");
     engine.redirect_errors(std::io::sink()).expect("nothing is waiting to be written");
-    let ops_run = Cell::new(0);
+    let (ops_run, start) = (Cell::new(0), Instant::now());
     engine.watch_ops(move |name| {
-        if ops_run.replace(ops_run.get() + 1) >= OP_BUDGET || matches!(name, "sleep" | "spawnw") {
+        let is_spent =
+            ops_run.replace(ops_run.get() + 1) >= OP_BUDGET || start.elapsed() > TIME_BUDGET;
+        if is_spent || matches!(name, "sleep" | "spawnw") {
             // Unlike a panic, this does not reach the fuzzer's hook.
             panic::resume_unwind(Box::new(()));
         }
