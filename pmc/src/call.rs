@@ -1,11 +1,10 @@
 //! What passes between native code and callables: arguments, results, and their unpacking.
 
 use crate::heap::{Trace, Tracer};
-use crate::{ErrorKind, FromValue, Native, Pmc, Ref, Res, Runtime, Str, Throw, Value};
-use smallvec::{SmallVec, smallvec};
+use crate::{ErrorKind, FromValue, Native, Pmc, Ref, Res, Rooted, Runtime, Str, Throw, Value};
 
 /// The positional results of a call.
-pub type Values = SmallVec<[Value; 2]>;
+pub type Values = Rooted<Value, 2>;
 
 /// A function that PIR can call. A method's first positional argument is the object.
 pub type NativeFn = fn(&Runtime, Args) -> Res<Values>;
@@ -155,7 +154,7 @@ macro_rules! single_results {
         impl IntoValues for $type {
             #[inline(always)]
             fn into_values(self) -> Res<Values> {
-                Ok(smallvec![self.into()])
+                Ok(Values::from_slice(&[self.into()]))
             }
         }
     )*};

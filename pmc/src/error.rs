@@ -1,11 +1,6 @@
 //! Errors. Each is an Exception object that PIR can catch.
 
-use crate::{Pmc, Runtime};
-
-/// An exception on its way to a handler. Native code always passes it on.
-#[derive(Clone, Copy, Debug)]
-#[repr(transparent)]
-pub struct Throw(pub Pmc);
+use crate::{Pmc, Runtime, Throw};
 
 pub type Res<T> = Result<T, Throw>;
 
@@ -72,7 +67,7 @@ pub enum Severity {
 impl Runtime {
     #[cold]
     pub fn error(&self, kind: ErrorKind, message: impl AsRef<str>) -> Throw {
-        Throw(
+        Throw::new(
             self.new_exception(Severity::Error as i64, kind as i64, self.str(message.as_ref()))
                 .pmc(),
         )

@@ -2,7 +2,7 @@
 
 use crate::heap::{Trace, Tracer};
 use crate::types::NameSpace;
-use crate::{Class, Pmc, Ref, Res, Runtime, Str, Value};
+use crate::{Class, Kind, Pmc, Ref, Res, Runtime, Str, Value};
 use std::cell::{Cell, RefCell};
 
 struct Language {
@@ -16,6 +16,8 @@ pub(crate) struct Languages {
     /// `parrot` is number 0.
     all: RefCell<Vec<Language>>,
     has_type_maps: Cell<bool>,
+    /// By [`Kind`], whether any language maps the box for it. Until one does, boxing need not ask.
+    maps_box: [Cell<bool>; 4],
 }
 
 impl Trace for Languages {
@@ -58,21 +60,40 @@ impl Runtime {
             language.type_map.retain(|&(mapped, _)| mapped != core);
             language.type_map.push((core, replacement));
             self.languages.has_type_maps.set(true);
+            for kind in Kind::ALL.into_iter().filter(|&kind| self.box_class(kind) == Some(core)) {
+                self.languages.maps_box[kind as usize].set(true);
+            }
         }
         self.invalidate_caches();
-        self.host().inspect(|host| host.behaviour_changed());
+        self.invalidate_guards();
     }
 
-    /// Whether any language maps a type. Until one does, boxing need not ask.
+    /// Integer, Float or String.
     #[inline(always)]
-    pub fn has_type_maps(&self) -> bool {
-        self.languages.has_type_maps.get()
+    pub fn box_class(&self, kind: Kind) -> Option<Class> {
+        match kind {
+            Kind::Int => Some(*self.core().integer),
+            Kind::Num => Some(*self.core().float),
+            Kind::Str => Some(*self.core().string),
+            Kind::Pmc => None,
+        }
+    }
+
+    /// Whether a language, by default the running one, boxes this kind in a type of its own.
+    #[inline(always)]
+    pub fn maps_box(&self, hll: Option<usize>, kind: Kind) -> bool {
+        self.languages.maps_box[kind as usize].get() && self.language_maps_box(hll, kind)
+    }
+
+    fn language_maps_box(&self, hll: Option<usize>, kind: Kind) -> bool {
+        let hll = hll.unwrap_or_else(|| self.current_hll());
+        self.box_class(kind).is_some_and(|core| self.mapped_class_in(hll, core) != core)
     }
 
     /// The class that the running language uses for `core`.
     #[inline]
     pub fn mapped_class(&self, core: Class) -> Class {
-        if !self.has_type_maps() {
+        if !self.languages.has_type_maps.get() {
             return core;
         }
         self.mapped_class_in(self.current_hll(), core)

@@ -43,10 +43,12 @@ extern crate self as pmc;
 
 mod call;
 pub mod class;
+mod control;
 mod error;
 #[allow(unsafe_code)]
 pub mod heap;
 mod hll;
+mod host;
 pub mod image;
 pub mod number;
 pub mod object;
@@ -63,12 +65,14 @@ pub use call::{
 };
 pub use class::{Attribute, AttributeType, Class, ClassOf};
 pub use corella_pmc_macros::{pmc_impl, pmc_type};
-pub use error::{ErrorKind, Res, Severity, Throw};
-pub use object::{Behaviour, Boxed, Data, Field, FieldType, List, Native, Pmc, Ref};
-pub use runtime::{CoreClasses, Host, Runtime};
+pub use error::{ErrorKind, Res, Severity};
+pub use heap::{Interrupter, Rooted};
+pub use host::{Hook, Host};
+pub use object::{Behaviour, Boxed, Cause, Data, Field, FieldType, List, Native, Pmc, Ref, Throw};
+pub use runtime::{CoreClasses, Runtime};
 pub use string::{Chars, Encoding, Str};
 pub use table::{Table, TableKey};
-pub use value::{FromValue, Kind, Value};
+pub use value::{Conversion, FromValue, Kind, Value};
 pub use vtable::{BinaryOp, Entry, Override, VTable};
 
 /// What the declaration of a native type, or an op, usually needs.
@@ -76,7 +80,7 @@ pub mod prelude {
     pub use crate::heap::{Trace, Tracer};
     pub use crate::{
         Args, BinaryOp, Boxed, Class, Data, ErrorKind, Field, FromValue, Kind, List, Named, Pmc,
-        Ref, Res, Rest, Runtime, Str, Table, Throw, Value, Values, pmc_impl, pmc_type,
+        Ref, Res, Rest, Rooted, Runtime, Str, Table, Throw, Value, Values, pmc_impl, pmc_type,
     };
     pub use std::cell::Cell;
 }

@@ -1,69 +1,12 @@
-//! [`Runtime`]: one heap with its classes and namespaces, and the seam to an interpreter.
+//! [`Runtime`]: one heap with its classes and namespaces.
 
 use crate::class::{Class, ClassOf};
-use crate::heap::{Heap, Promises, Trace, Tracer};
-use crate::image::{Fault, Outcome, Scopes};
+use crate::heap::{Heap, Promises, Request, Trace, Tracer};
 use crate::types::{self, NameSpace};
-use crate::{Args, Behaviour, Entry, ErrorKind, Pmc, Ref, Res, Str, Value, Values};
+use crate::{Args, Behaviour, Entry, ErrorKind, Pmc, Ref, Res, Rooted, Str, Value, Values};
 use hashbrown::{HashMap, HashTable};
-use std::any::{Any, TypeId};
+use std::any::TypeId;
 use std::cell::{Cell, RefCell};
-
-/// What the object model needs from an interpreter.
-pub trait Host: Any {
-    /// Calls anything callable, and waits for its results.
-    fn invoke(&self, callable: Pmc, args: Args) -> Res<Values>;
-    fn trace_roots(&self, tracer: &mut Tracer);
-    /// The number of the language that is running.
-    fn current_hll(&self) -> usize;
-    /// An override has changed for objects that may exist already, or a type map has.
-    fn behaviour_changed(&self) {}
-    /// A class has got `sub` as an override of `add` or the like.
-    fn arithmetic_overridden(&self, _sub: Pmc) {}
-
-    /// Whether the instances of `class` are subs, which freeze as references to loaded code.
-    fn is_code(&self, _class: Class) -> bool {
-        false
-    }
-
-    /// The values that identify a sub's code and hold what it has captured. No PIR may run.
-    fn freeze_code(&self, _sub: Pmc, _scopes: &mut Scopes) -> Outcome<Vec<Value>> {
-        Err(Fault::native_state())
-    }
-
-    /// Binds a blank sub to what [`Host::freeze_code`] described. No PIR may run.
-    fn thaw_code(&self, _sub: Pmc, _reference: &[Value], _scopes: &mut Scopes) -> Outcome<()> {
-        Err(Fault::misfit())
-    }
-
-    /// Call it before asking what is running, and before any change. It fails if compiled code
-    /// has left the running sub without a frame, and the op then starts again with one.
-    fn require_frames(&self) -> Res<()> {
-        Ok(())
-    }
-
-    /// The sub that is running, or null.
-    fn running_sub(&self) -> Pmc {
-        Pmc::NULL
-    }
-
-    /// Prints `message` if this flag of `warnings.pasm` is on.
-    fn warn(&self, _flag: i64, _message: &str) {}
-
-    /// The context of the sub that threw an exception, or null.
-    fn thrower(&self, _exception: Ref<types::Exception>) -> Pmc {
-        Pmc::NULL
-    }
-
-    /// The namespace of the sub that is running, or null.
-    fn running_namespace(&self) -> Pmc {
-        Pmc::NULL
-    }
-    /// Whether an Integer that overflows raises an error, rather than becoming a BigInt.
-    fn forbids_overflow(&self) -> bool {
-        false
-    }
-}
 
 /// The classes that hot paths need at hand.
 pub struct CoreClasses {
@@ -88,12 +31,12 @@ pub struct Runtime {
     pub random: crate::number::Random,
     epoch: Cell<u64>,
     pub(crate) promises: Promises,
+    pub(crate) control: crate::control::Control,
     empty_str: Cell<Str>,
     root_namespace: Cell<Pmc>,
     pub(crate) languages: crate::hll::Languages,
     pub(crate) operators: crate::vtable::operators::Operators,
-    /// The last sub to read `proxy`, and whose. They are only ever compared.
-    pub(crate) proxy_reader: Cell<(Pmc, Pmc)>,
+    pub(crate) host_facts: crate::host::HostFacts,
     pub(crate) classes: RefCell<Vec<Class>>,
     pub(crate) native_classes: RefCell<HashMap<TypeId, Class>>,
     pub(crate) interned: RefCell<HashTable<Str>>,
@@ -108,11 +51,12 @@ impl Runtime {
             random: Default::default(),
             epoch: Cell::new(1),
             promises,
+            control: Default::default(),
             empty_str: Cell::default(),
             root_namespace: Cell::default(),
             languages: Default::default(),
             operators: Default::default(),
-            proxy_reader: Cell::default(),
+            host_facts: Default::default(),
             classes: RefCell::default(),
             native_classes: RefCell::new(HashMap::with_capacity(100)),
             interned: RefCell::new(HashTable::with_capacity(800)),
@@ -196,9 +140,10 @@ impl Runtime {
         self.epoch.set(self.epoch.get() + 1);
     }
 
-    /// The host, once it knows exactly what is running.
-    pub(crate) fn host_with_frames(&self) -> Res<Option<&dyn Host>> {
-        self.host().map(|host| host.require_frames().map(|()| host)).transpose()
+    /// Call after changing what an object that may exist already does for an op, or what a
+    /// language boxes values in. A host then forgets whatever it guards by a class alone.
+    pub fn invalidate_guards(&self) {
+        self.heap.requests().raise(Request::Deoptimize);
     }
 
     /// Calls a sub or any other callable, which may collect garbage.
@@ -224,8 +169,7 @@ impl Runtime {
     /// Calls `object.name(args)`.
     pub fn call_method(&self, object: Pmc, name: &str, args: &[Value]) -> Res<Values> {
         let method = self.require_method(object, self.intern(name))?;
-        let all: smallvec::SmallVec<[Value; 6]> =
-            [object.into()].iter().chain(args).copied().collect();
+        let all: Rooted<Value, 6> = [object.into()].iter().chain(args).copied().collect();
         self.call(method, &all)
     }
 
@@ -252,7 +196,10 @@ impl Runtime {
     /// Shows the tracer the roots that the heap does not know of itself.
     pub(crate) fn trace_roots(&self, tracer: &mut Tracer) {
         self.languages.trace(tracer);
-        self.host().inspect(|host| host.trace_roots(tracer));
+        self.host_facts.trace(tracer);
+        if let Some(host) = self.host() {
+            host.trace_roots(tracer);
+        }
     }
 }
 

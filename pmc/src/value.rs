@@ -91,7 +91,7 @@ impl Value {
     pub fn to_pmc(self, rt: &Runtime) -> Res<Pmc> {
         match self {
             Value::Pmc(pmc) => Ok(pmc),
-            native if rt.has_type_maps() => rt.box_mapped(native),
+            native if rt.maps_box(None, native.kind()) => rt.box_mapped(native),
             Value::Int(int) => Ok(rt.new_integer(int)),
             Value::Num(num) => Ok(rt.new_float(num)),
             Value::Str(string) => Ok(rt.new_string(string)),
@@ -120,6 +120,46 @@ impl Value {
             Kind::Str => Value::Str(self.to_str(rt)?),
             Kind::Pmc => Value::Pmc(self.to_pmc(rt)?),
         })
+    }
+}
+
+/// How a value of one kind becomes one of another. This is the one rule for what converts
+/// without running PIR: anything but `General` does, and cannot fail.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Conversion {
+    Copy,
+    IntToNum,
+    /// To a plain Integer, Float or String.
+    Box,
+    /// From one of those, if the object is exactly that. From any other it is `General`.
+    Unbox,
+    General,
+}
+
+impl Conversion {
+    /// The conversion in a language, by default the running one.
+    #[inline(always)]
+    pub fn between(rt: &Runtime, hll: Option<usize>, from: Kind, to: Kind) -> Conversion {
+        match (from, to) {
+            _ if from == to => Conversion::Copy,
+            (Kind::Int, Kind::Num) => Conversion::IntToNum,
+            (_, Kind::Pmc) if !rt.maps_box(hll, from) => Conversion::Box,
+            (Kind::Pmc, _) => Conversion::Unbox,
+            _ => Conversion::General,
+        }
+    }
+}
+
+impl Value {
+    /// Whether it becomes a `want` in a language by a [`Conversion`] that is not `General`.
+    #[inline(always)]
+    pub fn converts_plainly(self, rt: &Runtime, hll: Option<usize>, want: Kind) -> bool {
+        match (Conversion::between(rt, hll, self.kind(), want), self) {
+            (Conversion::Unbox, Value::Pmc(boxed)) => {
+                rt.box_class(want).is_some_and(|class| boxed.class_word() == class.word())
+            }
+            (conversion, _) => conversion != Conversion::General,
+        }
     }
 }
 

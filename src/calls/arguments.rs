@@ -7,7 +7,6 @@ use crate::vm::Frame;
 use pir::ArgumentFlags;
 use pmc::prelude::*;
 use pmc::types::{FixedArray, Hash};
-use smallvec::SmallVec;
 
 /// The kinds in a short list of plain positional values. A call whose arguments and parameters
 /// have equal shapes is only a copy of registers.
@@ -128,22 +127,20 @@ impl ArgumentList {
         let frame = vm.frame();
         let mut buffer = ArgumentBuffer::default();
         if self.shape != Shape::IRREGULAR_ARGUMENTS {
-            // So few values stay on the stack, where the collector sees them.
             buffer.positional.extend(self.items.iter().map(|item| frame.get(item.register)));
             return body(buffer.args());
         }
         for item in &self.items {
             buffer.add(vm, item, frame)?;
         }
-        let _pins = buffer.is_spilled().then(|| vm.heap.pin(&buffer.args()));
         body(buffer.args())
     }
 }
 
 #[derive(Default)]
 pub struct ArgumentBuffer {
-    positional: SmallVec<[Value; Shape::MAX_LENGTH]>,
-    named: SmallVec<[(Str, Value); 4]>,
+    positional: Rooted<Value, { Shape::MAX_LENGTH }>,
+    named: Rooted<(Str, Value), 4>,
 }
 
 impl ArgumentBuffer {
@@ -157,10 +154,6 @@ impl ArgumentBuffer {
         self.positional.extend_from_slice(args.positional);
         self.named.clear();
         self.named.extend_from_slice(args.named);
-    }
-
-    fn is_spilled(&self) -> bool {
-        self.positional.spilled() || self.named.spilled()
     }
 
     fn add(&mut self, vm: &Vm, item: &Argument, frame: Frame) -> Res<()> {
@@ -207,12 +200,10 @@ impl ArgumentBuffer {
                 .for_each(|(name, value)| self.add_flattened(earlier, name, value.into()));
             return Ok(());
         }
-        let pins = vm.heap.pin(&self.args());
         let does = |role| aggregate.does(vm, vm.intern(role));
         if !(named && does("hash")?) && does("array")? {
             for index in 0..aggregate.elements(vm)? {
                 let element = aggregate.get_keyed(vm, index.into(), Kind::Pmc)?;
-                pins.add(&element);
                 self.positional.push(element);
             }
         } else if does("hash")? {
@@ -220,7 +211,6 @@ impl ArgumentBuffer {
             while keys.get_bool(vm)? {
                 let name = keys.shift(vm, Kind::Str)?.to_str(vm)?;
                 let value = aggregate.get_keyed(vm, name.into(), Kind::Pmc)?;
-                pins.add(&(name, value));
                 self.add_flattened(earlier, name, value);
             }
         } else {
@@ -245,7 +235,6 @@ impl Vm {
     /// Calls `body` with the pending values, which are used up.
     pub(crate) fn with_pending<R>(&self, body: impl FnOnce(Args) -> Res<R>) -> Res<R> {
         let buffer = self.pending.take();
-        let _pins = buffer.is_spilled().then(|| self.heap.pin(&buffer.args()));
         body(buffer.args())
     }
 }

@@ -7,7 +7,6 @@ use crate::types::CallContext;
 use crate::vm::Frame;
 use pir::ArgumentFlags;
 use pmc::prelude::*;
-use smallvec::SmallVec;
 
 #[derive(Clone, Copy)]
 pub struct Parameter {
@@ -212,19 +211,14 @@ impl Vm {
     /// Whether a fast path may convert `value` to another kind: that cannot fail, runs no PIR, and
     /// does not keep the collector waiting.
     #[inline]
-    pub(crate) fn converts_simply(&self, value: Value, want: Kind) -> bool {
-        match (value, want) {
-            (_, Kind::Pmc) => !self.has_type_maps() && !self.heap.wants_collection().get(),
-            (Value::Pmc(boxed), Kind::Int) => boxed.exactly(self.core().integer).is_some(),
-            (Value::Pmc(boxed), Kind::Str) => boxed.exactly(self.core().string).is_some(),
-            _ => false,
-        }
+    pub(crate) fn converts_simply(&self, value: Value, hll: usize, want: Kind) -> bool {
+        !self.heap.requests().any() && value.converts_plainly(self, Some(hll), want)
     }
 }
 
 /// The array that a `:slurpy` parameter gets.
 pub fn slurp(vm: &Vm, values: &[Value]) -> Res<Pmc> {
-    if vm.has_type_maps() {
+    if vm.mapped_class(*vm.core().array) != *vm.core().array {
         let array = vm.new_mapped(*vm.core().array)?;
         return values.iter().try_for_each(|&value| array.push(vm, value)).map(|()| array);
     }
@@ -297,12 +291,12 @@ impl Plan {
 
     /// Whether [`Plan::pass`] is all that [`Plan::apply`] would do now, and cannot fail or run PIR.
     #[inline]
-    pub fn is_simple(&self, vm: &Vm, caller: Frame) -> bool {
+    pub fn is_simple(&self, vm: &Vm, caller: Frame, hll: usize) -> bool {
         self.gatherers.is_empty()
             && self
                 .conversions
                 .iter()
-                .all(|&(to, from)| vm.converts_simply(caller.get(from), to.kind))
+                .all(|&(to, from)| vm.converts_simply(caller.get(from), hll, to.kind))
     }
 
     /// Fills the parameters that take no more than one argument.
@@ -329,9 +323,9 @@ impl Plan {
         }
         let (positional, named) =
             arguments.items.split_at(arguments.fixed_positionals.unwrap_or(0));
-        let positional: SmallVec<[Value; 8]> =
+        let positional: Rooted<Value, 8> =
             positional.iter().map(|item| caller.get(item.register)).collect();
-        let named: SmallVec<[(Str, Value); 4]> = named
+        let named: Rooted<(Str, Value), 4> = named
             .iter()
             .filter_map(|item| Some((item.name_in(caller)?, caller.get(item.register))))
             .collect();

@@ -48,7 +48,7 @@ impl Vm {
         let plan = plans
             .iter()
             .find(|plan| plan.code_id == code.id)
-            .filter(|plan| plan.is_simple(self, to.frame))?;
+            .filter(|plan| plan.is_simple(self, to.frame, code.hll))?;
         let frame = self.enter_within_limit(sub, code, to);
         // A simple plan cannot fail.
         _ = plan.pass(self, to.frame, frame);
@@ -154,9 +154,8 @@ impl Vm {
     fn invoke_other(&self, callee: Pmc, args: Args, to: ReturnTo) -> Res<Pc> {
         self.check_stack()?;
         if let Some(sub) = invoke_override(callee) {
-            let positional: Vec<Value> =
+            let positional: Rooted<Value, 4> =
                 [callee.into()].iter().chain(args.positional).copied().collect();
-            let _pins = self.heap.pin(&*positional);
             self.invoke_callable(sub, Args { positional: &positional, ..args }, to)
         } else if let Some(coroutine) = callee.cast::<Coroutine>() {
             self.call_coroutine(coroutine, args, to)

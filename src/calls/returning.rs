@@ -45,7 +45,8 @@ impl Vm {
     /// The bits of `value` as another kind, if [`Vm::converts_simply`].
     #[inline(never)]
     pub(crate) fn simply_converted(&self, value: Value, want: Kind) -> Option<u64> {
-        self.converts_simply(value, want)
+        let hll = self.frame().caller()?.code.hll;
+        (hll == self.frame().code.hll && self.converts_simply(value, hll, want))
             .then(|| value.convert(self, want))?
             .ok()
             .map(Value::to_bits)

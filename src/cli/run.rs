@@ -106,7 +106,7 @@ fn run(vm: &Vm, options: &Options, program: Program) -> Res<()> {
         vm.io.buffer_lines();
     }
     if options.warnings {
-        vm.warnings.initial.set(ALL_WARNINGS);
+        vm.warnings.start_with(vm, ALL_WARNINGS);
     }
     vm.run_program(program, &options.program)
 }

@@ -22,8 +22,6 @@ pub fn idle_code(vm: &Vm) -> Code {
 impl Vm {
     /// Loads a verified program and runs its `:immediate` and `:postcomp` subs.
     pub(crate) fn load_program(&self, program: Program) -> Res<Ref<Unit>> {
-        #[cfg(feature = "jit")]
-        self.jit.note_program(self, &program);
         let program = Rc::new(program);
         let unit = self.create::<Unit>();
         unit.strings.resize(self, program.strings.len())?;

@@ -230,7 +230,7 @@ impl Code {
     /// Notes that it has an outer scope or is one. Compiled code may have assumed otherwise.
     pub fn make_scoped(self, vm: &Vm) {
         if !self.is_scoped.replace(true) && self.linked().is_some() {
-            pmc::Host::behaviour_changed(vm);
+            vm.invalidate_guards();
         }
     }
 

@@ -118,7 +118,7 @@ impl Unit {
                 code.pool.set(None);
             }
         }
-        pmc::Host::behaviour_changed(vm);
+        vm.invalidate_guards();
     }
 }
 

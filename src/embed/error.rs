@@ -1,7 +1,7 @@
 //! [`Error`], and how it and a thrown object stand for each other.
 
 use super::{Engine, Entered, Value};
-use pmc::{ErrorKind, Severity, Throw};
+use pmc::{ErrorKind, Pmc, Severity, Throw};
 use std::fmt;
 use std::sync::Arc;
 
@@ -17,7 +17,8 @@ pub enum Error {
     Exit(i64),
     /// A value belongs to another engine.
     Foreign,
-    /// A continuation is leaving the Rust function that made this call, which should return.
+    /// An [`Interrupter`](super::Interrupter) or a deadline has stopped the call, or a continuation
+    /// is leaving it. A Rust function that PIR called should return.
     Interrupted,
     /// A panic passed through this engine, so it does nothing more.
     Poisoned,
@@ -48,7 +49,7 @@ impl fmt::Display for Error {
             Error::Exception(exception) => f.write_str(&exception.message),
             Error::Exit(status) => write!(f, "the program exited with status {status}"),
             Error::Foreign => f.write_str("the value belongs to another engine"),
-            Error::Interrupted => f.write_str("a continuation has left this call"),
+            Error::Interrupted => f.write_str("the call was interrupted"),
             Error::Poisoned => f.write_str("the engine cannot be used after a panic"),
         }
     }
@@ -87,9 +88,14 @@ impl Engine {
     pub(super) fn explain(&self, entered: Entered, failure: Failure) -> Error {
         let Entered(vm) = entered;
         let Failure::Thrown(thrown) = failure else { return Error::Foreign };
-        vm.stop_giving_up();
-        let exception = thrown.0.cast::<pmc::types::Exception>().filter(|_| !vm.is_unwinding());
-        let Some(exception) = exception else { return Error::Interrupted };
+        let Some(exception) = thrown.exception().and_then(Pmc::cast::<pmc::types::Exception>)
+        else {
+            if vm.is_idle() {
+                _ = vm.io.flush_output(vm);
+                self.finish_interrupt();
+            }
+            return Error::Interrupted;
+        };
         let error = match exception.severity.get() == Severity::Exit as i64 {
             true => Error::Exit(exception.exit_code.get()),
             false => {
@@ -100,8 +106,9 @@ impl Engine {
         };
         // The first failure is the one to report.
         let _ = vm.io.flush_output(vm);
-        vm.stop_giving_up();
-        self.0.last_thrown.replace(Some((error.clone(), Value::rooting(entered, thrown.0.into()))));
+        self.0
+            .last_thrown
+            .replace(Some((error.clone(), Value::rooting(entered, exception.into()))));
         error
     }
 
@@ -114,7 +121,7 @@ impl Engine {
                 if *last == error
                     && let Ok(pmc::Value::Pmc(object)) = object.raw(entered) =>
             {
-                return Throw(object);
+                return Throw::new(object);
             }
             (Error::Exit(status), _) => (Severity::Exit, ErrorKind::ControlExit as i64, *status),
             (Error::Exception(exception), _) => (Severity::Error, exception.kind, 0),
@@ -122,6 +129,6 @@ impl Engine {
         };
         let exception = vm.new_exception(severity as i64, kind, vm.str(&error.to_string()));
         exception.exit_code.set(status);
-        Throw(exception.pmc())
+        Throw::new(exception.pmc())
     }
 }

@@ -64,7 +64,8 @@ impl Engine {
         };
         let args = unpack(entered, args).map_err(lower)?;
         vm.io.flush_output(vm)?;
-        let outcome = vm.behind_barrier(|| catch_unwind(AssertUnwindSafe(|| body(self, args))));
+        let outcome = vm.catch(|| Ok(catch_unwind(AssertUnwindSafe(|| body(self, args)))))?;
+        let outcome = outcome.map_err(Throw::new)?;
         if let Err(panic) = &outcome
             && self.0.is_poisoned.get()
         {
@@ -72,8 +73,9 @@ impl Engine {
             std::panic::resume_unwind(Box::new(panic_message(&**panic).to_owned()));
         }
         if vm.is_unwinding() {
-            return Err(Throw(pmc::Pmc::NULL));
+            return Err(pmc::Cause::Unwind.throw());
         }
+        vm.check_interrupt()?;
         let results = outcome.unwrap_or_else(|panic| {
             Err(Error::new(format_args!("A Rust function panicked: {}", panic_message(&*panic))))
         });

@@ -6,6 +6,7 @@
 mod convert;
 mod error;
 mod function;
+mod interrupt;
 mod objects;
 mod output;
 mod programs;
@@ -15,6 +16,7 @@ mod watch;
 pub use convert::{Each, FromValue, FromValues, IntoValue, IntoValues, Serde};
 pub use error::{Error, Exception, Result};
 pub use output::Capture;
+pub use pmc::Interrupter;
 pub use programs::save_program;
 pub(crate) use value::Roots;
 pub use value::{Value, Values};
@@ -62,6 +64,7 @@ struct Core {
     is_poisoned: Cell<bool>,
     /// The last failure, with the object that was thrown.
     last_thrown: RefCell<Option<(Error, Value)>>,
+    deadline: RefCell<Option<interrupt::Deadline>>,
 }
 
 impl Default for Engine {
@@ -72,8 +75,8 @@ impl Default for Engine {
 
 impl Engine {
     pub fn new() -> Engine {
-        let (is_poisoned, last_thrown) = Default::default();
-        Engine(Rc::new(Core { vm: Vm::new(), is_poisoned, last_thrown }))
+        let (is_poisoned, last_thrown, deadline) = Default::default();
+        Engine(Rc::new(Core { vm: Vm::new(), is_poisoned, last_thrown, deadline }))
     }
 
     /// Adds a type that was declared as [`native`](crate::native) describes, after its parent.
@@ -129,7 +132,7 @@ impl Engine {
         let result = vm.heap.enter(|| {
             // A host that makes values in a loop may never run an op that collects.
             let run = || {
-                vm.safepoint()?;
+                vm.collect_if_due()?;
                 let result = body(Entered(vm))?;
                 vm.io.flush_output(vm)?;
                 Ok(result)

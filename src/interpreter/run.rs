@@ -12,7 +12,6 @@ use crate::vm::Frame;
 use pmc::prelude::*;
 use pmc::types::Key;
 use pmc::{Entry, Override};
-use smallvec::SmallVec;
 
 #[cfg(feature = "jit")]
 type SlowPath = fn(&Vm, Frame, Pc) -> Res<Pc>;
@@ -30,6 +29,9 @@ macro_rules! interpreter_loop {
             let mut outcome = start;
             loop {
                 let pc = outcome.or_else(|thrown| vm.recover(thrown))?;
+                if vm.heap.requests().has(pmc::heap::Request::Deoptimize) {
+                    vm.deoptimize();
+                }
                 let mut at = Running { vm, frame: vm.frame(), pc };
                 let mut quick = pc.quick.get();
                 // This loop goes on while the fast paths apply.
@@ -39,6 +41,10 @@ macro_rules! interpreter_loop {
                         $(Quick::$row => {
                             const ROW: u16 = row_index(first!($($signature)+));
                             match perform_row::<ROW>(vm, frame, pc) {
+                                Ok(next) if next.address() <= pc.address() && vm.heap.requests().any() => {
+                                    vm.pc.set(next);
+                                    break vm.safepoint().map(|()| next);
+                                }
                                 Ok(next) => next,
                                 Err(thrown) => {
                                     vm.pc.set(pc);
@@ -70,6 +76,7 @@ macro_rules! interpreter_loop {
                         }
                         #[cfg(feature = "jit")]
                         Quick::Compiled => match crate::jit::enter(vm, frame, pc) {
+                            Ok((next, _)) if vm.heap.requests().has(pmc::heap::Request::Deoptimize) => break Ok(next),
                             Ok(next) => {
                                 (at.frame, (at.pc, quick)) = (vm.frame(), next);
                                 continue;
@@ -145,7 +152,7 @@ pub fn step(vm: &Vm, frame: Frame, pc: Pc) -> Res<Pc> {
     if let Some(name) = pc.via {
         let receiver = usize::from(pc.destination != Destination::Nowhere);
         if let Value::Pmc(object) = frame.get(pc.register(receiver))
-            && let Some(sub) = object.active_override(vm, name)
+            && let Some(sub) = object.active_override(vm, name)?
         {
             pc.calls_back.set(true);
             if object.class_word() != pc.guard.get() {
@@ -161,7 +168,7 @@ pub fn step(vm: &Vm, frame: Frame, pc: Pc) -> Res<Pc> {
 fn call_override(vm: &Vm, sub: Pmc, name: Override, receiver: usize) -> Res<Pc> {
     let (frame, pc) = (vm.frame(), vm.pc.get());
     let count = signature(pc.handler).1.len() / 2;
-    let mut args: SmallVec<[Value; 4]> =
+    let mut args: Rooted<Value, 4> =
         (receiver..count).map(|operand| frame.get(pc.register(operand))).collect();
     match name.entry() {
         Entry::get_keyed
@@ -187,7 +194,7 @@ fn step_with_keys(vm: &Vm, frame: Frame, pc: Pc) -> Res<Pc> {
     let (keys, index) = (&code.body(vm).dynamic_keys, code.index_of(pc));
     let first = keys.partition_point(|key| key.instruction < index);
     for key in keys[first..].iter().take_while(|key| key.instruction == index) {
-        let parts: SmallVec<[Value; 4]> = key.parts.iter().map(|&part| frame.get(part)).collect();
+        let parts: Rooted<Value, 4> = key.parts.iter().map(|&part| frame.get(part)).collect();
         frame.set(vm, key.target, Key::from_parts(vm, &parts).into())?;
     }
     step(vm, frame, pc)

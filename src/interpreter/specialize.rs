@@ -50,7 +50,7 @@ pub fn respecialize(vm: &Vm, frame: Frame, pc: Pc) {
         Some(Site::Lookup(cache)) if cache.get(vm).is_none() => {}
         Some(Site::Attribute(_) | Site::Lexical(_)) => pc.count_miss(),
         // The fast path only stood back for the collector.
-        _ if vm.heap.wants_collection().get() => return,
+        _ if vm.heap.requests().any() => return,
         _ if pc.misses.get() >= MAX_RETRIES => return pc.count_miss(),
         _ => pc.count_miss(),
     }

@@ -213,7 +213,7 @@ impl Streams {
         {
             // Nobody is reading, and a handler that caught this might go on printing for ever.
             self.on_closed_pipe.get().inspect(|hook| hook(vm));
-            return Err(vm.give_up(thrown.0));
+            return Err(thrown.past_handlers());
         }
         Err(thrown)
     }

@@ -78,46 +78,6 @@ fn add_registers(code: Code, operand: &Operand, set: &mut Registers) {
     }
 }
 
-/// Whether an override of `add` or the like may use its third argument, which is the old value of
-/// the op's result. Most ignore it, or replace it before their first branch.
-pub fn may_read_destination(code: Code) -> bool {
-    let source = code.source();
-    let parameters = source.parameters();
-    if parameters.iter().any(|parameter| parameter.flags.spread || parameter.flags.call_sig) {
-        return true;
-    }
-    let Some(destination) = parameters.get(2).map(|parameter| &parameter.value) else {
-        return false;
-    };
-    let mut has_branched = false;
-    for instruction in source.code.iter().skip(1) {
-        let mut operands = instruction.op.info().operands.iter().zip(&instruction.operands);
-        let is_written = |&(direction, ty): &(Direction, Type)| {
-            direction == Direction::Out || ty == Type::Params
-        };
-        if operands
-            .clone()
-            .any(|(role, operand)| !is_written(role) && mentions(operand, destination))
-        {
-            return true;
-        }
-        if !has_branched && operands.any(|(_, operand)| mentions(operand, destination)) {
-            break;
-        }
-        has_branched |=
-            instruction.operands.iter().any(|operand| matches!(operand, Operand::Label(_)));
-    }
-    source.lexicals.iter().any(|lexical| Operand::Register(lexical.register) == *destination)
-}
-
-fn mentions(operand: &Operand, register: &Operand) -> bool {
-    match operand {
-        Operand::Key(parts) => parts.contains(register),
-        Operand::List(items) => items.iter().any(|item| item.value == *register),
-        _ => operand == register,
-    }
-}
-
 impl Flow {
     pub fn of(code: Code, old_results: OldResults) -> Flow {
         let source = code.source();

@@ -30,7 +30,6 @@ use crate::interpreter::Quick;
 use crate::vm::frame::CHAIN;
 use compiled::Compiled;
 use flow::OldResults;
-use pmc::Pmc;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
@@ -73,7 +72,7 @@ pub struct Jit {
     /// The results after the first that a light form has just returned.
     more_results: [Cell<u64>; crate::calls::Shape::MAX_LENGTH - 1],
     /// What an op threw, on its way out of compiled code.
-    thrown: Cell<Pmc>,
+    thrown: Cell<Option<pmc::Throw>>,
     /// Or the panic that stopped it.
     panic: RefCell<Option<Box<dyn std::any::Any + Send>>>,
 }
@@ -83,7 +82,7 @@ impl Default for Jit {
         Jit {
             threshold: Cell::new(Some(DEFAULT_THRESHOLD)),
             keeps_every_frame: Cell::new(false),
-            old_results: Cell::new(OldResults::Unread),
+            old_results: Cell::new(OldResults::ReadAfterResuming),
             machine: OnceCell::new(),
             statistics: Cell::default(),
             active: Cell::new(0),
@@ -141,32 +140,6 @@ impl Jit {
         for &code in vm.linked_code.borrow().values() {
             self.discard_framed(code);
             self.retire(code.jit.set_light(None));
-        }
-    }
-
-    pub fn note_arithmetic_override(&self, vm: &Vm, sub: Pmc) {
-        if vm.plain_sub(sub).is_none_or(|(_, code)| flow::may_read_destination(code)) {
-            self.keep_old_results(vm, OldResults::ReadByOverrides);
-        }
-    }
-
-    /// A program resumes an exception through the attribute of this name.
-    pub fn note_program(&self, vm: &Vm, program: &pir::Program) {
-        if program.strings.iter().any(|text| *text.bytes == *b"resume") {
-            self.note_resuming_handler(vm);
-        }
-    }
-
-    pub fn note_resuming_handler(&self, vm: &Vm) {
-        self.keep_old_results(vm, OldResults::ReadAfterResuming);
-    }
-
-    /// Keeping them makes loops allocate their boxes, so it waits for a need.
-    fn keep_old_results(&self, vm: &Vm, need: OldResults) {
-        if self.old_results.get() < need {
-            self.old_results.set(need);
-            vm.linked_code.borrow().values().for_each(|code| code.jit.forget_flow());
-            self.discard_all(vm);
         }
     }
 

@@ -201,8 +201,6 @@ impl<'a> Strategist<'a> {
             matches!(info.name, "pop" | "shift") && pc.kind(0) == Kind::Pmc && !pc.calls_back.get();
         let general = match info.effect {
             Effect::Pure | Effect::Throws => Fallback::Frameless,
-            // A warning says where it arose.
-            Effect::Calls if self.vm.warnings.may_be_on() => Fallback::Framed,
             Effect::Calls if is_restartable || is_taking_pmc => Fallback::Frameless,
             _ => Fallback::Framed,
         };
@@ -309,7 +307,7 @@ impl<'a> Strategist<'a> {
         match pc.plain.get() {
             Quick::Overridden => {
                 let name = pc.via.filter(|&name| passes_operands_as_they_are(name, pc))?;
-                let sub = class()?.find_override(name)?;
+                let sub = class().filter(|class| !class.may_forward())?.find_override(name)?;
                 return Some((
                     vec![(code_of(sub)?, Selection::Override(pc.guard.get(), sub))],
                     pc.misses.get() == 0,
@@ -472,7 +470,6 @@ impl<'a> Strategist<'a> {
             (Kind::Int, Kind::Pmc) => is_unmapped(*core.integer),
             (Kind::Num, Kind::Pmc) => is_unmapped(*core.float),
             (Kind::Str, Kind::Pmc) => is_unmapped(*core.string),
-            (Kind::Pmc, _) => from == to || !self.vm.warnings.may_be_on(),
             _ => true,
         }
     }

@@ -12,7 +12,7 @@ const CHANGED: i64 = 1 << 32;
 
 pub struct Switches {
     /// What holds where no sub has changed anything.
-    pub initial: Cell<i64>,
+    initial: Cell<i64>,
     /// The flags that some sub has changed.
     varied: Cell<i64>,
     in_context: fn(&CallContext) -> &Cell<i64>,
@@ -33,9 +33,16 @@ impl Switches {
             != 0
     }
 
-    /// Whether any flag is on anywhere, or ever has been.
-    pub fn may_be_on(&self) -> bool {
-        self.initial.get() | self.varied.get() != 0
+    /// Whether the flag is on anywhere, or ever has been.
+    #[inline(always)]
+    pub fn may_be_on(&self, flag: i64) -> bool {
+        (self.initial.get() | self.varied.get()) & flag != 0
+    }
+
+    /// Sets what holds where no sub has changed anything.
+    pub fn start_with(&self, vm: &Vm, flags: i64) {
+        self.initial.set(flags);
+        vm.set_hooks_of_switches();
     }
 
     #[cold]
@@ -48,10 +55,10 @@ impl Switches {
     pub fn turn(&self, vm: &Vm, flags: i64, on: bool) {
         let (old, flags) = (self.current(vm), flags & (CHANGED - 1));
         let new = if on { old | flags } else { old & !flags };
-        let was_off = !self.may_be_on();
-        self.varied.set(self.varied.get() | old ^ new);
-        if was_off && self.may_be_on() {
-            pmc::Host::behaviour_changed(vm);
+        if (old ^ new) & !self.varied.get() != 0 {
+            self.varied.set(self.varied.get() | old ^ new);
+            vm.set_hooks_of_switches();
+            vm.invalidate_guards();
         }
         (self.in_context)(&CallContext::of(vm, vm.frame())).set(new | CHANGED);
     }

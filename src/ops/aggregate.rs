@@ -5,7 +5,7 @@
 
 use crate::Vm;
 use pmc::prelude::*;
-use pmc::types::{ArrayIterator, FixedArray, Hash, HashIterator};
+use pmc::types::{ArrayIterator, Hash};
 
 /// The hash and the name, if `aggregate[key]` is a plain lookup by string.
 #[inline(always)]
@@ -82,27 +82,8 @@ pub fn push(vm: &Vm, aggregate: Pmc, value: Value) -> Res<()> {
     }
 }
 
-/// Compiled code starts an op again if that turns out to run PIR, which is too late for one that
-/// has taken its element by then: to box it, or to read it through an override.
-#[inline(always)]
-fn prepare_to_take(vm: &Vm, aggregate: Pmc, want: Kind) -> Res<()> {
-    let is_safe = || {
-        let iterated = aggregate.cast::<ArrayIterator>().map(|iterator| iterator.array.get());
-        let source = iterated.unwrap_or(aggregate);
-        let is_native = source.class().is_some_and(|class| class.native().is_some());
-        let holds_objects = || source.is::<FixedArray<Pmc>>() || source.is::<HashIterator>();
-        (is_native || iterated.is_none()) && (!vm.has_type_maps() || holds_objects())
-    };
-    if want == Kind::Pmc && vm.is_frameless.get() && !is_safe() {
-        vm.require_frames()
-    } else {
-        Ok(())
-    }
-}
-
 #[inline]
 pub fn pop(vm: &Vm, aggregate: Pmc, want: Kind) -> Res<Value> {
-    prepare_to_take(vm, aggregate, want)?;
     aggregate.pop(vm, want)
 }
 
@@ -117,7 +98,7 @@ pub fn shift(vm: &Vm, aggregate: Pmc, want: Kind) -> Res<Value> {
         Some(iterator) if iterator.array.get().exactly(vm.core().array).is_some() => {
             ArrayIterator::advance(iterator, vm, 1, want)
         }
-        _ => prepare_to_take(vm, aggregate, want).and_then(|()| aggregate.shift(vm, want)),
+        _ => aggregate.shift(vm, want),
     }
 }
 

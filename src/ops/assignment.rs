@@ -29,12 +29,6 @@ pub fn boxed(vm: &Vm, value: impl Into<Value>) -> Res<Pmc> {
 }
 
 #[inline(always)]
-pub fn box_string(vm: &Vm, text: Str) -> Res<Pmc> {
-    // Unlike an argument, a null string stays null.
-    if vm.has_type_maps() { boxed(vm, text) } else { Ok(vm.new_string(text)) }
-}
-
-#[inline(always)]
 pub fn get_integer(vm: &Vm, pmc: Pmc) -> Res<i64> {
     pmc.exactly(vm.core().integer).map_or_else(|| pmc.get_integer(vm), |plain| Ok(plain.iv.get()))
 }

@@ -28,11 +28,6 @@ pub fn push_handler(vm: &Vm, handler: Pmc) -> Res<()> {
     if handler.is_null() {
         return Err(vm.null_access("push_eh"));
     }
-    // Any other handler resumes by returning.
-    #[cfg(feature = "jit")]
-    if !handler.is::<crate::types::Continuation>() {
-        vm.jit.note_resuming_handler(vm);
-    }
     push(vm).handler.set(handler);
     Ok(())
 }
@@ -73,7 +68,7 @@ pub fn die_pmc(vm: &Vm, message: Pmc) -> Res<Pc> {
 /// A doomed exception cannot be caught, and its type is the exit status.
 pub fn die_with(vm: &Vm, severity: i64, kind: i64) -> Res<Pc> {
     if severity == Severity::Doomed as i64 {
-        return Err(vm.give_up(exit_exception(vm, kind)));
+        return Err(Throw::new(exit_exception(vm, kind)).past_handlers());
     }
     throw(vm, vm.new_exception(severity, kind, Str::NULL).pmc())
 }

@@ -79,6 +79,9 @@ pub struct CallContext {
     short_sig: Field<Str>,
     arg_flags: Field<Pmc>,
     pub return_flags: Field<Pmc>,
+    /// An AddrRegistry of the objects whose `proxy` the frame has read, if it is an override's.
+    #[attribute(private, shared, transient)]
+    pub proxies: Field<Pmc>,
 }
 
 /// An int is a position, and anything else a name.

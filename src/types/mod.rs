@@ -7,6 +7,7 @@ mod coroutine;
 mod env;
 mod exception_handler;
 mod exception_origin;
+mod exporter;
 mod file;
 mod file_handle;
 mod handle;
@@ -72,6 +73,8 @@ pub fn define_all(vm: &Vm) -> VmClasses {
         ],
     };
     string::add_methods(vm);
+    vm.set_code_class(*classes.sub);
+    vm.define::<exporter::Exporter>();
     vm.define::<Handle>();
     vm.define::<FileHandle>();
     vm.define::<StringHandle>();

@@ -77,7 +77,7 @@ impl Vm {
                 );
             }
         }
-        Err(self.give_up(exception.pmc()))
+        Err(pmc::Cause::Uncaught(exception.pmc()).throw())
     }
 
     #[inline]

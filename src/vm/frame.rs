@@ -26,6 +26,8 @@ pub const CALLED_NATIVELY: u32 = 4;
 pub const COROUTINE: u32 = 8;
 /// A handler in it runs above native calls that were left waiting.
 pub const ABOVE_LEFTOVERS: u32 = 16;
+/// It is an override that has read a `proxy`. Its CallContext lists whose.
+pub const FORWARDS: u32 = 32;
 
 #[repr(C)]
 pub struct FrameHeader {

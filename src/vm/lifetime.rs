@@ -4,6 +4,7 @@ use super::{Frame, PARAM_COUNT_ERRORS, Vm};
 use crate::code::Pc;
 use crate::machine::Switches;
 use crate::types::{self, VmClasses};
+use pmc::heap::Request;
 use pmc::prelude::*;
 use std::cell::{OnceCell, RefCell};
 use std::pin::Pin;
@@ -31,7 +32,6 @@ impl Vm {
                 is_observed: Cell::new(false),
                 #[cfg(feature = "jit")]
                 jit: Default::default(),
-                is_frameless: Cell::new(false),
                 next_code_id: Cell::new(1),
                 loaded_units: Default::default(),
                 classes: OnceCell::new(),
@@ -44,6 +44,7 @@ impl Vm {
             vm
         };
         vm.classes.get_or_init(|| types::define_all(&vm));
+        vm.set_hooks();
         let idle = crate::code::idle_code(&vm);
         vm.frame.set(Frame::acquire(&vm, idle));
         vm.frame.get().capture_chain();
@@ -57,16 +58,31 @@ impl Vm {
         unsafe { self.classes.get().unwrap_unchecked() }
     }
 
-    /// Collects if the heap asks for it. Call it only between ops.
+    /// Serves the requests that are waiting. Call it only between ops.
     #[inline(always)]
     pub(crate) fn safepoint(&self) -> Res<()> {
-        if self.heap.wants_collection().get() { self.collect_garbage(false) } else { Ok(()) }
+        if self.heap.requests().any() { self.serve_requests() } else { Ok(()) }
+    }
+
+    #[cold]
+    fn serve_requests(&self) -> Res<()> {
+        self.check_interrupt()?;
+        self.collect_if_due()
+    }
+
+    #[inline(always)]
+    pub(crate) fn collect_if_due(&self) -> Res<()> {
+        if self.heap.requests().has(Request::Collect) {
+            self.collect_garbage(false)
+        } else {
+            Ok(())
+        }
     }
 
     #[cold]
     pub(crate) fn collect_garbage(&self, major: bool) -> Res<()> {
         if self.collection_blocks.get() > 0 {
-            self.heap.wants_collection().set(false);
+            self.heap.requests().clear(Request::Collect);
             return Ok(());
         }
         for major in [major, true] {

@@ -4,6 +4,7 @@ pub mod backtrace;
 mod exceptions;
 #[allow(unsafe_code)]
 pub mod frame;
+mod hooks;
 mod lexicals;
 #[allow(unsafe_code)]
 mod lifetime;
@@ -15,7 +16,7 @@ pub use frame::Frame;
 use crate::calls::ArgumentBuffer;
 use crate::code::{Code, Pc, frozen};
 use crate::machine::Switches;
-use crate::types::{self, VmClasses};
+use crate::types::VmClasses;
 use pmc::image::{Outcome, Scopes};
 use pmc::prelude::*;
 use pmc::types::NameSpace;
@@ -27,6 +28,8 @@ use std::cell::{OnceCell, RefCell};
 pub const PARAM_COUNT_ERRORS: i64 = 4;
 pub const RESULT_COUNT_ERRORS: i64 = 8;
 const OVERFLOW_ERRORS: i64 = 2;
+/// From `warnings.pasm`.
+const UNDEF_WARNINGS: i64 = 1;
 
 type Observer = dyn Fn(&Vm, Frame, Pc);
 
@@ -54,8 +57,6 @@ pub struct Vm {
     pub(crate) is_observed: Cell<bool>,
     #[cfg(feature = "jit")]
     pub(crate) jit: crate::jit::Jit,
-    /// Compiled code is running an op without having brought the frames up to date.
-    pub(crate) is_frameless: Cell<bool>,
     pub(crate) next_code_id: Cell<u32>,
     pub(crate) loaded_units: frozen::LoadedUnits,
     classes: OnceCell<VmClasses>,
@@ -94,7 +95,7 @@ impl Vm {
         if self.is_observed.replace(true) {
             return;
         }
-        self.behaviour_changed();
+        self.invalidate_guards();
         for code in self.linked_code.borrow().values() {
             code.instructions()
                 .iter()
@@ -102,10 +103,14 @@ impl Vm {
         }
     }
 
-    /// Fails with no exception, so that the op starts again, if compiled code has left frames out.
-    #[inline(always)]
-    pub(crate) fn require_frames(&self) -> Res<()> {
-        if self.is_frameless.get() { Err(Throw(Pmc::NULL)) } else { Ok(()) }
+    pub(crate) fn deoptimize(&self) {
+        self.heap.requests().clear(pmc::heap::Request::Deoptimize);
+        self.linked_code
+            .borrow()
+            .values()
+            .for_each(|&code| crate::interpreter::forget_guesses(code));
+        #[cfg(feature = "jit")]
+        self.jit.discard_all(self);
     }
 
     /// `flag` is from `errors.pasm`.
@@ -139,50 +144,8 @@ impl Host for Vm {
         self.roots.trace(tracer);
     }
 
-    fn require_frames(&self) -> Res<()> {
-        Vm::require_frames(self)
-    }
-
-    fn behaviour_changed(&self) {
-        self.linked_code
-            .borrow()
-            .values()
-            .for_each(|&code| crate::interpreter::forget_guesses(code));
-        #[cfg(feature = "jit")]
-        self.jit.discard_all(self);
-    }
-
-    #[cfg(feature = "jit")]
-    fn arithmetic_overridden(&self, sub: Pmc) {
-        self.jit.note_arithmetic_override(self, sub);
-    }
-
     fn current_hll(&self) -> usize {
         self.frame().code.hll
-    }
-
-    fn running_sub(&self) -> Pmc {
-        self.current_sub()
-    }
-
-    fn warn(&self, flag: i64, message: &str) {
-        Vm::warn(self, flag, message);
-    }
-
-    fn thrower(&self, exception: Ref<pmc::types::Exception>) -> Pmc {
-        types::ExceptionOrigin::of(self, exception).map_or(Pmc::NULL, |at| at.context(self).pmc())
-    }
-
-    fn running_namespace(&self) -> Pmc {
-        self.current_namespace().pmc()
-    }
-
-    fn forbids_overflow(&self) -> bool {
-        self.errors_enabled(OVERFLOW_ERRORS)
-    }
-
-    fn is_code(&self, class: Class) -> bool {
-        class.linearization().contains(&self.classes().sub)
     }
 
     fn freeze_code(&self, sub: Pmc, scopes: &mut Scopes) -> Outcome<Vec<Value>> {
@@ -200,6 +163,6 @@ impl Context for Vm {
         let vm = rt.host().and_then(|host| (host as &dyn Any).downcast_ref());
         let vm: &Vm =
             vm.ok_or_else(|| rt.error(ErrorKind::InvalidOperation, "this needs an interpreter"))?;
-        vm.require_frames().map(|()| vm)
+        vm.become_irrevocable().map(|()| vm)
     }
 }

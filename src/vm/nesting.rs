@@ -8,18 +8,18 @@ use super::frame::{ABOVE_LEFTOVERS, CALLED_NATIVELY, LooseRegister};
 use super::{Frame, Vm};
 use crate::calls::ReturnTo;
 use crate::code::Pc;
+use pmc::Cause;
 use pmc::prelude::*;
 use std::cell::RefCell;
 
 const MAX_LEFTOVERS: usize = 16;
 
-/// Why an `Err` is passing through native frames instead of looking for a handler.
+/// Where a [`Cause::Unwind`] is going: the loop at this level carries on at this place.
 #[derive(Clone, Copy)]
-enum Unwinding {
-    /// The loop at this level carries on at this place.
-    To { level: usize, frame: Frame, pc: Pc },
-    /// Nothing handled the exception, so the outermost call fails with it.
-    Uncaught,
+struct UnwindTarget {
+    level: usize,
+    frame: Frame,
+    pc: Pc,
 }
 
 #[derive(Default)]
@@ -27,9 +27,9 @@ pub struct Nesting {
     /// The native calls in progress, outermost first. Each has a number of its own.
     calls: RefCell<Vec<u64>>,
     last_call: Cell<u64>,
-    unwinding: Cell<Option<Unwinding>>,
-    /// The frame that called the innermost function of an embedder, and the level of that
-    /// function's own calls. No handler is looked for from there down, and no loop is left over.
+    unwinding: Cell<Option<UnwindTarget>>,
+    /// The frame that was running at the innermost [`Runtime::catch`], and the level of the call
+    /// made from there. No handler is looked for from there down, and no loop is left over.
     barrier: Cell<Option<(Frame, usize)>>,
     /// What the call that is ending returns. No collection happens before it is taken.
     results: Cell<Values>,
@@ -50,7 +50,7 @@ impl Vm {
             args,
             #[inline(always)]
             |returned| match returned {
-                Returned::One(only) => Values::from_buf_and_len([only, Value::NULL], 1),
+                Returned::One(only) => Values::from_slice(&[only]),
                 Returned::Any(results) => results,
             },
         )
@@ -70,10 +70,7 @@ impl Vm {
             #[inline(always)]
             |returned| match returned {
                 Returned::One(only) => borrower(&[only]),
-                Returned::Any(results) => {
-                    let _pins = results.spilled().then(|| self.heap.pin(&*results));
-                    borrower(&results)
-                }
+                Returned::Any(results) => borrower(&results),
             },
         )
     }
@@ -85,7 +82,7 @@ impl Vm {
         args: Args,
         take: impl FnOnce(Returned) -> T,
     ) -> Res<T> {
-        self.require_frames()?;
+        self.become_irrevocable()?;
         self.pc.get().calls_back.set(true);
         #[cfg(feature = "jit")]
         match crate::jit::call_light(self, callable, args) {
@@ -119,6 +116,7 @@ impl Vm {
         named: &[(Str, Value)],
     ) -> Res<()> {
         self.check_stack()?;
+        self.heap.wipe_stale_stack();
         self.nest(|to| self.invoke_callable_inline(callable, positional, named, to))
     }
 
@@ -131,8 +129,18 @@ impl Vm {
         nesting.last_call.set(native_call);
         nesting.calls.borrow_mut().push(native_call);
 
+        let mut outer_barrier = None;
+        let is_catching = self.is_catching().replace(false);
+        if is_catching {
+            outer_barrier = nesting.barrier.replace(Some((frame, self.innermost_level())));
+        }
+
         let outcome = crate::interpreter::run(self, start(ReturnTo { frame, pc, native_call }));
 
+        if is_catching {
+            self.is_catching().set(true);
+            nesting.barrier.set(outer_barrier);
+        }
         let mut calls = nesting.calls.borrow_mut();
         calls.pop();
         if calls.is_empty() {
@@ -194,8 +202,8 @@ impl Vm {
         if level == self.innermost_level() {
             return Ok(pc);
         }
-        self.nesting.unwinding.set(Some(Unwinding::To { level, frame, pc }));
-        Err(Throw(Pmc::NULL))
+        self.nesting.unwinding.set(Some(UnwindTarget { level, frame, pc }));
+        Err(Cause::Unwind.throw())
     }
 
     /// Goes to `pc` in a frame whose chain is captured.
@@ -230,30 +238,14 @@ impl Vm {
         self.continue_in_loop(level, self.frame(), Pc::leave())
     }
 
-    /// Fails every native call in progress with `exception`.
-    pub(crate) fn give_up(&self, exception: Pmc) -> Throw {
-        self.nesting.unwinding.set(Some(Unwinding::Uncaught));
-        Throw(exception)
-    }
-
-    /// Lets the native caller that an uncaught exception has reached carry on.
-    pub(crate) fn stop_giving_up(&self) {
-        if let Some(Unwinding::Uncaught) = self.nesting.unwinding.get() {
-            self.nesting.unwinding.set(None);
-        }
+    /// Whether no PIR is running, or waiting for native code.
+    pub(crate) fn is_idle(&self) -> bool {
+        self.nesting.calls.borrow().is_empty()
     }
 
     #[inline(always)]
     pub(crate) fn is_unwinding(&self) -> bool {
         self.nesting.unwinding.get().is_some()
-    }
-
-    /// Runs an embedder's function, whose calls into PIR fail with what they do not catch.
-    pub(crate) fn behind_barrier<R>(&self, function: impl FnOnce() -> R) -> R {
-        let outer = self.nesting.barrier.replace(Some((self.frame(), self.innermost_level() + 1)));
-        let result = function();
-        self.nesting.barrier.set(outer);
-        result
     }
 
     pub(super) fn is_barrier(&self, frame: Frame) -> bool {
@@ -267,24 +259,20 @@ impl Vm {
     /// Where the innermost loop goes on after an op failed. An `Err` ends the loop.
     #[cold]
     pub(crate) fn recover(&self, mut thrown: Throw) -> Res<Pc> {
-        loop {
-            let attempt = match self.nesting.unwinding.get() {
-                None => self.throw(thrown.0, None),
-                Some(Unwinding::To { level, frame, pc }) if level == self.innermost_level() => {
-                    self.nesting.unwinding.set(None);
-                    self.resume(frame);
-                    Ok(pc)
-                }
-                Some(_) => return Err(thrown),
-            };
-            match attempt {
+        if let Cause::Exception(exception) = thrown.cause() {
+            match self.throw(exception, None) {
                 Ok(pc) => return Ok(pc),
-                // Trying to handle an exception failed in turn. Trying again could go on for ever.
-                Err(second) if self.nesting.unwinding.get().is_none() => {
-                    thrown = self.give_up(second.0)
-                }
-                Err(unwinding) => thrown = unwinding,
+                // If trying to handle it throws in turn, trying again could go on for ever.
+                Err(second) => thrown = second.past_handlers(),
             }
+        }
+        match (thrown.cause(), self.nesting.unwinding.get()) {
+            (Cause::Unwind, Some(target)) if target.level == self.innermost_level() => {
+                self.nesting.unwinding.set(None);
+                self.resume(target.frame);
+                Ok(target.pc)
+            }
+            _ => Err(thrown),
         }
     }
 }

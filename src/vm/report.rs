@@ -9,7 +9,7 @@ use pmc::types::Exception;
 impl Vm {
     /// Prints an exception that ended the program, unless it is an `exit`. Returns the status.
     pub(crate) fn report_uncaught(&self, thrown: Throw) -> i64 {
-        let Some(exception) = thrown.0.cast::<Exception>() else { return 1 };
+        let Some(exception) = thrown.exception().and_then(Pmc::cast::<Exception>) else { return 1 };
         let status = exception.exit_code.get();
         if exception.severity.get() == Severity::Exit as i64 {
             return status;

@@ -40,7 +40,7 @@ macro_rules! assignment_ops {
             /// Gives an Integer, a Float or a String, or what the running language maps that to.
             box(out P, in I) = assignment::boxed, calls;
             box(out P, in N) = assignment::boxed, calls;
-            box(out P, in S) = assignment::box_string, calls;
+            box(out P, in S) = assignment::boxed, calls;
             /// Copies a string. A null one gives the empty string.
             clone(out S, in S) = assignment::clone_string, pure;
         }

@@ -20,7 +20,7 @@ pub fn expand(options: TokenStream, item: TokenStream) -> syn::Result<TokenStrea
     .parse2(options)?;
 
     // One span for every use, since a `macro_rules!` may have supplied only some of the functions.
-    let vtable = format_ident!("vtable");
+    let (vtable, runtime) = (format_ident!("vtable"), format_ident!("runtime"));
     let (mut entries, mut installs, mut methods) = (Vec::new(), Vec::new(), Vec::new());
     for member in &mut item.items {
         let ImplItem::Fn(function) = member else { continue };
@@ -30,9 +30,14 @@ pub fn expand(options: TokenStream, item: TokenStream) -> syn::Result<TokenStrea
         let call = quote_spanned!(ident.span()=> Self::#ident(this, #pmc::Context::of(rt)?, #(#parameters),*));
 
         for entry in take_attributes(&mut function.attrs, "vtable") {
-            let entry = format_ident!("{}", exposed_name(&entry, ident)?, span = ident.span());
+            let Options { name, is_restartable } = Options::of(&entry, ident)?;
+            let entry = format_ident!("{name}", span = ident.span());
+            let check =
+                if is_restartable { quote!() } else { quote!(#runtime.become_irrevocable()?;) };
             installs.push(
                 quote_spanned!(ident.span()=> #vtable.#entry.set(|this, rt, #(#parameters),*| {
+                let #runtime = rt;
+                #check
                 let this = #pmc::FromValue::from_value(rt, #pmc::Value::Pmc(this))?;
                 #pmc::IntoRes::into_res(#call)
             });),
@@ -40,7 +45,7 @@ pub fn expand(options: TokenStream, item: TokenStream) -> syn::Result<TokenStrea
             entries.push(entry);
         }
         for method in take_attributes(&mut function.attrs, "method") {
-            let (name, doc) = (exposed_name(&method, ident)?, summary(&function.attrs));
+            let (name, doc) = (Options::of(&method, ident)?.name, summary(&function.attrs));
             methods.push(quote_spanned!(ident.span()=> (#name, #doc, |rt, args| {
                 let mut args = #pmc::Unpacker::new(args);
                 let this = #pmc::Parameter::take(rt, &mut args)?;
@@ -68,17 +73,29 @@ pub fn expand(options: TokenStream, item: TokenStream) -> syn::Result<TokenStrea
     })
 }
 
-/// The function's own name, unless the attribute has `name = "..."`.
-fn exposed_name(attribute: &syn::Attribute, function: &syn::Ident) -> syn::Result<String> {
-    let mut name = function.unraw().to_string();
-    if !matches!(attribute.meta, Meta::Path(_)) {
+/// What `#[vtable(...)]` or `#[method(...)]` says.
+struct Options {
+    /// The function's own, unless the attribute has `name = "..."`.
+    name: String,
+    is_restartable: bool,
+}
+
+impl Options {
+    fn of(attribute: &syn::Attribute, function: &syn::Ident) -> syn::Result<Options> {
+        let mut options = Options { name: function.unraw().to_string(), is_restartable: false };
+        if matches!(attribute.meta, Meta::Path(_)) {
+            return Ok(options);
+        }
         attribute.parse_nested_meta(|option| {
-            if !option.path.is_ident("name") {
-                return Err(option.error("expected `name`"));
+            if option.path.is_ident("name") {
+                options.name = option.value()?.parse::<LitStr>()?.value();
+            } else if option.path.is_ident("restartable") && attribute.path().is_ident("vtable") {
+                options.is_restartable = true;
+            } else {
+                return Err(option.error("expected `name`, or for a vtable entry `restartable`"));
             }
-            name = option.value()?.parse::<LitStr>()?.value();
             Ok(())
         })?;
+        Ok(options)
     }
-    Ok(name)
 }

@@ -24,7 +24,8 @@ pub fn pmc_type(options: TokenStream, item: TokenStream) -> TokenStream {
 /// Collects a native type's `#[vtable]` entries and `#[method]`s from its `impl` block.
 ///
 /// Each takes the object (a `Ref<Self>` or a `Pmc`), then the runtime, then its own parameters.
-/// `#[method(name = "...")]` renames a method. The one option is `crate = path`.
+/// `#[method(name = "...")]` renames a method. `#[vtable(restartable)]` makes the promise that
+/// `Runtime::attempt` describes, which lets compiled code call the entry directly. The one option is `crate = path`.
 #[proc_macro_attribute]
 pub fn pmc_impl(options: TokenStream, item: TokenStream) -> TokenStream {
     behaviour::expand(options.into(), item.into())

@@ -28,6 +28,8 @@ pub struct ClassData {
     pub(super) customized: Cell<u128>,
     pub(super) natively_customized: Cell<u128>,
     pub(super) dispatches_operators: Cell<bool>,
+    /// Whether an instance's `proxy` has been read, so that its overrides may be forwarding.
+    pub(crate) is_proxied: Cell<bool>,
     /// The class that programs see, if this is a variant of it.
     pub(super) variant_of: Cell<Option<Class>>,
     pub(super) variants: RefCell<Vec<super::variants::Variant>>,
@@ -223,6 +225,7 @@ impl Class {
             customized: Cell::new(0),
             natively_customized: Cell::new(0),
             dispatches_operators: Cell::new(false),
+            is_proxied: Cell::new(false),
             variant_of: Cell::new(None),
             variants: RefCell::default(),
             native,

@@ -125,11 +125,8 @@ impl Class {
         self.own_overrides.borrow_mut().set_or_remove(rt.intern(entry.name()), sub.non_null());
         self.write_barrier();
         self.members_changed(rt);
-        if entry.entry() == Entry::arithmetic && !sub.is_null() {
-            rt.host().inspect(|host| host.arithmetic_overridden(sub));
-        }
         if self.descendants().iter().any(|class| class.is_sealed()) {
-            rt.host().inspect(|host| host.behaviour_changed());
+            rt.invalidate_guards();
         }
     }
 

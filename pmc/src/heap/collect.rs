@@ -2,7 +2,7 @@
 
 use super::block::FIRST_CELL;
 use super::mark::is_old;
-use super::{BLOCK_SIZE, Blocks, Heap, RawCell, Trace, Tracer, stack};
+use super::{BLOCK_SIZE, Blocks, Heap, RawCell, Request, Trace, Tracer, rooted, stack};
 use crate::Pmc;
 use hashbrown::HashMap;
 use std::cell::{Cell, RefCell};
@@ -47,6 +47,8 @@ pub(super) struct State {
     /// Cells that live as long as the heap, and how many of them are old already.
     permanent: RefCell<Vec<RawCell>>,
     old_permanent: Cell<usize>,
+    /// What caches have taken since the last collection.
+    cached: RefCell<Vec<RawCell>>,
     /// The objects with pointer attributes to drop or properties to forget.
     young_finalizable: RefCell<Vec<Pmc>>,
     old_finalizable: RefCell<Vec<Pmc>>,
@@ -64,14 +66,17 @@ impl Heap {
     /// Asks for a collection at every safepoint that follows an allocation, with heap checks.
     pub fn set_torture(&self, torture: bool) {
         self.collector.torture.set(torture);
-        self.wants_collection.set(true);
+        if torture {
+            rooted::take_away_inline_room();
+        }
+        self.requests.raise(Request::Collect);
     }
 
     /// Runs `build`, whose allocations all stay alive. A collection that is mostly due to them
     /// would free little, so they are not counted towards it, up to twice between collections.
     pub fn all_live<T>(&self, build: impl FnOnce() -> T) -> T {
         let (before, wanted, state) =
-            (self.allocated.get(), self.wants_collection.get(), &self.collector);
+            (self.allocated.get(), self.requests.has(Request::Collect), &self.collector);
         let built = stack::below(build);
         let added = self.allocated.get().saturating_sub(before);
         if self.is_bulk(added) && !wanted && state.uncounted.get() < 2 {
@@ -82,7 +87,7 @@ impl Heap {
                 .statistics
                 .update(|it| Statistics { allocated_bytes: it.allocated_bytes + added, ..it });
             self.allocated.set(before);
-            self.wants_collection.set(false);
+            self.requests.clear(Request::Collect);
         }
         built
     }
@@ -118,6 +123,24 @@ impl Heap {
         permanent.replace(Tracer::list(item, permanent.take()));
     }
 
+    /// Keeps what `item` refers to alive until the next major collection. A cache that calls this
+    /// for each new entry needs no write barrier, and is traced only if [`Tracer::is_major`].
+    pub fn keep_for_cache(&self, item: &(impl Trace + ?Sized)) {
+        let cached = &self.collector.cached;
+        cached.replace(Tracer::list(item, cached.take()));
+        // A cache that keeps missing must not grow the list for ever.
+        self.note_external(size_of::<RawCell>());
+    }
+
+    /// In torture mode, zeroes the dead part of the stack, so that no frame made later finds a
+    /// stale reference there that would hide a missing root.
+    #[inline]
+    pub fn wipe_stale_stack(&self) {
+        if self.collector.torture.get() {
+            stack::wipe_below();
+        }
+    }
+
     pub(crate) fn finalize_later(&self, object: Pmc) {
         let state = &self.collector;
         let list = if is_old(object) { &state.old_finalizable } else { &state.young_finalizable };
@@ -130,6 +153,7 @@ impl Heap {
 
     /// Frees what neither `roots`, the pins nor the native stack can reach. Returns whether the
     /// collection was a major one.
+    #[inline(never)]
     pub(super) fn collect(&self, force_major: bool, roots: &dyn Fn(&mut Tracer)) -> bool {
         let state = &self.collector;
         let mut statistics = self.statistics();
@@ -140,6 +164,8 @@ impl Heap {
         self.close_runs();
         // Whether a word on the stack is a cell depends on the marks, so ask before clearing them.
         let mut pinned = self.native_stack.cells(&self.blocks.borrow());
+        pinned.append(&mut rooted::cells_of(self));
+        let cached = state.cached.take();
         if checking {
             self.verify();
         }
@@ -151,9 +177,12 @@ impl Heap {
         } else {
             statistics.minor_collections += 1;
         }
+        if !major {
+            pinned.extend(cached);
+        }
         let permanent = state.permanent.borrow();
         pinned.extend(&permanent[state.old_permanent.replace(permanent.len())..]);
-        let (marked_bytes, visits) = self.mark_from(&pinned, roots);
+        let (marked_bytes, visits) = self.mark_from(major, &pinned, roots);
         drop(permanent);
         self.finalize_dead();
         // The runs in a fuller block are too short to be worth finding, unless survivors are so
@@ -187,7 +216,7 @@ impl Heap {
         self.budget.set(if state.torture.get() { 0 } else { for_size.max(for_work) });
         self.allocated.set(0);
         state.uncounted.set(0);
-        self.wants_collection.set(false);
+        self.requests.clear(Request::Collect);
         major
     }
 

@@ -15,6 +15,12 @@ impl<T: Trace> Trace for [T] {
     }
 }
 
+impl<T: Trace> Trace for Option<T> {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.as_slice().trace(tracer);
+    }
+}
+
 impl<A: Trace, B: Trace> Trace for (A, B) {
     fn trace(&self, tracer: &mut Tracer) {
         self.0.trace(tracer);
@@ -25,7 +31,8 @@ impl<A: Trace, B: Trace> Trace for (A, B) {
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Purpose {
     #[default]
-    Mark,
+    Minor,
+    Major,
     /// Only list the references, in `pending`.
     List,
 }
@@ -41,6 +48,11 @@ pub struct Tracer {
 }
 
 impl Tracer {
+    /// Whether old cells are being traced too, so that whatever is not shown may be freed.
+    pub fn is_major(&self) -> bool {
+        self.purpose == Purpose::Major
+    }
+
     /// # Safety
     /// `cell` is null or the start of an allocated cell.
     #[inline(always)]
@@ -113,10 +125,12 @@ impl Heap {
     /// bytes newly marked and the references looked at.
     pub(super) fn mark_from(
         &self,
+        major: bool,
         pinned: &[RawCell],
         roots: &dyn Fn(&mut Tracer),
     ) -> (usize, usize) {
-        let mut tracer = Tracer { pending: self.mark_stack.take(), ..Tracer::default() };
+        let purpose = if major { Purpose::Major } else { Purpose::Minor };
+        let mut tracer = Tracer { purpose, pending: self.mark_stack.take(), ..Tracer::default() };
         let mut remembered = self.remembered.borrow_mut();
         // SAFETY: these lists hold allocated cells, and at a safepoint every cell is initialised.
         unsafe {

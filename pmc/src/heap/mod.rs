@@ -9,7 +9,7 @@
 //! **The invariant: an old cell that may refer to a young one is in the remembered set.**
 //! [`write_barrier`] keeps it, and every store of a reference into a cell goes through that.
 //!
-//! Allocation never collects. It only raises a flag, which the interpreter polls between ops.
+//! Allocation never collects. It only raises a request, which the interpreter polls between ops.
 
 mod block;
 #[deny(unsafe_code)]
@@ -18,6 +18,9 @@ mod mark;
 mod owner;
 #[deny(unsafe_code)]
 mod refusal;
+#[deny(unsafe_code)]
+mod requests;
+mod rooted;
 mod stack;
 
 pub use block::{BLOCK_SIZE, GRANULE, OLD};
@@ -26,6 +29,8 @@ pub use mark::{Trace, Tracer};
 pub(crate) use owner::Promises;
 pub(crate) use refusal::out_of_memory;
 pub use refusal::{allocation_refused, fallibly, on_exhaustion};
+pub use requests::{Interrupter, Request, Requests};
+pub use rooted::Rooted;
 pub use stack::Pins;
 
 use block::{Block, FIRST_CELL, REMEMBERED};
@@ -99,7 +104,7 @@ struct Blocks {
 
 pub struct Heap {
     runs: [FreeRun; CLASS_SPACE + 1],
-    wants_collection: Cell<bool>,
+    requests: Requests,
     /// Bytes handed out since the last collection, and how many may be before the next.
     allocated: Cell<usize>,
     budget: Cell<usize>,
@@ -117,7 +122,7 @@ impl Heap {
         let spaces = (0..=CLASS_SPACE).map(|_| Space::default()).collect();
         Heap {
             runs: std::array::from_fn(|_| FreeRun::default()),
-            wants_collection: Cell::new(false),
+            requests: Requests::default(),
             allocated: Cell::new(0),
             budget: Cell::new(collect::SMALLEST_NURSERY),
             blocks: RefCell::new(Blocks { spaces, ..Blocks::default() }),
@@ -128,10 +133,10 @@ impl Heap {
         }
     }
 
-    /// The flag that safepoints poll.
+    /// What safepoints poll.
     #[inline(always)]
-    pub fn wants_collection(&self) -> &Cell<bool> {
-        &self.wants_collection
+    pub fn requests(&self) -> &Requests {
+        &self.requests
     }
 
     /// The run that cells of `bytes` are cut from and their size, if they are small.
@@ -177,7 +182,7 @@ impl Heap {
     pub fn note_external(&self, bytes: usize) {
         self.allocated.set(self.allocated.get().saturating_add(bytes));
         if self.allocated.get() > self.budget.get() {
-            self.wants_collection.set(true);
+            self.requests.raise(Request::Collect);
         }
     }
 

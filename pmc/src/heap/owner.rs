@@ -59,8 +59,10 @@ impl Runtime {
     /// # Safety
     /// Every reference that is used afterwards is held as [`Pmc`](crate::Pmc) describes.
     pub unsafe fn collect(&self, major: bool) {
+        self.heap.wipe_stale_stack();
         if self.heap.collect(major, &|tracer| self.trace_roots(tracer)) {
             self.images.release();
         }
+        self.heap.wipe_stale_stack();
     }
 }

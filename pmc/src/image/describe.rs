@@ -40,7 +40,7 @@ impl Plan {
     pub fn for_objects_like(rt: &Runtime, object: Pmc, class: Class) -> Plan {
         let flags = [
             (flag::READ_ONLY, object.is_read_only()),
-            (flag::CODE, rt.host().is_some_and(|host| host.is_code(class))),
+            (flag::CODE, rt.is_code(class)),
             (flag::PROPERTIES, !object.properties().is_null()),
             (flag::PUSHED, class.customizes(Entry::freeze) || class.customizes(Entry::visit)),
         ];

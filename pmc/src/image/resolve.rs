@@ -204,7 +204,7 @@ impl Resolver<'_> {
             }
             class = class.with_native_bases(rt, &natives);
         }
-        let is_code = rt.host().is_some_and(|host| host.is_code(class));
+        let is_code = rt.is_code(class);
         let by_name = [TypeId::of::<NameSpace>(), TypeId::of::<Role>()];
         if class.layout().is_metaclass
             || by_name.iter().any(|&id| class.layout().native_index(id).is_some())

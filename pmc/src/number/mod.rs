@@ -80,10 +80,7 @@ impl Number {
     pub(crate) fn exact(rt: &Runtime, value: i128) -> Res<Number> {
         match i64::try_from(value) {
             Ok(int) => Ok(Number::Int(int)),
-            Err(_) if rt.host().is_some_and(|host| host.forbids_overflow()) => {
-                Err(rt.error(ErrorKind::Overflow, "Integer overflow"))
-            }
-            Err(_) => Ok(Number::Big(value.into())),
+            Err(_) => rt.call_hook(crate::Hook::Overflow, &[]).map(|_| Number::Big(value.into())),
         }
     }
 

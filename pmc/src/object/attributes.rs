@@ -1,8 +1,8 @@
 //! The generic get attribute and set attribute.
 
 use crate::class::{AttributeType, Class, Slot};
-use crate::types::Hash;
-use crate::{ErrorKind, Kind, Pmc, Ref, Res, Runtime, Str, Throw, Value};
+use crate::types::{Exception, Hash};
+use crate::{ErrorKind, Hook, Kind, Pmc, Ref, Res, Runtime, Str, Throw, Value};
 
 impl Pmc {
     /// Reads an attribute as `want`. With `owner`, the one that this ancestor declares.
@@ -19,15 +19,15 @@ impl Pmc {
             Some(slot) => self.read_slot(slot).convert(rt, want),
             // Programs written for Parrot reach a native base through its proxy.
             None if name == "proxy" && class.has_proxy_for(owner) => {
-                let reader = rt.host_with_frames()?.map_or(Pmc::NULL, |host| host.running_sub());
-                rt.proxy_reader.set((reader, self));
+                rt.call_hook(Hook::ProxyRead, &[self.into()])?;
+                if !class.identity().is_proxied.replace(true) {
+                    rt.invalidate_guards();
+                }
                 Value::Pmc(self).convert(rt, want)
             }
             // It is made on demand, so that throwing does not pay for it.
-            None if name == "thrower"
-                && let Some((host, thrown)) = rt.host().zip(self.cast()) =>
-            {
-                Value::Pmc(host.thrower(thrown)).convert(rt, want)
+            None if name == "thrower" && self.is::<Exception>() => {
+                rt.call_hook(Hook::Thrower, &[self.into()])?.convert(rt, want)
             }
             None => Err(no_such_attribute(rt, class, owner, name)),
         }

@@ -11,8 +11,8 @@ impl Pmc {
         if old.layout().is_metaclass || class.layout().is_metaclass {
             return Err(rt.class_cannot_change());
         }
-        // Compiled code takes a sub that it has looked up to stay that sub.
-        if rt.host().is_some_and(|host| host.is_code(old)) {
+        // A cache takes a sub that it has looked up to stay that sub.
+        if rt.is_code(old) {
             rt.invalidate_caches();
         }
         MultiSub::note_change(rt, self);

@@ -9,7 +9,6 @@ mod capture;
 mod class;
 mod complex;
 mod exception;
-mod exporter;
 mod float;
 mod hash;
 mod image_io;
@@ -39,7 +38,6 @@ pub use capture::Capture;
 pub use class::ClassObject;
 pub use complex::Complex;
 pub use exception::Exception;
-pub use exporter::Exporter;
 pub use float::Float;
 pub use hash::{AddrRegistry, Hash, HashIterator, HashIteratorKey, OrderedHash};
 pub use image_io::{ImageFreezer, ImageThawer};
@@ -92,7 +90,6 @@ pub(crate) fn create_classes(rt: &Runtime) {
 
     rt.create_native_class::<Global>();
     rt.create_native_class::<NameSpace>();
-    rt.create_native_class::<Exporter>();
     rt.create_native_class::<MultiSub>();
     rt.create_native_class::<Object>();
     rt.create_native_class::<Role>();

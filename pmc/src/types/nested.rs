@@ -59,7 +59,7 @@ pub fn item_defined(rt: &Runtime, item: Value, rest: Pmc) -> Res<bool> {
 }
 
 /// Calls `each` with the elements of any array.
-pub(crate) fn for_each(rt: &Runtime, list: Pmc, mut each: impl FnMut(Pmc) -> Res<()>) -> Res<()> {
+pub fn for_each(rt: &Runtime, list: Pmc, mut each: impl FnMut(Pmc) -> Res<()>) -> Res<()> {
     (0..list.elements(rt)?)
         .try_for_each(|index| each(list.get_keyed(rt, index.into(), Kind::Pmc)?.to_pmc(rt)?))
 }

@@ -26,10 +26,9 @@ impl Undef {
     }
 
     #[vtable]
-    fn get_string(_: Pmc, rt: &Runtime) -> Str {
-        const UNDEF_WARNINGS: i64 = 1;
-        rt.host().inspect(|host| host.warn(UNDEF_WARNINGS, "Stringifying an Undef PMC"));
-        rt.empty_str()
+    fn get_string(_: Pmc, rt: &Runtime) -> Res<Str> {
+        rt.call_hook(crate::Hook::UndefAsString, &[])?;
+        Ok(rt.empty_str())
     }
 
     #[vtable]

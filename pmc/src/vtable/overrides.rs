@@ -1,9 +1,8 @@
 //! The names that `:vtable` accepts, and the call of an override from native code.
 
 use super::{BinaryOp, Entry, OVERRIDE_NAMES, VTable};
-use crate::{Args, FromValue, Kind, Pmc, Res, Runtime, Str, Value, Values};
+use crate::{Args, Class, FromValue, Hook, Kind, Pmc, Res, Rooted, Runtime, Str, Value, Values};
 use hashbrown::HashMap;
-use smallvec::{SmallVec, smallvec};
 use std::sync::LazyLock;
 
 /// Where each entry's names start, and at the end how many there are.
@@ -132,7 +131,7 @@ macro_rules! single_outcomes {
             }
 
             fn into_results(self) -> Values {
-                smallvec![self.into()]
+                Values::from_slice(&[self.into()])
             }
         }
     )*};
@@ -166,22 +165,32 @@ pub(super) fn call_override<T: Outcome>(
     sub: Pmc,
     args: &[Value],
 ) -> Res<T> {
-    let mut all = SmallVec::<[Value; 4]>::from_slice(&[this.into()]);
+    let mut all = Rooted::<Value, 4>::from_slice(&[this.into()]);
     all.extend_from_slice(args);
     T::from_results(rt, rt.call(sub, &all)?)
 }
 
 impl Pmc {
-    /// The sub that overrides `name` for this object.
-    ///
-    /// `proxy` is the object itself. So an override that has read it, and now applies its own
-    /// entry to it, means the native entry.
+    /// The sub that overrides `name` for this object, unless that is forwarding to the native
+    /// entry through `proxy`.
     #[inline(always)]
-    pub fn active_override(self, rt: &Runtime, name: Override) -> Option<Pmc> {
-        let sub = self.class()?.find_override(name)?;
-        let is_forwarding = rt.proxy_reader.get() == (sub, self)
-            && rt.host().is_some_and(|host| host.running_sub() == sub);
-        (!is_forwarding).then_some(sub)
+    pub fn active_override(self, rt: &Runtime, name: Override) -> Res<Option<Pmc>> {
+        let Some(class) = self.class() else { return Ok(None) };
+        let Some(sub) = class.find_override(name) else { return Ok(None) };
+        if class.may_forward()
+            && rt.call_hook(Hook::IsForwarding, &[self.into(), sub.into()])? == Value::Int(1)
+        {
+            return Ok(None);
+        }
+        Ok(Some(sub))
+    }
+}
+
+impl Class {
+    /// Whether [`Pmc::active_override`] can differ from [`Class::find_override`].
+    #[inline(always)]
+    pub fn may_forward(self) -> bool {
+        self.identity().is_proxied.get()
     }
 }
 
@@ -195,7 +204,7 @@ pub(super) fn dispatch<T: Outcome>(
     native: impl FnOnce(&VTable) -> Res<T>,
 ) -> Res<T> {
     let class = this.class().ok_or_else(|| rt.null_access(name.name()))?;
-    match this.active_override(rt, name) {
+    match this.active_override(rt, name)? {
         Some(sub) => call_override(this, rt, sub, args),
         None => native(&class.native_vtable),
     }

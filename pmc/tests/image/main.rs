@@ -36,7 +36,8 @@ fn set(rt: &Runtime, object: Pmc, name: &str, value: impl Into<Value>) {
     object.set_attribute(rt, None, rt.str(name), value.into()).unwrap();
 }
 
-fn message(rt: &Runtime, Throw(exception): Throw) -> String {
+fn message(rt: &Runtime, thrown: Throw) -> String {
+    let exception = thrown.exception().unwrap();
     exception.get_string(rt).unwrap().to_string()
 }
 

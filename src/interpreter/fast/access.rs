@@ -87,6 +87,7 @@ impl Running<'_> {
     #[inline(always)]
     pub(super) fn branch_if(&self, taken: bool, label: usize) -> Option<Pc> {
         if taken {
+            self.may_allocate()?;
             // SAFETY: the op's row has a label here.
             return Some(unsafe { self.pc.target(label) });
         }

@@ -61,7 +61,7 @@ impl Running<'_> {
         let code = sub.code().filter(|code| code.shape.get() == site.arguments.shape)?;
         let is_usual = frame.flags.get() & !CAPTURED == 0
             && !frame.outlasts_tail_call()
-            && !vm.heap.wants_collection().get();
+            && !vm.heap.requests().any();
         let to = ReturnTo::of(frame)
             .filter(|to| is_usual && to.frame.depth.get() < vm.recursion_limit.get())?;
         site.note_callee(code.id);
@@ -78,9 +78,7 @@ impl Running<'_> {
         if caller.depth.get() >= vm.recursion_limit.get() {
             return None;
         }
-        if code.pool.get().is_none() {
-            self.may_allocate()?;
-        }
+        self.may_allocate()?;
         if code.shape.get() != site.arguments.shape {
             let to = ReturnTo { frame: caller, pc: self.pc, native_call: 0 };
             self.frame = vm.enter_by_simple_plan(site, sub, code, to)?;

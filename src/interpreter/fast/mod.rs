@@ -35,7 +35,7 @@ impl Running<'_> {
     /// Leaves it to the handler, which is a safepoint, when the collector is waiting.
     #[inline(always)]
     fn may_allocate(&self) -> Option<()> {
-        (!self.vm.heap.wants_collection().get()).then_some(())
+        (!self.vm.heap.requests().any()).then_some(())
     }
 
     #[inline(always)]

@@ -210,9 +210,7 @@ impl Emitter<'_> {
         if header.state.is_validated {
             self.validate();
         }
-        if self.state.has_allocated {
-            self.poll_collector();
-        }
+        self.poll_collector();
         self.jump_with(header.block, &varying);
         (self.activation_mut().pc, self.failure) = (pc, failure);
     }

@@ -163,7 +163,7 @@ impl Emitter<'_> {
     }
 
     pub fn poll_collector(&mut self) {
-        let is_due = self.load_from(I8, self.vm.heap.wants_collection());
+        let is_due = self.load_from(I8, self.vm.heap.requests().byte());
         self.exit_if(is_due, Reason::Pause);
         self.state.has_allocated = false;
     }

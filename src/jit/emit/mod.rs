@@ -269,9 +269,7 @@ impl Emitter<'_> {
         self.begin_instruction(code.entry.get(), Fallback::Exit);
         let is_deep = self.compare_with(ir::IntCC::SignedLessThanOrEqual, parameters[0], 0);
         self.exit_if(is_deep, super::compiled::Reason::Pause);
-        if self.allocates {
-            self.poll_collector();
-        }
+        self.poll_collector();
         self.ins().jump(body, &[]);
     }
 

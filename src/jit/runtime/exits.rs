@@ -115,7 +115,9 @@ fn carry_on(vm: &Vm, compiled: &Compiled, reason: Reason, results: &[Value]) -> 
     let (jit, pc) = (&vm.jit, vm.pc.get());
     match reason {
         _ if jit.panic.borrow().is_some() => return THROWN,
-        Reason::Failed if !jit.thrown.get().is_null() => return THROWN,
+        Reason::Failed if jit.thrown.get().is_some_and(|it| it.cause() != pmc::Cause::Restart) => {
+            return THROWN;
+        }
         Reason::Failed => pc.calls_back.set(true),
         Reason::Guard | Reason::Deliver(..) => pc.count_miss(),
         Reason::Unexplored | Reason::Callee => {}

@@ -18,19 +18,13 @@ pub type Runner = extern "C" fn(&Vm, Frame, Pc) -> i64;
 
 #[inline(always)]
 fn run(vm: &Vm, handler: Handler, scratch: Frame, stand_in: Pc) -> i64 {
-    vm.is_frameless.set(true);
     // SAFETY: the stand-in's offsets are those of `scratch`, and the op looks at no frame.
-    let result = sheltered(
-        vm,
-        #[inline(always)]
-        || unsafe { handler(vm, scratch, stand_in) },
-    );
-    vm.is_frameless.set(false);
+    let result = vm.attempt(|| sheltered(vm, || unsafe { handler(vm, scratch, stand_in) }));
     match result {
         Ok(next) if next == stand_in => BRANCHED,
         Ok(_) => WENT_ON,
         Err(thrown) => {
-            vm.jit.thrown.set(thrown.0);
+            vm.jit.thrown.set(Some(thrown));
             FAILED
         }
     }
@@ -87,8 +81,6 @@ pub fn runner_for(stand_in: &Instruction, info: &OpInfo) -> Runner {
 pub extern "C" fn convert(vm: &Vm, word: &mut u64, from: usize, to: usize) -> u64 {
     // SAFETY: compiled code has stored a value of this kind.
     let value = unsafe { Value::from_bits(Kind::ALL[from], *word) };
-    vm.is_frameless.set(true);
-    let converted = sheltered(vm, || value.convert(vm, Kind::ALL[to]));
-    vm.is_frameless.set(false);
+    let converted = vm.attempt(|| sheltered(vm, || value.convert(vm, Kind::ALL[to])));
     converted.map(|value| *word = value.to_bits()).is_err().into()
 }

@@ -60,7 +60,7 @@ fn take_thrown(vm: &Vm) -> Throw {
     if let Some(payload) = vm.jit.panic.take() {
         panic::resume_unwind(payload);
     }
-    Throw(vm.jit.thrown.take())
+    vm.jit.thrown.take().expect("compiled code keeps what it throws")
 }
 
 /// Runs an op for compiled code, which a panic cannot unwind. One from an embedder's code leaves
@@ -69,7 +69,7 @@ fn take_thrown(vm: &Vm) -> Throw {
 fn sheltered<T>(vm: &Vm, op: impl FnOnce() -> Res<T>) -> Res<T> {
     panic::catch_unwind(AssertUnwindSafe(op)).unwrap_or_else(|payload| {
         vm.jit.panic.replace(Some(payload));
-        Err(Throw(Pmc::NULL))
+        Err(pmc::Cause::Restart.throw())
     })
 }
 
@@ -92,7 +92,7 @@ fn call_compiled(frame: Frame, pc: Pc) -> usize {
 fn outcome(vm: &Vm, result: Res<Pc>, tag: usize) -> usize {
     result.map_or_else(
         |thrown| {
-            vm.jit.thrown.set(thrown.0);
+            vm.jit.thrown.set(Some(thrown));
             THROWN
         },
         |next| next.address() | tag,
@@ -134,7 +134,7 @@ fn run_framed(vm: &Vm, frame: Frame, pc: Pc, quick: Quick) -> usize {
         Ok(next)
             if next.quick.get() == Quick::Compiled
                 && callee.caller() == Some(frame)
-                && !vm.heap.wants_collection().get()
+                && !vm.heap.requests().any()
                 && suits_compiled_code(callee)
                 && !vm.heap.stack_is_low() =>
         {
@@ -142,7 +142,10 @@ fn run_framed(vm: &Vm, frame: Frame, pc: Pc, quick: Quick) -> usize {
         }
         result => outcome(vm, result, 0),
     };
-    if vm.jit.generation.get() == generation || outcome == THROWN {
+    if vm.jit.generation.get() == generation
+        && !vm.heap.requests().has(pmc::heap::Request::Deoptimize)
+        || outcome == THROWN
+    {
         outcome
     } else {
         outcome | EXITED

@@ -269,3 +269,10 @@ impl Pmc {
         self.drop_pointers();
     }
 }
+
+impl Trace for Class {
+    #[inline(always)]
+    fn trace(&self, tracer: &mut Tracer) {
+        self.pmc().trace(tracer);
+    }
+}

@@ -5,6 +5,7 @@ mod handle;
 mod list;
 mod pointer;
 mod slots;
+mod throw;
 mod typed;
 
 pub use fields::{Boxed, Field, FieldType, Reference};
@@ -12,4 +13,5 @@ pub use handle::{FLAGS, MOVED, Pmc, READ_ONLY};
 pub use list::{Element, List, MAX_LIST_LENGTH};
 pub(crate) use pointer::PointerOps;
 pub(crate) use slots::{Content, Place, SlotWalk};
+pub use throw::{Cause, Throw};
 pub use typed::{Native, Ref};

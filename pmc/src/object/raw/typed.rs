@@ -39,6 +39,12 @@ impl<T> Clone for Ref<T> {
 
 impl<T> Copy for Ref<T> {}
 
+impl<T> heap::Trace for Ref<T> {
+    fn trace(&self, tracer: &mut heap::Tracer) {
+        self.pmc.trace(tracer);
+    }
+}
+
 impl<T> From<Ref<T>> for Pmc {
     fn from(object: Ref<T>) -> Pmc {
         object.pmc

@@ -1,5 +1,6 @@
-use super::{Hash, NameSpace, StringPmc};
-use crate::prelude::*;
+use crate::Vm;
+use pmc::prelude::*;
+use pmc::types::{Hash, NameSpace, StringPmc, nested};
 
 /// Copies variables from one namespace to another.
 #[pmc_type]
@@ -29,7 +30,7 @@ fn renames(rt: &Runtime, names: Pmc) -> Res<Pmc> {
         let text = names.get_string(rt)?.to_string();
         text.split_whitespace().for_each(|name| hash.insert(rt, rt.str(name), Pmc::NULL));
     } else if names.does(rt, rt.intern("array"))? {
-        super::nested::for_each(rt, names, |name| {
+        nested::for_each(rt, names, |name| {
             name.get_string(rt).map(|name| hash.insert(rt, name, Pmc::NULL))
         })?;
     } else if hash.pmc() != names {
@@ -42,10 +43,8 @@ fn renames(rt: &Runtime, names: Pmc) -> Res<Pmc> {
 #[pmc_impl]
 impl Exporter {
     #[vtable]
-    fn init(this: Ref<Self>, rt: &Runtime) -> Res<()> {
-        let running = rt.host_with_frames()?.and_then(|host| host.running_namespace().non_null());
-        this.destination.set(running.unwrap_or_else(|| rt.hll_namespace(0).pmc()));
-        Ok(())
+    fn init(this: Ref<Self>, vm: &Vm) {
+        this.destination.set(vm.current_namespace().pmc());
     }
 
     /// Gives the namespace to copy from, after setting it if one is passed.

@@ -1,0 +1,65 @@
+//! The ways in which native code controls what runs below it: attempts, catching and interrupts.
+
+use crate::heap::Request;
+use crate::{Cause, Interrupter, Pmc, Res, Runtime};
+use std::cell::Cell;
+
+#[derive(Default)]
+pub(crate) struct Control {
+    is_attempting: Cell<bool>,
+    is_catching: Cell<bool>,
+}
+
+impl Runtime {
+    /// Runs `operation` if that takes no PIR and no look at what is running. Otherwise it fails
+    /// with [`Cause::Restart`] having changed nothing, and the caller can run it again in earnest.
+    ///
+    /// `operation` must be *restartable*: once it has changed anything that a program can see, it
+    /// calls no vtable entry and converts no value. An entry that is not declared with
+    /// `#[vtable(restartable)]` gives up before it starts.
+    #[inline(always)]
+    pub fn attempt<T>(&self, operation: impl FnOnce() -> T) -> T {
+        self.control.is_attempting.set(true);
+        let outcome = operation();
+        self.control.is_attempting.set(false);
+        outcome
+    }
+
+    /// Gives up any [attempt](Runtime::attempt). What follows can thus be sure to run only once.
+    #[inline(always)]
+    pub fn become_irrevocable(&self) -> Res<()> {
+        if self.control.is_attempting.get() { Err(Cause::Restart.throw()) } else { Ok(()) }
+    }
+
+    /// Runs `body`, and gives any exception that it does not handle itself. No handler further out
+    /// sees that. Whatever else ends it, such as a continuation or an interrupt, is passed on.
+    pub fn catch<T>(&self, body: impl FnOnce() -> Res<T>) -> Res<Result<T, Pmc>> {
+        let was_catching = self.control.is_catching.replace(true);
+        let outcome = body();
+        self.control.is_catching.set(was_catching);
+        match outcome {
+            Ok(value) => Ok(Ok(value)),
+            Err(thrown) => thrown.exception().map(Err).ok_or(thrown),
+        }
+    }
+
+    /// Whether the native code that is running is inside [`Runtime::catch`]. A host clears it
+    /// while it runs PIR.
+    #[inline(always)]
+    pub fn is_catching(&self) -> &Cell<bool> {
+        &self.control.is_catching
+    }
+
+    pub fn interrupter(&self) -> Interrupter {
+        self.heap.requests().interrupter()
+    }
+
+    /// Native code that can wait or loop for long calls this now and then.
+    #[inline]
+    pub fn check_interrupt(&self) -> Res<()> {
+        if self.heap.requests().has(Request::Interrupt) {
+            return Err(Cause::Interrupt.throw());
+        }
+        Ok(())
+    }
+}

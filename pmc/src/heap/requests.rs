@@ -1,0 +1,67 @@
+//! What running code is asked to stop for. It is one byte, so that polling is one test.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU8, Ordering};
+
+#[derive(Clone, Copy)]
+#[repr(u8)]
+pub enum Request {
+    Collect = 1,
+    /// Abandon whatever is running.
+    Interrupt = 2,
+    /// See [`Runtime::invalidate_guards`](crate::Runtime::invalidate_guards).
+    Deoptimize = 4,
+}
+
+/// The requests that are waiting for the next safepoint.
+#[derive(Default)]
+pub struct Requests(Arc<AtomicU8>);
+
+impl Requests {
+    #[inline(always)]
+    pub fn any(&self) -> bool {
+        self.0.load(Ordering::Relaxed) != 0
+    }
+
+    #[inline(always)]
+    pub fn has(&self, request: Request) -> bool {
+        self.0.load(Ordering::Relaxed) & request as u8 != 0
+    }
+
+    #[inline]
+    pub fn raise(&self, request: Request) {
+        if !self.has(request) {
+            self.0.fetch_or(request as u8, Ordering::Relaxed);
+        }
+    }
+
+    pub fn clear(&self, request: Request) {
+        self.0.fetch_and(!(request as u8), Ordering::Relaxed);
+    }
+
+    /// The byte itself, which is zero while there are none. It never moves.
+    #[inline(always)]
+    pub fn byte(&self) -> &AtomicU8 {
+        &self.0
+    }
+
+    pub fn interrupter(&self) -> Interrupter {
+        Interrupter(self.0.clone())
+    }
+}
+
+/// Stops a running program from any thread, or from a signal handler.
+#[derive(Clone)]
+pub struct Interrupter(Arc<AtomicU8>);
+
+impl Interrupter {
+    /// Stops the program at its next loop or call. If none is running, it stops the next one.
+    pub fn interrupt(&self) {
+        self.0.fetch_or(Request::Interrupt as u8, Ordering::Relaxed);
+    }
+
+    /// Whether an interrupt is waiting to take effect.
+    pub fn is_pending(&self) -> bool {
+        self.0.load(Ordering::Relaxed) & Request::Interrupt as u8 != 0
+    }
+}
