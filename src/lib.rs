@@ -9,7 +9,6 @@
 #![deny(unsafe_code)]
 
 mod bundled;
-mod calls;
 pub mod cli;
 mod code;
 mod embed;
@@ -19,7 +18,6 @@ mod io;
 #[cfg(feature = "jit")]
 mod jit;
 mod loader;
-mod machine;
 mod ops;
 #[allow(unsafe_code)]
 mod sys;

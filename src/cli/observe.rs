@@ -16,13 +16,13 @@ use std::time::Instant;
 
 /// Has instructions shown to the tracer and to `coverage`, from when either wants them.
 pub fn start(vm: &Vm, trace: bool, coverage: Option<Rc<Coverage>>) {
-    vm.machine.is_tracing.set(trace);
+    vm.is_tracing.set(trace);
     if trace || coverage.is_some() {
         vm.start_observing();
     }
     let observer = move |vm: &Vm, frame: Frame, pc: Pc| {
         coverage.as_ref().inspect(|coverage| coverage.count(frame, pc));
-        if vm.machine.is_tracing.get() {
+        if vm.is_tracing.get() {
             print_op(vm, frame, pc);
         }
     };

@@ -122,6 +122,11 @@ impl Data for OwnedCode {
     fn trace(&self, tracer: &mut Tracer) {
         for code in &self.code {
             tracer.count_external(super::unit::external_size(code.source()) + code.linked_size());
+            if tracer.is_major() {
+                code.instructions().trace(tracer);
+                #[cfg(feature = "jit")]
+                code.jit.trace(tracer);
+            }
             // SAFETY: code is an allocated record.
             unsafe { tracer.mark(code.raw()) };
         }
@@ -140,6 +145,14 @@ impl Drop for OwnedCode {
             unsafe { code.0.as_ptr().drop_in_place() };
         }
     }
+}
+
+/// The class of a class word that a cache or compiled code holds, unless that is null's.
+#[inline(always)]
+pub fn class_of_word(class_word: usize) -> Option<Class> {
+    let address = class_word & !pmc::object::FLAGS;
+    // SAFETY: whatever holds a class word keeps its class alive.
+    if address == 0 { None } else { Some(unsafe { Class::from_address(address) }) }
 }
 
 /// The address of an instruction. It is valid as long as the code that it is part of.

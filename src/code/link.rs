@@ -3,8 +3,8 @@
 use super::sites::{CallSite, Site};
 use super::{Body, Code, Destination, DynamicKey, Instruction, Register, Unit};
 use crate::Vm;
-use crate::calls::{Argument, ArgumentList, Parameter, ParameterList};
 use crate::interpreter::{self, Quick};
+use crate::vm::calls::{Argument, ArgumentList, Parameter, ParameterList};
 use crate::vm::frame::{CLEAR_STEP, FIRST_CLEARED, FIRST_REFERENCE, FIRST_REGISTER};
 use hashbrown::HashMap;
 use pir::Operand;

@@ -3,8 +3,8 @@
 use super::unit::{bare_instruction, external_size};
 use super::{Code, CodeData, CodeRef, Pc, Unit};
 use crate::Vm;
-use crate::calls::Shape;
 use crate::types::{Coroutine, Sub};
+use crate::vm::calls::Shape;
 use hashbrown::HashMap;
 use pir::{MultiType, Program, StringId};
 use pmc::prelude::*;

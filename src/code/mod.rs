@@ -13,14 +13,14 @@ mod load;
 pub mod sites;
 mod unit;
 
-pub use handle::{Code, CodeRef, LinkedCode, Pc};
+pub use handle::{Code, CodeRef, LinkedCode, Pc, class_of_word};
 pub use instruction::{Destination, Instruction, Register};
 pub use load::idle_code;
 pub use unit::{Unit, make_string};
 
 use crate::Vm;
-use crate::calls::{ParameterList, Shape};
 use crate::vm::Frame;
+use crate::vm::calls::{ParameterList, Shape};
 use pmc::prelude::*;
 use pmc::types::NameSpace;
 use std::cell::OnceCell;

@@ -1,13 +1,18 @@
 //! Inline caches: what an instruction remembers of its lookups.
 //!
-//! No cache keeps anything alive. Each entry is guarded by something that cannot outlast what it
-//! points to: a class word, which is for ever; a code id, which is never reused; or
+//! A cache keeps alive all that it points to, so an address in it always means the same object.
+//! It has no write barrier: each new entry is handed to [`Heap::keep_for_cache`], and major
+//! collections trace the caches of all live code.
+//!
+//! An entry is guarded by a class word; by a code id, which is never reused; or by
 //! [`Runtime::epoch`], which changes whenever a class, a method or a global's name does.
+//!
+//! [`Heap::keep_for_cache`]: pmc::heap::Heap::keep_for_cache
 
-use super::{Instruction, Register};
+use super::{Instruction, Register, class_of_word};
 use crate::Vm;
-use crate::calls::{ArgumentList, ParameterList, Plan};
 use crate::vm::Frame;
+use crate::vm::calls::{ArgumentList, ParameterList, Plan};
 use pmc::prelude::*;
 use smallvec::SmallVec;
 use std::cell::RefCell;
@@ -17,10 +22,9 @@ use std::rc::Rc;
 #[repr(u8)]
 pub enum Site {
     Call(CallSite),
-    /// An attribute's byte offset in the object.
-    Attribute(ByClass<u16>),
+    Attribute(ByClass<Offset>),
     /// A class, or the `Global` that holds a variable.
-    Lookup(UntilEpoch<Pmc>),
+    Lookup(UntilEpoch),
     Lexical(LexicalSite),
     FifthOperand(u32),
 }
@@ -29,15 +33,29 @@ pub const CLASSES_PER_SITE: usize = 8;
 
 /// An answer for each of the latest few class words.
 pub struct ByClass<T> {
-    pub entries: [Cell<(usize, T)>; CLASSES_PER_SITE],
+    entries: [Cell<(usize, T)>; CLASSES_PER_SITE],
     /// How many answers have been added, ever.
     pub additions: Cell<usize>,
 }
 
 /// The class word of no object, null included.
-pub const NO_CLASS: usize = 1;
+const NO_CLASS: usize = 1;
 
-impl<T: Copy> ByClass<T> {
+/// The byte offset of an attribute in its object.
+#[derive(Clone, Copy, Default)]
+pub struct Offset(pub u16);
+
+impl Trace for Offset {
+    fn trace(&self, _: &mut Tracer) {}
+}
+
+impl<T: Copy + Trace> Trace for ByClass<T> {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.iter().for_each(|(word, answer)| (class_of_word(word), answer).trace(tracer));
+    }
+}
+
+impl<T: Copy + Trace> ByClass<T> {
     pub fn new(blank: T) -> Self {
         ByClass {
             entries: std::array::from_fn(|_| Cell::new((NO_CLASS, blank))),
@@ -50,7 +68,13 @@ impl<T: Copy> ByClass<T> {
         self.entries.iter().map(Cell::get).find(|entry| entry.0 == class_word).map(|entry| entry.1)
     }
 
-    pub fn add(&self, class_word: usize, answer: T) {
+    /// Each class word with its answer.
+    pub fn iter(&self) -> impl Iterator<Item = (usize, T)> {
+        self.entries.iter().map(Cell::get).filter(|entry| entry.0 != NO_CLASS)
+    }
+
+    pub fn add(&self, rt: &Runtime, class_word: usize, answer: T) {
+        rt.heap.keep_for_cache(&(class_of_word(class_word), answer));
         let additions = self.additions.replace(self.additions.get() + 1);
         self.entries[additions % CLASSES_PER_SITE].set((class_word, answer));
     }
@@ -62,18 +86,19 @@ impl<T: Copy> ByClass<T> {
 }
 
 #[derive(Default)]
-pub struct UntilEpoch<T> {
+pub struct UntilEpoch {
     epoch: Cell<u64>,
-    answer: Cell<T>,
+    answer: Cell<Pmc>,
 }
 
-impl<T: Copy> UntilEpoch<T> {
+impl UntilEpoch {
     #[inline(always)]
-    pub fn get(&self, rt: &Runtime) -> Option<T> {
-        (self.epoch.get() == rt.epoch().get()).then(|| self.answer.get())
+    pub fn get(&self, rt: &Runtime) -> Option<Pmc> {
+        if self.epoch.get() == rt.epoch().get() { Some(self.answer.get()) } else { None }
     }
 
-    pub fn set(&self, rt: &Runtime, answer: T) {
+    pub fn set(&self, rt: &Runtime, answer: Pmc) {
+        rt.heap.keep_for_cache(&answer);
         self.epoch.set(rt.epoch().get());
         self.answer.set(answer);
     }
@@ -129,6 +154,13 @@ pub struct MultiChoice {
     pub candidate: Pmc,
 }
 
+impl Trace for MultiChoice {
+    fn trace(&self, tracer: &mut Tracer) {
+        [self.multi, self.candidate].trace(tracer);
+        self.class_words.iter().for_each(|&word| class_of_word(word).trace(tracer));
+    }
+}
+
 /// Any op with lists: a call, a return, or one of the ops that spell those out.
 pub struct CallSite {
     /// For a method call, the object comes first.
@@ -141,7 +173,7 @@ pub struct CallSite {
     pub results: ParameterList,
     /// For a call by name: the lexical of that name, or else its `Global`.
     pub lexical: LexicalSite,
-    pub global: UntilEpoch<Pmc>,
+    pub global: UntilEpoch,
     pub multis: RefCell<Vec<MultiChoice>>,
     /// The ids of the first few subs that it has called, for the JIT; then zeros.
     pub callees: [Cell<u32>; CLASSES_PER_SITE + 1],
@@ -184,10 +216,10 @@ impl CallSite {
 
     #[inline(never)]
     fn add_callee(&self, id: u32) {
-        self.callees
-            .iter()
-            .find(|known| known.get() == id || known.get() == 0)
-            .inspect(|place| place.set(id));
+        let is_place = |known: &&Cell<u32>| known.get() == id || known.get() == 0;
+        if let Some(place) = self.callees.iter().find(is_place) {
+            place.set(id);
+        }
     }
 
     /// Notes a call of a plain sub whose arguments had to be gathered.
@@ -225,7 +257,29 @@ impl CallSite {
     }
 }
 
+impl Trace for Instruction {
+    fn trace(&self, tracer: &mut Tracer) {
+        class_of_word(self.guard.get()).trace(tracer);
+        match self.site() {
+            Some(Site::Call(site)) => {
+                site.methods.trace(tracer);
+                site.global.answer.get().trace(tracer);
+                site.multis.borrow().trace(tracer);
+            }
+            Some(Site::Attribute(offsets)) => offsets.trace(tracer),
+            Some(Site::Lookup(cache)) => cache.answer.get().trace(tracer),
+            Some(Site::Lexical(_) | Site::FifthOperand(_)) | None => {}
+        }
+    }
+}
+
 impl Instruction {
+    /// Makes its fast path expect this class word.
+    pub fn set_guard(&self, rt: &Runtime, class_word: usize) {
+        rt.heap.keep_for_cache(&class_of_word(class_word));
+        self.guard.set(class_word);
+    }
+
     /// The site of an op that has a list among its operands.
     #[inline(always)]
     pub fn call_site(&self) -> &CallSite {

@@ -18,7 +18,6 @@ pub use error::{Error, Exception, Result};
 pub use output::Capture;
 pub use pmc::Interrupter;
 pub use programs::save_program;
-pub(crate) use value::Roots;
 pub use value::{Value, Values};
 
 use crate::Vm;

@@ -2,9 +2,8 @@
 
 use super::Entered;
 use super::error::{Failure, Outcome};
-use pmc::heap::{Trace, Tracer};
+use crate::vm::Root;
 use pmc::{Kind, Pmc, Value as Raw};
-use std::cell::RefCell;
 use std::rc::Rc;
 
 /// An int, a float, a string, an object or null.
@@ -21,50 +20,6 @@ pub struct Value {
 
 /// Any number of arguments or results.
 pub type Values = smallvec::SmallVec<[Value; 4]>;
-
-/// What one machine's handles refer to. They may outlive the machine, which alone reads this.
-#[derive(Default)]
-pub struct Roots {
-    slots: RefCell<Vec<Raw>>,
-    free: RefCell<Vec<usize>>,
-}
-
-struct Root {
-    slot: usize,
-    roots: Rc<Roots>,
-}
-
-impl Trace for Roots {
-    fn trace(&self, tracer: &mut Tracer) {
-        self.slots.borrow().trace(tracer);
-    }
-}
-
-impl Roots {
-    fn free_slot(&self) -> usize {
-        self.free.borrow_mut().pop().unwrap_or_else(|| {
-            let mut slots = self.slots.borrow_mut();
-            slots.push(Raw::NULL);
-            slots.len() - 1
-        })
-    }
-}
-
-impl Root {
-    #[inline(always)]
-    fn new(roots: &Rc<Roots>, raw: Raw) -> Rc<Root> {
-        let slot = roots.free_slot();
-        roots.slots.borrow_mut()[slot] = raw;
-        Rc::new(Root { slot, roots: roots.clone() })
-    }
-}
-
-impl Drop for Root {
-    fn drop(&mut self) {
-        self.roots.slots.borrow_mut()[self.slot] = Raw::NULL;
-        self.roots.free.borrow_mut().push(self.slot);
-    }
-}
 
 impl Value {
     /// The null PMC.

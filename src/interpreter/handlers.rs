@@ -1,8 +1,8 @@
 //! One handler for each row of the op table.
 
-use crate::calls::{ArgumentList, ParameterList};
 use crate::code::Pc;
 use crate::vm::Frame;
+use crate::vm::calls::{ArgumentList, ParameterList};
 use crate::{Vm, ops};
 use pmc::IntoRes;
 use pmc::prelude::*;

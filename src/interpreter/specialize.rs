@@ -5,7 +5,7 @@ use super::quick::{
     INLINED, LEFT_IS_NUM, ON_EQUAL, ON_GREATER, ON_LESS, Quick, RIGHT_IS_BOXED, RIGHT_IS_NUM,
 };
 use crate::Vm;
-use crate::code::sites::{ByClass, Site, UntilEpoch};
+use crate::code::sites::{ByClass, CLASSES_PER_SITE, Offset, Site, UntilEpoch};
 use crate::code::{Code, Pc};
 use crate::vm::Frame;
 use pmc::object::MOVED;
@@ -87,7 +87,7 @@ impl Operation<'_> {
             ("return_values", _) => match &pc.call_site().arguments {
                 list if list.items.is_empty() => Some(Quick::ReturnNothing),
                 list if list.single().is_some() => Some(Quick::ReturnOne),
-                list => (list.shape != crate::calls::Shape::IRREGULAR_ARGUMENTS)
+                list => (list.shape != crate::vm::calls::Shape::IRREGULAR_ARGUMENTS)
                     .then_some(Quick::ReturnList),
             },
 
@@ -184,7 +184,7 @@ impl Operation<'_> {
     }
 
     fn guarded(&self, object: Pmc, quick: Quick) -> Option<Quick> {
-        self.pc.guard.set(object.class_word());
+        self.pc.set_guard(self.vm, object.class_word());
         Some(quick)
     }
 
@@ -258,7 +258,7 @@ impl Operation<'_> {
 
     fn boxing(&self, core: Class, quick: Quick) -> Option<Quick> {
         let is_mapped = self.vm.mapped_class(core) != core;
-        (!is_mapped).then(|| self.pc.guard.set(core.word())).map(|()| quick)
+        (!is_mapped).then(|| self.pc.set_guard(self.vm, core.word())).map(|()| quick)
     }
 
     /// Notes how the operands at `left` and after it hold their numbers.
@@ -351,17 +351,17 @@ impl Operation<'_> {
         }
         let offset = u16::try_from(slot.offset()).ok()?;
         let Site::Attribute(offsets) =
-            &**self.pc.site.get_or_init(|| Box::new(Site::Attribute(ByClass::new(0))))
+            &**self.pc.site.get_or_init(|| Box::new(Site::Attribute(ByClass::new(Offset(0)))))
         else {
             return None;
         };
-        offsets.add(object.class_word(), offset);
+        offsets.add(self.vm, object.class_word(), Offset(offset));
         if self.pc.guard.get() == 0 {
             self.pc.detail.set(offset);
-            self.pc.guard.set(object.class_word());
+            self.pc.set_guard(self.vm, object.class_word());
         }
         // Learning one more class is no miss, until the site is full.
-        if offsets.additions.get() <= offsets.entries.len() {
+        if offsets.additions.get() <= CLASSES_PER_SITE {
             self.pc.misses.set(self.pc.misses.get().saturating_sub(1));
         }
         Some(quick)
@@ -390,7 +390,7 @@ impl Operation<'_> {
             return None;
         }
         let quick = if class.customizes(Entry::init) { Quick::NewInitialized } else { Quick::New };
-        self.pc.guard.set(class.word());
+        self.pc.set_guard(self.vm, class.word());
         if named.is_some() { self.remember(quick) } else { Some(quick) }
     }
 

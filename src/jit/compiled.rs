@@ -4,7 +4,8 @@ use super::flow::Flow;
 use super::machine::Executable;
 use crate::Vm;
 use crate::code::{Code, Instruction, Pc};
-use pmc::Kind;
+use pmc::heap::{Trace, Tracer};
+use pmc::{Kind, Pmc};
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
@@ -17,7 +18,25 @@ pub struct Compiled {
     /// The epoch that its assumptions were last checked in.
     pub epoch: Cell<u64>,
     pub bailouts: Cell<u32>,
+    /// The objects and classes whose addresses are in it.
+    pub embedded: RefCell<Vec<Pmc>>,
     pub output: OnceCell<Output>,
+}
+
+impl Trace for Compiled {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.embedded.borrow().trace(tracer);
+    }
+}
+
+impl Trace for CodeState {
+    fn trace(&self, tracer: &mut Tracer) {
+        for compiled in [&self.framed, &self.light] {
+            if let Some(compiled) = &*compiled.borrow() {
+                compiled.trace(tracer);
+            }
+        }
+    }
 }
 
 pub struct Output {

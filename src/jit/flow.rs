@@ -257,7 +257,7 @@ impl Code {
         *self.linked()?.kinds.get(FIRST_WORD + position)?
     }
 
-    pub(super) fn parameters(&self) -> &[crate::calls::Parameter] {
+    pub(super) fn parameters(&self) -> &[crate::vm::calls::Parameter] {
         self.linked().and_then(|body| body.parameters.as_ref()).map_or(&[], |list| &list.items)
     }
 }

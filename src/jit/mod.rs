@@ -70,7 +70,7 @@ pub struct Jit {
     generation: Cell<u32>,
     unwinding: RefCell<runtime::Unwinding>,
     /// The results after the first that a light form has just returned.
-    more_results: [Cell<u64>; crate::calls::Shape::MAX_LENGTH - 1],
+    more_results: [Cell<u64>; crate::vm::calls::Shape::MAX_LENGTH - 1],
     /// What an op threw, on its way out of compiled code.
     thrown: Cell<Option<pmc::Throw>>,
     /// Or the panic that stopped it.
@@ -105,6 +105,13 @@ impl Jit {
     /// Makes every call enter a frame, so that the running frame is always the running sub's.
     pub fn keep_every_frame(&self) {
         self.keeps_every_frame.set(true);
+    }
+
+    pub fn trace(&self, tracer: &mut pmc::heap::Tracer) {
+        self.discarded
+            .borrow()
+            .iter()
+            .for_each(|compiled| pmc::heap::Trace::trace(&**compiled, tracer));
     }
 
     pub fn statistics(&self) -> Statistics {

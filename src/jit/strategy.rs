@@ -1,10 +1,10 @@
 //! How each instruction is to be compiled, judged by what the interpreter has seen of it.
 
 use crate::Vm;
-use crate::calls::Source;
-use crate::code::sites::{CLASSES_PER_SITE, NO_CLASS};
+use crate::code::sites::CLASSES_PER_SITE;
 use crate::code::{Code, Destination, Pc, Register};
 use crate::interpreter::{self, Quick};
+use crate::vm::calls::Source;
 use hashbrown::HashMap;
 use pir::ops::{Direction, Effect};
 use pmc::prelude::*;
@@ -175,7 +175,7 @@ fn is_return(pc: Pc) -> bool {
 /// The values of a `return_values`, if they are all plain.
 pub fn plain_values(pc: Pc) -> Option<Vec<Register>> {
     let list = &pc.call_site().arguments;
-    let is_plain = list.shape != crate::calls::Shape::IRREGULAR_ARGUMENTS
+    let is_plain = list.shape != crate::vm::calls::Shape::IRREGULAR_ARGUMENTS
         && pc.plain.get() != Quick::BuildKeys;
     is_plain.then(|| list.items.iter().map(|item| item.register).collect())
 }
@@ -332,12 +332,7 @@ impl<'a> Strategist<'a> {
         let is_complete = !site.calls_others.get();
         if pc.plain.get().without_tail() == Quick::CallMethod {
             let Value::Str(name) = code.constant(pc.register(1))? else { return None };
-            let words = site
-                .methods
-                .entries
-                .iter()
-                .map(|entry| entry.get().0)
-                .filter(|&word| word != NO_CLASS);
+            let words = site.methods.iter().map(|entry| entry.0);
             let method = |word| {
                 let is_plain = |class: &Class| !class.customizes(Entry::find_method);
                 let method =
@@ -423,7 +418,8 @@ impl<'a> Strategist<'a> {
             .as_ref()
             .map_or(Some(Vec::new()), |list| list.sources(self.vm, positionals, &names))?;
         let is_unmapped = |core: Class| self.vm.mapped_class_in(code.hll, core) == core;
-        let can_pass = |(&source, parameter): (&Source, &crate::calls::Parameter)| match source {
+        let can_pass = |(&source, parameter): (&Source, &crate::vm::calls::Parameter)| match source
+        {
             Source::Positional(index) => {
                 self.can_convert(code, kind_of(index), parameter.register.kind)
             }

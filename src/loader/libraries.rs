@@ -3,8 +3,8 @@
 use super::search::SearchPath;
 use super::{SOURCE_SUFFIXES, SearchList};
 use crate::Vm;
-use crate::machine::Global;
 use crate::types::PackfileView;
+use crate::vm::Singleton;
 use pmc::prelude::*;
 use std::path::Path;
 
@@ -19,7 +19,7 @@ impl Vm {
     /// Loads a library and runs its `:load` subs, unless that was done before.
     #[inline]
     pub(crate) fn load_library(&self, name: Str) -> Res<()> {
-        let is_known = !name.is_null() && self.table(Global::LibraryNames)?.get(name).is_some();
+        let is_known = !name.is_null() && self.table(Singleton::LibraryNames)?.get(name).is_some();
         if is_known { Ok(()) } else { self.load_new_library(name) }
     }
 
@@ -28,7 +28,7 @@ impl Vm {
         let text = self.library_name(name, "load_bytecode")?;
         let missing = format!("\"load_bytecode\" couldn't find file '{text}'");
         self.load_once(&text, SearchList::Library, &missing, |_| Ok(()))?;
-        self.table(Global::LibraryNames)?.insert(self, name, Pmc::NULL);
+        self.table(Singleton::LibraryNames)?.insert(self, name, Pmc::NULL);
         Ok(())
     }
 
@@ -68,11 +68,11 @@ impl Vm {
         prepare: impl FnOnce(&str) -> Res<()>,
     ) -> Res<()> {
         let key = self.str(stem(name));
-        if self.table(Global::Libraries)?.get(key).is_some() {
+        if self.table(Singleton::Libraries)?.get(key).is_some() {
             return Ok(());
         }
         let view = self.open_library(name, &self.search_path(list)?, missing, prepare)?;
-        self.table(Global::Libraries)?.insert(self, key, self.new_string(view.path.get()));
+        self.table(Singleton::Libraries)?.insert(self, key, self.new_string(view.path.get()));
         view.unit().map_or(Ok(()), |unit| unit.run_tagged(self, "load"))
     }
 
@@ -98,14 +98,15 @@ impl Vm {
                     found.map_err(|message| self.error(ErrorKind::LibraryError, message))?;
                 let Some(source) = found else { continue };
                 let path = self.str(&source.path);
-                if let Some(view) = self.table(Global::Packfiles)?.get(path).and_then(Pmc::cast) {
+                if let Some(view) = self.table(Singleton::Packfiles)?.get(path).and_then(Pmc::cast)
+                {
                     return Ok(view);
                 }
                 prepare.take().map_or(Ok(()), |prepare| prepare(&source.path))?;
                 match self.program_in(&source)? {
                     Ok(program) => {
                         let view = PackfileView::of(self, self.install(program)?, path);
-                        self.table(Global::Packfiles)?.insert(self, path, view.pmc());
+                        self.table(Singleton::Packfiles)?.insert(self, path, view.pmc());
                         return Ok(view);
                     }
                     Err(thrown) => foreign = foreign.or(Some(thrown)),

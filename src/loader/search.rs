@@ -3,7 +3,7 @@
 //! Each list starts with the user's folders, so a library of theirs takes the place of a bundled
 //! one of the same name. The bundled files come next, and the current folder last.
 
-use crate::machine::Global;
+use crate::vm::Singleton;
 use crate::{Vm, bundled};
 use pir::Source;
 use pmc::prelude::*;
@@ -56,7 +56,7 @@ pub fn default_lists(vm: &Vm) -> Res<Pmc> {
 
 impl Vm {
     fn search_list(&self, list: SearchList) -> Res<Pmc> {
-        let lists = self.global(Global::LibPaths)?;
+        let lists = self.singleton(Singleton::LibPaths)?;
         lists.get_keyed(self, Value::Int(list as i64), Kind::Pmc)?.to_pmc(self)
     }
 

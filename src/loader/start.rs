@@ -3,7 +3,7 @@
 use super::NO_FILE;
 use crate::Vm;
 use crate::io::process::from_os_bytes;
-use crate::machine::Global;
+use crate::vm::Singleton;
 use pir::Program;
 use pmc::prelude::*;
 use std::ffi::OsStr;
@@ -11,7 +11,7 @@ use std::ffi::OsStr;
 impl Vm {
     /// Runs a program's `:init` subs and then its main sub.
     pub(crate) fn run_program(&self, program: Program, words: &[impl AsRef<OsStr>]) -> Res<()> {
-        let arguments = self.global(Global::Arguments)?;
+        let arguments = self.singleton(Singleton::Arguments)?;
         arguments.set_integer_native(self, 0)?;
         for word in words {
             arguments.push(self, from_os_bytes(self, word.as_ref().as_encoded_bytes()).into())?;

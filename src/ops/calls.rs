@@ -1,9 +1,9 @@
 //! Calls and returns. Results reach a call's `Params` through the instruction, when it returns.
 
 use crate::Vm;
-use crate::calls::{ArgumentList, ParameterList, ReturnTo};
 use crate::code::Pc;
 use crate::types::Continuation;
+use crate::vm::calls::{ArgumentList, ParameterList, ReturnTo};
 use crate::vm::{PARAM_COUNT_ERRORS, RESULT_COUNT_ERRORS};
 use pmc::prelude::*;
 

@@ -1,9 +1,9 @@
 //! Looking at the running frame, and calling with a CallContext.
 
 use crate::Vm;
-use crate::calls::ReturnTo;
 use crate::code::Pc;
 use crate::types::{CallContext, Flight, Handler};
+use crate::vm::calls::ReturnTo;
 use pir::Operand;
 use pmc::prelude::*;
 use pmc::types::{Exception, FixedArray};

@@ -6,7 +6,7 @@ use pmc::prelude::*;
 pub fn ignore<T>(_: &Vm, _: T) {}
 
 pub fn trace(vm: &Vm, flags: i64) {
-    vm.machine.is_tracing.set(flags != 0);
+    vm.is_tracing.set(flags != 0);
     if flags != 0 {
         vm.start_observing();
     }
@@ -25,11 +25,11 @@ pub fn line(vm: &Vm) -> i64 {
 }
 
 pub fn init(vm: &Vm) {
-    vm.machine.has_debugger.set(true);
+    vm.has_debugger.set(true);
 }
 
 pub fn print_registers(vm: &Vm) -> Res<()> {
-    if !vm.machine.has_debugger.get() {
+    if !vm.has_debugger.get() {
         let message = "Initialize debugger with debug_init before using debug_print";
         return Err(vm.error(ErrorKind::InvalidOperation, message));
     }

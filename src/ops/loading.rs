@@ -1,8 +1,8 @@
 //! Loading libraries, and the registry of compilers.
 
 use crate::Vm;
-use crate::machine::Global;
 use crate::types::ParrotLibrary;
+use crate::vm::Singleton;
 use pmc::prelude::*;
 
 /// Parrot's loadable ops and types that are always there in Corella.
@@ -44,7 +44,7 @@ pub fn loadlib(vm: &Vm, name: Str) -> Res<Pmc> {
     if !BUILT_IN.iter().any(|known| name == *known) {
         return Ok(vm.core().undef.create(vm).pmc());
     }
-    let loaded = vm.table(Global::Extensions)?;
+    let loaded = vm.table(Singleton::Extensions)?;
     Ok(loaded.get(name).unwrap_or_else(|| {
         let library = vm.create::<ParrotLibrary>();
         library.name.set(name);
@@ -59,9 +59,9 @@ pub fn loadlib_with(vm: &Vm, name: Str, _flags: Pmc) -> Res<Pmc> {
 }
 
 pub fn find_compiler(vm: &Vm, language: Str) -> Res<Pmc> {
-    Ok(vm.table(Global::Compilers)?.get(language).unwrap_or_default())
+    Ok(vm.table(Singleton::Compilers)?.get(language).unwrap_or_default())
 }
 
 pub fn register_compiler(vm: &Vm, language: Str, compiler: Pmc) -> Res<()> {
-    vm.global(Global::Compilers)?.set_keyed(vm, language.into(), compiler.into())
+    vm.singleton(Singleton::Compilers)?.set_keyed(vm, language.into(), compiler.into())
 }

@@ -1,14 +1,14 @@
 //! Looking at the machine, and steering it and its collector.
 
 use crate::Vm;
-use crate::machine::Global;
 use crate::types::{Coroutine, CoroutineState, ParrotInterpreter};
 use crate::vm::Frame;
+use crate::vm::Singleton;
 use crate::vm::frame::COROUTINE;
 use pmc::prelude::*;
 
 pub fn getinterp(vm: &Vm) -> Res<Pmc> {
-    vm.global(Global::Interpreter)
+    vm.singleton(Singleton::Interpreter)
 }
 
 pub fn integer_info(vm: &Vm, question: i64) -> Res<i64> {
@@ -55,12 +55,7 @@ pub fn errors_off(vm: &Vm, flags: i64) {
 }
 
 pub fn sweep(vm: &Vm, always: i64) -> Res<()> {
-    if vm.machine.wants_sweep.replace(false) || always != 0 {
-        vm.collect_garbage(true)?;
-        // Programs sweep so that a handle that they have dropped is written out.
-        vm.io.synchronize();
-    }
-    Ok(())
+    if vm.wants_sweep.get() || always != 0 { vm.sweep() } else { Ok(()) }
 }
 
 pub fn sweep_off(vm: &Vm) {
@@ -72,25 +67,25 @@ pub fn sweep_on(vm: &Vm) {
 }
 
 pub fn collect(vm: &Vm) -> Res<()> {
-    if vm.machine.collect_blocks.get() == 0 { sweep(vm, 1) } else { Ok(()) }
+    if vm.collect_blocks.get() == 0 { sweep(vm, 1) } else { Ok(()) }
 }
 
 pub fn collect_off(vm: &Vm) {
-    vm.machine.collect_blocks.update(|blocks| blocks.saturating_add(1));
+    vm.collect_blocks.update(|blocks| blocks.saturating_add(1));
 }
 
 pub fn collect_on(vm: &Vm) {
-    vm.machine.collect_blocks.update(|blocks| blocks.saturating_sub(1));
+    vm.collect_blocks.update(|blocks| blocks.saturating_sub(1));
 }
 
 pub fn needs_destroy(vm: &Vm, _: Pmc) {
-    vm.machine.wants_sweep.set(true);
+    vm.wants_sweep.set(true);
 }
 
 pub fn register(vm: &Vm, object: Pmc) -> Res<()> {
-    vm.global(Global::Registered)?.set_keyed(vm, object.into(), Value::NULL)
+    vm.singleton(Singleton::Registered)?.set_keyed(vm, object.into(), Value::NULL)
 }
 
 pub fn unregister(vm: &Vm, object: Pmc) -> Res<()> {
-    vm.global(Global::Registered)?.delete_keyed(vm, object.into())
+    vm.singleton(Singleton::Registered)?.delete_keyed(vm, object.into())
 }

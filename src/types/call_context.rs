@@ -1,7 +1,7 @@
 use super::{Continuation, ExceptionHandler, Handler};
 use crate::Vm;
-use crate::machine::Position;
 use crate::vm::Frame;
+use crate::vm::Position;
 use crate::vm::frame::{CHAIN, FrameRef};
 use pmc::image::{Outcome, Sink, Source};
 use pmc::prelude::*;

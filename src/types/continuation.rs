@@ -1,7 +1,7 @@
 use crate::Vm;
-use crate::calls::ReturnTo;
 use crate::code::Pc;
 use crate::vm::Frame;
+use crate::vm::calls::ReturnTo;
 use crate::vm::frame::FrameRef;
 use pmc::prelude::*;
 

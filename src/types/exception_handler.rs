@@ -146,7 +146,7 @@ impl Flight {
     /// The backtrace of the latest `rethrow`, if any, and then that of the throw.
     pub fn backtraces(&self, vm: &Vm) -> Vec<String> {
         let places = [place(vm, self.rethrower.get(), self.rethrown_at.get()), self.origin(vm)];
-        let text = |(frame, pc)| crate::machine::Position { frame, pc }.backtrace_text();
+        let text = |(frame, pc)| crate::vm::Position { frame, pc }.backtrace_text();
         places.into_iter().flatten().map(text).collect()
     }
 }

@@ -1,6 +1,6 @@
 use super::Flight;
 use crate::Vm;
-use crate::machine::Position;
+use crate::vm::Position;
 use pmc::Behaviour;
 use pmc::prelude::*;
 use pmc::types::Exception;

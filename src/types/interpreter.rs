@@ -1,5 +1,5 @@
 use super::PackfileView;
-use crate::machine::{Global, Position};
+use crate::vm::{Position, Singleton};
 use crate::{Standard, Vm};
 use pmc::prelude::*;
 use pmc::types::Key;
@@ -11,17 +11,17 @@ pub struct ParrotInterpreter {}
 /// The entries of `iglobals.pasm`.
 fn numbered_global(vm: &Vm, index: i64) -> Res<Pmc> {
     const EXECUTABLE_FULLNAME: i64 = 26;
-    vm.global(match index {
+    vm.singleton(match index {
         0 => return Ok(vm.hll_namespace(0).pmc()),
-        1 => Global::Compilers,
-        2 => Global::Arguments,
-        6 => Global::Interpreter,
-        7 => Global::Extensions,
-        8 => Global::Config,
-        9 => Global::LibPaths,
-        10 => Global::Libraries,
+        1 => Singleton::Compilers,
+        2 => Singleton::Arguments,
+        6 => Singleton::Interpreter,
+        7 => Singleton::Extensions,
+        8 => Singleton::Config,
+        9 => Singleton::LibPaths,
+        10 => Singleton::Libraries,
         11 => return Ok(vm.new_string(vm.string_info(EXECUTABLE_FULLNAME)?)),
-        12 => Global::Packfiles,
+        12 => Singleton::Packfiles,
         _ => return Ok(Pmc::NULL),
     })
 }
@@ -132,7 +132,7 @@ impl ParrotInterpreter {
     /// Collects garbage now.
     #[method]
     fn run_gc(_: Pmc, vm: &Vm) -> Res<()> {
-        crate::ops::machine::sweep(vm, 1)
+        vm.sweep()
     }
 
     /// Gives standard input's handle, and sets a new one.

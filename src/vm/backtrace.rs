@@ -16,7 +16,7 @@ impl Frame {
 
 pub fn line(role: &str, frame: Frame, pc: Pc) -> String {
     let name = frame.sub.get().cast::<Sub>().map(|sub| sub.full_name()).unwrap_or_default();
-    let place = crate::machine::Position { frame, pc }.describe();
+    let place = crate::vm::Position { frame, pc }.describe();
     format!("{role} '{name}' pc {} {place}", frame.code.index_of(pc))
 }
 

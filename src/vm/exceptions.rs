@@ -1,9 +1,9 @@
 //! Throwing: the search for a handler.
 
 use super::{Frame, Vm};
-use crate::calls::ReturnTo;
 use crate::code::Pc;
 use crate::types::{Continuation, ExceptionHandler, Flight, Handler};
+use crate::vm::calls::ReturnTo;
 use pmc::prelude::*;
 use pmc::types::Exception;
 

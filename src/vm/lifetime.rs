@@ -2,8 +2,8 @@
 
 use super::{Frame, PARAM_COUNT_ERRORS, Vm};
 use crate::code::Pc;
-use crate::machine::Switches;
 use crate::types::{self, VmClasses};
+use crate::vm::Switches;
 use pmc::heap::Request;
 use pmc::prelude::*;
 use std::cell::{OnceCell, RefCell};
@@ -24,6 +24,10 @@ impl Vm {
                 warnings: Switches::warnings(0),
                 errors: Switches::errors(PARAM_COUNT_ERRORS),
                 collection_blocks: Cell::new(0),
+                collect_blocks: Cell::new(0),
+                wants_sweep: Cell::new(false),
+                is_tracing: Cell::new(false),
+                has_debugger: Cell::new(false),
                 pending: RefCell::default(),
                 nesting: Default::default(),
                 pooling: RefCell::default(),
@@ -36,7 +40,7 @@ impl Vm {
                 loaded_units: Default::default(),
                 classes: OnceCell::new(),
                 loader: Default::default(),
-                machine: Default::default(),
+                singletons: Default::default(),
                 io: Default::default(),
                 roots: Default::default(),
             });
@@ -77,6 +81,15 @@ impl Vm {
         } else {
             Ok(())
         }
+    }
+
+    /// Collects because the program asks for it.
+    pub(crate) fn sweep(&self) -> Res<()> {
+        self.wants_sweep.set(false);
+        self.collect_garbage(true)?;
+        // Programs sweep so that a handle that they have dropped is written out.
+        self.io.synchronize();
+        Ok(())
     }
 
     #[cold]

@@ -1,22 +1,32 @@
 //! [`Vm`]: the object model's runtime, plus the state of running code.
 
 pub mod backtrace;
+pub mod calls;
+mod config;
 mod exceptions;
 #[allow(unsafe_code)]
 pub mod frame;
 mod hooks;
+mod info;
 mod lexicals;
 #[allow(unsafe_code)]
 mod lifetime;
 mod nesting;
+mod position;
 mod report;
+mod roots;
+mod singletons;
+mod switches;
 
 pub use frame::Frame;
+pub use position::Position;
+pub use roots::{Root, Roots};
+pub use singletons::Singleton;
+pub use switches::Switches;
 
-use crate::calls::ArgumentBuffer;
 use crate::code::{Code, Pc, frozen};
-use crate::machine::Switches;
 use crate::types::VmClasses;
+use crate::vm::calls::ArgumentBuffer;
 use pmc::image::{Outcome, Scopes};
 use pmc::prelude::*;
 use pmc::types::NameSpace;
@@ -45,6 +55,12 @@ pub struct Vm {
     pub(crate) errors: Switches,
     /// How many `sweepoff`s are in force.
     pub(crate) collection_blocks: Cell<u32>,
+    /// How many `collectoff`s are in force.
+    pub(crate) collect_blocks: Cell<u32>,
+    /// Whether `needs_destroy` has run since the last `sweep`.
+    pub(crate) wants_sweep: Cell<bool>,
+    pub(crate) is_tracing: Cell<bool>,
+    pub(crate) has_debugger: Cell<bool>,
     /// The values on their way to a `get_params` or `get_results` op.
     pub(crate) pending: RefCell<ArgumentBuffer>,
     pub(crate) nesting: nesting::Nesting,
@@ -61,10 +77,10 @@ pub struct Vm {
     pub(crate) loaded_units: frozen::LoadedUnits,
     classes: OnceCell<VmClasses>,
     pub(crate) loader: crate::loader::Loader,
-    pub(crate) machine: crate::machine::State,
+    singletons: singletons::Singletons,
     pub(crate) io: crate::io::Streams,
     /// What an embedder holds.
-    pub(crate) roots: std::rc::Rc<crate::embed::Roots>,
+    pub(crate) roots: std::rc::Rc<Roots>,
 }
 
 impl std::ops::Deref for Vm {
@@ -142,6 +158,8 @@ impl Host for Vm {
         self.pending.borrow().args().trace(tracer);
         self.io.trace(tracer);
         self.roots.trace(tracer);
+        #[cfg(feature = "jit")]
+        self.jit.trace(tracer);
     }
 
     fn current_hll(&self) -> usize {

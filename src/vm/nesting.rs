@@ -6,8 +6,8 @@
 
 use super::frame::{ABOVE_LEFTOVERS, CALLED_NATIVELY, LooseRegister};
 use super::{Frame, Vm};
-use crate::calls::ReturnTo;
 use crate::code::Pc;
+use crate::vm::calls::ReturnTo;
 use pmc::Cause;
 use pmc::prelude::*;
 use std::cell::RefCell;

@@ -2,10 +2,10 @@
 
 use super::Running;
 use crate::Vm;
-use crate::calls::{ReturnTo, Shape};
 use crate::code::sites::{CallSite, Site};
 use crate::code::{Destination, Pc};
 use crate::vm::Frame;
+use crate::vm::calls::{ReturnTo, Shape};
 use crate::vm::frame::{CAPTURED, CHAIN, COROUTINE};
 use pmc::Pmc;
 use pmc::types::Global;

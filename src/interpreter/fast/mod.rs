@@ -75,7 +75,7 @@ impl Running<'_> {
         let object = self.read::<Pmc>(operand).non_null()?;
         let offset = match self.pc.site() {
             _ if object.class_word() == self.pc.guard.get() => self.pc.detail.get(),
-            Some(Site::Attribute(offsets)) => offsets.get(object.class_word())?,
+            Some(Site::Attribute(offsets)) => offsets.get(object.class_word())?.0,
             _ => return None,
         };
         Some((Guarded(object), offset.into()))

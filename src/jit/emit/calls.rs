@@ -3,12 +3,12 @@
 use super::ir::{I64, InstBuilder, Value, WORD};
 use super::state::{Content, NOT_NULL, Slot};
 use super::{Emitter, MAX_INLINE_DEPTH, ensure_light, light_signature, machine_type};
-use crate::calls::Source;
 use crate::code::Code;
 use crate::interpreter::Quick;
 use crate::jit::machine::LIGHT_FRAME_SHIFT;
 use crate::jit::strategy::{Selection, Target, executed, named_global};
 use crate::types::Sub;
+use crate::vm::calls::Source;
 use pmc::Kind;
 use std::mem::offset_of;
 

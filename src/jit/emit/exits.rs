@@ -214,6 +214,9 @@ impl Emitter<'_> {
     pub fn expect_class(&mut self, slot: Slot, class_word: usize) -> Value {
         let object = self.expect_object(slot);
         if slot.class != class_word {
+            if let Some(class) = crate::code::class_of_word(class_word) {
+                self.embed(class.pmc());
+            }
             let actual = self.load_word(object, 0);
             let differs = self.differs(actual, class_word);
             self.fail_if(differs);

@@ -3,7 +3,7 @@
 use super::ir::{I32, I64, InstBuilder, Value, WORD};
 use super::state::{Content, NOT_NULL, Slot};
 use super::{Emitter, machine_type};
-use crate::code::sites::{LexicalSite, NO_CLASS, Site};
+use crate::code::sites::{LexicalSite, Site};
 use crate::code::{Code, CodeData, Pc};
 use crate::interpreter::{self, Quick};
 use crate::jit::runtime;
@@ -15,7 +15,7 @@ use std::mem::offset_of;
 /// Each class word that the instruction has seen, with the attribute's offset there.
 pub fn attribute_offsets(pc: Pc) -> Vec<(usize, u16)> {
     let Some(Site::Attribute(offsets)) = pc.site() else { return Vec::new() };
-    offsets.entries.iter().map(|entry| entry.get()).filter(|entry| entry.0 != NO_CLASS).collect()
+    offsets.iter().map(|(word, offset)| (word, offset.0)).collect()
 }
 
 impl Emitter<'_> {
@@ -32,6 +32,9 @@ impl Emitter<'_> {
         let object = self.expect_object(slot);
         let (actual, found) = (self.load_word(object, 0), self.new_block());
         for (class_word, offset) in offsets {
+            if let Some(class) = crate::code::class_of_word(class_word) {
+                self.embed(class.pmc());
+            }
             let (differs, next) = (self.differs(actual, class_word), self.new_block());
             let offset = self.int(offset.into());
             self.ins().brif(differs, next, &[], found, &[offset.into()]);
@@ -62,6 +65,7 @@ impl Emitter<'_> {
 
     /// A blank instance.
     pub fn new_object(&mut self, class: Class) -> Slot {
+        self.embed(class.pmc());
         let (layout, class_word) = (class.layout(), self.word(class.word()));
         if !layout.is_plain() || self.vm.heap.free_run(layout.size()).is_none() {
             (self.allocates, self.state.has_allocated) = (true, true);

@@ -143,7 +143,7 @@ pub fn ensure_light(vm: &Vm, code: Code) -> bool {
 /// A function for native code to call the light form through, if there is one and its
 /// parameters are plain.
 pub fn compile_gate(vm: &Vm, code: Code) -> Option<super::machine::Executable> {
-    let is_plain = code.shape.get() != crate::calls::Shape::IRREGULAR_PARAMETERS;
+    let is_plain = code.shape.get() != crate::vm::calls::Shape::IRREGULAR_PARAMETERS;
     (is_plain && !vm.jit.keeps_every_frame.get() && ensure_light(vm, code)).then_some(())?;
     vm.jit.machine.get()?.as_ref()?.gate(light_signature(code))
 }
@@ -159,8 +159,13 @@ fn compile(
     let machine = vm.jit.machine.get_or_init(Machine::new).as_ref()?;
     code.jit.versions.set(code.jit.versions.get() + 1);
     let epoch = Cell::new(vm.epoch().get());
-    let compiled =
-        Rc::new(Compiled { code, epoch, bailouts: Cell::new(0), output: OnceCell::new() });
+    let compiled = Rc::new(Compiled {
+        code,
+        epoch,
+        bailouts: Cell::new(0),
+        embedded: Default::default(),
+        output: OnceCell::new(),
+    });
     let mut function = Function::with_name_signature(Default::default(), signature(machine));
     let mut emitter = Emitter {
         vm,
@@ -320,9 +325,10 @@ impl Emitter<'_> {
         }
     }
 
-    /// The object's address as a constant. The compiled sub's unit keeps it alive from now on.
+    /// The object's address as a constant. The compiled code keeps it alive.
     fn embed(&mut self, object: Pmc) -> Content {
-        self.compiled.code.unit().keep(object);
+        self.vm.heap.keep_for_cache(&object);
+        self.compiled.embedded.borrow_mut().push(object);
         Content::Constant(object.raw() as u64)
     }
 }

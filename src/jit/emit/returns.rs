@@ -6,10 +6,10 @@
 use super::ir::{F64, I8, I32, I64, InstBuilder, IntCC, Value, address_of};
 use super::state::{Content, Slot};
 use super::{Emitter, machine_type};
-use crate::calls::Shape;
 use crate::code::{Code, CodeData, Destination, Instruction, Register};
 use crate::jit::compiled::Reason;
 use crate::jit::strategy::{plain_values, result_registers};
+use crate::vm::calls::Shape;
 use crate::vm::frame::{CALLER_OFFSET, FrameHeader};
 use cranelift_codegen::ir::MemFlagsData;
 use pmc::Kind;

@@ -3,11 +3,11 @@
 use super::light::light_results;
 use super::{EXITED, THROWN, outcome, sheltered};
 use crate::Vm;
-use crate::calls::ReturnTo;
 use crate::code::{Destination, Pc};
 use crate::jit::compiled::{Compiled, Exit, Origin, Reason};
 use crate::types::Sub;
 use crate::vm::Frame;
+use crate::vm::calls::ReturnTo;
 use pmc::heap::RawCell;
 use pmc::prelude::*;
 

@@ -3,11 +3,11 @@
 use super::exits::finish_unwinding;
 use super::interpret;
 use crate::Vm;
-use crate::calls::{ReturnTo, Shape};
 use crate::code::Pc;
 use crate::jit::emit::{DEPTH_MARGIN, compile_gate};
 use crate::jit::machine::LIGHT_FRAME_SHIFT;
 use crate::jit::strategy::MAX_LIGHT_VALUES;
+use crate::vm::calls::{ReturnTo, Shape};
 use pmc::prelude::*;
 
 /// What became of a call from native code that was offered to compiled code.

@@ -20,7 +20,7 @@ impl Vm {
             7 | 8 => (heap.allocated_bytes.max(heap.live_bytes) / SMALLEST_OBJECT) as i64,
             // These count things that only Parrot's collectors do.
             9..=11 | 13 | 14 => 0,
-            12 => self.machine.wants_sweep.get().into(),
+            12 => self.wants_sweep.get().into(),
             15 => FAST_CORE,
             16 | 17 => size_of::<i64>() as i64,
             18 => size_of::<usize>() as i64,

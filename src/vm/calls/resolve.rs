@@ -36,7 +36,7 @@ impl Vm {
             && object.class().is_some_and(|class| !class.customizes(Entry::find_method))
         {
             site.refresh(self);
-            site.methods.add(object.class_word(), method);
+            site.methods.add(self, object.class_word(), method);
         }
         Ok(method)
     }
@@ -115,7 +115,9 @@ impl Vm {
         if choices.len() == MULTI_CHOICES {
             choices.remove(0);
         }
-        choices.push(MultiChoice { multi: callee, class_words: class_words.collect(), candidate });
+        let choice = MultiChoice { multi: callee, class_words: class_words.collect(), candidate };
+        self.heap.keep_for_cache(&choice);
+        choices.push(choice);
         Ok(Some(candidate))
     }
 }
