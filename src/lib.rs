@@ -14,18 +14,19 @@ mod code;
 mod embed;
 pub mod harness;
 mod interpreter;
-mod io;
 #[cfg(feature = "jit")]
 mod jit;
 mod loader;
 mod ops;
 #[allow(unsafe_code)]
-mod sys;
+mod os;
 mod types;
 mod vm;
 
 pub use embed::*;
-use io::Standard;
+use os::descriptor::Standard;
+#[doc(hidden)]
+pub use os::name::from_bytes as os_str_from_bytes;
 pub use pmc::Kind;
 #[doc(hidden)]
 pub use vm::Vm;

@@ -4,8 +4,8 @@ mod dot;
 mod json;
 mod summary;
 
-use crate::io::command::{complain, output_failed, parse_options};
-use crate::io::process::describe;
+use crate::os::console::{complain, output_failed, parse_options};
+use crate::os::error::describe;
 use clap::Parser;
 use pmc::image::Outline;
 use std::ffi::OsString;

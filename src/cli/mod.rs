@@ -9,8 +9,8 @@ mod reference;
 mod run;
 mod tools;
 
-use crate::io::command::BROKEN_PIPE_STATUS;
-use crate::{Standard, Vm, sys};
+use crate::os::console::BROKEN_PIPE_STATUS;
+use crate::{Standard, Vm, os};
 use pmc::prelude::*;
 use std::process::ExitCode;
 
@@ -19,7 +19,7 @@ const USUAL_STACK: usize = 8 << 20;
 
 /// `on_large_program` is called before each large file of code is loaded.
 pub fn main(on_large_program: fn()) -> ExitCode {
-    sys::signal::survive_file_size_limit();
+    os::signal::survive_file_size_limit();
     let rest = std::env::args_os().skip(2);
     match std::env::args_os().nth(1).as_deref().and_then(|command| command.to_str()) {
         Some("image") => image::main(rest),
@@ -42,7 +42,7 @@ fn new_vm() -> &'static Vm {
 fn with_vm(vm: &'static Vm, body: impl FnOnce(&'static Vm) -> Res<i64>) -> u8 {
     pmc::heap::on_exhaustion(|| vm.io.salvage());
     vm.io.environment.owns_process.set(true);
-    let stack = sys::stack_size().unwrap_or(USUAL_STACK).min(USUAL_STACK);
+    let stack = os::system::stack_size().unwrap_or(USUAL_STACK).min(USUAL_STACK);
     vm.heap.set_stack_budget(stack / 4 * 3);
     vm.heap.set_torture(std::env::var_os("CORELLA_TORTURE").is_some());
     vm.io.on_closed_pipe.get_or_init(|| end_quietly);

@@ -3,8 +3,8 @@
 use crate::Vm;
 use crate::code::Pc;
 use crate::harness::write_lcov;
-use crate::io::save;
 use crate::loader::{BUNDLED, NO_FILE};
+use crate::os::save;
 use crate::types::Sub;
 use crate::vm::Frame;
 use pir::Program;

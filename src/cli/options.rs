@@ -1,8 +1,8 @@
 //! The options of `corella FILE [ARGS]`.
 
 use crate::Vm;
-use crate::io::command::parse_options;
 use crate::loader::SearchList;
+use crate::os::console::parse_options;
 use clap::{Args, Parser};
 use pmc::prelude::*;
 use std::ffi::OsString;

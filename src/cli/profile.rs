@@ -1,12 +1,19 @@
 //! `--profile`: which subs took the time, by sampling the running frame on a CPU timer.
 
 use crate::Vm;
-use crate::sys::sampler;
+use crate::os::sampler::{self, Sampled};
 use crate::types::Sub;
 use std::fmt::Write;
 use std::sync::atomic::Ordering;
 
 const ROWS: usize = 25;
+
+impl Sampled for Vm {
+    /// The running frame is always alive.
+    fn sample(&self) {
+        self.frame().code.samples.fetch_add(1, Ordering::Relaxed);
+    }
+}
 
 /// Samples from now on, and prints the table when the program ends.
 pub fn start(vm: &'static Vm) {

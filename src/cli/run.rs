@@ -3,7 +3,7 @@
 use super::observe;
 use super::options::{Options, command_hint};
 use crate::Vm;
-use crate::io::save;
+use crate::os::save;
 use pir::{Program, Syntax};
 use pmc::prelude::*;
 use std::ffi::OsString;

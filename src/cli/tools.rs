@@ -3,7 +3,7 @@
 use super::options::Search;
 use super::{layout, print, reference};
 use crate::Vm;
-use crate::io::command::parse_options;
+use crate::os::console::parse_options;
 use clap::{Parser, ValueEnum};
 use pmc::prelude::*;
 use std::path::{Path, PathBuf};

@@ -2,7 +2,7 @@
 
 use super::{Engine, Entered, Result};
 use crate::Standard;
-use crate::io::process::checked;
+use crate::vm::io::system_calls::checked;
 use std::cell::RefCell;
 use std::io::{self, Write};
 use std::rc::Rc;

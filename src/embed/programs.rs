@@ -1,8 +1,8 @@
 //! Compiling, loading and running.
 
 use super::{Engine, Entered, Error, Result};
-use crate::io::save;
 use crate::loader::{NO_FILE, SearchList};
+use crate::os::save;
 use pir::{Program, Source};
 use std::ffi::OsStr;
 use std::path::Path;

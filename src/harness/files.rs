@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use super::launch::VM_EXTENSIONS;
 use super::options::Options;
 use super::{Context, Result, discover};
-use crate::io::{command::complain, save};
+use crate::os::{console::complain, save};
 
 /// The input after its byte order mark, if it has one.
 fn utf8(input: impl Read) -> io::Result<impl BufRead> {

@@ -3,13 +3,13 @@
 use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, Read};
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::process::Command;
 
 use super::files::print_tap;
 use super::options::Options;
 use super::{Main, Result};
+use crate::os::file::Status;
 
 /// Files that the VM runs whatever their first line says.
 pub(super) const VM_EXTENSIONS: [&str; 3] = ["pir", "pasm", "pbc"];
@@ -117,7 +117,7 @@ fn interpreter_of(test: &Path) -> io::Result<Interpreter> {
         return Ok(if is_vm { Interpreter::Vm } else { Interpreter::Words(words) });
     }
     let is_compiled =
-        head.contains('\0') && !is_utf16 && file.metadata()?.permissions().mode() & 0o111 != 0;
+        head.contains('\0') && !is_utf16 && Status::of(&file.metadata()?).is_executable();
     Ok(if is_compiled { Interpreter::Words(Vec::new()) } else { Interpreter::Vm })
 }
 

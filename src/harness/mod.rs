@@ -33,8 +33,8 @@ use options::Options;
 use runner::Runner;
 use state::{Selector, State};
 
-use crate::io::command::{complain, output_failed};
-use crate::io::{process::describe, save};
+use crate::os::console::{complain, output_failed};
+use crate::os::{error::describe, save};
 
 /// The status when the harness itself cannot do its job.
 const TROUBLE: u8 = 2;

@@ -10,7 +10,7 @@ use clap::Parser;
 use super::files::read_text;
 use super::state::Selector;
 use super::{Context, Result};
-use crate::io::command::parse_options;
+use crate::os::console::parse_options;
 
 const RC_FILE: &str = ".proverc";
 

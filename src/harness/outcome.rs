@@ -1,11 +1,10 @@
 //! The result of one test file.
 
-use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 use std::time::Duration;
 
 use super::tap::Summary;
-use crate::sys;
+use crate::os::child::{fatal_signal, wait_status};
 
 /// Why a test did not run to its own end.
 pub(super) enum Abort {
@@ -38,7 +37,7 @@ impl Outcome {
     }
 
     pub fn signal_name(&self) -> Option<String> {
-        self.status.signal().map(sys::signal::name)
+        fatal_signal(self.status)
     }
 
     /// What fails the file, apart from its test points and parse errors.
@@ -46,7 +45,7 @@ impl Outcome {
         let exit = match self.status.code() {
             Some(0) => None,
             Some(code) => Some(format!("Non-zero exit status: {code}")),
-            None => Some(format!("Non-zero wait status: {}", self.status.into_raw())),
+            None => Some(format!("Non-zero wait status: {}", wait_status(self.status))),
         };
         let bail_out = self.tap.bail_out.as_ref().map(|reason| format!("Bailed out: {reason}"));
         [self.abort_message(), bail_out, exit].into_iter().flatten()

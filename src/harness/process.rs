@@ -1,16 +1,12 @@
 //! One test's process: its pipes, and ending it together with its children.
 
 use std::io::{self, PipeReader, Read};
-use std::os::fd::{AsFd, AsRawFd, BorrowedFd, RawFd};
-use std::os::unix::process::CommandExt;
-use std::process::{ExitStatus, Stdio};
+use std::process::ExitStatus;
 use std::time::{Duration, Instant};
-
-use nix::sys::signal::Signal;
 
 use super::console::Channel;
 use super::launch::Launch;
-use crate::sys::process::{Family, fork, poll, wait};
+use crate::os::job::{self, Family, Ready};
 
 /// How long a test has to clean up between SIGTERM and SIGKILL.
 const GRACE: Duration = Duration::from_secs(1);
@@ -39,34 +35,30 @@ impl Process {
             stderr
         };
         let started = match in_fork {
-            Some(run) => fork(&command, stdout, stderr, || {
+            Some(run) => job::fork(&command, stdout, stderr, || {
                 let words = [command.get_program()].into_iter().chain(command.get_args());
                 run(words.map(Into::into).collect())
             }),
-            // Nothing here may need `pre_exec`, which would turn `posix_spawn` into a slower `fork`.
-            None => {
-                command.stdin(Stdio::null()).stdout(stdout).stderr(stderr).process_group(0);
-                command.spawn().map(|child| child.id())
-            }
+            None => job::spawn(&mut command, stdout, stderr),
         };
         let program = command.get_program().display();
         let id = started.map_err(|error| io::Error::other(format!("{program}: {error}")))?;
         Ok(Self { id, pipes, status: None, stopping: None })
     }
 
-    pub fn fds(&self) -> impl Iterator<Item = BorrowedFd<'_>> {
-        self.pipes.iter().map(|(_, pipe)| pipe.as_fd())
+    pub fn pipes(&self) -> impl Iterator<Item = &PipeReader> {
+        self.pipes.iter().map(|(_, pipe)| pipe)
     }
 
     /// Reads once from each of its pipes that is `ready`.
     pub fn read(
         &mut self,
-        ready: &[RawFd],
+        ready: &Ready,
         buffer: &mut [u8],
         mut on_bytes: impl FnMut(Channel, &[u8]),
     ) {
         self.pipes.retain_mut(|(channel, pipe)| {
-            if !ready.contains(&pipe.as_raw_fd()) {
+            if !ready.contains(pipe) {
                 return true;
             }
             let count = pipe.read(buffer).unwrap_or(0);
@@ -78,7 +70,7 @@ impl Process {
     /// Notes the exit status, if there is one by now.
     pub fn reap(&mut self) -> io::Result<()> {
         if self.status.is_none() {
-            self.status = wait(self.id, libc::WNOHANG)?;
+            self.status = job::try_wait(self.id)?;
         }
         Ok(())
     }
@@ -86,7 +78,7 @@ impl Process {
     /// Asks the test and its children to end.
     pub fn stop(&mut self) {
         let family = Family::of(self.id, self.status.is_some());
-        family.signal(Signal::SIGTERM);
+        family.terminate();
         self.stopping = Some((family, Instant::now() + GRACE));
     }
 
@@ -108,14 +100,10 @@ impl Process {
         mut on_bytes: impl FnMut(Channel, &[u8]),
     ) -> io::Result<ExitStatus> {
         self.kill();
-        let status = loop {
-            match self.status {
-                Some(status) => break status,
-                None => self.status = wait(self.id, 0)?,
-            }
-        };
+        let status = self.status.map_or_else(|| job::wait(self.id), Ok)?;
+        self.status = Some(status);
         for _ in 0..LAST_READS {
-            let ready = poll(self.fds(), Some(Duration::ZERO))?;
+            let ready = job::poll(self.pipes(), Some(Duration::ZERO))?;
             if ready.is_empty() {
                 break;
             }
@@ -126,10 +114,10 @@ impl Process {
 
     fn kill(&mut self) {
         if self.status.is_none() {
-            Family::of(self.id, false).signal(Signal::SIGKILL);
+            Family::of(self.id, false).kill();
         }
         if let Some((family, _)) = self.stopping.take() {
-            family.signal(Signal::SIGKILL);
+            family.kill();
         }
     }
 }

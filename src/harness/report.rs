@@ -1,7 +1,6 @@
 //! The summary that ends a run, in the words of Perl's prove.
 
 use std::iter;
-use std::os::unix::process::ExitStatusExt;
 use std::time::Duration;
 
 use super::console::{Color, Console};
@@ -10,7 +9,8 @@ use super::outcome::Outcome;
 use super::runner::Run;
 use super::tap::Numbers;
 use super::view::plural;
-use crate::sys::process::cpu_seconds;
+use crate::os::child::wait_status;
+use crate::os::system::cpu_seconds;
 
 const ERRORS_SHOWN: usize = 5;
 /// Where lists of test numbers wrap.
@@ -54,7 +54,7 @@ fn details(outcome: &Outcome, width: usize, options: &Options) -> Vec<String> {
         (_, Some(code @ 1..)) => format!(" (exited {code})"),
         _ => String::new(),
     };
-    let (wstat, run, failed) = (status.into_raw(), tap.run, tap.failed.len());
+    let (wstat, run, failed) = (wait_status(*status), tap.run, tap.failed.len());
     let mut lines =
         vec![format!("{name:width$} (Wstat: {wstat}{ending} Tests: {run} Failed: {failed})")];
     lines.extend(number_list(&format!("  Failed test{}:  ", plural(failed)), &tap.failed));

@@ -1,7 +1,6 @@
 //! Runs the tests. One thread sleeps in `poll` until a test prints, ends or runs out of time.
 
 use std::io;
-use std::os::fd::AsRawFd;
 use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 use std::time::{Duration, Instant};
@@ -15,8 +14,9 @@ use super::outcome::{Abort, Outcome};
 use super::process::Process;
 use super::tap::{Line, LineSplitter, Parser, Summary};
 use super::view::View;
-use crate::sys::process::poll;
-use crate::sys::signal::Signals;
+use crate::os::job::poll;
+use crate::os::signal::BROKEN_PIPE;
+use crate::os::signal_pipe::SignalPipe;
 
 const READ_SIZE: usize = 64 << 10;
 const BAR_REFRESH: Duration = Duration::from_millis(100);
@@ -113,14 +113,14 @@ impl<'a> Runner<'a> {
         let started = Instant::now();
         let name_widths = tests.iter().map(|test| test.to_string_lossy().chars().count());
         let width = name_widths.max().unwrap_or(0);
-        let mut signals = Signals::catch()?;
+        let mut signals = SignalPipe::catch()?;
         let mut buffer = vec![0; READ_SIZE];
         let mut waiting = tests.iter().enumerate();
         let mut jobs: Vec<Job> = Vec::new();
         let mut run = Run::default();
         loop {
             run.interrupt =
-                signals.interrupt().or(self.console.has_failed().then_some(libc::SIGPIPE));
+                signals.interrupt().or(self.console.has_failed().then_some(BROKEN_PIPE));
             if run.interrupt.is_some() {
                 jobs.iter_mut().for_each(|job| job.abort(Abort::Interrupted));
             } else if run.bail_out.is_none()
@@ -187,16 +187,16 @@ impl<'a> Runner<'a> {
     fn wait(
         &mut self,
         jobs: &mut [Job],
-        signals: &mut Signals,
+        signals: &mut SignalPipe,
         buffer: &mut [u8],
     ) -> io::Result<()> {
         self.console.settle();
         let deadlines = jobs.iter().filter_map(|job| job.deadline(self.options.timeout));
         let waits = deadlines.map(|deadline| deadline.saturating_duration_since(Instant::now()));
         let timeout = waits.chain(self.console.bar().map(|_| BAR_REFRESH)).min();
-        let fds = jobs.iter().flat_map(|job| job.process.fds()).chain([signals.fd()]);
-        let ready = poll(fds, timeout)?;
-        if ready.contains(&signals.fd().as_raw_fd()) {
+        let pipes = jobs.iter().flat_map(|job| job.process.pipes()).chain([signals.pipe()]);
+        let ready = poll(pipes, timeout)?;
+        if ready.contains(signals.pipe()) {
             signals.acknowledge()?;
             jobs.iter_mut().try_for_each(|job| job.process.reap())?;
         }

@@ -9,7 +9,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use super::files::read_text;
 use super::outcome::Outcome;
 use super::{Context, Result};
-use crate::io::save;
+use crate::os::save;
 
 /// One word of `--state`.
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]

@@ -1,13 +1,12 @@
 //! What the user sees of one test file: its name, the lines worth showing, and its verdict.
 
-use std::os::unix::process::ExitStatusExt;
 use std::time::UNIX_EPOCH;
 
 use super::console::{Channel, Color, Console, HeldLines};
 use super::options::Options;
 use super::outcome::{Abort, Outcome};
 use super::tap::{Directive, Kind, Line, Plan};
-use crate::sys;
+use crate::os::{calendar, child};
 
 /// Follows a stream to say which lines are a failure or its diagnostics.
 #[derive(Default)]
@@ -135,8 +134,8 @@ impl<'a> View<'a> {
 }
 
 fn time_of_day() -> Option<String> {
-    let now = sys::calendar(UNIX_EPOCH.elapsed().ok()?.as_secs() as i64, true)?;
-    Some(format!("[{:02}:{:02}:{:02}] ", now.tm_hour, now.tm_min, now.tm_sec))
+    let now = calendar::date(UNIX_EPOCH.elapsed().ok()?.as_secs() as i64, true)?;
+    Some(format!("[{:02}:{:02}:{:02}] ", now.hour, now.minute, now.second))
 }
 
 fn failure_lines(outcome: &Outcome) -> Vec<String> {
@@ -148,7 +147,7 @@ fn failure_lines(outcome: &Outcome) -> Vec<String> {
     if let Some(reason) = &tap.bail_out {
         lines.push(format!("Bailout called.  Further testing stopped:  {reason}"));
     }
-    let wstat = outcome.status.into_raw();
+    let wstat = child::wait_status(outcome.status);
     if let Some(signal) = outcome.signal_name() {
         lines.push(format!("Dubious, test was killed by signal {signal} (wstat {wstat})"));
     } else if let Some(code @ 1..) = outcome.status.code() {

@@ -1,5 +1,6 @@
 //! Finding, reading, compiling and starting programs and libraries.
 
+pub mod extensions;
 mod libraries;
 mod search;
 mod start;
@@ -39,13 +40,13 @@ pub fn syntax_of(path: &str) -> Syntax {
 }
 
 fn unreadable(path: &Path, error: &io::Error) -> String {
-    format!("Cannot read '{}': {}", path.display(), crate::io::process::describe(error))
+    format!("Cannot read '{}': {}", path.display(), crate::os::error::describe(error))
 }
 
 /// The error for a library or a vtable entry that this VM lacks. The compiler knows of neither.
 fn unknown_name(program: &Program, path: &str) -> Option<String> {
     let mut libraries = program.libraries.iter().map(|&name| program[name].to_string());
-    if let Some(name) = libraries.find(|name| !crate::ops::loading::may_be_required(name)) {
+    if let Some(name) = libraries.find(|name| !extensions::may_be_required(name)) {
         return Some(format!(
             "error:imcc:loadlib directive could not find library `{name}'\n\tin file '{path}'"
         ));

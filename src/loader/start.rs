@@ -2,8 +2,8 @@
 
 use super::NO_FILE;
 use crate::Vm;
-use crate::io::process::from_os_bytes;
 use crate::vm::Singleton;
+use crate::vm::io::system_calls::from_os_str;
 use pir::Program;
 use pmc::prelude::*;
 use std::ffi::OsStr;
@@ -14,7 +14,7 @@ impl Vm {
         let arguments = self.singleton(Singleton::Arguments)?;
         arguments.set_integer_native(self, 0)?;
         for word in words {
-            arguments.push(self, from_os_bytes(self, word.as_ref().as_encoded_bytes()).into())?;
+            arguments.push(self, from_os_str(self, word).into())?;
         }
         let unit = self.install(program)?;
         unit.run_tagged(self, "init")?;

@@ -1,7 +1,7 @@
 //! Reading and writing handles. Most call the method of the same name, which a subclass may replace.
 
 use crate::Vm;
-use crate::io::Standard;
+use crate::os::descriptor::Standard;
 use crate::types::{self, FileHandle, as_core};
 use pmc::prelude::*;
 

@@ -1,31 +1,10 @@
 //! Loading libraries, and the registry of compilers.
 
 use crate::Vm;
+use crate::loader::extensions::BUILT_IN;
 use crate::types::ParrotLibrary;
 use crate::vm::Singleton;
 use pmc::prelude::*;
-
-/// Parrot's loadable ops and types that are always there in Corella.
-const BUILT_IN: [&str; 9] = [
-    "bit_ops",
-    "debug_ops",
-    "io_ops",
-    "math_ops",
-    "obscure_ops",
-    "sys_ops",
-    "trans_ops",
-    "file",
-    "os",
-];
-
-/// Parrot's other libraries. Their types are missing, which only matters once a program uses one.
-const NOT_BUILT: [&str; 5] = ["dynlexpad", "gziphandle", "rational", "select", "subproxy"];
-
-/// Whether `.loadlib` accepts this name or path.
-pub fn may_be_required(name: &str) -> bool {
-    let stem = std::path::Path::new(name).file_stem().unwrap_or_default();
-    BUILT_IN.iter().chain(&NOT_BUILT).any(|known| stem == *known)
-}
 
 #[inline]
 pub fn load_bytecode(vm: &Vm, name: Str) -> Res<()> {

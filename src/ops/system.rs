@@ -1,13 +1,13 @@
 //! Questions about files and the machine, and running commands.
 
 use crate::Vm;
-use crate::io::process::{self, checked, describe, on_path, to_os_string};
-use crate::sys;
+use crate::os::error::describe;
+use crate::os::file::Status;
+use crate::os::{child, descriptor, system};
+use crate::vm::io::system_calls::{checked, command, on_path, shell_command, to_os_string};
 use pmc::prelude::*;
-use std::fs::{self, File, Metadata};
+use std::fs::{self, Metadata};
 use std::io;
-use std::os::unix::fs::{FileTypeExt, MetadataExt};
-use std::os::unix::process::ExitStatusExt;
 use std::process::Command;
 
 /// The wait status of a program that could not be started.
@@ -23,8 +23,8 @@ pub fn lstat(vm: &Vm, path: Str, question: i64) -> Res<i64> {
 
 pub fn stat_descriptor(vm: &Vm, descriptor: i64, question: i64) -> Res<i64> {
     vm.io.synchronize();
-    let copy = sys::duplicate(descriptor.try_into().unwrap_or(-1));
-    checked(vm, "stat", answer(copy.and_then(|copy| File::from(copy).metadata()), question))
+    let copy = descriptor::duplicate(descriptor.try_into().unwrap_or(-1));
+    checked(vm, "stat", answer(copy.and_then(|copy| copy.metadata()), question))
 }
 
 /// The questions are numbered in `stat.pasm`.
@@ -33,34 +33,35 @@ fn answer(file: io::Result<Metadata>, question: i64) -> io::Result<i64> {
         return Ok(file.is_ok().into());
     }
     let file = file?;
+    let status = Status::of(&file);
     Ok(match question {
-        1 => file.size() as i64,
+        1 => status.size,
         2 => file.is_dir().into(),
         3 => file.is_file().into(),
-        4 => (file.file_type().is_char_device() || file.file_type().is_block_device()).into(),
-        6 => file.atime(),
-        7 => file.mtime(),
-        8 => file.ctime(),
-        10 => file.uid().into(),
-        11 => file.gid().into(),
+        4 => status.is_device.into(),
+        6 => status.accessed,
+        7 => status.modified,
+        8 => status.changed,
+        10 => status.user,
+        11 => status.group,
         12 => file.is_symlink().into(),
-        -1 => file.dev() as i64,
-        -2 => file.ino() as i64,
-        -3 => file.mode().into(),
-        -4 => file.nlink() as i64,
-        -5 => file.rdev() as i64,
-        -6 => file.blksize() as i64,
-        -7 => file.blocks() as i64,
+        -1 => status.device,
+        -2 => status.inode,
+        -3 => status.mode,
+        -4 => status.links,
+        -5 => status.device_type,
+        -6 => status.block_size,
+        -7 => status.blocks,
         _ => -1,
     })
 }
 
 fn wait_status(command: &mut Command) -> i64 {
-    command.status().map_or(NOT_STARTED, |status| status.into_raw().into())
+    command.status().map_or(NOT_STARTED, |status| child::wait_status(status).into())
 }
 
 pub fn spawn_shell(vm: &Vm, line: Str) -> i64 {
-    wait_status(&mut process::shell_command(vm, line))
+    wait_status(&mut shell_command(vm, line))
 }
 
 pub fn spawn(vm: &Vm, words: Pmc) -> Res<i64> {
@@ -70,7 +71,7 @@ pub fn spawn(vm: &Vm, words: Pmc) -> Res<i64> {
     let program = words
         .next()
         .ok_or_else(|| vm.error(ErrorKind::NoSpawn, "Empty argument array for execvp"))?;
-    Ok(wait_status(process::command(vm, program).args(words)))
+    Ok(wait_status(command(vm, program).args(words)))
 }
 
 pub fn last_error(_: &Vm) -> i64 {
@@ -93,14 +94,8 @@ pub fn int_info(vm: &Vm, question: i64) -> Res<i64> {
 pub fn text_info(vm: &Vm, question: i64) -> Res<Str> {
     Ok(match question {
         30 | 33 => vm.string_info(question)?,
-        31 | 32 => vm.str(&sys::system_version().unwrap_or_default()[question as usize - 31]),
-        34 => vm.str(&processor_model().unwrap_or_default()),
+        31 | 32 => vm.str(&system::version().unwrap_or_default()[question as usize - 31]),
+        34 => vm.str(&system::processor_model().unwrap_or_default()),
         _ => vm.empty_str(),
     })
-}
-
-fn processor_model() -> Option<String> {
-    let listing = fs::read_to_string("/proc/cpuinfo").ok()?;
-    let line = listing.lines().find(|line| line.starts_with("model name"))?;
-    Some(line.split_once(':')?.1.trim().to_owned())
 }

@@ -1,7 +1,7 @@
 //! The clock and the calendar.
 
 use crate::Vm;
-use crate::sys;
+use crate::os::calendar::{self, Date};
 use pmc::prelude::*;
 use pmc::types::FixedArray;
 use std::time::{Duration, UNIX_EPOCH};
@@ -29,54 +29,40 @@ pub fn sleep_whole(vm: &Vm, seconds: i64) -> Res<()> {
     sleep(vm, seconds as f64)
 }
 
-/// In the order of `tm.pasm`, with the real month and year.
-fn fields(vm: &Vm, seconds: i64, local: bool) -> Res<[i64; 9]> {
-    let time = sys::calendar(seconds, local).ok_or_else(|| {
-        vm.error(ErrorKind::OutOfBounds, format!("time {seconds} is out of range"))
-    })?;
-    let libc::tm {
-        tm_sec,
-        tm_min,
-        tm_hour,
-        tm_mday,
-        tm_mon,
-        tm_year,
-        tm_wday,
-        tm_yday,
-        tm_isdst,
-        ..
-    } = time;
-    let mut fields =
-        [tm_sec, tm_min, tm_hour, tm_mday, tm_mon + 1, tm_year, tm_wday, tm_yday, tm_isdst]
-            .map(i64::from);
-    fields[5] += 1900;
-    Ok(fields)
+fn date(vm: &Vm, seconds: i64, local: bool) -> Res<Date> {
+    calendar::date(seconds, local)
+        .ok_or_else(|| vm.error(ErrorKind::OutOfBounds, format!("time {seconds} is out of range")))
 }
 
-fn to_line(vm: &Vm, fields: [i64; 9]) -> Str {
-    let [second, minute, hour, day, month, year, weekday, ..] = fields;
+fn to_line(vm: &Vm, date: Date) -> Str {
+    let Date { second, minute, hour, day, month, year, weekday, .. } = date;
     let weekday = &"SunMonTueWedThuFriSat"[weekday as usize * 3..][..3];
     let month = &"JanFebMarAprMayJunJulAugSepOctNovDec"[(month as usize - 1) * 3..][..3];
     vm.str(&format!("{weekday} {month} {day:2} {hour:02}:{minute:02}:{second:02} {year}\n"))
 }
 
-fn to_array(vm: &Vm, fields: [i64; 9]) -> Res<Pmc> {
+fn to_array(vm: &Vm, date: Date) -> Res<Pmc> {
+    let Date { second, minute, hour, day, month, year, weekday, day_of_year, is_summer_time } =
+        date;
+    // In the order of `tm.pasm`.
+    let fields =
+        [second, minute, hour, day, month, year, weekday, day_of_year, is_summer_time.into()];
     let array = vm.create::<FixedArray<i64>>();
     array.items.extend(vm, &fields).map(|()| array.pmc())
 }
 
 pub fn gmtime(vm: &Vm, seconds: i64) -> Res<Str> {
-    Ok(to_line(vm, fields(vm, seconds, false)?))
+    Ok(to_line(vm, date(vm, seconds, false)?))
 }
 
 pub fn localtime(vm: &Vm, seconds: i64) -> Res<Str> {
-    Ok(to_line(vm, fields(vm, seconds, true)?))
+    Ok(to_line(vm, date(vm, seconds, true)?))
 }
 
 pub fn decodetime(vm: &Vm, seconds: i64) -> Res<Pmc> {
-    to_array(vm, fields(vm, seconds, false)?)
+    to_array(vm, date(vm, seconds, false)?)
 }
 
 pub fn decodelocaltime(vm: &Vm, seconds: i64) -> Res<Pmc> {
-    to_array(vm, fields(vm, seconds, true)?)
+    to_array(vm, date(vm, seconds, true)?)
 }

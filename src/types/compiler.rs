@@ -1,7 +1,7 @@
 use super::{PackfileView, Sub};
 use crate::Vm;
-use crate::io::process::to_os_string;
 use crate::loader::NO_FILE;
+use crate::vm::io::system_calls::to_os_string;
 use pir::{Source, Syntax};
 use pmc::prelude::*;
 use pmc::{Chars, Encoding};

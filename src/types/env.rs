@@ -1,9 +1,8 @@
 use crate::Vm;
-use crate::io::process::{from_os_bytes, to_os_string};
+use crate::vm::io::system_calls::{from_os_str, to_os_string};
 use pmc::prelude::*;
 use pmc::types::Key;
 use std::ffi::OsString;
-use std::os::unix::ffi::OsStrExt;
 
 /// The environment variables, as a hash of strings. Commands that the program runs inherit them.
 #[pmc_type(provides = "hash")]
@@ -36,7 +35,7 @@ impl Env {
     fn get_keyed(_: Pmc, vm: &Vm, key: Value, want: Kind) -> Res<Value> {
         let name = name_of(vm, key)?;
         let value = vm.io.environment.variables().get(&name).cloned().unwrap_or_default();
-        Value::Str(from_os_bytes(vm, value.as_bytes())).convert(vm, want)
+        Value::Str(from_os_str(vm, value)).convert(vm, want)
     }
 
     #[vtable]
@@ -44,8 +43,8 @@ impl Env {
         let (name, value) = (name_of(vm, key)?, to_os_string(value.to_str(vm)?));
         let is_reserved = |byte: &u8| b"=\0".contains(byte);
         if name.is_empty()
-            || name.as_bytes().iter().any(is_reserved)
-            || value.as_bytes().contains(&0)
+            || name.as_encoded_bytes().iter().any(is_reserved)
+            || value.as_encoded_bytes().contains(&0)
         {
             let message = format!("Unable to set environment variable '{}'", name.display());
             return Err(vm.error(ErrorKind::ExternalError, message));
@@ -68,13 +67,8 @@ impl Env {
     /// Walks the names.
     #[vtable]
     fn get_iter(_: Pmc, vm: &Vm) -> Res<Pmc> {
-        let names: Vec<Str> = vm
-            .io
-            .environment
-            .variables()
-            .keys()
-            .map(|name| from_os_bytes(vm, name.as_bytes()))
-            .collect();
+        let names: Vec<Str> =
+            vm.io.environment.variables().keys().map(|name| from_os_str(vm, name)).collect();
         vm.new_array(&names)?.pmc().get_iter(vm)
     }
 }

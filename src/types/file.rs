@@ -1,10 +1,8 @@
 use super::Os;
 use crate::Vm;
-use crate::io::process::{on_path, to_os_string};
+use crate::vm::io::system_calls::{on_path, on_paths};
 use pmc::prelude::*;
-use std::fs;
-use std::io;
-use std::os::unix::fs::MetadataExt;
+use std::path::Path;
 
 /// Tests, copies and moves files.
 #[pmc_type]
@@ -21,33 +19,25 @@ impl File {
     /// Whether a path leads to a directory.
     #[method]
     fn is_dir(_: Pmc, vm: &Vm, path: Str) -> Res<bool> {
-        Ok(on_path(vm, "stat", path, fs::metadata)?.is_dir())
+        Ok(on_path(vm, "stat", path, Path::metadata)?.is_dir())
     }
 
     /// Whether a path leads to a plain file.
     #[method]
     fn is_file(_: Pmc, vm: &Vm, path: Str) -> Res<bool> {
-        Ok(on_path(vm, "stat", path, fs::metadata)?.is_file())
+        Ok(on_path(vm, "stat", path, Path::metadata)?.is_file())
     }
 
     /// Whether a path is a symbolic link.
     #[method]
     fn is_link(_: Pmc, vm: &Vm, path: Str) -> Res<bool> {
-        Ok(on_path(vm, "stat", path, fs::symlink_metadata)?.is_symlink())
+        Ok(on_path(vm, "stat", path, Path::symlink_metadata)?.is_symlink())
     }
 
     /// Copies the file at the first path to the second.
     #[method]
     fn copy(_: Pmc, vm: &Vm, from: Str, to: Str) -> Res<()> {
-        on_path(vm, "copy", from, |from| {
-            let to = to_os_string(to);
-            let identity = |path| fs::metadata(path).map(|file| (file.dev(), file.ino()));
-            // Copying a file onto itself would empty it.
-            if Some(identity(&from)?) == identity(&to).ok() {
-                return Err(io::Error::other("both paths are the same file"));
-            }
-            fs::copy(from, to).map(drop)
-        })
+        on_paths(vm, "copy", [from, to], crate::os::file::copy)
     }
 
     /// Moves the first path to the second.

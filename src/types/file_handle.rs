@@ -1,7 +1,9 @@
 use super::Handle;
 use crate::Vm;
-use crate::io::process::{self, describe, to_os_string};
-use crate::io::{Amount, BUFFER_SIZE, Buffering, Port, SharedStream, Stream};
+use crate::os::error::{self, describe};
+use crate::os::stream::{BUFFER_SIZE, Buffering, Stream};
+use crate::vm::io::system_calls::{checked, shell_command, to_os_string};
+use crate::vm::io::{Amount, Port, SharedStream};
 use pmc::image::{Fault, Outcome, Sink};
 use pmc::prelude::*;
 use pmc::types::ByteBuffer;
@@ -56,7 +58,7 @@ impl Mode {
 
     fn open(self, vm: &Vm, path: Str) -> io::Result<Stream> {
         if self.pipe {
-            let mut command = process::shell_command(vm, path);
+            let mut command = shell_command(vm, path);
             match self.read {
                 true => command.stdout(Stdio::piped()),
                 false => command.stdin(Stdio::piped()),
@@ -78,7 +80,7 @@ impl Mode {
             .open(to_os_string(path))?;
         let kind = file.metadata()?.file_type();
         if kind.is_dir() {
-            return Err(io::Error::from_raw_os_error(libc::EISDIR));
+            return Err(error::is_a_directory());
         }
         let mut stream = Stream::new(file, self.read, self.write);
         if !kind.is_file() {
@@ -132,7 +134,7 @@ impl FileHandle {
             0 if offset >= 0 => SeekFrom::Start(offset as u64),
             1 => SeekFrom::Current(offset),
             2 => SeekFrom::End(offset),
-            _ => return Err(io::Error::from_raw_os_error(libc::EINVAL)),
+            _ => return Err(error::invalid_argument()),
         })
     }
 
@@ -157,7 +159,7 @@ impl FileHandle {
             return Err(vm.error(ErrorKind::PioError, format!("Invalid pipe mode: {letters}")));
         }
         let mut opened = mode.open(vm, path);
-        if opened.as_ref().is_err_and(|error| error.raw_os_error() == Some(libc::EMFILE)) {
+        if opened.as_ref().is_err_and(error::is_out_of_descriptors) {
             // Handles that were dropped without being closed still hold their descriptors.
             vm.collect_garbage(true)?;
             opened = mode.open(vm, path);
@@ -182,7 +184,7 @@ impl FileHandle {
         let stream = this.shared();
         let closed = vm.io.close(vm, &stream);
         let waited = stream.borrow_mut().wait();
-        if let Some(status) = process::checked(vm, "waitpid", waited)? {
+        if let Some(status) = checked(vm, "waitpid", waited)? {
             this.exit_status.set(status.code().unwrap_or(1).into());
         }
         closed.map(|()| 0)

@@ -1,6 +1,6 @@
 use crate::Vm;
 use crate::code::Unit;
-use crate::io::process::to_os_string;
+use crate::vm::io::system_calls::to_os_string;
 use pir::{Program, Source};
 use pmc::prelude::*;
 use pmc::types::FixedArray;
@@ -195,7 +195,7 @@ impl PackfileView {
     #[method]
     fn write_to_file(this: Ref<Self>, rt: &Runtime, path: Str) -> Res<()> {
         this.loaded(rt)?;
-        crate::io::save::write(to_os_string(path).as_ref(), &this.bytecode())
+        crate::os::save::write(to_os_string(path).as_ref(), &this.bytecode())
             .map_err(|message| rt.error(ErrorKind::PioError, message))
     }
 }

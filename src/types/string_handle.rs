@@ -1,5 +1,5 @@
 use super::Handle;
-use crate::io::Buffering;
+use crate::os::stream::Buffering;
 use pmc::prelude::*;
 use pmc::types::ByteBuffer;
 

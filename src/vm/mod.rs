@@ -8,6 +8,7 @@ mod exceptions;
 pub mod frame;
 mod hooks;
 mod info;
+pub mod io;
 mod lexicals;
 #[allow(unsafe_code)]
 mod lifetime;
@@ -78,7 +79,7 @@ pub struct Vm {
     classes: OnceCell<VmClasses>,
     pub(crate) loader: crate::loader::Loader,
     singletons: singletons::Singletons,
-    pub(crate) io: crate::io::Streams,
+    pub(crate) io: io::Streams,
     /// What an embedder holds.
     pub(crate) roots: std::rc::Rc<Roots>,
 }

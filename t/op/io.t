@@ -37,7 +37,7 @@
     .fails({seek $P0, -9, 1}, 'seek failed (32bit)')
     $I0 = stat 'nothing', .STAT_EXISTS
     nok($I0, 'a missing file')
-    .fails({$I0 = stat 'nothing', .STAT_ISDIR}, 'stat failed: No such file or directory')
+    .fails({$I0 = stat 'nothing', .STAT_ISDIR}, "stat failed: No such file or directory: 'nothing'")
     $P0 = fdopen -1, 'r'
     is_null($P0, 'a descriptor that is not open')
 .end

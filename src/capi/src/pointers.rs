@@ -9,7 +9,6 @@ use crate::status::*;
 use crate::values::CorellaValue;
 use std::ffi::{CStr, OsStr, c_char, c_uint, c_void};
 use std::mem::MaybeUninit;
-use std::os::unix::ffi::OsStrExt;
 use std::{io, slice};
 
 /// Text that ends with a NUL.
@@ -20,11 +19,11 @@ impl Text {
     pub fn os_str(&self) -> Outcome<&OsStr> {
         required((!self.0.is_null()).then_some(()))?;
         // SAFETY: the header's rule.
-        Ok(OsStr::from_bytes(unsafe { CStr::from_ptr(self.0) }.to_bytes()))
+        Ok(corella::os_str_from_bytes(unsafe { CStr::from_ptr(self.0) }.to_bytes()))
     }
 
     pub fn str(&self) -> Outcome<&str> {
-        utf8(self.os_str()?.as_bytes())
+        utf8(self.os_str()?.as_encoded_bytes())
     }
 }
 

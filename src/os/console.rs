@@ -1,6 +1,6 @@
 //! What all the commands share: reading their options, and ending when output fails.
 
-use super::process::write_error;
+use super::error::describe_write;
 use std::ffi::OsString;
 use std::io::{self, Write};
 
@@ -17,7 +17,7 @@ pub fn output_failed(error: &io::Error, status: u8) -> u8 {
     if error.kind() == io::ErrorKind::BrokenPipe {
         return BROKEN_PIPE_STATUS;
     }
-    complain(&write_error(error));
+    complain(&describe_write(error));
     status
 }
 

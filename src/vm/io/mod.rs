@@ -3,16 +3,16 @@
 //! Output is buffered. So that nobody can tell, standard output is flushed before any other stream
 //! is, and everything is flushed before the program waits or lets something else look at files.
 
-pub mod command;
 mod port;
-pub mod process;
-pub mod save;
-mod stream;
+pub mod system_calls;
 
 pub use port::{Amount, Port};
-pub use stream::{BUFFER_SIZE, Buffering, Stream};
 
 use crate::Vm;
+use crate::os::descriptor::Standard;
+use crate::os::environment::Environment;
+use crate::os::error::describe_write;
+use crate::os::stream::{BUFFER_SIZE, Buffering, Stream};
 use crate::types::FileHandle;
 use pmc::prelude::*;
 use std::cell::{OnceCell, RefCell};
@@ -25,14 +25,6 @@ pub type SharedStream = Rc<RefCell<Stream>>;
 /// The error is a message for the user.
 type ExitHook = Box<dyn FnOnce(&Vm) -> Result<(), String>>;
 
-/// Each is numbered as its file descriptor.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Standard {
-    Input,
-    Output,
-    Error,
-}
-
 #[derive(Default)]
 pub struct Streams {
     standard: [OnceCell<SharedStream>; 3],
@@ -42,7 +34,7 @@ pub struct Streams {
     writers: RefCell<Vec<SharedStream>>,
     /// Why closing a stream that had no handle left failed. [`Streams::flush_all`] reports it.
     unreported: Cell<Option<io::Error>>,
-    pub environment: process::Environment,
+    pub environment: Environment,
     exit_hooks: RefCell<Vec<ExitHook>>,
     /// Runs when nobody reads standard output any more.
     pub on_closed_pipe: OnceCell<fn(&Vm)>,
@@ -135,7 +127,7 @@ impl Streams {
             // A reader that has gone is why the run ends quietly, if it does.
             let is_loss = |error: &io::Error| error.kind() != io::ErrorKind::BrokenPipe;
             if let Some(error) = flushed.and(stream.close()).err().filter(is_loss) {
-                report += &(process::write_error(&error) + "\n");
+                report += &(describe_write(&error) + "\n");
             }
         }
         let failures = self.exit_hooks.take().into_iter().filter_map(|hook| hook(vm).err());
@@ -208,7 +200,7 @@ impl Streams {
         stream.borrow_mut().discard_output();
         let thrown = write_error(vm, &error);
         if error.kind() == io::ErrorKind::BrokenPipe
-            && (stream.borrow().descriptor() == Some(libc::STDOUT_FILENO)
+            && (stream.borrow().descriptor() == Some(Standard::Output as i32)
                 || Rc::ptr_eq(stream, self.stream(Standard::Output)))
         {
             // Nobody is reading, and a handler that caught this might go on printing for ever.
@@ -243,7 +235,7 @@ impl Streams {
 }
 
 fn write_error(vm: &Vm, error: &io::Error) -> Throw {
-    vm.error(ErrorKind::PioError, process::write_error(error))
+    vm.error(ErrorKind::PioError, describe_write(error))
 }
 
 impl Drop for Streams {

@@ -1,17 +1,16 @@
-//! Child processes: forking, watching, reaping and ending them.
+//! The harness's jobs: processes that are started in groups of their own, watched and ended.
 
-use super::signal::{Blocked, Signals};
+use super::signal::Blocked;
+use super::signal_pipe::SignalPipe;
 use nix::errno::Errno;
 use nix::poll::{PollFd, PollFlags, PollTimeout};
-use nix::sys::resource::{UsageWho, getrusage};
 use nix::sys::signal::{SigHandler, SigSet, Signal, kill};
-use nix::sys::time::TimeValLike;
 use nix::unistd::{self, ForkResult, Pid, getpgid, setpgid};
-use std::io::{self, PipeWriter};
-use std::os::fd::{AsRawFd, BorrowedFd, RawFd};
-use std::os::unix::process::ExitStatusExt;
+use std::io::{self, PipeReader, PipeWriter};
+use std::os::fd::{AsFd, AsRawFd, RawFd};
+use std::os::unix::process::CommandExt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::process::{Command, ExitStatus};
+use std::process::{Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicI32, Ordering::SeqCst};
 use std::time::Duration;
 use std::{env, fs};
@@ -19,12 +18,25 @@ use std::{env, fs};
 /// As for any Rust program.
 const PANIC_STATUS: u8 = 101;
 
-/// Waits until some of `fds` can be read without blocking, and returns those.
+/// The pipes that can be read without blocking.
+pub struct Ready(Vec<RawFd>);
+
+impl Ready {
+    pub fn contains(&self, pipe: &PipeReader) -> bool {
+        self.0.contains(&pipe.as_raw_fd())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+/// Waits until some of `pipes` can be read.
 pub fn poll<'a>(
-    fds: impl IntoIterator<Item = BorrowedFd<'a>>,
+    pipes: impl IntoIterator<Item = &'a PipeReader>,
     timeout: Option<Duration>,
-) -> io::Result<Vec<RawFd>> {
-    let fds = Vec::from_iter(fds);
+) -> io::Result<Ready> {
+    let fds = Vec::from_iter(pipes.into_iter().map(AsFd::as_fd));
     let mut watched = Vec::from_iter(fds.iter().map(|&fd| PollFd::new(fd, PollFlags::POLLIN)));
     let millis = timeout.map(|time| time.as_micros().div_ceil(1000));
     let timeout = millis.map(|millis| millis.try_into().unwrap_or(PollTimeout::MAX));
@@ -34,11 +46,18 @@ pub fn poll<'a>(
         }
     }
     let ready = fds.iter().zip(watched).filter(|(_, watch)| watch.any() != Some(false));
-    Ok(ready.map(|(fd, _)| fd.as_raw_fd()).collect())
+    Ok(Ready(ready.map(|(fd, _)| fd.as_raw_fd()).collect()))
+}
+
+/// Starts a command in a group of its own, with no input. Returns its id.
+pub fn spawn(command: &mut Command, stdout: PipeWriter, stderr: PipeWriter) -> io::Result<u32> {
+    // Nothing here may need `pre_exec`, which would turn `posix_spawn` into a slower `fork`.
+    command.stdin(Stdio::null()).stdout(stdout).stderr(stderr).process_group(0);
+    Ok(command.spawn()?.id())
 }
 
 /// Runs `body`, which gives the exit status, in a copy of this process. That is set up as if
-/// `command` had been spawned in a group of its own. Returns its id.
+/// `command` had been given to [`spawn`]. Returns its id.
 ///
 /// Only for the `corella` command, which has one thread.
 pub fn fork(
@@ -58,7 +77,7 @@ pub fn fork(
         let _ = setpgid(child, child);
         return Ok(child.as_raw() as u32);
     }
-    Signals::handle_all(SigHandler::SigDfl);
+    SignalPipe::handle_all(SigHandler::SigDfl);
     drop(blocked);
     let _ = setpgid(Pid::this(), Pid::this());
     let _ =
@@ -76,14 +95,16 @@ pub fn fork(
     }
 }
 
-/// Reaps a child. `None` if it still runs, which takes `WNOHANG` in `flags` or a signal.
-pub fn wait(id: u32, flags: libc::c_int) -> io::Result<Option<ExitStatus>> {
-    let mut status = 0;
-    // SAFETY: the call writes only to `status`. (nix would not give the raw status.)
-    match Errno::result(unsafe { libc::waitpid(id as libc::pid_t, &mut status, flags) }) {
-        Ok(0) | Err(Errno::EINTR) => Ok(None),
-        Ok(_) => Ok(Some(ExitStatus::from_raw(status))),
-        Err(error) => Err(error.into()),
+/// Reaps a job if it has ended.
+pub fn try_wait(id: u32) -> io::Result<Option<ExitStatus>> {
+    super::child::reap(id, libc::WNOHANG)
+}
+
+pub fn wait(id: u32) -> io::Result<ExitStatus> {
+    loop {
+        if let Some(status) = super::child::reap(id, 0)? {
+            return Ok(status);
+        }
     }
 }
 
@@ -109,16 +130,16 @@ impl Family {
         Self(targets)
     }
 
-    pub fn signal(&self, signal: Signal) {
+    pub fn terminate(&self) {
+        self.signal(Signal::SIGTERM);
+    }
+
+    pub fn kill(&self) {
+        self.signal(Signal::SIGKILL);
+    }
+
+    fn signal(&self, signal: Signal) {
         // It fails, harmlessly, on a process that is gone.
         self.0.iter().for_each(|&target| _ = kill(target, signal));
     }
-}
-
-/// User and system seconds of this process, then of its finished children.
-pub fn cpu_seconds() -> [[f64; 2]; 2] {
-    [UsageWho::RUSAGE_SELF, UsageWho::RUSAGE_CHILDREN].map(|who| {
-        let times = getrusage(who).map(|usage| [usage.user_time(), usage.system_time()]);
-        times.map_or([0.0; 2], |times| times.map(|time| time.num_microseconds() as f64 / 1e6))
-    })
 }

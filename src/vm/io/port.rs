@@ -1,7 +1,9 @@
 //! [`Port`]: strings to and from a stream, with errors as exceptions.
 
-use super::{SharedStream, Stream, process};
+use super::SharedStream;
 use crate::Vm;
+use crate::os::error::describe;
+use crate::os::stream::Stream;
 use pmc::prelude::*;
 use pmc::{Chars, Encoding};
 use std::cell::RefMut;
@@ -144,6 +146,6 @@ impl<'a> Port<'a> {
     }
 
     fn read_error(self, error: &io::Error) -> Throw {
-        self.vm.error(ErrorKind::PioError, format!("Read error: {}", process::describe(error)))
+        self.vm.error(ErrorKind::PioError, format!("Read error: {}", describe(error)))
     }
 }

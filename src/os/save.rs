@@ -1,7 +1,7 @@
 //! Writing a file so that a failure leaves the old one as it was. Each error is a whole message.
 
-use super::process::describe;
-use crate::sys;
+use super::error::{describe, is_a_directory};
+use super::{descriptor, signal};
 use std::fs::{self, File, Permissions};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -17,7 +17,7 @@ pub fn write_with(
 ) -> Result<(), String> {
     let fill = |file: &File| {
         let mut out = BufWriter::new(file);
-        sys::signal::without_sigpipe(move || content(&mut out).and_then(|()| out.flush()))
+        signal::without_sigpipe(move || content(&mut out).and_then(|()| out.flush()))
     };
     at(path, |destination| match destination {
         Destination::Descriptor(file) => fill(&file),
@@ -28,7 +28,7 @@ pub fn write_with(
             fill(&file)?;
             // Otherwise a crash of the machine could leave neither file.
             old.map_or(Ok(()), |_| file.sync_all())?;
-            sys::close(file)?;
+            descriptor::close(file)?;
             Ok(name.persist(target)?)
         }
     })
@@ -57,11 +57,11 @@ enum Destination {
 impl Destination {
     fn of(path: &Path) -> io::Result<Destination> {
         if let Some(descriptor) = descriptor_named(path) {
-            return Ok(Destination::Descriptor(sys::duplicate(descriptor)?.into()));
+            return Ok(Destination::Descriptor(descriptor::duplicate(descriptor)?));
         }
         let old = match fs::metadata(path) {
             Ok(old) if old.is_file() => Some(old.permissions()),
-            Ok(old) if old.is_dir() => return Err(io::Error::from_raw_os_error(libc::EISDIR)),
+            Ok(old) if old.is_dir() => return Err(is_a_directory()),
             Ok(_) => return Ok(Destination::Special),
             Err(error) if error.kind() == io::ErrorKind::NotFound => None,
             Err(error) => return Err(error),

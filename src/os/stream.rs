@@ -1,6 +1,6 @@
 //! [`Stream`]: buffered bytes to and from a file, a pipe or an embedder's writer.
 
-use crate::sys;
+use super::{descriptor, signal};
 use std::fs::File;
 use std::io::{self, IsTerminal, Read, Seek, SeekFrom, Write};
 use std::os::fd::{AsRawFd, OwnedFd};
@@ -58,7 +58,7 @@ impl Stream {
 
     /// A stream on a copy of a descriptor, so that closing it leaves the original open.
     pub fn copy_of(descriptor: i32, readable: bool, writable: bool) -> io::Result<Stream> {
-        let file = sys::duplicate(descriptor)?;
+        let file = descriptor::duplicate(descriptor)?;
         Ok(Stream { original: Some(descriptor), ..Stream::new(file, readable, writable) })
     }
 
@@ -130,7 +130,7 @@ impl Stream {
             Device::Writer(writer) => writer,
             _ => return Ok(()),
         };
-        sys::signal::without_sigpipe(|| {
+        signal::without_sigpipe(|| {
             while !self.output.is_empty() {
                 match device.write(&self.output) {
                     Ok(0) => return Err(io::ErrorKind::WriteZero.into()),
@@ -152,7 +152,7 @@ impl Stream {
     pub fn close(&mut self) -> io::Result<()> {
         let Stream { device, child, .. } = std::mem::take(self);
         self.child = child;
-        if let Device::File(file) = device { sys::close(file) } else { Ok(()) }
+        if let Device::File(file) = device { descriptor::close(file) } else { Ok(()) }
     }
 
     /// Waits for the command of a closed pipe.

@@ -1,22 +1,25 @@
-//! A CPU timer whose ticks are counted against the running sub.
+//! The profiler's CPU timer.
 
 use super::signal::handle;
-use crate::Vm;
 use nix::sys::signal::{SigHandler, Signal};
 use std::cell::Cell;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 const MICROSECONDS: libc::suseconds_t = 1000;
 
+pub trait Sampled {
+    /// Counts a tick. It runs in a signal handler, so it only reads memory and writes atomics.
+    fn sample(&self);
+}
+
 thread_local! {
-    static SAMPLED: Cell<Option<&'static Vm>> = const { Cell::new(None) };
+    static SAMPLED: Cell<Option<&'static dyn Sampled>> = const { Cell::new(None) };
 }
 static SAMPLES: AtomicU32 = AtomicU32::new(0);
 
-/// The running frame is always alive, and only atomics are written.
 extern "C" fn take_sample(_: libc::c_int) {
-    if let Some(vm) = SAMPLED.get() {
-        vm.frame().code.samples.fetch_add(1, Relaxed);
+    if let Some(sampled) = SAMPLED.get() {
+        sampled.sample();
         SAMPLES.fetch_add(1, Relaxed);
     }
 }
@@ -28,8 +31,8 @@ fn set_timer(microseconds: libc::suseconds_t) {
     unsafe { libc::setitimer(libc::ITIMER_PROF, &timer, std::ptr::null_mut()) };
 }
 
-pub fn start(vm: &'static Vm) {
-    SAMPLED.set(Some(vm));
+pub fn start(sampled: &'static dyn Sampled) {
+    SAMPLED.set(Some(sampled));
     handle(Signal::SIGPROF, SigHandler::Handler(take_sample));
     set_timer(MICROSECONDS);
 }

@@ -1,0 +1,19 @@
+//! The operating system, as safe functions.
+//!
+//! Only this folder names `libc`, `nix` or `std::os`, and it imports no other folder.
+
+pub mod calendar;
+pub mod child;
+pub mod console;
+pub mod descriptor;
+pub mod environment;
+pub mod error;
+pub mod file;
+pub mod job;
+pub mod name;
+pub mod sampler;
+pub mod save;
+pub mod signal;
+pub mod signal_pipe;
+pub mod stream;
+pub mod system;
