@@ -14,9 +14,8 @@ impl Runtime {
     /// Runs `operation` if that takes no PIR and no look at what is running. Otherwise it fails
     /// with [`Cause::Restart`] having changed nothing, and the caller can run it again in earnest.
     ///
-    /// `operation` must be *restartable*: once it has changed anything that a program can see, it
-    /// calls no vtable entry and converts no value. An entry that is not declared with
-    /// `#[vtable(restartable)]` gives up before it starts.
+    /// `operation` must be [restartable](crate#restartable-entries). An entry that is not declared
+    /// with `#[vtable(restartable)]` gives up before it starts.
     #[inline(always)]
     pub fn attempt<T>(&self, operation: impl FnOnce() -> T) -> T {
         self.control.is_attempting.set(true);
@@ -29,6 +28,18 @@ impl Runtime {
     #[inline(always)]
     pub fn become_irrevocable(&self) -> Res<()> {
         if self.control.is_attempting.get() { Err(Cause::Restart.throw()) } else { Ok(()) }
+    }
+
+    /// Passes on the `result` of a step that followed a change. If it is a failure within an
+    /// [attempt](Runtime::attempt), no PIR has seen the change yet: `undo` takes it back, and the
+    /// attempt gives up.
+    #[inline(always)]
+    pub fn undo_on_failure<T>(&self, result: Res<T>, undo: impl FnOnce()) -> Res<T> {
+        if result.is_err() && self.control.is_attempting.get() {
+            undo();
+            return Err(Cause::Restart.throw());
+        }
+        result
     }
 
     /// Runs `body`, and gives any exception that it does not handle itself. No handler further out

@@ -35,6 +35,27 @@
 //! # }
 //! ```
 //!
+//! # Restartable entries
+//!
+//! A host may run an op as an [attempt](Runtime::attempt), which is cheaper than a full run and
+//! gives up as soon as the op needs PIR. It then runs the op again from its start. A plain
+//! `#[vtable]` entry ends any attempt before it does anything, so it is always right, and runs once.
+//! `#[vtable(restartable)]` lets an entry run within one, and promises three things:
+//!
+//! 1. It changes nothing that a program can see before its last step that may call PIR or throw.
+//!    Any vtable call or conversion is such a step. The object that an `init` entry gets is new, so
+//!    changes to it do not count.
+//! 2. If it is an entry that reads, such as `get_integer` or `get_keyed`, it changes nothing that a
+//!    program can see at all, since its caller may give up later.
+//! 3. It changes no object's class, unless it is a scalar's setter (`set_integer_native` and its
+//!    kin, `set_bool`, `set_pmc`, `assign_pmc`) or an operation in place (`increment`, `decrement`
+//!    and those that start with `i_`).
+//!
+//! A branch that cannot keep the promise starts with [`Runtime::become_irrevocable`]. An entry
+//! that must make its change first, as `pop` does, uses [`Runtime::undo_on_failure`].
+//!
+//! # Safety
+//!
 //! Four modules may use `unsafe`: `heap`, `object::raw`, `string::cell` and `class::arena`.
 
 #![deny(unsafe_code)]

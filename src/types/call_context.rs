@@ -192,7 +192,7 @@ impl CallContext {
     }
 
     /// A letter for the kind of each positional argument, unless a string has been assigned.
-    #[vtable]
+    #[vtable(restartable)]
     fn get_string(this: Ref<Self>, rt: &Runtime) -> Str {
         if !this.short_sig.get().is_null() {
             return this.short_sig.get();
@@ -201,27 +201,27 @@ impl CallContext {
         rt.str(&this.positional_values().iter().map(letter).collect::<String>())
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn set_string_native(this: Ref<Self>, _: &Runtime, signature: Str) {
         this.short_sig.set(signature);
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn elements(this: Ref<Self>, _: &Runtime) -> i64 {
         this.arguments.borrow().positional.len() as i64
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_keyed(this: Ref<Self>, rt: &Runtime, key: Value, want: Kind) -> Res<Value> {
         Self::find(this, rt, key)?.map_or(Ok(want.zero()), |value| value.convert(rt, want))
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn exists_keyed(this: Ref<Self>, rt: &Runtime, key: Value) -> Res<bool> {
         Ok(Self::find(this, rt, key)?.is_some())
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn set_keyed(this: Ref<Self>, rt: &Runtime, key: Value, value: Value) -> Res<()> {
         let place = place(rt, key)?;
         let arguments = &mut *this.arguments.borrow_mut();
@@ -240,28 +240,33 @@ impl CallContext {
         Ok(())
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn push(this: Ref<Self>, rt: &Runtime, value: Value) {
         rt.heap.note_external(size_of::<Value>());
         this.arguments.borrow_mut().positional.push_back(value);
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn unshift(this: Ref<Self>, rt: &Runtime, value: Value) {
         rt.heap.note_external(size_of::<Value>());
         this.arguments.borrow_mut().positional.push_front(value);
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn pop(this: Ref<Self>, rt: &Runtime, want: Kind) -> Res<Value> {
         let last = this.arguments.borrow_mut().positional.pop_back();
-        Self::taken(rt, last, want, "pop")
+        let put_back = || this.arguments.borrow_mut().positional.extend(last);
+        rt.undo_on_failure(Self::taken(rt, last, want, "pop"), put_back)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn shift(this: Ref<Self>, rt: &Runtime, want: Kind) -> Res<Value> {
         let first = this.arguments.borrow_mut().positional.pop_front();
-        Self::taken(rt, first, want, "shift")
+        rt.undo_on_failure(Self::taken(rt, first, want, "shift"), || {
+            if let Some(first) = first {
+                this.arguments.borrow_mut().positional.push_front(first);
+            }
+        })
     }
 
     /// An array with a Hash of the `sub` and `annotations` of this frame and of each caller.

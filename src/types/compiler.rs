@@ -84,17 +84,17 @@ impl Compiler {
         Self::init_int(this, rt, is_pasm.get_integer(rt)?)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_integer(this: Ref<Self>, _: &Runtime) -> i64 {
         this.is_pasm.get()
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_bool(_: Pmc, _: &Runtime) -> bool {
         true
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_string(this: Ref<Self>, rt: &Runtime) -> Str {
         rt.intern(if this.syntax() == Syntax::Pir { "PIR" } else { "PASM" })
     }

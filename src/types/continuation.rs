@@ -69,8 +69,8 @@ impl Continuation {
         this.frame.set(vm.frame().capture_chain());
     }
 
-    #[vtable]
-    #[vtable(name = "defined")]
+    #[vtable(restartable)]
+    #[vtable(name = "defined", restartable)]
     fn get_bool(this: Ref<Self>, _: &Runtime) -> bool {
         this.address.get() != 0
     }

@@ -49,12 +49,12 @@ impl ExceptionHandler {
         Self::handle_types(this, rt, Rest(&[kind.into()]))
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_integer(this: Ref<Self>, _: &Runtime) -> i64 {
         this.invoked.get()
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn set_integer_native(this: Ref<Self>, _: &Runtime, invoked: i64) {
         this.invoked.set(invoked);
     }

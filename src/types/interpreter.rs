@@ -86,12 +86,12 @@ impl ParrotInterpreter {
         Value::Pmc(found).convert(vm, want)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_bool(_: Pmc, _: &Runtime) -> bool {
         true
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn is_equal(_: Pmc, _: &Runtime, other: Pmc) -> bool {
         other.is::<Self>()
     }

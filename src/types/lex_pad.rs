@@ -52,7 +52,7 @@ impl LexPad {
         ))
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn init_pmc(this: Ref<Self>, _: &Runtime, info: Pmc) {
         this.lexinfo.set(info);
     }
@@ -131,7 +131,7 @@ impl LexInfo {
         info.pmc()
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn inspect_str(this: Ref<Self>, rt: &Runtime, what: Str) -> Res<Pmc> {
         if what != "symbols" {
             return Err(rt.error(

@@ -8,12 +8,12 @@ pub struct ParrotLibrary {
 
 #[pmc_impl]
 impl ParrotLibrary {
-    #[vtable]
+    #[vtable(restartable)]
     fn get_bool(this: Ref<Self>, _: &Runtime) -> bool {
         !this.name.get().is_null()
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_string(this: Ref<Self>, _: &Runtime) -> Str {
         this.name.get()
     }

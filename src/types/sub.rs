@@ -79,23 +79,23 @@ impl Sub {
         path.join(";")
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_string(this: Ref<Self>, _: &Runtime) -> Str {
         this.name.get()
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn set_string_native(this: Ref<Self>, _: &Runtime, name: Str) {
         this.name.set(name);
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_bool(_: Pmc, _: &Runtime) -> bool {
         true
     }
 
     /// Subs are equal if they run the same code.
-    #[vtable]
+    #[vtable(restartable)]
     fn is_equal(this: Ref<Self>, _: &Runtime, other: Pmc) -> bool {
         other.cast::<Sub>().is_some_and(|other| other.code() == this.code())
     }
@@ -116,12 +116,12 @@ impl Sub {
         Ok(())
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn inspect(this: Pmc, rt: &Runtime) -> Res<Pmc> {
         this.inspect_all(rt, &PARAMETER_GROUPS)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn inspect_str(this: Ref<Self>, rt: &Runtime, what: Str) -> Res<Pmc> {
         let unknown = || {
             rt.error(ErrorKind::InvalidOperation, format!("Unknown introspection value '{what}'"))

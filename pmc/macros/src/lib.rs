@@ -24,8 +24,9 @@ pub fn pmc_type(options: TokenStream, item: TokenStream) -> TokenStream {
 /// Collects a native type's `#[vtable]` entries and `#[method]`s from its `impl` block.
 ///
 /// Each takes the object (a `Ref<Self>` or a `Pmc`), then the runtime, then its own parameters.
-/// `#[method(name = "...")]` renames a method. `#[vtable(restartable)]` makes the promise that
-/// `Runtime::attempt` describes, which lets compiled code call the entry directly. The one option is `crate = path`.
+/// `#[method(name = "...")]` renames a method. `#[vtable(restartable)]` promises that the entry can
+/// be abandoned and run again, as "Restartable entries" in `corella-pmc` describes. The one option
+/// of `#[pmc_impl]` is `crate = path`.
 #[proc_macro_attribute]
 pub fn pmc_impl(options: TokenStream, item: TokenStream) -> TokenStream {
     behaviour::expand(options.into(), item.into())

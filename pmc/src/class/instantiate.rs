@@ -21,9 +21,20 @@ impl Class {
         self.construct(rt, initializer)
     }
 
+    /// Ends any attempt if a program could tell that an instance was made and abandoned: a new
+    /// class takes a number, and a `destroy` override is told of each object.
+    #[inline(always)]
+    pub(crate) fn prepare_to_allocate(self, rt: &Runtime) -> Res<()> {
+        if self.layout().is_metaclass || self.customizes(Entry::destroy) {
+            rt.become_irrevocable()?;
+        }
+        Ok(())
+    }
+
     /// A copy of the skeleton, initialised.
     #[inline]
     pub(crate) fn construct(self, rt: &Runtime, initializer: Option<Value>) -> Res<Pmc> {
+        self.prepare_to_allocate(rt)?;
         let object = self.allocate(rt);
         match initializer {
             None if !self.customizes(Entry::init) => {}

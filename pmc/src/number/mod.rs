@@ -89,7 +89,10 @@ impl Number {
             Number::Int(int) => into.set_integer_native(rt, int),
             Number::Float(num) => into.set_number_native(rt, num),
             Number::Big(big) => into.turn_into::<BigInt>(rt).map(|this| this.set(rt, big)),
-            Number::Decimal(decimal) => into.turn_into::<BigNum>(rt)?.set(rt, decimal),
+            Number::Decimal(decimal) => {
+                BigNum::check_range(rt, &decimal)?;
+                into.turn_into::<BigNum>(rt)?.set(rt, decimal)
+            }
             Number::Complex(z) => into.turn_into::<Complex>(rt).map(|this| this.set(z)),
         }
     }

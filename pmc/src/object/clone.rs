@@ -20,8 +20,10 @@ impl Pmc {
     /// What `clone` does unless a class says otherwise: PMC attributes are cloned in turn, except
     /// those flagged `shared`. An object on the way that has its own `clone` gets that called.
     pub fn generic_clone(self, rt: &Runtime) -> Res<Pmc> {
+        let Some(class) = self.class() else { return Ok(Pmc::NULL) };
+        class.prepare_to_allocate(rt)?;
         let root = self.shallow_clone(rt);
-        if !root.class().is_some_and(|class| class.layout().clones_deeply) {
+        if !class.layout().clones_deeply {
             return Ok(root);
         }
         rt.check_stack()?;
@@ -41,6 +43,7 @@ impl Pmc {
                 if class.customizes(Entry::clone) {
                     *child = original.clone_object(rt)?;
                 } else {
+                    class.prepare_to_allocate(rt)?;
                     *child = original.shallow_clone(rt);
                     unfinished.extend(class.layout().clones_deeply.then_some(*child));
                 }

@@ -163,72 +163,72 @@ impl BigInt {
         Ok(both.map(|(left, right)| left.with(|a| right.with(|b| a.cmp(b) as i64))))
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_integer(this: Ref<Self>, rt: &Runtime) -> Res<i64> {
         to_int(rt, &this.digits.borrow().0)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_number(this: Ref<Self>, _: &Runtime) -> f64 {
         this.digits.borrow().0.to_f64().value()
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_string(this: Ref<Self>, rt: &Runtime) -> Str {
         rt.str(&this.digits.borrow().0.to_string())
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_repr(this: Ref<Self>, rt: &Runtime) -> Str {
         rt.str(&format!("{}L", this.digits.borrow().0))
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_bool(this: Ref<Self>, _: &Runtime) -> bool {
         !this.digits.borrow().0.is_zero()
     }
 
     /// The same as an equal Integer's.
-    #[vtable]
+    #[vtable(restartable)]
     fn hashvalue(this: Ref<Self>, _: &Runtime) -> i64 {
         let value = &this.digits.borrow().0;
         i64::try_from(value).unwrap_or_else(|_| value % i64::MAX)
     }
 
     /// The key is a base, and the result the digits in it.
-    #[vtable]
+    #[vtable(restartable)]
     fn get_keyed(this: Ref<Self>, rt: &Runtime, base: Value, want: Kind) -> Res<Value> {
         let base = base.to_int(rt)?;
         let digits = digits_in_base(rt, &this.digits.borrow().0, base)?;
         Value::Str(digits).convert(rt, want)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn set_keyed(this: Ref<Self>, rt: &Runtime, base: Value, digits: Value) -> Res<()> {
         let value = parse(rt, digits.to_str(rt)?, base.to_int(rt)?)?;
         this.set(rt, value);
         Ok(())
     }
 
-    #[vtable]
-    #[vtable(name = "init_int")]
+    #[vtable(restartable)]
+    #[vtable(name = "init_int", restartable)]
     fn set_integer_native(this: Ref<Self>, rt: &Runtime, value: i64) {
         this.set(rt, value.into());
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn set_number_native(this: Ref<Self>, rt: &Runtime, value: f64) -> Res<()> {
         let value = IBig::try_from(value.trunc()).map_err(|_| rt.invalid_number())?;
         this.set(rt, value);
         Ok(())
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn set_string_native(this: Ref<Self>, rt: &Runtime, value: Str) -> Res<()> {
         parse(rt, value, 10).map(|value| this.set(rt, value))
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn set_pmc(this: Ref<Self>, rt: &Runtime, value: Pmc) -> Res<()> {
         let value = if let Some(big) = value.cast::<BigInt>() {
             big.get()
@@ -245,58 +245,58 @@ impl BigInt {
         Ok(())
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn arithmetic(this: Pmc, rt: &Runtime, op: BinaryOp, right: Value) -> Res<Pmc> {
         compute(rt, this, op, right, Form::New)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn i_arithmetic(this: Pmc, rt: &Runtime, op: BinaryOp, right: Value) -> Res<()> {
         compute(rt, this, op, right, Form::InPlace).map(drop)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn increment(this: Ref<Self>, _: &Runtime) {
         this.digits.borrow_mut().0 += 1;
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn decrement(this: Ref<Self>, _: &Runtime) {
         this.digits.borrow_mut().0 -= 1;
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn i_neg(this: Ref<Self>, rt: &Runtime) {
         this.set(rt, -this.get());
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn i_absolute(this: Ref<Self>, rt: &Runtime) {
         this.set(rt, this.get().abs());
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn neg(this: Ref<Self>, rt: &Runtime) -> Res<Pmc> {
         Number::Big(-this.get()).boxed_like(rt, this.pmc())
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn absolute(this: Ref<Self>, rt: &Runtime) -> Res<Pmc> {
         Number::Big(this.get().abs()).boxed_like(rt, this.pmc())
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn cmp(this: Pmc, rt: &Runtime, other: Pmc) -> Res<i64> {
         Self::order(rt, this, other)?.ok_or_else(|| rt.no_variant("BigInt", "cmp", other.into()))
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn is_equal(this: Pmc, rt: &Runtime, other: Pmc) -> Res<bool> {
         let order = Self::order(rt, this, other)?;
         Ok(order.ok_or_else(|| rt.no_variant("BigInt", "is_equal", other.into()))? == 0)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn concatenate(this: Pmc, rt: &Runtime, right: Value) -> Res<Pmc> {
         super::Scalar::concatenate(this, rt, right)
     }

@@ -100,10 +100,15 @@ impl BigNum {
         widened(self.decimal.borrow().0.clone())
     }
 
-    pub fn set(&self, rt: &Runtime, value: DBig) -> Res<()> {
+    pub(crate) fn check_range(rt: &Runtime, value: &DBig) -> Res<()> {
         if value.repr().exponent().unsigned_abs() > MAX_EXPONENT {
             return Err(out_of_range(rt));
         }
+        Ok(())
+    }
+
+    pub fn set(&self, rt: &Runtime, value: DBig) -> Res<()> {
+        Self::check_range(rt, &value)?;
         let (mut decimal, value) = (self.decimal.borrow_mut(), Decimal(value));
         rt.heap.note_external(value.byte_size().saturating_sub(decimal.byte_size()));
         *decimal = value;
@@ -145,111 +150,111 @@ impl BigNum {
         Ok(this.get().cmp(&other) as i64)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_integer(this: Ref<Self>, rt: &Runtime) -> Res<i64> {
         bigint::to_int(rt, &this.whole_part())
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_number(this: Ref<Self>, _: &Runtime) -> f64 {
         format!("{:e}", this.get()).parse().unwrap_or_default()
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_string(this: Ref<Self>, rt: &Runtime) -> Str {
         rt.str(&this.get().to_string())
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_repr(this: Ref<Self>, rt: &Runtime) -> Str {
         rt.str(&format!("{}N", this.get()))
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_bool(this: Ref<Self>, _: &Runtime) -> bool {
         !this.decimal.borrow().0.repr().significand().is_zero()
     }
 
     /// The key is a base, and the result the digits of the whole part in it.
-    #[vtable]
+    #[vtable(restartable)]
     fn get_keyed(this: Ref<Self>, rt: &Runtime, base: Value, want: Kind) -> Res<Value> {
         let base = base.to_int(rt)?;
         Value::Str(bigint::digits_in_base(rt, &this.whole_part(), base)?).convert(rt, want)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn set_keyed(this: Ref<Self>, rt: &Runtime, base: Value, digits: Value) -> Res<()> {
         let value = bigint::parse(rt, digits.to_str(rt)?, base.to_int(rt)?)?;
         this.set(rt, value.into())
     }
 
-    #[vtable]
-    #[vtable(name = "init_int")]
+    #[vtable(restartable)]
+    #[vtable(name = "init_int", restartable)]
     fn set_integer_native(this: Ref<Self>, rt: &Runtime, value: i64) -> Res<()> {
         Self::assign(this, rt, value.into())
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn set_number_native(this: Ref<Self>, rt: &Runtime, value: f64) -> Res<()> {
         Self::assign(this, rt, value.into())
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn set_string_native(this: Ref<Self>, rt: &Runtime, value: Str) -> Res<()> {
         Self::assign(this, rt, value.into())
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn set_pmc(this: Ref<Self>, rt: &Runtime, value: Pmc) -> Res<()> {
         Self::assign(this, rt, value.into())
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn arithmetic(this: Pmc, rt: &Runtime, op: BinaryOp, right: Value) -> Res<Pmc> {
         compute(rt, this, op, right, Form::New)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn i_arithmetic(this: Pmc, rt: &Runtime, op: BinaryOp, right: Value) -> Res<()> {
         compute(rt, this, op, right, Form::InPlace).map(drop)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn increment(this: Ref<Self>, rt: &Runtime) -> Res<()> {
         this.set(rt, this.get() + 1)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn decrement(this: Ref<Self>, rt: &Runtime) -> Res<()> {
         this.set(rt, this.get() - 1)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn i_neg(this: Ref<Self>, rt: &Runtime) -> Res<()> {
         this.set(rt, -this.get())
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn i_absolute(this: Ref<Self>, rt: &Runtime) -> Res<()> {
         this.set(rt, this.get().abs())
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn neg(this: Ref<Self>, rt: &Runtime) -> Res<Pmc> {
         Number::Decimal(-this.get()).boxed_like(rt, this.pmc())
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn absolute(this: Ref<Self>, rt: &Runtime) -> Res<Pmc> {
         Number::Decimal(this.get().abs()).boxed_like(rt, this.pmc())
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn cmp(this: Ref<Self>, rt: &Runtime, other: Pmc) -> Res<i64> {
         Self::order(this, rt, other, "cmp")
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn is_equal(this: Ref<Self>, rt: &Runtime, other: Pmc) -> Res<bool> {
         Ok(Self::order(this, rt, other, "is_equal")? == 0)
     }

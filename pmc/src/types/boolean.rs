@@ -18,62 +18,62 @@ impl Boolean {
         self.value.set(value.into());
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_bool(this: Ref<Self>, _: &Runtime) -> bool {
         this.get()
     }
 
-    #[vtable]
-    #[vtable(name = "hashvalue")]
+    #[vtable(restartable)]
+    #[vtable(name = "hashvalue", restartable)]
     fn get_integer(this: Ref<Self>, _: &Runtime) -> i64 {
         this.get().into()
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_number(this: Ref<Self>, _: &Runtime) -> f64 {
         this.get().into()
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_string(this: Ref<Self>, rt: &Runtime) -> Str {
         rt.intern(if this.get() { "1" } else { "0" })
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn set_bool(this: Ref<Self>, _: &Runtime, value: bool) {
         this.set(value);
     }
 
-    #[vtable]
-    #[vtable(name = "init_int")]
+    #[vtable(restartable)]
+    #[vtable(name = "init_int", restartable)]
     fn set_integer_native(this: Ref<Self>, _: &Runtime, value: i64) {
         this.set(value != 0);
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn set_number_native(this: Ref<Self>, _: &Runtime, value: f64) {
         this.set(value != 0.0);
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn set_string_native(this: Ref<Self>, _: &Runtime, value: Str) {
         this.set(value.is_true());
     }
 
-    #[vtable]
-    #[vtable(name = "init_pmc")]
+    #[vtable(restartable)]
+    #[vtable(name = "init_pmc", restartable)]
     fn set_pmc(this: Ref<Self>, rt: &Runtime, value: Pmc) -> Res<()> {
         let value = !value.is_null() && value.get_bool(rt)?;
         this.set(value);
         Ok(())
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn assign_pmc(this: Pmc, rt: &Runtime, value: Pmc) -> Res<()> {
         Scalar::take_type_and_value(this, rt, value)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn is_equal(this: Pmc, rt: &Runtime, other: Pmc) -> Res<bool> {
         Ok(this.get_bool(rt)? == other.get_bool(rt)?)
     }

@@ -9,31 +9,31 @@ pub struct ByteBuffer {
 
 #[pmc_impl]
 impl ByteBuffer {
-    #[vtable]
-    #[vtable(name = "init_int")]
+    #[vtable(restartable)]
+    #[vtable(name = "init_int", restartable)]
     fn set_integer_native(this: Ref<Self>, rt: &Runtime, size: i64) -> Res<()> {
         let size = usize::try_from(size)
             .map_err(|_| rt.error(ErrorKind::OutOfBounds, "illegal argument"))?;
         this.bytes.resize(rt, size)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn set_string_native(this: Ref<Self>, rt: &Runtime, text: Str) -> Res<()> {
         this.bytes.splice(rt, 0..usize::MAX, &text.to_bytes())
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn elements(this: Ref<Self>, _: &Runtime) -> i64 {
         this.bytes.len() as i64
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_keyed(this: Ref<Self>, rt: &Runtime, key: Value, want: Kind) -> Res<Value> {
         let index = key.to_int(rt)?;
         Value::Int(this.bytes.get(index as usize).unwrap_or(0).into()).convert(rt, want)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn set_keyed(this: Ref<Self>, rt: &Runtime, key: Value, value: Value) -> Res<()> {
         let (index, byte) = (key.to_int(rt)?, value.to_int(rt)? as u8);
         let Ok(index) = usize::try_from(index) else {
@@ -46,13 +46,13 @@ impl ByteBuffer {
         Ok(())
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn push(this: Ref<Self>, rt: &Runtime, value: Value) -> Res<()> {
         let byte = value.to_int(rt)? as u8;
         this.bytes.push(rt, byte)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_iter(this: Pmc, rt: &Runtime) -> Res<Pmc> {
         rt.class_of::<ArrayIterator>().instantiate(rt, Some(this.into()))
     }

@@ -43,13 +43,13 @@ impl Capture {
         Self::part(this, rt, Value::Int(0))
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_string(this: Pmc, rt: &Runtime) -> Str {
         rt.str(&format!("Capture[{:p}]", this.raw()))
     }
 
     /// Shares the parts of another Capture.
-    #[vtable]
+    #[vtable(restartable)]
     fn set_pmc(this: Ref<Self>, rt: &Runtime, other: Pmc) -> Res<()> {
         let (array, hash) = match other.cast::<Self>() {
             Some(other) => (Self::list(other, rt), Self::hash(other, rt)),
@@ -64,12 +64,12 @@ impl Capture {
         Ok(())
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn elements(this: Ref<Self>, rt: &Runtime) -> Res<i64> {
         Self::positional(this, rt)?.elements(rt)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_keyed(this: Ref<Self>, rt: &Runtime, key: Value, want: Kind) -> Res<Value> {
         match Self::part(this, rt, key)? {
             // A Capture with no elements has nothing at a negative index either.
@@ -80,22 +80,22 @@ impl Capture {
         }
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn set_keyed(this: Ref<Self>, rt: &Runtime, key: Value, value: Value) -> Res<()> {
         Self::part(this, rt, key)?.set_keyed(rt, key, value)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn exists_keyed(this: Ref<Self>, rt: &Runtime, key: Value) -> Res<bool> {
         Self::part(this, rt, key)?.exists_keyed(rt, key)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn defined_keyed(this: Ref<Self>, rt: &Runtime, key: Value) -> Res<bool> {
         Self::part(this, rt, key)?.defined_keyed(rt, key)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn delete_keyed(this: Ref<Self>, rt: &Runtime, key: Value) -> Res<()> {
         match Self::part(this, rt, key)? {
             part if matches!(key, Value::Int(_)) && part.elements(rt)? == 0 => Ok(()),
@@ -103,22 +103,22 @@ impl Capture {
         }
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn push(this: Ref<Self>, rt: &Runtime, value: Value) -> Res<()> {
         Self::positional(this, rt)?.push(rt, value)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn unshift(this: Ref<Self>, rt: &Runtime, value: Value) -> Res<()> {
         Self::positional(this, rt)?.unshift(rt, value)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn pop(this: Ref<Self>, rt: &Runtime, want: Kind) -> Res<Value> {
         Self::positional(this, rt)?.pop(rt, want)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn shift(this: Ref<Self>, rt: &Runtime, want: Kind) -> Res<Value> {
         Self::positional(this, rt)?.shift(rt, want)
     }

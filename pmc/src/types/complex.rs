@@ -88,7 +88,7 @@ macro_rules! complex_behaviour {
         #[pmc_impl]
         impl Complex {
             /// From another number, a string, or an array of the two parts.
-            #[vtable]
+            #[vtable(restartable)]
             fn init_pmc(this: Ref<Self>, rt: &Runtime, value: Pmc) -> Res<()> {
                 if value.is_null() || value.is::<super::Hash>() {
                     return crate::vtable::defaults::init_pmc(this.pmc(), rt, value);
@@ -106,17 +106,17 @@ macro_rules! complex_behaviour {
                 Ok(())
             }
 
-            #[vtable]
+            #[vtable(restartable)]
             fn get_integer(this: Ref<Self>, rt: &Runtime) -> Res<i64> {
                 Value::Num(this.get().norm()).to_int(rt)
             }
 
-            #[vtable]
+            #[vtable(restartable)]
             fn get_number(this: Ref<Self>, _: &Runtime) -> f64 {
                 this.get().norm()
             }
 
-            #[vtable]
+            #[vtable(restartable)]
             fn get_string(this: Ref<Self>, rt: &Runtime) -> Str {
                 let z = this.get();
                 if z.is_nan() {
@@ -125,80 +125,80 @@ macro_rules! complex_behaviour {
                 rt.str(&fish_printf::sprintf!("%g%+gi", z.re, z.im).replace("inf", "Inf"))
             }
 
-            #[vtable]
+            #[vtable(restartable)]
             fn get_bool(this: Ref<Self>, _: &Runtime) -> bool {
                 this.get() != Complex64::ZERO
             }
 
-            #[vtable]
+            #[vtable(restartable)]
             fn elements(_: Pmc, _: &Runtime) -> i64 {
                 2
             }
 
-            #[vtable]
+            #[vtable(restartable)]
             fn get_keyed(this: Ref<Self>, rt: &Runtime, key: Value, want: Kind) -> Res<Value> {
                 let part = if is_imaginary(rt, key)? { this.im.get() } else { this.re.get() };
                 Value::Num(part).convert(rt, want)
             }
 
-            #[vtable]
+            #[vtable(restartable)]
             fn set_keyed(this: Ref<Self>, rt: &Runtime, key: Value, value: Value) -> Res<()> {
                 let value = value.to_num(rt)?;
                 if is_imaginary(rt, key)? { this.im.set(value) } else { this.re.set(value) }
                 Ok(())
             }
 
-            #[vtable]
+            #[vtable(restartable)]
             fn set_integer_native(this: Ref<Self>, rt: &Runtime, value: i64) -> Res<()> {
                 Self::assign(this, rt, value.into())
             }
 
-            #[vtable]
+            #[vtable(restartable)]
             fn set_number_native(this: Ref<Self>, rt: &Runtime, value: f64) -> Res<()> {
                 Self::assign(this, rt, value.into())
             }
 
-            #[vtable]
+            #[vtable(restartable)]
             fn set_string_native(this: Ref<Self>, rt: &Runtime, value: Str) -> Res<()> {
                 Self::assign(this, rt, value.into())
             }
 
-            #[vtable]
+            #[vtable(restartable)]
             fn set_pmc(this: Ref<Self>, rt: &Runtime, value: Pmc) -> Res<()> {
                 Self::assign(this, rt, value.into())
             }
 
-            #[vtable]
+            #[vtable(restartable)]
             fn is_equal(this: Ref<Self>, rt: &Runtime, other: Pmc) -> Res<bool> {
                 Ok(complex_of(rt, other.into())? == this.get())
             }
 
-            #[vtable]
+            #[vtable(restartable)]
             fn arithmetic(this: Pmc, rt: &Runtime, op: BinaryOp, right: Value) -> Res<Pmc> {
                 compute(rt, this, op, right, Form::New)
             }
 
-            #[vtable]
+            #[vtable(restartable)]
             fn i_arithmetic(this: Pmc, rt: &Runtime, op: BinaryOp, right: Value) -> Res<()> {
                 compute(rt, this, op, right, Form::InPlace).map(drop)
             }
 
-            #[vtable]
+            #[vtable(restartable)]
             fn neg(this: Ref<Self>, rt: &Runtime) -> Res<Pmc> {
                 Self::result(this, rt, -this.get())
             }
 
-            #[vtable]
+            #[vtable(restartable)]
             fn i_neg(this: Ref<Self>, _: &Runtime) {
                 this.set(-this.get());
             }
 
-            #[vtable]
+            #[vtable(restartable)]
             fn absolute(this: Ref<Self>, rt: &Runtime) -> Res<Pmc> {
                 Value::Num(this.get().norm()).to_pmc(rt)
             }
 
-            #[vtable]
+            #[vtable(restartable)]
             fn i_absolute(this: Ref<Self>, rt: &Runtime) -> Res<()> {
                 let size = this.get().norm();
                 this.pmc().turn_into::<Float>(rt).map(|float| float.fv.set(size))

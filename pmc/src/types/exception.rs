@@ -28,24 +28,24 @@ pub struct Exception {
 
 #[pmc_impl]
 impl Exception {
-    #[vtable]
+    #[vtable(restartable)]
     fn init(this: Ref<Self>, _: &Runtime) {
         this.severity.set(Severity::Error as i64);
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_string(this: Ref<Self>, rt: &Runtime) -> Str {
         if this.message.get().is_null() { rt.empty_str() } else { this.message.get() }
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn init_int(this: Ref<Self>, rt: &Runtime, kind: i64) {
         Self::init(this, rt);
         this.kind.set(kind);
     }
 
     /// A Hash sets attributes, and anything else is the message.
-    #[vtable]
+    #[vtable(restartable)]
     fn init_pmc(this: Ref<Self>, rt: &Runtime, initializer: Pmc) -> Res<()> {
         Self::init(this, rt);
         match initializer.cast::<Hash>() {
@@ -54,33 +54,33 @@ impl Exception {
         }
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_bool(_: Pmc, _: &Runtime) -> bool {
         true
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_integer(this: Ref<Self>, _: &Runtime) -> i64 {
         this.id.get()
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn set_integer_native(this: Ref<Self>, _: &Runtime, id: i64) {
         this.id.set(id);
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn set_number_native(this: Ref<Self>, _: &Runtime, birthtime: f64) {
         this.birthtime.set(birthtime);
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn set_string_native(this: Ref<Self>, _: &Runtime, message: Str) {
         this.message.set(message);
     }
 
     /// A key is an attribute's name.
-    #[vtable]
+    #[vtable(restartable)]
     fn get_keyed(this: Ref<Self>, rt: &Runtime, key: Value, want: Kind) -> Res<Value> {
         let name = attribute_for(this.pmc(), rt, key, want)?;
         match this.pmc().get_attribute(rt, None, name, want)? {
@@ -89,12 +89,12 @@ impl Exception {
         }
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn set_keyed(this: Pmc, rt: &Runtime, key: Value, value: Value) -> Res<()> {
         this.set_attribute(rt, None, attribute_for(this, rt, key, value.kind())?, value)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn is_equal(this: Ref<Self>, rt: &Runtime, other: Pmc) -> Res<bool> {
         let Some(other) = other.cast::<Exception>() else { return Ok(false) };
         let summary = |of: Ref<Self>| {

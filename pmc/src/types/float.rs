@@ -20,92 +20,92 @@ macro_rules! float_behaviour {
     ($($(#[doc = $doc:literal])* $function:ident($x:ident) = $formula:expr;)*) => {
         #[pmc_impl]
         impl Float {
-            #[vtable]
+            #[vtable(restartable)]
             fn get_integer(this: Ref<Self>, rt: &Runtime) -> Res<i64> {
                 Value::from(this.fv.get()).to_int(rt)
             }
 
-            #[vtable]
+            #[vtable(restartable)]
             fn get_number(this: Ref<Self>, _: &Runtime) -> f64 {
                 this.fv.get()
             }
 
-            #[vtable]
-            #[vtable(name = "get_repr")]
+            #[vtable(restartable)]
+            #[vtable(name = "get_repr", restartable)]
             fn get_string(this: Ref<Self>, rt: &Runtime) -> Res<Str> {
                 Value::from(this.fv.get()).to_str(rt)
             }
 
-            #[vtable]
+            #[vtable(restartable)]
             fn get_bool(this: Ref<Self>, _: &Runtime) -> bool {
                 this.fv.get() != 0.0
             }
 
             /// Adding zero makes the two zeros, which are equal, hash alike.
-            #[vtable]
+            #[vtable(restartable)]
             fn hashvalue(this: Ref<Self>, _: &Runtime) -> i64 {
                 (this.fv.get() + 0.0).to_bits() as i64
             }
 
-            #[vtable]
-            #[vtable(name = "init_int")]
+            #[vtable(restartable)]
+            #[vtable(name = "init_int", restartable)]
             fn set_integer_native(this: Pmc, rt: &Runtime, value: i64) -> Res<()> {
                 become_integer(this, rt, value)
             }
 
-            #[vtable]
+            #[vtable(restartable)]
             fn set_number_native(this: Ref<Self>, _: &Runtime, value: f64) {
                 this.fv.set(value);
             }
 
-            #[vtable]
+            #[vtable(restartable)]
             fn set_string_native(this: Pmc, rt: &Runtime, value: Str) -> Res<()> {
                 become_string(this, rt, value)
             }
 
-            #[vtable]
+            #[vtable(restartable)]
             fn set_bool(this: Pmc, rt: &Runtime, value: bool) -> Res<()> {
                 become_boolean(this, rt, value)
             }
 
-            #[vtable]
+            #[vtable(restartable)]
             fn set_pmc(this: Ref<Self>, rt: &Runtime, value: Pmc) -> Res<()> {
                 let value = value.get_number(rt)?;
                 this.fv.set(value);
                 Ok(())
             }
 
-            #[vtable]
+            #[vtable(restartable)]
             fn is_equal(this: Pmc, rt: &Runtime, other: Pmc) -> Res<bool> {
                 Ok(this.get_number(rt)? == other.get_number(rt)?)
             }
 
-            #[vtable]
+            #[vtable(restartable)]
             fn increment(this: Ref<Self>, _: &Runtime) {
                 this.fv.update(|value| value + 1.0);
             }
 
-            #[vtable]
+            #[vtable(restartable)]
             fn decrement(this: Ref<Self>, _: &Runtime) {
                 this.fv.update(|value| value - 1.0);
             }
 
-            #[vtable]
+            #[vtable(restartable)]
             fn i_neg(this: Ref<Self>, _: &Runtime) {
                 this.fv.update(|value| -value);
             }
 
-            #[vtable]
+            #[vtable(restartable)]
             fn i_absolute(this: Ref<Self>, _: &Runtime) {
                 this.fv.update(f64::abs);
             }
 
-            #[vtable]
+            #[vtable(restartable)]
             fn neg(this: Ref<Self>, rt: &Runtime) -> Res<Pmc> {
                 Self::result(this, rt, -this.fv.get())
             }
 
-            #[vtable]
+            #[vtable(restartable)]
             fn absolute(this: Ref<Self>, rt: &Runtime) -> Res<Pmc> {
                 Self::result(this, rt, this.fv.get().abs())
             }

@@ -12,57 +12,57 @@ pub struct Integer {
 
 #[pmc_impl]
 impl Integer {
-    #[vtable]
-    #[vtable(name = "hashvalue")]
+    #[vtable(restartable)]
+    #[vtable(name = "hashvalue", restartable)]
     fn get_integer(this: Ref<Self>, _: &Runtime) -> i64 {
         this.iv.get()
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_number(this: Ref<Self>, _: &Runtime) -> f64 {
         this.iv.get() as f64
     }
 
-    #[vtable]
-    #[vtable(name = "get_repr")]
+    #[vtable(restartable)]
+    #[vtable(name = "get_repr", restartable)]
     fn get_string(this: Ref<Self>, rt: &Runtime) -> Res<Str> {
         Value::from(this.iv.get()).to_str(rt)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_bool(this: Ref<Self>, _: &Runtime) -> bool {
         this.iv.get() != 0
     }
 
-    #[vtable]
-    #[vtable(name = "init_int")]
+    #[vtable(restartable)]
+    #[vtable(name = "init_int", restartable)]
     fn set_integer_native(this: Ref<Self>, _: &Runtime, value: i64) {
         this.iv.set(value);
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn set_number_native(this: Pmc, rt: &Runtime, value: f64) -> Res<()> {
         become_float(this, rt, value)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn set_string_native(this: Pmc, rt: &Runtime, value: Str) -> Res<()> {
         become_string(this, rt, value)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn set_bool(this: Pmc, rt: &Runtime, value: bool) -> Res<()> {
         become_boolean(this, rt, value)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn set_pmc(this: Ref<Self>, rt: &Runtime, value: Pmc) -> Res<()> {
         let value = value.get_integer(rt)?;
         this.iv.set(value);
         Ok(())
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn init_pmc(this: Ref<Self>, rt: &Runtime, value: Pmc) -> Res<()> {
         if value.is_null() || value.is::<super::Hash>() {
             return crate::vtable::defaults::init_pmc(this.pmc(), rt, value);
@@ -70,7 +70,7 @@ impl Integer {
         Self::set_pmc(this, rt, value)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn is_equal(this: Pmc, rt: &Runtime, other: Pmc) -> Res<bool> {
         if other.is::<BigInt>() {
             Ok(BigInt::order(rt, this, other)? == Some(0))
@@ -81,7 +81,7 @@ impl Integer {
         }
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn cmp(this: Pmc, rt: &Runtime, other: Pmc) -> Res<i64> {
         if other.is::<BigInt>() {
             Ok(BigInt::order(rt, this, other)?.unwrap_or_default())
@@ -93,7 +93,7 @@ impl Integer {
     }
 
     /// Two Integers compare exactly, even beyond the 53 bits of a float.
-    #[vtable]
+    #[vtable(restartable)]
     fn cmp_num(this: Pmc, rt: &Runtime, other: Pmc) -> Res<i64> {
         match order(this.get_number(rt)?, other.get_number(rt)?) {
             0 if other.is::<Integer>() || other.is::<BigInt>() => Self::cmp(this, rt, other),
@@ -109,32 +109,32 @@ impl Integer {
         Number::exact(rt, value)?.store(rt, this.pmc())
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn increment(this: Ref<Self>, rt: &Runtime) -> Res<()> {
         Self::replace(this, rt, this.wide() + 1)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn decrement(this: Ref<Self>, rt: &Runtime) -> Res<()> {
         Self::replace(this, rt, this.wide() - 1)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn i_neg(this: Ref<Self>, rt: &Runtime) -> Res<()> {
         Self::replace(this, rt, -this.wide())
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn i_absolute(this: Ref<Self>, rt: &Runtime) -> Res<()> {
         Self::replace(this, rt, this.wide().abs())
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn neg(this: Ref<Self>, rt: &Runtime) -> Res<Pmc> {
         Number::exact(rt, -this.wide())?.boxed_like(rt, this.pmc())
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn absolute(this: Ref<Self>, rt: &Runtime) -> Res<Pmc> {
         Number::exact(rt, this.wide().abs())?.boxed_like(rt, this.pmc())
     }

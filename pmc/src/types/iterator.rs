@@ -27,34 +27,34 @@ impl Iterator {
         }
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn init(this: Pmc, rt: &Runtime) -> Res<()> {
         Self::refuse_creation(this, rt, "Iterator init without aggregate")
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn init_pmc(this: Pmc, rt: &Runtime, _aggregate: Pmc) -> Res<()> {
         Self::refuse_creation(this, rt, "Direct creation of Iterator")
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_iter(this: Pmc, _: &Runtime) -> Pmc {
         this
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_keyed(this: Pmc, rt: &Runtime, key: Value, want: Kind) -> Res<Value> {
         rt.check_stack()?;
         this.get_pmc(rt)?.get_keyed(rt, key, want)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn exists_keyed(this: Pmc, rt: &Runtime, key: Value) -> Res<bool> {
         rt.check_stack()?;
         this.get_pmc(rt)?.exists_keyed(rt, key)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn defined_keyed(this: Pmc, rt: &Runtime, key: Value) -> Res<bool> {
         rt.check_stack()?;
         this.get_pmc(rt)?.defined_keyed(rt, key)

@@ -84,32 +84,32 @@ impl Key {
         part.convert(rt, want)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn init(this: Ref<Self>, rt: &Runtime) {
         this.set_part(rt.empty_str().into());
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_integer(this: Ref<Self>, rt: &Runtime) -> Res<i64> {
         Self::part_as(this, rt, Kind::Int)?.to_int(rt)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_number(this: Ref<Self>, rt: &Runtime) -> Res<f64> {
         Self::part_as(this, rt, Kind::Num)?.to_num(rt)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_string(this: Ref<Self>, rt: &Runtime) -> Res<Str> {
         Self::part_as(this, rt, Kind::Str)?.to_str(rt)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_pmc(this: Ref<Self>, rt: &Runtime) -> Res<Pmc> {
         Self::part_as(this, rt, Kind::Pmc)?.to_pmc(rt)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_repr(this: Ref<Self>, rt: &Runtime) -> Res<Str> {
         let parts = Self::chain(this).map(|key| {
             let (text, quote) = (Self::get_string(key, rt)?, rt.str("'"));
@@ -121,23 +121,23 @@ impl Key {
         nested::describe(rt, parts, ["[ ", " ; ", " ]"])
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn set_integer_native(this: Ref<Self>, _: &Runtime, part: i64) {
         this.set_part(part.into());
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn set_string_native(this: Ref<Self>, _: &Runtime, part: Str) {
         this.set_part(part.into());
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn elements(this: Ref<Self>, _: &Runtime) -> i64 {
         Self::chain(this).count() as i64
     }
 
     /// A part by its position. As a PMC it is the Key from there on.
-    #[vtable]
+    #[vtable(restartable)]
     fn get_keyed(this: Ref<Self>, rt: &Runtime, index: Value, want: Kind) -> Res<Value> {
         let index = usize::try_from(index.to_int(rt)?).ok();
         let key = index.and_then(|index| Self::chain(this).nth(index));
@@ -145,7 +145,7 @@ impl Key {
     }
 
     /// Links another Key after the last part.
-    #[vtable]
+    #[vtable(restartable)]
     fn push(this: Ref<Self>, rt: &Runtime, other: Value) -> Res<()> {
         let refuse = |message| Err(rt.error(ErrorKind::InvalidOperation, message));
         let Some(other) = other.to_pmc(rt)?.cast::<Key>() else {
@@ -160,7 +160,7 @@ impl Key {
     }
 
     /// Gives the rest of the key, or null, and changes nothing.
-    #[vtable]
+    #[vtable(restartable)]
     fn shift(this: Ref<Self>, rt: &Runtime, want: Kind) -> Res<Value> {
         let rest = this.next.get();
         Value::Pmc(rest).convert(rt, want)

@@ -249,7 +249,7 @@ impl MultiSub {
         rt.call_with(Self::select(this, rt, args.positional)?, args)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_string(this: Ref<Self>, rt: &Runtime) -> Res<Str> {
         rt.check_stack()?;
         this.items.get(0).map_or(Ok(rt.empty_str()), |first| first.get_string(rt))

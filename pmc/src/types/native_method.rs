@@ -40,13 +40,13 @@ impl NativeMethod {
         }
     }
 
-    #[vtable]
-    #[vtable(name = "defined")]
+    #[vtable(restartable)]
+    #[vtable(name = "defined", restartable)]
     fn get_bool(this: Ref<Self>, _: &Runtime) -> bool {
         !matches!(*this.body.borrow(), Body::Missing)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_string(this: Ref<Self>, _: &Runtime) -> Str {
         this.name.get()
     }

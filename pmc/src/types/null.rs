@@ -7,6 +7,6 @@ pub struct Null {}
 #[pmc_impl]
 impl Null {
     /// Having an `init` keeps it off the quick path of `new`.
-    #[vtable]
+    #[vtable(restartable)]
     fn init(_: Pmc, _: &Runtime) {}
 }

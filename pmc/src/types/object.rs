@@ -6,7 +6,7 @@ pub struct Object {}
 
 #[pmc_impl]
 impl Object {
-    #[vtable]
+    #[vtable(restartable)]
     fn init(this: Pmc, rt: &Runtime) -> Res<()> {
         if this.class() == Some(*rt.core().object) {
             return Err(rt.error(ErrorKind::InvalidOperation, "Object must be created by a class"));
@@ -14,7 +14,7 @@ impl Object {
         Ok(())
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn init_pmc(this: Pmc, rt: &Runtime, initializer: Pmc) -> Res<()> {
         Self::init(this, rt)?;
         crate::vtable::defaults::init_pmc(this, rt, initializer)

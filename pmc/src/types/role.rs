@@ -36,7 +36,7 @@ impl Role {
         namespace.attach_role(rt, this);
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn init(this: Ref<Self>, rt: &Runtime) {
         this.name.set(rt.empty_str());
     }
@@ -53,17 +53,17 @@ impl Role {
         this.pmc().add_described_members(rt, hash)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_string(this: Ref<Self>, _: &Runtime) -> Str {
         this.name.get()
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn inspect(this: Pmc, rt: &Runtime) -> Res<Pmc> {
         this.inspect_all(rt, &["name", "namespace", "attributes", "methods", "roles"])
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn inspect_str(this: Ref<Self>, rt: &Runtime, what: Str) -> Res<Pmc> {
         match what.to_string().as_str() {
             "name" => Value::Str(this.name.get()).to_pmc(rt),
@@ -180,14 +180,14 @@ impl Role {
     }
 
     /// Tells whether it is, or has, the role of this name.
-    #[vtable]
+    #[vtable(restartable)]
     #[method]
     fn does(this: Ref<Self>, _: &Runtime, name: Str) -> bool {
         let is_it = |role: Ref<Role>| role.name.get() == name;
         is_it(this) || this.roles.borrow().iter().filter_map(|role| role.cast()).any(is_it)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn does_pmc(this: Ref<Self>, _: &Runtime, role: Pmc) -> bool {
         this.pmc() == role || this.roles.borrow().contains(&role)
     }

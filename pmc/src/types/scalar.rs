@@ -8,7 +8,7 @@ pub struct Scalar {}
 
 #[pmc_impl]
 impl Scalar {
-    #[vtable]
+    #[vtable(restartable)]
     fn arithmetic(this: Pmc, rt: &Runtime, op: BinaryOp, right: Value) -> Res<Pmc> {
         compute(rt, this, op, right, Form::New)
     }
@@ -49,32 +49,32 @@ impl Scalar {
         this.arithmetic(rt, BinaryOp::Modulus, right.into())
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn i_arithmetic(this: Pmc, rt: &Runtime, op: BinaryOp, right: Value) -> Res<()> {
         compute(rt, this, op, right, Form::InPlace).map(drop)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn neg(this: Pmc, rt: &Runtime) -> Res<Pmc> {
         Number::Int(this.get_integer(rt)?.wrapping_neg()).boxed_like(rt, this)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn i_neg(this: Pmc, rt: &Runtime) -> Res<()> {
         this.set_integer_native(rt, this.get_integer(rt)?.wrapping_neg())
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn cmp(this: Pmc, rt: &Runtime, other: Pmc) -> Res<i64> {
         Ok(order(this.get_number(rt)?, other.get_number(rt)?))
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     pub(super) fn concatenate(this: Pmc, rt: &Runtime, right: Value) -> Res<Pmc> {
         Ok(rt.new_string(Self::joined(this, rt, right)?))
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     pub(super) fn i_concatenate(this: Pmc, rt: &Runtime, right: Value) -> Res<()> {
         this.set_string_native(rt, Self::joined(this, rt, right)?)
     }
@@ -83,23 +83,23 @@ impl Scalar {
         this.get_string(rt)?.concat(rt, right.to_str(rt)?)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn repeat(this: Pmc, rt: &Runtime, count: Value) -> Res<Pmc> {
         Ok(rt.new_string(this.get_string(rt)?.repeat(rt, count.to_int(rt)?)?))
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn i_repeat(this: Pmc, rt: &Runtime, count: Value) -> Res<()> {
         this.set_string_native(rt, this.get_string(rt)?.repeat(rt, count.to_int(rt)?)?)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn substr(this: Pmc, rt: &Runtime, offset: i64, length: i64) -> Res<Str> {
         this.get_string(rt)?.substr(rt, offset, length)
     }
 
     /// Takes the value of an Integer, Float or String, and the type too of anything else.
-    #[vtable]
+    #[vtable(restartable)]
     fn assign_pmc(this: Pmc, rt: &Runtime, value: Pmc) -> Res<()> {
         if value.is::<Integer>() {
             this.set_integer_native(rt, value.get_integer(rt)?)
@@ -121,6 +121,7 @@ impl Scalar {
             Some(native)
                 if is_subclassed && native.provides.ends_with("scalar") && !value.is::<Undef>() =>
             {
+                rt.become_irrevocable()?;
                 this.change_scalar(rt, class)?;
                 this.set_pmc(rt, value)
             }

@@ -19,28 +19,28 @@ fn index_of(rt: &Runtime, key: Value) -> Res<i64> {
 
 #[pmc_impl]
 impl StringPmc {
-    #[vtable]
+    #[vtable(restartable)]
     fn get_integer(this: Ref<Self>, rt: &Runtime) -> Res<i64> {
         Value::from(this.str_val.get()).to_int(rt)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_number(this: Ref<Self>, rt: &Runtime) -> Res<f64> {
         Value::from(this.str_val.get()).to_num(rt)
     }
 
-    #[vtable]
-    #[vtable(name = "get_repr")]
+    #[vtable(restartable)]
+    #[vtable(name = "get_repr", restartable)]
     fn get_string(this: Ref<Self>, _: &Runtime) -> Str {
         this.str_val.get()
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_bool(this: Ref<Self>, _: &Runtime) -> bool {
         this.str_val.get().is_true()
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn hashvalue(this: Ref<Self>, _: &Runtime) -> i64 {
         this.str_val.get().hash_code().into()
     }
@@ -49,53 +49,53 @@ impl StringPmc {
         value.to_str(rt).map(|text| this.str_val.set(text))
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn set_integer_native(this: Ref<Self>, rt: &Runtime, value: i64) -> Res<()> {
         Self::assign(this, rt, value.into())
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn set_number_native(this: Ref<Self>, rt: &Runtime, value: f64) -> Res<()> {
         Self::assign(this, rt, value.into())
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn set_string_native(this: Ref<Self>, _: &Runtime, value: Str) {
         this.str_val.set(value);
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn set_bool(this: Ref<Self>, rt: &Runtime, value: bool) -> Res<()> {
         Self::assign(this, rt, value.into())
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn set_pmc(this: Ref<Self>, rt: &Runtime, value: Pmc) -> Res<()> {
         Self::assign(this, rt, value.into())
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn is_equal(this: Pmc, rt: &Runtime, other: Pmc) -> Res<bool> {
         crate::vtable::defaults::is_equal_string(this, rt, other)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn cmp(this: Pmc, rt: &Runtime, other: Pmc) -> Res<i64> {
         crate::vtable::defaults::cmp_string(this, rt, other)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn elements(this: Ref<Self>, _: &Runtime) -> i64 {
         this.str_val.get().len() as i64
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_iter(this: Pmc, rt: &Runtime) -> Res<Pmc> {
         super::StringIterator::over(rt, this)
     }
 
     /// A character, or as an int its code.
-    #[vtable]
+    #[vtable(restartable)]
     fn get_keyed(this: Ref<Self>, rt: &Runtime, key: Value, want: Kind) -> Res<Value> {
         let index = index_of(rt, key)?;
         match want {
@@ -105,7 +105,7 @@ impl StringPmc {
     }
 
     /// Overwrites as many characters as the value has. An int is a character's code.
-    #[vtable]
+    #[vtable(restartable)]
     fn set_keyed(this: Ref<Self>, rt: &Runtime, key: Value, value: Value) -> Res<()> {
         let index = index_of(rt, key)?;
         let new = match value {
@@ -117,7 +117,7 @@ impl StringPmc {
         Ok(())
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn exists_keyed(this: Ref<Self>, rt: &Runtime, key: Value) -> Res<bool> {
         let index = index_of(rt, key)?;
         let length = this.str_val.get().len() as i64;

@@ -19,32 +19,32 @@ impl StringBuilder {
         Ok(())
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn init_int(_: Pmc, _: &Runtime, _capacity: i64) {}
 
-    #[vtable]
+    #[vtable(restartable)]
     fn init_pmc(this: Ref<Self>, rt: &Runtime, parts: Pmc) -> Res<()> {
         Self::append(this, rt, rt.empty_str().join(rt, parts)?)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_string(this: Ref<Self>, rt: &Runtime) -> Str {
         let text = this.buffer.get();
         if text.is_null() { rt.empty_str() } else { text }
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_integer(this: Ref<Self>, _: &Runtime) -> i64 {
         INITIAL_CAPACITY.max(this.buffer.get().len() as i64)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn set_string_native(this: Ref<Self>, _: &Runtime, text: Str) {
         this.buffer.set(text);
     }
 
-    #[vtable]
-    #[vtable(name = "assign_pmc")]
+    #[vtable(restartable)]
+    #[vtable(name = "assign_pmc", restartable)]
     fn set_pmc(this: Ref<Self>, rt: &Runtime, other: Pmc) -> Res<()> {
         let text = other.get_string(rt)?;
         this.buffer.set(text);
@@ -52,14 +52,14 @@ impl StringBuilder {
     }
 
     /// An int is a code point.
-    #[vtable]
-    #[vtable(name = "i_concatenate")]
+    #[vtable(restartable)]
+    #[vtable(name = "i_concatenate", restartable)]
     fn push(this: Ref<Self>, rt: &Runtime, value: Value) -> Res<()> {
         let text = if let Value::Int(code) = value { rt.chr(code) } else { value.to_str(rt) };
         Self::append(this, rt, text?)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn substr(this: Ref<Self>, rt: &Runtime, offset: i64, length: i64) -> Res<Str> {
         Self::get_string(this, rt).substr(rt, offset, length)
     }

@@ -30,7 +30,7 @@ impl StringIterator {
         }
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn init_pmc(this: Ref<Self>, rt: &Runtime, string: Pmc) -> Res<()> {
         let text = string.get_string(rt)?;
         this.source.set(string);
@@ -38,25 +38,25 @@ impl StringIterator {
         Ok(())
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_pmc(this: Ref<Self>, _: &Runtime) -> Pmc {
         this.source.get()
     }
 
-    #[vtable]
-    #[vtable(name = "get_integer")]
+    #[vtable(restartable)]
+    #[vtable(name = "get_integer", restartable)]
     fn elements(this: Ref<Self>, _: &Runtime) -> i64 {
         let len = this.str_val.get().len() as i64;
         let passed = this.pos.get().clamp(0, len);
         if this.reverse.get() == 0 { len - passed } else { passed }
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_bool(this: Ref<Self>, rt: &Runtime) -> bool {
         Self::elements(this, rt) > 0
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn set_integer_native(this: Ref<Self>, rt: &Runtime, direction: i64) -> Res<()> {
         this.pos.set(match direction {
             Iterator::FROM_START => 0,
@@ -71,14 +71,14 @@ impl StringIterator {
         Ok(())
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn shift(this: Ref<Self>, rt: &Runtime, want: Kind) -> Res<Value> {
         let character = Self::character(this, rt, 0, want)?;
         this.pos.set(this.pos.get().saturating_add(1));
         Ok(character)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn pop(this: Ref<Self>, rt: &Runtime, want: Kind) -> Res<Value> {
         if this.reverse.get() == 0 {
             return Err(Iterator::exhausted(rt));
@@ -88,7 +88,7 @@ impl StringIterator {
         Ok(character)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_keyed(this: Ref<Self>, rt: &Runtime, offset: Value, want: Kind) -> Res<Value> {
         Self::character(this, rt, offset.to_int(rt)?, want)
     }

@@ -1,4 +1,4 @@
-//! What an entry does for a class that does not define it.
+//! What an entry does for a class that does not define it. All of them are restartable.
 
 use crate::class::relation::{ANCESTOR, CLASS_ALIAS, INSTANCE_ALIAS, PROVIDED};
 use crate::types::{Hash, Key, Undef};
@@ -34,6 +34,7 @@ pub fn add_attribute(_: Pmc, rt: &Runtime, _: Str, _: Pmc) -> Res<()> {
 }
 
 pub fn morph(this: Pmc, rt: &Runtime, target: Pmc) -> Res<()> {
+    rt.become_irrevocable()?;
     let target = rt.require_class(target.into())?;
     if this.class() != Some(target) {
         this.become_blank(rt, target)?;
@@ -160,6 +161,7 @@ pub fn hashvalue(this: Pmc, _: &Runtime) -> Res<i64> {
 
 pub fn assign_pmc(this: Pmc, rt: &Runtime, value: Pmc) -> Res<()> {
     if value.is::<Undef>() {
+        rt.become_irrevocable()?;
         this.become_blank(rt, *rt.core().undef)
     } else {
         this.set_pmc(rt, value)

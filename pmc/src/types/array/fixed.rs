@@ -11,12 +11,12 @@ pub struct FixedArray<E: ArrayElement> {
 
 #[pmc_impl]
 impl<E: ArrayElement> FixedArray<E> {
-    #[vtable]
+    #[vtable(restartable)]
     fn init_int(this: Ref<Self>, rt: &Runtime, size: i64) -> Res<()> {
         this.items.resize(rt, size_from(rt, size)?)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn set_integer_native(this: Ref<Self>, rt: &Runtime, size: i64) -> Res<()> {
         match this.items.len() {
             0 => Self::init_int(this, rt, size),
@@ -25,24 +25,24 @@ impl<E: ArrayElement> FixedArray<E> {
         }
     }
 
-    #[vtable]
-    #[vtable(name = "get_integer")]
+    #[vtable(restartable)]
+    #[vtable(name = "get_integer", restartable)]
     fn elements(this: Ref<Self>, _: &Runtime) -> i64 {
         this.items.len() as i64
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_number(this: Ref<Self>, _: &Runtime) -> f64 {
         this.items.len() as f64
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_bool(this: Ref<Self>, _: &Runtime) -> bool {
         !this.items.is_empty()
     }
 
     /// An array of PMCs gives its size, and the others their elements.
-    #[vtable]
+    #[vtable(restartable)]
     fn get_string(this: Ref<Self>, rt: &Runtime) -> Res<Str> {
         match E::KIND {
             Kind::Pmc => Value::Int(this.items.len() as i64).to_str(rt),
@@ -50,7 +50,7 @@ impl<E: ArrayElement> FixedArray<E> {
         }
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_repr(this: Ref<Self>, rt: &Runtime) -> Res<Str> {
         let punctuation = if E::KIND == Kind::Pmc { ["(", ", ", ")"] } else { E::PUNCTUATION };
         Self::describe(this, rt, punctuation)
@@ -61,7 +61,7 @@ impl<E: ArrayElement> FixedArray<E> {
         nested::describe(rt, parts, punctuation)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn is_equal(this: Ref<Self>, rt: &Runtime, other: Pmc) -> Res<bool> {
         let Some(other) = other.cast::<Self>() else { return Ok(false) };
         let resizes = |array: Ref<Self>| array.pmc().is::<ResizableArray<E>>();
@@ -76,7 +76,7 @@ impl<E: ArrayElement> FixedArray<E> {
         Ok(true)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_iter(this: Pmc, rt: &Runtime) -> Res<Pmc> {
         ArrayIterator::over(rt, this)
     }
@@ -91,13 +91,13 @@ impl<E: ArrayElement> FixedArray<E> {
             .ok_or_else(|| out_of_bounds(rt))
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_keyed(this: Ref<Self>, rt: &Runtime, key: Value, want: Kind) -> Res<Value> {
         let (_, item, rest) = Self::locate(this, rt, key)?;
         item.read(rt, rest, want)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn set_keyed(this: Ref<Self>, rt: &Runtime, key: Value, value: Value) -> Res<()> {
         let (at, item, rest) = Self::locate(this, rt, key)?;
         if let (Value::Pmc(inner), false) = (item.into(), rest.is_null()) {
@@ -108,20 +108,20 @@ impl<E: ArrayElement> FixedArray<E> {
         Ok(())
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn exists_keyed(this: Ref<Self>, rt: &Runtime, key: Value) -> Res<bool> {
         let (_, item, rest) = Self::locate(this, rt, key)?;
         nested::item_exists(rt, item.into(), rest)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn defined_keyed(this: Ref<Self>, rt: &Runtime, key: Value) -> Res<bool> {
         let (_, item, rest) = Self::locate(this, rt, key)?;
         nested::item_defined(rt, item.into(), rest)
     }
 
     /// The size cannot change, so this stores `value` itself `count` times.
-    #[vtable]
+    #[vtable(restartable)]
     fn splice(this: Ref<Self>, rt: &Runtime, value: Pmc, offset: i64, count: i64) -> Res<()> {
         let (count, item) = (size_from(rt, count)?, E::store(rt, value.into())?);
         let len = this.items.len();

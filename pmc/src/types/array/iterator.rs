@@ -30,18 +30,18 @@ impl ArrayIterator {
         }
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn init(this: Pmc, rt: &Runtime) -> Res<()> {
         Iterator::refuse_creation(this, rt, "ArrayIterator init without aggregate")
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn init_pmc(this: Ref<Self>, rt: &Runtime, array: Pmc) -> Res<()> {
         this.array.set(array);
         Self::set_integer_native(this, rt, Iterator::FROM_START)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn set_integer_native(this: Ref<Self>, rt: &Runtime, direction: i64) -> Res<()> {
         let reverse = direction == Iterator::FROM_END;
         if !reverse && direction != Iterator::FROM_START {
@@ -55,18 +55,18 @@ impl ArrayIterator {
         Ok(())
     }
 
-    #[vtable]
-    #[vtable(name = "get_integer")]
+    #[vtable(restartable)]
+    #[vtable(name = "get_integer", restartable)]
     fn elements(this: Ref<Self>, _: &Runtime) -> i64 {
         this.remaining()
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_bool(this: Ref<Self>, _: &Runtime) -> bool {
         this.remaining() > 0
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_pmc(this: Ref<Self>, _: &Runtime) -> Pmc {
         this.array.get()
     }
@@ -82,18 +82,19 @@ impl ArrayIterator {
         this.position.set(to);
         let index = from.min(to);
         let plain = array.exactly(rt.core().array);
-        match plain.and_then(|plain| plain.items.get(index as usize)?.non_null()) {
+        let element = match plain.and_then(|plain| plain.items.get(index as usize)?.non_null()) {
             Some(item) => Value::Pmc(item).convert(rt, want),
             None => rt.check_stack().and_then(|()| array.get_keyed(rt, index.into(), want)),
-        }
+        };
+        rt.undo_on_failure(element, || this.position.set(from))
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn shift(this: Ref<Self>, rt: &Runtime, want: Kind) -> Res<Value> {
         Self::advance(this, rt, 1, want)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn pop(this: Ref<Self>, rt: &Runtime, want: Kind) -> Res<Value> {
         Self::advance(this, rt, -1, want)
     }
@@ -105,19 +106,19 @@ impl ArrayIterator {
         Ok((this.array.get(), this.position.get().saturating_add(offset).into()))
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_keyed(this: Ref<Self>, rt: &Runtime, key: Value, want: Kind) -> Res<Value> {
         let (array, key) = Self::translate(this, rt, key)?;
         array.get_keyed(rt, key, want)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn exists_keyed(this: Ref<Self>, rt: &Runtime, key: Value) -> Res<bool> {
         let (array, key) = Self::translate(this, rt, key)?;
         array.exists_keyed(rt, key)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn defined_keyed(this: Ref<Self>, rt: &Runtime, key: Value) -> Res<bool> {
         let (array, key) = Self::translate(this, rt, key)?;
         array.defined_keyed(rt, key)

@@ -28,13 +28,13 @@ impl<E: ArrayElement> ResizableArray<E> {
         Ok(())
     }
 
-    #[vtable]
-    #[vtable(name = "init_int")]
+    #[vtable(restartable)]
+    #[vtable(name = "init_int", restartable)]
     fn set_integer_native(this: Ref<Self>, rt: &Runtime, size: i64) -> Res<()> {
         this.resize(rt, size_from(rt, size)?)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_repr(this: Ref<Self>, rt: &Runtime) -> Res<Str> {
         FixedArray::describe(this.base(), rt, E::PUNCTUATION)
     }
@@ -53,7 +53,7 @@ impl<E: ArrayElement> ResizableArray<E> {
         at.and_then(|at| self.items.get(at)).map_or(Value::NULL, E::into)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_keyed(this: Ref<Self>, rt: &Runtime, key: Value, want: Kind) -> Res<Value> {
         let (at, rest) = Self::locate(this, rt, key)?;
         let at = at.ok_or_else(|| Self::bad_index(rt, "get"))?;
@@ -61,7 +61,7 @@ impl<E: ArrayElement> ResizableArray<E> {
         item.read(rt, rest, want)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn set_keyed(this: Ref<Self>, rt: &Runtime, key: Value, value: Value) -> Res<()> {
         let (at, rest) = Self::locate(this, rt, key)?;
         let at = at.ok_or_else(|| Self::bad_index(rt, "set"))?;
@@ -80,14 +80,14 @@ impl<E: ArrayElement> ResizableArray<E> {
         Ok(())
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn exists_keyed(this: Ref<Self>, rt: &Runtime, key: Value) -> Res<bool> {
         let (at, rest) = Self::locate(this, rt, key)?;
         let item = this.peek(at);
         nested::item_exists(rt, item, rest)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn defined_keyed(this: Ref<Self>, rt: &Runtime, key: Value) -> Res<bool> {
         let (at, rest) = Self::locate(this, rt, key)?;
         let item = this.peek(at);
@@ -95,7 +95,7 @@ impl<E: ArrayElement> ResizableArray<E> {
     }
 
     /// Later elements move up.
-    #[vtable]
+    #[vtable(restartable)]
     fn delete_keyed(this: Ref<Self>, rt: &Runtime, key: Value) -> Res<()> {
         let (at, rest) = Self::locate(this, rt, key)?;
         // As on Parrot, dropping the first string or PMC of none is no error.
@@ -122,30 +122,31 @@ impl<E: ArrayElement> ResizableArray<E> {
         self.items.splice(rt, start..start.saturating_add(count), items)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn push(this: Ref<Self>, rt: &Runtime, value: Value) -> Res<()> {
         let item = E::store(rt, value)?;
         this.items.push(rt, item)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn unshift(this: Ref<Self>, rt: &Runtime, value: Value) -> Res<()> {
         let item = E::store(rt, value)?;
         this.items.unshift(rt, item)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn pop(this: Ref<Self>, rt: &Runtime, want: Kind) -> Res<Value> {
         let empty = || rt.error(ErrorKind::OutOfBounds, "Can't pop from an empty array");
         let item = this.items.pop().ok_or_else(empty)?;
-        item.load(rt, want)
+        // Its place is still there, so putting it back cannot fail.
+        rt.undo_on_failure(item.load(rt, want), || _ = this.items.push(rt, item))
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn shift(this: Ref<Self>, rt: &Runtime, want: Kind) -> Res<Value> {
         let empty = || rt.error(ErrorKind::OutOfBounds, "Can't shift from an empty array");
         let item = this.items.shift().ok_or_else(empty)?;
-        item.load(rt, want)
+        rt.undo_on_failure(item.load(rt, want), || _ = this.items.unshift(rt, item))
     }
 
     /// The elements of any array, to be stored before any more PIR runs.
@@ -162,7 +163,7 @@ impl<E: ArrayElement> ResizableArray<E> {
         Ok(gathered.items.to_vec())
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn splice(this: Ref<Self>, rt: &Runtime, source: Pmc, offset: i64, count: i64) -> Res<()> {
         if E::KIND == Kind::Str && !source.is::<FixedArray<E>>() {
             let message = format!("{}: illegal type for splice!", E::RESIZABLE_NAME);
@@ -172,13 +173,14 @@ impl<E: ArrayElement> ResizableArray<E> {
         let start = position(offset, this.items.len());
         let start = start.ok_or_else(|| Self::bad_index(rt, "splice"))?;
         if E::KIND == Kind::Str && start > this.items.len() {
+            rt.become_irrevocable()?;
             this.resize(rt, start)?;
         }
         this.replace(rt, start, count, &items)
     }
 
     /// Takes the elements of another array.
-    #[vtable]
+    #[vtable(restartable)]
     fn set_pmc(this: Ref<Self>, rt: &Runtime, source: Pmc) -> Res<()> {
         if !source.does(rt, rt.intern("array"))? {
             return Err(rt.error(ErrorKind::OutOfBounds, "Can't set self from this type"));

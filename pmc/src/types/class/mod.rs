@@ -47,7 +47,7 @@ impl ClassObject {
         described(this, rt)?.apply_description(rt, description)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn instantiate(this: Pmc, rt: &Runtime, initializer: Pmc) -> Res<Pmc> {
         described(this, rt)?.construct(rt, initializer.non_null().map(Value::Pmc))
     }
@@ -63,23 +63,23 @@ impl ClassObject {
         copy.apply_description(rt, description).map(|()| copy.pmc())
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_string(this: Pmc, rt: &Runtime) -> Res<Str> {
         Ok(described(this, rt)?.full_name())
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_integer(this: Pmc, rt: &Runtime) -> Res<i64> {
         Ok(described(this, rt)?.number() as i64)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn inspect(this: Pmc, rt: &Runtime) -> Res<Pmc> {
         let topics = ["name", "namespace", "attributes", "methods", "parents", "roles", "flags"];
         this.inspect_all(rt, &topics)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn inspect_str(this: Pmc, rt: &Runtime, what: Str) -> Res<Pmc> {
         inspect::answer(described(this, rt)?, rt, what)
     }

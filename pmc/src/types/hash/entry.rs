@@ -39,7 +39,7 @@ impl HashIteratorKey {
         if name.is_null() { self.object.get().into() } else { name.into() }
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_string(this: Ref<Self>, rt: &Runtime) -> Res<Str> {
         let part = this.part();
         rt.check_stack()?;
@@ -47,26 +47,26 @@ impl HashIteratorKey {
     }
 
     /// A key that is a string gives -1.
-    #[vtable]
+    #[vtable(restartable)]
     fn get_integer(this: Ref<Self>, rt: &Runtime) -> Res<i64> {
         let object = this.object.get();
         rt.check_stack()?;
         object.non_null().map_or(Ok(-1), |object| object.get_integer(rt))
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn is_equal(this: Pmc, rt: &Runtime, other: Pmc) -> Res<bool> {
         Ok(!other.is_null() && this.is_equal_string(rt, other)?)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn cmp(this: Pmc, rt: &Runtime, other: Pmc) -> Res<i64> {
         this.cmp_string(rt, other)
     }
 
     /// The entry's key.
     #[method]
-    #[vtable(name = "get_pmc")]
+    #[vtable(name = "get_pmc", restartable)]
     fn key(this: Ref<Self>, rt: &Runtime) -> Res<Pmc> {
         let part = this.part();
         part.to_pmc(rt)

@@ -36,11 +36,8 @@ macro_rules! hash_iterator {
             }
 
             fn start_on(&self, hash: Ref<$hash>) {
-                let serials = hash.serials();
                 self.hash.set(hash.pmc());
-                self.start.set(serials.start as i64);
-                self.end.set(serials.end as i64);
-                self.remaining.set(hash.count() as i64);
+                self.move_to(hash.serials(), hash.count() as i64);
             }
 
             fn serials(&self) -> Range<usize> {
@@ -52,19 +49,32 @@ macro_rules! hash_iterator {
                 self.hash.get().cast::<$hash>()?.first_in(self.serials())
             }
 
-            /// Moves `start` or `end` to `serial`, past one entry.
-            fn advance(&self, bound: &Cell<i64>, serial: usize) {
-                bound.set(serial as i64);
-                self.remaining.set(self.remaining.get().saturating_sub(1));
+            /// Narrows its range to `rest`, past one entry, and gives what `element` makes of that.
+            #[inline(always)]
+            fn advance(
+                this: Ref<Self>,
+                rt: &Runtime,
+                rest: Range<usize>,
+                element: impl FnOnce() -> Res<Value>,
+            ) -> Res<Value> {
+                let (before, remaining) = (this.serials(), this.remaining.get());
+                this.move_to(rest, remaining.saturating_sub(1));
+                rt.undo_on_failure(element(), || this.move_to(before, remaining))
             }
 
-            #[vtable]
+            fn move_to(&self, serials: Range<usize>, remaining: i64) {
+                self.start.set(serials.start as i64);
+                self.end.set(serials.end as i64);
+                self.remaining.set(remaining);
+            }
+
+            #[vtable(restartable)]
             fn init_pmc(this: Ref<Self>, rt: &Runtime, hash: Pmc) -> Res<()> {
                 this.start_on(hash.expect(rt)?);
                 Ok(())
             }
 
-            #[vtable]
+            #[vtable(restartable)]
             fn set_integer_native(this: Ref<Self>, rt: &Runtime, direction: i64) -> Res<()> {
                 if !matches!(direction, $directions) {
                     let message = "HashIterator: unknown iterator type";
@@ -92,23 +102,23 @@ macro_rules! hash_iterator {
             }
 
             /// As on Parrot, it has no clone.
-            #[vtable]
+            #[vtable(restartable)]
             fn clone(_: Pmc, _: &Runtime) -> Pmc {
                 Pmc::NULL
             }
 
-            #[vtable]
+            #[vtable(restartable)]
             fn get_pmc(this: Ref<Self>, _: &Runtime) -> Pmc {
                 this.hash.get()
             }
 
-            #[vtable]
+            #[vtable(restartable)]
             fn get_bool(this: Ref<Self>, _: &Runtime) -> bool {
                 this.first().is_some()
             }
 
-            #[vtable]
-            #[vtable(name = "get_integer")]
+            #[vtable(restartable)]
+            #[vtable(name = "get_integer", restartable)]
             fn elements(this: Ref<Self>, _: &Runtime) -> i64 {
                 this.first().map_or(0, |_| this.remaining.get())
             }
@@ -122,7 +132,7 @@ hash_iterator! {
     /// Walks a Hash. `shift` gives a key, or as a PMC a HashIteratorKey.
     HashIterator over Hash, Iterator::FROM_START,
 
-    #[vtable]
+    #[vtable(restartable)]
     fn shift(this: Ref<Self>, rt: &Runtime, want: Kind) -> Res<Value> {
         let Some((serial, key, value)) = this.first() else {
             return match want {
@@ -130,11 +140,10 @@ hash_iterator! {
                 _ => Err(Iterator::exhausted(rt)),
             };
         };
-        this.advance(&this.start, serial + 1);
-        match want {
+        Self::advance(this, rt, serial + 1..this.serials().end, || match want {
             Kind::Pmc => HashIteratorKey::create(rt, this.hash.get(), key, value).map(Value::Pmc),
             _ => key.convert(rt, want),
-        }
+        })
     }
 }
 
@@ -143,19 +152,17 @@ hash_iterator! {
     OrderedHashIterator over OrderedHash,
         Iterator::FROM_START | Iterator::FROM_START_KEYS | Iterator::FROM_END,
 
-    #[vtable]
+    #[vtable(restartable)]
     fn shift(this: Ref<Self>, rt: &Runtime, want: Kind) -> Res<Value> {
         let (serial, key, _) = this.first().ok_or_else(|| Iterator::exhausted(rt))?;
-        this.advance(&this.start, serial + 1);
-        key.convert(rt, want)
+        Self::advance(this, rt, serial + 1..this.serials().end, || key.convert(rt, want))
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn pop(this: Ref<Self>, rt: &Runtime, want: Kind) -> Res<Value> {
         let hash = this.hash.get().cast::<OrderedHash>();
         let last = hash.and_then(|hash| hash.last_in(this.serials()));
         let (serial, key) = last.ok_or_else(|| Iterator::exhausted(rt))?;
-        this.advance(&this.end, serial);
-        Value::Str(key).convert(rt, want)
+        Self::advance(this, rt, this.serials().start..serial, || Value::Str(key).convert(rt, want))
     }
 }

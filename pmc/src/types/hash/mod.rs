@@ -133,28 +133,28 @@ impl Hash {
         self.table.borrow().first_in(serials).map(|(at, &key, &value)| (at, key.into(), value))
     }
 
-    #[vtable]
-    #[vtable(name = "get_integer")]
+    #[vtable(restartable)]
+    #[vtable(name = "get_integer", restartable)]
     fn elements(this: Ref<Self>, _: &Runtime) -> i64 {
         this.count() as i64
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_number(this: Ref<Self>, _: &Runtime) -> f64 {
         this.count() as f64
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_bool(this: Ref<Self>, _: &Runtime) -> bool {
         this.count() > 0
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_string(this: Pmc, rt: &Runtime) -> Str {
         rt.str(&format!("Hash[{:p}]", this.raw()))
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_repr(this: Ref<Self>, rt: &Runtime) -> Res<Str> {
         let parts = this.walk().map(|(key, value)| {
             let name = key.to_str(rt)?;
@@ -166,7 +166,7 @@ impl Hash {
         nested::describe(rt, parts, ["{", ", ", "}"])
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn is_equal(this: Ref<Self>, rt: &Runtime, other: Pmc) -> Res<bool> {
         if other.is_null() || !other.does(rt, rt.intern("hash"))? {
             return Ok(false);
@@ -184,12 +184,12 @@ impl Hash {
         Ok(true)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_iter(this: Ref<Self>, rt: &Runtime) -> Pmc {
         HashIterator::over(rt, this)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_keyed(this: Ref<Self>, rt: &Runtime, key: Value, want: Kind) -> Res<Value> {
         let (value, rest) = this.follow(rt, key)?;
         match value {
@@ -200,7 +200,7 @@ impl Hash {
         }
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn set_keyed(this: Ref<Self>, rt: &Runtime, key: Value, value: Value) -> Res<()> {
         let (part, rest) = Key::split(key);
         if rest.is_null() {
@@ -209,19 +209,19 @@ impl Hash {
         nested::set(rt, this.find(rt, part)?.unwrap_or_default(), rest, value, "hashes")
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn exists_keyed(this: Ref<Self>, rt: &Runtime, key: Value) -> Res<bool> {
         let (value, rest) = this.follow(rt, key)?;
         nested::entry_exists(rt, value, rest)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn defined_keyed(this: Ref<Self>, rt: &Runtime, key: Value) -> Res<bool> {
         let (value, rest) = this.follow(rt, key)?;
         nested::item_defined(rt, value.unwrap_or_default().into(), rest)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn delete_keyed(this: Ref<Self>, rt: &Runtime, key: Value) -> Res<()> {
         let (part, rest) = Key::split(key);
         if !rest.is_null() {
@@ -241,7 +241,7 @@ impl Hash {
 
     /// Empties it, and sets the type of its keys to a constant of `hash_key_type.pasm`.
     #[method]
-    #[vtable(name = "set_integer_native")]
+    #[vtable(name = "set_integer_native", restartable)]
     fn set_key_type(this: Ref<Self>, rt: &Runtime, code: i64) -> Res<()> {
         nested::require_writable(rt, this.pmc(), "set_key_type")?;
         let unknown = || rt.error(ErrorKind::Unimplemented, "Hash: Unknown key type");
@@ -257,7 +257,7 @@ impl Hash {
 
     /// Empties it, and sets the type of its values to a constant of `datatypes.pasm`.
     #[method]
-    #[vtable(name = "init_int")]
+    #[vtable(name = "init_int", restartable)]
     fn set_value_type(this: Ref<Self>, rt: &Runtime, code: i64) -> Res<()> {
         nested::require_writable(rt, this.pmc(), "set_value_type")?;
         let unknown =

@@ -70,34 +70,34 @@ impl OrderedHash {
         table.try_insert(rt, name, value)
     }
 
-    #[vtable]
-    #[vtable(name = "get_integer")]
+    #[vtable(restartable)]
+    #[vtable(name = "get_integer", restartable)]
     fn elements(this: Ref<Self>, _: &Runtime) -> i64 {
         this.count() as i64
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_number(this: Ref<Self>, rt: &Runtime) -> f64 {
         Self::elements(this, rt) as f64
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_bool(this: Ref<Self>, rt: &Runtime) -> bool {
         Self::elements(this, rt) > 0
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_iter(this: Ref<Self>, rt: &Runtime) -> Pmc {
         OrderedHashIterator::over(rt, this)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_keyed(this: Ref<Self>, rt: &Runtime, key: Value, want: Kind) -> Res<Value> {
         let (_, value, rest) = Self::follow(this, rt, key)?;
         nested::get(rt, value, rest, want)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn set_keyed(this: Ref<Self>, rt: &Runtime, key: Value, value: Value) -> Res<()> {
         let (name, old, rest) = Self::follow(this, rt, key)?;
         if !rest.is_null() {
@@ -113,7 +113,7 @@ impl OrderedHash {
         }
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn exists_keyed(this: Ref<Self>, rt: &Runtime, key: Value) -> Res<bool> {
         if let (Value::Int(index), _) = Key::split(key)
             && index < -Self::elements(this, rt)
@@ -124,13 +124,13 @@ impl OrderedHash {
         nested::entry_exists(rt, value, rest)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn defined_keyed(this: Ref<Self>, rt: &Runtime, key: Value) -> Res<bool> {
         let (_, value, rest) = Self::follow(this, rt, key)?;
         nested::item_defined(rt, value.unwrap_or_default().into(), rest)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn delete_keyed(this: Ref<Self>, rt: &Runtime, key: Value) -> Res<()> {
         let (name, value, rest) = Self::follow(this, rt, key)?;
         if !rest.is_null() {
@@ -142,7 +142,7 @@ impl OrderedHash {
         Ok(())
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn push(this: Ref<Self>, rt: &Runtime, value: Value) -> Res<()> {
         let value = value.to_pmc(rt)?;
         this.append(rt, Self::elements(this, rt), value)

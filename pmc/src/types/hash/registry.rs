@@ -24,22 +24,22 @@ impl AddrRegistry {
         counts.find(rt, key)?.map_or(Ok(0), |count| count.get_integer(rt))
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn elements(this: Ref<Self>, rt: &Runtime) -> i64 {
         this.counts(rt).count() as i64
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_bool(this: Ref<Self>, rt: &Runtime) -> bool {
         Self::elements(this, rt) > 0
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_keyed(this: Ref<Self>, rt: &Runtime, key: Value, want: Kind) -> Res<Value> {
         Value::Int(Self::count_of(this.counts(rt), rt, key)?).convert(rt, want)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn set_keyed(this: Ref<Self>, rt: &Runtime, key: Value, value: Value) -> Res<()> {
         let counts = this.counts(rt);
         match value {
@@ -50,7 +50,7 @@ impl AddrRegistry {
         }
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn delete_keyed(this: Ref<Self>, rt: &Runtime, key: Value) -> Res<()> {
         let counts = this.counts(rt);
         match Self::count_of(counts, rt, key)? {

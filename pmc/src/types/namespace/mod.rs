@@ -84,41 +84,41 @@ impl NameSpace {
         Ok((!last.is_null()).then_some((namespace, last)))
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_string(this: Ref<Self>, _: &Runtime) -> Str {
         this.name.get()
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_class(this: Ref<Self>, _: &Runtime) -> Pmc {
         this.class.get()
     }
 
     /// On Parrot a namespace is a Hash.
-    #[vtable]
+    #[vtable(restartable)]
     fn isa(this: Pmc, rt: &Runtime, name: Str) -> Res<bool> {
         Ok(name == "Hash" || defaults::isa(this, rt, name)?)
     }
 
-    #[vtable]
-    #[vtable(name = "get_integer")]
+    #[vtable(restartable)]
+    #[vtable(name = "get_integer", restartable)]
     fn elements(this: Ref<Self>, _: &Runtime) -> i64 {
         let (variables, children) = (this.variables.borrow(), this.children.borrow());
         let shared = children.iter().filter(|(name, _)| variables.get(name).is_some()).count();
         (variables.len() + children.len() - shared) as i64
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_bool(this: Ref<Self>, _: &Runtime) -> bool {
         !this.variables.borrow().is_empty() || !this.children.borrow().is_empty()
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_iter(this: Ref<Self>, rt: &Runtime) -> Res<Pmc> {
         this.contents(rt).get_iter(rt)
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_keyed(this: Ref<Self>, rt: &Runtime, key: Value, want: Kind) -> Res<Value> {
         let key = match key {
             Value::Pmc(pmc) if !pmc.is_null() && !Self::is_path(key) => pmc.get_string(rt)?.into(),
@@ -142,14 +142,14 @@ impl NameSpace {
         Ok(())
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn exists_keyed(this: Ref<Self>, rt: &Runtime, key: Value) -> Res<bool> {
         let place = Self::locate(this, rt, key, false)?;
         Ok(place
             .is_some_and(|(at, name)| at.find_global(name).is_some() || at.child(name).is_some()))
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn defined_keyed(this: Ref<Self>, rt: &Runtime, key: Value) -> Res<bool> {
         let value = Self::get_keyed(this, rt, key, Kind::Pmc)?.to_pmc(rt)?;
         value.non_null().map_or(Ok(false), |value| value.defined(rt))
@@ -164,7 +164,7 @@ impl NameSpace {
         Ok(())
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn inspect_str(this: Ref<Self>, rt: &Runtime, what: Str) -> Res<Pmc> {
         match what.to_string().as_str() {
             "methods" => Ok(Self::get_associated_methods(this, rt)),
