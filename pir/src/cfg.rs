@@ -111,7 +111,7 @@ impl Instruction {
         let info = self.op.info();
         self.operands.iter().zip(info.operands).filter_map(move |(operand, &(_, ty))| {
             let &Operand::Label(target) = operand else { return None };
-            let goes_there = ty == Type::L || matches!(info.name, "branch" | "local_branch");
+            let goes_there = ty == Type::L || info.facts.jumps;
             (goes_there == branches).then_some(target)
         })
     }
@@ -217,7 +217,7 @@ impl Graph {
         for block in self.slots.iter().flat_map(|slot| &slot.block) {
             taken.extend(block.instructions().flat_map(Instruction::taken_addresses).map(BlockId));
             let last = block.instructions().next_back();
-            taken.extend(block.next.filter(|_| last.is_some_and(|i| i.name() == "local_branch")));
+            taken.extend(block.next.filter(|_| last.is_some_and(|i| i.op.info().facts.links)));
         }
         taken.sort_unstable();
         taken.dedup();

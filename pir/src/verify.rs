@@ -200,8 +200,7 @@ impl Bounds {
         if !op.accepts(operands) {
             return Err(format!("the operands do not fit {op:?}"));
         }
-        let yields = matches!(op.info().name, "yield" | "yield_values");
-        require(!yields || self.coroutine, "only a coroutine can yield")?;
+        require(!op.info().facts.yields || self.coroutine, "only a coroutine can yield")?;
         for (operand, &(_, ty)) in operands.iter().zip(op.info().operands) {
             match operand {
                 Operand::Label(target) => in_range("instruction", *target, self.instructions)?,

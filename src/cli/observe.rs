@@ -100,7 +100,7 @@ fn add_lines(files: &mut Lines, program: &Program, sub: &pir::Sub, counts: &[u64
     let mut busiest = BTreeMap::new();
     for (index, op) in sub.code.iter().enumerate() {
         // The call itself binds the parameters.
-        if index > 0 || op.name() != "get_params" {
+        if index > 0 || !op.op.info().facts.takes_parameters {
             let most: &mut u64 = busiest.entry((op.location.file, op.location.line)).or_default();
             *most = counts.get(index).map_or(0, |&count| count).max(*most);
         }

@@ -56,7 +56,8 @@ pub fn link(vm: &Vm, code: Code) -> Body {
     // This is `Body::pass_results_on`.
     instructions.push(linker.instruction(&super::unit::bare_instruction("returncc")));
 
-    let is_get_params = |instruction: &pir::Instruction| instruction.op.info().name == "get_params";
+    let is_get_params =
+        |instruction: &pir::Instruction| instruction.op.info().facts.takes_parameters;
     let parameters = source.first().filter(|&first| is_get_params(first));
     let mut lexicals = Table::with_capacity(sub.lexicals.len());
     for lexical in &sub.lexicals {
@@ -258,7 +259,7 @@ impl Linker<'_> {
         for (position, (ty, operand)) in typed_operands(source).enumerate() {
             let word = match (ty, operand) {
                 (Type::Args, _) => {
-                    let object = info.name.ends_with("call_method").then(|| linked.register(0));
+                    let object = if info.facts.method { Some(linked.register(0)) } else { None };
                     arguments = Some(self.arguments(object, operand));
                     continue;
                 }
@@ -297,7 +298,7 @@ impl Linker<'_> {
             (None, Some(list)) if !list.items.is_empty() || self.counts_results => {
                 Destination::List
             }
-            (None, None) if info.name.starts_with("tail_call") => Destination::Caller,
+            (None, None) if info.facts.tail => Destination::Caller,
             (None, None) if info.effect == pir::ops::Effect::Control => Destination::Pending,
             _ => Destination::Nowhere,
         };

@@ -170,7 +170,8 @@ type Row = (&'static str, &'static str, Handler);
 
 macro_rules! rows {
     ($($(#[doc = $doc:literal])* $name:ident($($direction:tt $type:ident),*)
-        = $($function:ident)::+, $effect:ident $(via $entry:ident)?;)*) => {
+        = $($function:ident)::+, $effect:ident $(via $entry:ident)?
+        $(, facts $($fact:ident)+)? $(, primitive $primitive:ident)? $(, forms $forms:ty)?;)*) => {
         &[$((stringify!($name), concat!($(" ", stringify!($type)),*), {
             #[inline(always)]
             #[allow(unused_mut, unused_variables)]

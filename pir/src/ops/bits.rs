@@ -4,38 +4,39 @@ macro_rules! bit_ops {
     ($then:ident) => {
         $then! {
             /// Gives the bits that both ints have.
-            band(inout I, in I) = bits::and, pure;
-            band(out I, in I, in I) = bits::and, pure;
-            band(in P, in V) = bits::and::in_place, calls;
-            band(out P, in P, in V) = bits::and::boxed, calls;
+            band(inout I, in I) = bits::and, pure, primitive And;
+            band(out I, in I, in I) = bits::and, pure, primitive And;
+            band(in P, in V) = bits::and::in_place, calls, facts restartable;
+            band(out P, in P, in V) = bits::and::boxed, calls, facts restartable keeps_classes;
             /// Gives the bits that either int has.
-            bor(inout I, in I) = bits::or, pure;
-            bor(out I, in I, in I) = bits::or, pure;
-            bor(in P, in V) = bits::or::in_place, calls;
-            bor(out P, in P, in V) = bits::or::boxed, calls;
+            bor(inout I, in I) = bits::or, pure, primitive Or;
+            bor(out I, in I, in I) = bits::or, pure, primitive Or;
+            bor(in P, in V) = bits::or::in_place, calls, facts restartable;
+            bor(out P, in P, in V) = bits::or::boxed, calls, facts restartable keeps_classes;
             /// Gives the bits that just one int has.
-            bxor(inout I, in I) = bits::xor, pure;
-            bxor(out I, in I, in I) = bits::xor, pure;
-            bxor(in P, in V) = bits::xor::in_place, calls;
-            bxor(out P, in P, in V) = bits::xor::boxed, calls;
+            bxor(inout I, in I) = bits::xor, pure, primitive Xor;
+            bxor(out I, in I, in I) = bits::xor, pure, primitive Xor;
+            bxor(in P, in V) = bits::xor::in_place, calls, facts restartable;
+            bxor(out P, in P, in V) = bits::xor::boxed, calls, facts restartable keeps_classes;
             /// Shifts left, or right if the count is negative. 64 places or more give 0.
-            shl(inout I, in I) = bits::shift_left, pure;
-            shl(out I, in I, in I) = bits::shift_left, pure;
-            shl(in P, in V) = bits::shift_left::in_place, calls;
-            shl(out P, in P, in V) = bits::shift_left::boxed, calls;
+            shl(inout I, in I) = bits::shift_left, pure, primitive ShiftLeft;
+            shl(out I, in I, in I) = bits::shift_left, pure, primitive ShiftLeft;
+            shl(in P, in V) = bits::shift_left::in_place, calls, facts restartable;
+            shl(out P, in P, in V) = bits::shift_left::boxed, calls, facts restartable keeps_classes;
             /// Shifts right and keeps the sign. 64 places or more give 0.
-            shr(inout I, in I) = bits::shift_right, pure;
-            shr(out I, in I, in I) = bits::shift_right, pure;
-            shr(in P, in V) = bits::shift_right::in_place, calls;
-            shr(out P, in P, in V) = bits::shift_right::boxed, calls;
+            shr(inout I, in I) = bits::shift_right, pure, primitive ShiftRight;
+            shr(out I, in I, in I) = bits::shift_right, pure, primitive ShiftRight;
+            shr(in P, in V) = bits::shift_right::in_place, calls, facts restartable;
+            shr(out P, in P, in V) = bits::shift_right::boxed, calls, facts restartable keeps_classes;
             /// Shifts right and fills with zeros. The count is taken modulo 64.
-            lsr(inout I, in I) = bits::logical_shift_right, pure;
-            lsr(out I, in I, in I) = bits::logical_shift_right, pure;
-            lsr(in P, in V) = bits::logical_shift_right::in_place, calls;
-            lsr(out P, in P, in V) = bits::logical_shift_right::boxed, calls;
+            lsr(inout I, in I) = bits::logical_shift_right, pure, primitive ShiftRightLogical;
+            lsr(out I, in I, in I) = bits::logical_shift_right, pure, primitive ShiftRightLogical;
+            lsr(in P, in V) = bits::logical_shift_right::in_place, calls, facts restartable;
+            lsr(out P, in P, in V) = bits::logical_shift_right::boxed, calls,
+                facts restartable keeps_classes;
             /// Flips every bit.
-            bnot(inout I) = bits::not, pure;
-            bnot(out I, in I) = bits::not, pure;
+            bnot(inout I) = bits::not, pure, primitive Complement;
+            bnot(out I, in I) = bits::not, pure, primitive Complement;
             bnot(in P) = bits::not_in_place, calls;
             bnot(out P, in P) = bits::not_boxed, calls;
             /// Rotates left by a count, or right if it is negative, within a width in bits.

@@ -48,7 +48,7 @@ macro_rules! math_ops {
             /// Raises to a power.
             pow(out N, in N, in N) = math::power, pure;
             pow(out N, in N, in I) = math::whole_power, pure;
-            pow(out P, in P, in V) = math::boxed_power, calls;
+            pow(out P, in P, in V) = math::boxed_power, calls, facts restartable keeps_classes;
 
             /// Gives the remainder with the sign of the dividend, as C does.
             cmod(out I, in I, in I) = math::int_remainder, throws;

@@ -1,4 +1,4 @@
-//! The op table: every op's name, operands and effect, declared once.
+//! The op table: all that is known of each op, declared once.
 //!
 //! Each family is a macro that hands its rows to another macro. This module turns the rows into
 //! [`OpInfo`]s for the assembler, the verifier and the op reference. The VM turns the same rows
@@ -6,13 +6,18 @@
 //!
 //! ```text
 //! /// What the op does.
-//! name(out I, in S) = module::function, effect;
+//! name(out I, in S) = module::function, effect via entry, facts a b, primitive P, forms F;
 //! ```
 //!
 //! An operand is a [`Direction`] and a [`Type`]. Only the first can be `out` or `inout`; the
 //! function returns its new value. A function with an `L` operand returns whether to branch.
-//! The [`Effect`] may be followed by `via entry`, which says that the op does nothing but call
-//! that vtable entry on its first `in P` operand, so that an override can run as a plain call.
+//! All after the [`Effect`] is optional:
+//!
+//! - `via` says that the op does nothing but call that vtable entry on its first `in P` operand,
+//!   so that an override can run as a plain call.
+//! - `facts` are the fields of [`Facts`] that hold.
+//! - `primitive` says that the op is that [`Primitive`]. Both tiers run it inline.
+//! - `forms` names the op's fast paths, which are in the VM's `forms` folder.
 
 #[macro_use]
 mod aggregate;
@@ -38,6 +43,9 @@ mod io;
 mod strings;
 #[macro_use]
 mod objects;
+mod facts;
+
+pub use facts::{Facts, Primitive};
 
 use crate::Kind;
 use hashbrown::HashMap;
@@ -143,6 +151,8 @@ pub struct OpInfo {
     pub effect: Effect,
     /// The vtable entry whose call is the op's whole effect.
     pub via: Option<&'static str>,
+    pub facts: Facts,
+    pub primitive: Option<Primitive>,
     pub doc: &'static str,
 }
 
@@ -158,16 +168,21 @@ macro_rules! word {
     (leaves) => { Effect::Leaves };
     (via) => { None };
     (via $entry:ident) => { Some(stringify!($entry)) };
+    (primitive) => { None };
+    (primitive $name:ident) => { Some(Primitive::$name) };
 }
 
 macro_rules! describe {
     ($($(#[doc = $doc:literal])* $name:ident($($direction:tt $type:ident),*)
-        = $($function:ident)::+, $effect:ident $(via $entry:ident)?;)*) => {
+        = $($function:ident)::+, $effect:ident $(via $entry:ident)?
+        $(, facts $($fact:ident)+)? $(, primitive $primitive:ident)? $(, forms $forms:ty)?;)*) => {
         &[$(OpInfo {
             name: stringify!($name),
             operands: &[$((word!($direction), Type::$type)),*],
             effect: word!($effect),
             via: word!(via $($entry)?),
+            facts: Facts { $($($fact: true,)+)? ..Facts::NONE },
+            primitive: word!(primitive $($primitive)?),
             doc: concat!($($doc),*),
         }),*]
     };
@@ -187,6 +202,30 @@ macro_rules! families {
 }
 op_families!(families);
 
+/// The [`Op::number`] of each family's first row, and at the end the number of ops.
+const FAMILY_STARTS: [usize; FAMILIES.len() + 1] = {
+    let mut starts = [0; FAMILIES.len() + 1];
+    let mut family = 0;
+    while family < FAMILIES.len() {
+        starts[family + 1] = starts[family] + FAMILIES[family].1.len();
+        family += 1;
+    }
+    starts
+};
+
+static BY_NUMBER: [Op; Op::COUNT] = {
+    let mut ops = [Op { family: 0, row: 0 }; Op::COUNT];
+    let (mut family, mut number) = (0, 0);
+    while number < Op::COUNT {
+        if number == FAMILY_STARTS[family + 1] {
+            family += 1;
+        }
+        ops[number] = Op { family: family as u8, row: (number - FAMILY_STARTS[family]) as u8 };
+        number += 1;
+    }
+    ops
+};
+
 /// One row of the op table. Its numbers are not stable between versions.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Op {
@@ -195,19 +234,33 @@ pub struct Op {
 }
 
 impl Op {
-    pub fn info(self) -> &'static OpInfo {
+    pub const COUNT: usize = FAMILY_STARTS[FAMILIES.len()];
+
+    /// Its position in the whole table.
+    #[inline]
+    pub fn number(self) -> u16 {
+        (FAMILY_STARTS[usize::from(self.family)] + usize::from(self.row)) as u16
+    }
+
+    /// # Panics
+    /// Unless the number is below [`Op::COUNT`].
+    #[inline]
+    pub const fn from_number(number: u16) -> Op {
+        BY_NUMBER[number as usize]
+    }
+
+    #[inline]
+    pub const fn info(self) -> &'static OpInfo {
         &FAMILIES[self.family as usize].1[self.row as usize]
     }
 
     /// The indexes of its family and of its row in [`FAMILIES`].
-    pub fn position(self) -> (usize, usize) {
+    pub const fn position(self) -> (usize, usize) {
         (self.family as usize, self.row as usize)
     }
 
     pub fn all() -> impl Iterator<Item = Op> {
-        FAMILIES.iter().zip(0..).flat_map(|((_, rows), family)| {
-            rows.iter().zip(0..=u8::MAX).map(move |(_, row)| Op { family, row })
-        })
+        BY_NUMBER.iter().copied()
     }
 
     /// Every op of this name, in table order. The assembler takes the first that fits.

@@ -4,39 +4,42 @@ macro_rules! object_ops {
     ($then:ident) => {
         $then! {
             /// Makes an instance of a class, given the class, its name, its key or its namespace.
-            new(out P, in S) = object::new, calls;
-            new(out P, in P) = object::new, calls;
+            new(out P, in S) = object::new, calls, facts restartable keeps_classes, forms objects::New;
+            new(out P, in P) = object::new, calls, facts restartable keeps_classes, forms objects::New;
             /// Makes an instance, and hands `init_pmc` or `init_int` an argument.
-            new(out P, in S, in P) = object::new_with, calls;
-            new(out P, in P, in P) = object::new_with, calls;
-            new(out P, in S, in I) = object::new_with, calls;
-            new(out P, in P, in I) = object::new_with, calls;
+            new(out P, in S, in P) = object::new_with, calls, facts restartable keeps_classes;
+            new(out P, in P, in P) = object::new_with, calls, facts restartable keeps_classes;
+            new(out P, in S, in I) = object::new_with, calls, facts restartable keeps_classes;
+            new(out P, in P, in I) = object::new_with, calls, facts restartable keeps_classes;
             /// Like `new`, with a key that starts at the root namespace.
-            root_new(out P, in P) = object::root_new, calls;
-            root_new(out P, in P, in P) = object::root_new_with, calls;
-            root_new(out P, in P, in I) = object::root_new_with, calls;
+            root_new(out P, in P) = object::root_new, calls, facts restartable keeps_classes;
+            root_new(out P, in P, in P) = object::root_new_with, calls, facts restartable keeps_classes;
+            root_new(out P, in P, in I) = object::root_new_with, calls, facts restartable keeps_classes;
             /// Makes a class with a name, a key or a namespace.
             newclass(out P, in V) = object::newclass, calls;
             /// Makes a class with one parent: anonymous, or with a name.
             subclass(out P, in V) = object::anonymous_subclass, calls;
             subclass(out P, in V, in V) = object::subclass, calls;
             /// Finds a class by its name, key or namespace, or gives null.
-            get_class(out P, in V) = object::get_class, calls;
+            get_class(out P, in V) = object::get_class, calls,
+                facts restartable keeps_classes, forms objects::GetClass;
             /// Gives an object's class.
             class(out P, in P) = object::class, calls;
             /// Gives an object's class, or the name of that.
-            typeof(out S, in P) = object::type_name, calls via name;
-            typeof(out P, in P) = object::class, calls;
+            typeof(out S, in P) = object::type_name, calls via name, facts restartable keeps_classes;
+            typeof(out P, in P) = object::class, calls, facts restartable keeps_classes;
             /// Whether an object's class is, or inherits from, a class.
-            isa(out I, in P, in S) = object::isa, calls via isa;
-            isa(out I, in P, in P) = object::isa_pmc, calls via isa_pmc;
+            isa(out I, in P, in S) = object::isa, calls via isa, facts restartable keeps_classes;
+            isa(out I, in P, in P) = object::isa_pmc, calls via isa_pmc,
+                facts restartable keeps_classes;
             /// Whether an object has a role or provides an interface.
-            does(out I, in P, in S) = object::does, calls;
-            does(out I, in P, in P) = object::does_pmc, calls;
+            does(out I, in P, in S) = object::does, calls, facts restartable keeps_classes;
+            does(out I, in P, in P) = object::does_pmc, calls, facts restartable keeps_classes;
             /// Whether an object has a method.
-            can(out I, in P, in S) = object::can, calls;
+            can(out I, in P, in S) = object::can, calls, facts restartable keeps_classes;
             /// Gives an object's method, or throws.
-            find_method(out P, in P, in S) = object::find_method, calls;
+            find_method(out P, in P, in S) = object::find_method, calls,
+                facts restartable keeps_classes;
 
             /// Adds a parent to a class.
             addparent(in P, in P) = object::addparent, calls;
@@ -51,20 +54,24 @@ macro_rules! object_ops {
             /// Removes an attribute from a class.
             removeattribute(in P, in S) = object::removeattribute, calls;
             /// Reads an attribute.
-            getattribute(out V, in P, in S) = object::getattribute, calls;
+            getattribute(out V, in P, in S) = object::getattribute, calls,
+                facts restartable keeps_classes, forms objects::GetAttribute;
             /// Reads the attribute that a given ancestor declares.
-            getattribute(out V, in P, in P, in S) = object::getattribute_keyed, calls;
+            getattribute(out V, in P, in P, in S) = object::getattribute_keyed, calls,
+                facts restartable keeps_classes;
             /// Writes an attribute.
-            setattribute(in P, in S, in V) = object::setattribute, calls;
+            setattribute(in P, in S, in V) = object::setattribute, calls,
+                facts restartable keeps_classes, forms objects::SetAttribute;
             /// Writes the attribute that a given ancestor declares.
-            setattribute(in P, in P, in S, in V) = object::setattribute_keyed, calls;
+            setattribute(in P, in P, in S, in V) = object::setattribute_keyed, calls,
+                facts restartable keeps_classes;
             /// Gives a Hash of facts about an object, or one of them.
             inspect(out P, in P) = object::inspect, calls;
             inspect(out P, in P, in S) = object::inspect_str, calls;
 
             /// Clones an object, perhaps with arguments for `clone_pmc`.
-            clone(out P, in P) = object::clone, calls via clone;
-            clone(out P, in P, in P) = object::clone_with, calls;
+            clone(out P, in P) = object::clone, calls via clone, facts restartable keeps_classes;
+            clone(out P, in P, in P) = object::clone_with, calls, facts restartable keeps_classes;
             /// Turns the first object into a clone of the second. It keeps its properties.
             copy(in P, in P) = object::copy, calls;
             /// Turns an object into a new instance of a class.
@@ -77,8 +84,9 @@ macro_rules! object_ops {
             /// Sets a property. The property `_ro` makes the object read-only, or writable again.
             setprop(in P, in S, in P) = object::setprop, calls;
             /// Gives a property, or null.
-            getprop(out P, in P, in S) = object::getprop, calls;
-            getprop(out P, in S, in P) = object::getprop_name_first, calls;
+            getprop(out P, in P, in S) = object::getprop, calls, facts restartable keeps_classes;
+            getprop(out P, in S, in P) = object::getprop_name_first, calls,
+                facts restartable keeps_classes;
             /// Removes a property.
             delprop(in P, in S) = object::delprop, calls;
             /// Gives the Hash of an object's properties, or null if it never had one.
@@ -88,29 +96,43 @@ macro_rules! object_ops {
             get_namespace(out P) = namespace::get_namespace, calls;
             get_namespace(out P, in P) = namespace::get_namespace_at, calls;
             /// Gives the running language's namespace, or the one at a path below it, or null.
-            get_hll_namespace(out P) = namespace::get_hll_namespace, calls;
-            get_hll_namespace(out P, in P) = namespace::get_hll_namespace_at, calls;
+            get_hll_namespace(out P) = namespace::get_hll_namespace, calls,
+                facts restartable keeps_classes;
+            get_hll_namespace(out P, in P) = namespace::get_hll_namespace_at, calls,
+                facts restartable keeps_classes;
             /// Gives the root namespace, or the one at a path below it, or null.
-            get_root_namespace(out P) = namespace::get_root_namespace, calls;
-            get_root_namespace(out P, in P) = namespace::get_root_namespace_at, calls;
+            get_root_namespace(out P) = namespace::get_root_namespace, calls,
+                facts restartable keeps_classes;
+            get_root_namespace(out P, in P) = namespace::get_root_namespace_at, calls,
+                facts restartable keeps_classes;
             /// Reads a variable in or below the running sub's namespace, or gives null.
-            get_global(out P, in S) = namespace::get_global, calls;
-            get_global(out P, in P, in S) = namespace::get_global_at, calls;
+            get_global(out P, in S) = namespace::get_global, calls, forms variables::GetGlobal<Here>;
+            get_global(out P, in P, in S) = namespace::get_global_at, calls,
+                forms variables::GetGlobal<Here>;
             /// Reads a variable in or below the running language's namespace, or gives null.
-            get_hll_global(out P, in S) = namespace::get_hll_global, calls;
-            get_hll_global(out P, in P, in S) = namespace::get_hll_global_at, calls;
+            get_hll_global(out P, in S) = namespace::get_hll_global, calls,
+                facts restartable keeps_classes, forms variables::GetGlobal<Language>;
+            get_hll_global(out P, in P, in S) = namespace::get_hll_global_at, calls,
+                facts restartable keeps_classes, forms variables::GetGlobal<Language>;
             /// Reads a variable in or below the root namespace, or gives null.
-            get_root_global(out P, in S) = namespace::get_root_global, calls;
-            get_root_global(out P, in P, in S) = namespace::get_root_global_at, calls;
+            get_root_global(out P, in S) = namespace::get_root_global, calls,
+                facts restartable keeps_classes, forms variables::GetGlobal<Root>;
+            get_root_global(out P, in P, in S) = namespace::get_root_global_at, calls,
+                facts restartable keeps_classes, forms variables::GetGlobal<Root>;
             /// Writes a variable in or below the running sub's namespace.
-            set_global(in S, in P) = namespace::set_global, calls;
-            set_global(in P, in S, in P) = namespace::set_global_at, calls;
+            set_global(in S, in P) = namespace::set_global, calls, forms variables::SetGlobal<Here, 1>;
+            set_global(in P, in S, in P) = namespace::set_global_at, calls,
+                forms variables::SetGlobal<Here, 2>;
             /// Writes a variable in or below the running language's namespace.
-            set_hll_global(in S, in P) = namespace::set_hll_global, calls;
-            set_hll_global(in P, in S, in P) = namespace::set_hll_global_at, calls;
+            set_hll_global(in S, in P) = namespace::set_hll_global, calls,
+                forms variables::SetGlobal<Language, 1>;
+            set_hll_global(in P, in S, in P) = namespace::set_hll_global_at, calls,
+                forms variables::SetGlobal<Language, 2>;
             /// Writes a variable in or below the root namespace.
-            set_root_global(in S, in P) = namespace::set_root_global, calls;
-            set_root_global(in P, in S, in P) = namespace::set_root_global_at, calls;
+            set_root_global(in S, in P) = namespace::set_root_global, calls,
+                forms variables::SetGlobal<Root, 1>;
+            set_root_global(in P, in S, in P) = namespace::set_root_global_at, calls,
+                forms variables::SetGlobal<Root, 2>;
 
             /// Defines an operator, such as `add`, for the types that a list like `A,B,PMC` names.
             add_multi(in S, in S, in P) = namespace::add_multi, calls;

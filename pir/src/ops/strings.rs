@@ -8,29 +8,30 @@ macro_rules! string_ops {
             /// Joins two strings, or appends to a PMC in place.
             concat(out S, in S, in S) = string::concat, throws;
             concat(inout S, in S) = string::concat, throws;
-            concat(out P, in P, in S) = string::concat_pmc, calls;
-            concat(out P, in P, in P) = string::concat_pmc, calls;
-            concat(in P, in S) = string::append, calls;
-            concat(in P, in P) = string::append, calls;
+            concat(out P, in P, in S) = string::concat_pmc, calls, facts restartable keeps_classes;
+            concat(out P, in P, in P) = string::concat_pmc, calls, facts restartable keeps_classes;
+            concat(in P, in S) = string::append, calls, facts restartable;
+            concat(in P, in P) = string::append, calls, facts restartable;
             /// Repeats a string a number of times, or a PMC in place.
             repeat(out S, in S, in I) = string::repeat, throws;
-            repeat(out P, in P, in I) = string::repeat_pmc, calls;
-            repeat(out P, in P, in P) = string::repeat_pmc, calls;
-            repeat(in P, in I) = string::repeat_in_place, calls;
-            repeat(in P, in P) = string::repeat_in_place, calls;
+            repeat(out P, in P, in I) = string::repeat_pmc, calls, facts restartable keeps_classes;
+            repeat(out P, in P, in P) = string::repeat_pmc, calls, facts restartable keeps_classes;
+            repeat(in P, in I) = string::repeat_in_place, calls, facts restartable;
+            repeat(in P, in P) = string::repeat_in_place, calls, facts restartable;
             /// Counts characters.
-            length(out I, in S) = string::length, pure;
+            length(out I, in S) = string::length, pure, primitive Length;
             /// Counts the bytes that a string has in its encoding.
             bytelength(out I, in S) = string::bytelength, pure;
             /// Gives the code point at an offset, which counts from the end if it is negative.
             ord(out I, in S) = string::ord_first, throws;
-            ord(out I, in S, in I) = string::ord, throws;
+            ord(out I, in S, in I) = string::ord, throws, primitive CodePoint;
             /// Gives the character that has a code point.
             chr(out S, in I) = string::chr, throws;
             /// Gives the characters from an offset, up to a length or to the end.
             substr(out S, in S, in I) = string::substr_to_end, throws;
             substr(out S, in S, in I, in I) = string::substr, throws;
-            substr(out S, in P, in I, in I) = string::substr_pmc, calls via substr;
+            substr(out S, in P, in I, in I) = string::substr_pmc, calls via substr,
+                facts restartable keeps_classes;
             /// Replaces the characters at an offset and length with another string.
             replace(out S, in S, in I, in I, in S) = string::replace, throws;
             /// Drops that many last characters, or with a negative count keeps that many first.
@@ -42,12 +43,12 @@ macro_rules! string_ops {
             rindex(out I, in S, in S) = string::rindex_from_end, pure;
             rindex(out I, in S, in S, in I) = string::rindex, pure;
             /// Joins the elements of an array, with a string between them.
-            join(out S, in S, in P) = string::join, calls;
+            join(out S, in S, in P) = string::join, calls, facts restartable keeps_classes;
             /// Cuts the second string at each place of the first, or into characters if that is empty.
-            split(out P, in S, in S) = string::split, calls;
+            split(out P, in S, in S) = string::split, calls, facts restartable keeps_classes;
             /// Fills in a C-style format from an array.
-            sprintf(out S, in S, in P) = string::sprintf, calls;
-            sprintf(in P, in P, in P) = string::sprintf_pmc, calls;
+            sprintf(out S, in S, in P) = string::sprintf, calls, facts restartable keeps_classes;
+            sprintf(in P, in P, in P) = string::sprintf_pmc, calls, facts restartable;
 
             /// Gives the string in upper case.
             upcase(out S, in S) = characters::upcase, throws;

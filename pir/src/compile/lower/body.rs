@@ -257,7 +257,7 @@ impl<'a> Body<'_, 'a> {
 
     /// The `.param`s after a yield take the arguments of the call that resumes it.
     fn add_resumption_parameter(&mut self, parameter: Argument) {
-        let earlier = self.code.pop_if(|last| last.op.info().name == "get_params");
+        let earlier = self.code.pop_if(|last| last.op.info().facts.takes_parameters);
         let mut parameters = match earlier.as_ref().map(|op| &op.operands[0]) {
             Some(Operand::List(list)) => list.to_vec(),
             _ => Vec::new(),

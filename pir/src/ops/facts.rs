@@ -1,0 +1,85 @@
+//! What a row of the op table can declare besides its effect.
+
+/// Each is false unless the row lists it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Facts {
+    /// It calls in place of the running sub.
+    pub tail: bool,
+    /// Its first operand is an invocant, which is passed before its list of arguments.
+    pub method: bool,
+    /// It goes to its `A` operand at once.
+    pub jumps: bool,
+    /// It hands out the address of the next op, so a computed jump may come back there.
+    pub links: bool,
+    /// It suspends the running coroutine.
+    pub yields: bool,
+    /// It receives the sub's arguments.
+    pub takes_parameters: bool,
+    /// Its function does not look at the running frame, except for its language, and calls no
+    /// vtable entry and converts no value once it has changed anything. So it can be attempted
+    /// with no frame, and run again if an entry turns out to need one.
+    pub restartable: bool,
+    /// Such an attempt changes the class of no object that existed before it.
+    pub keeps_classes: bool,
+}
+
+impl Facts {
+    pub(super) const NONE: Facts = Facts {
+        tail: false,
+        method: false,
+        jumps: false,
+        links: false,
+        yields: false,
+        takes_parameters: false,
+        restartable: false,
+        keeps_classes: false,
+    };
+}
+
+/// An operation on registers that takes a few machine instructions. Its inputs are the op's `in`
+/// and `inout` operands, whose type says whether they are ints, floats or strings. A test gives
+/// 1 or 0, or decides whether to go to the op's label.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Primitive {
+    Nothing,
+    Copy,
+    Null,
+    /// The address of the label.
+    Address,
+    /// From an int to a float, or back.
+    Convert,
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Modulus,
+    Increment,
+    Decrement,
+    Negate,
+    Absolute,
+    Sqrt,
+    Floor,
+    Ceil,
+    And,
+    Or,
+    Xor,
+    Complement,
+    ShiftLeft,
+    ShiftRight,
+    ShiftRightLogical,
+    /// -1, 0 or 1.
+    Order,
+    /// Of a string.
+    Length,
+    CodePoint,
+    /// Zero or null.
+    IsZero,
+    IsNonZero,
+    /// Strings are compared by their characters, and PMCs by their addresses.
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+}
