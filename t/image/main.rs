@@ -1,6 +1,7 @@
 //! Images that pass between processes, and `corella image`.
 
 mod core_types;
+mod version_1;
 
 use serde_json::json;
 use std::process::Command;
