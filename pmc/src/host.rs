@@ -17,7 +17,7 @@ pub trait Host: Any {
     fn current_hll(&self) -> usize;
 
     /// The values that identify a sub's code and hold what it has captured. No PIR may run.
-    fn freeze_code(&self, sub: Pmc, scopes: &mut Scopes) -> Outcome<Vec<Value>>;
+    fn freeze_code(&self, sub: Pmc, scopes: &mut Scopes) -> Outcome<Values>;
 
     /// Binds a blank sub to what [`Host::freeze_code`] described. No PIR may run.
     fn thaw_code(&self, sub: Pmc, reference: &[Value], scopes: &mut Scopes) -> Outcome<()>;

@@ -39,6 +39,7 @@ pub struct Runtime {
     pub(crate) host_facts: crate::host::HostFacts,
     pub(crate) classes: RefCell<Vec<Class>>,
     pub(crate) native_classes: RefCell<HashMap<TypeId, Class>>,
+    // Unrooted: interned strings are kept for ever.
     pub(crate) interned: RefCell<HashTable<Str>>,
     pub(crate) images: crate::image::Workspaces,
     _immovable: std::marker::PhantomPinned,

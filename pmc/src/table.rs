@@ -5,9 +5,9 @@
 
 use crate::heap::{Trace, Tracer, fallibly, out_of_memory};
 use crate::image::{Fault, Outcome, Sink, Source};
-use crate::{Data, ErrorKind, Pmc, Res, Runtime, Str, Value};
+use crate::{Data, ErrorKind, Pmc, Res, Rooted, Runtime, Str, Value};
 use hashbrown::HashTable;
-use smallvec::SmallVec;
+
 use std::ops::Range;
 
 /// Up to this many entries are searched one by one, with no index to build.
@@ -359,9 +359,9 @@ impl<K: TableKey, V> Table<K, V> {
     }
 
     /// The keys that have this hash code, for a caller that compares them itself.
-    pub fn keys_hashed(&self, hash: u32) -> SmallVec<[K; 2]>
+    pub fn keys_hashed(&self, hash: u32) -> Rooted<K, 2>
     where
-        K: Copy,
+        K: Copy + Trace,
     {
         let key =
             |entry: &Entry<K, V>| (entry.hash == hash && entry.is_live()).then_some(entry.key);

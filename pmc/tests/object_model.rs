@@ -47,7 +47,7 @@ fn alive(count: &Rc<()>) -> usize {
 
 /// Outside `Heap::enter` the stack is not scanned, so exactly what `roots` reach survives.
 fn collect(rt: &Runtime, roots: &[Pmc], major: bool) {
-    let _pins = rt.heap.pin(roots);
+    let _kept = Rooted::<Pmc>::from_slice(roots);
     // SAFETY: the tests go on to use only what the roots reach.
     unsafe { rt.collect(major) };
 }

@@ -216,7 +216,8 @@ impl Linker<'_> {
                 target
             }
             Operand::Key(parts) => {
-                let parts: Vec<Value> = parts.iter().map(|part| self.value_of(part)).collect();
+                let parts: Rooted<Value, 4> =
+                    parts.iter().map(|part| self.value_of(part)).collect();
                 let key = Key::from_parts(self.vm, &parts);
                 self.unit.keep(key);
                 self.append(key.into())

@@ -66,6 +66,7 @@ pub struct Body {
     pub parameters: Option<ParameterList>,
     /// Whether it has a `get_params` that is not its first op.
     pub takes_parameters_late: bool,
+    // Unrooted: the unit keeps its strings.
     pub lexicals: Table<Str, Register>,
     /// Whether a lexical is named like `$*name`, as those are that `find_dynamic_lex` looks for.
     pub has_dynamic_lexicals: bool,

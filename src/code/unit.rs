@@ -70,8 +70,8 @@ impl Unit {
     }
 
     /// The subs whose source passes `test`.
-    pub(super) fn subs_where(&self, test: impl Fn(&Program, &pir::Sub) -> bool) -> Vec<Pmc> {
-        let Some(program) = self.program() else { return Vec::new() };
+    pub(super) fn subs_where(&self, test: impl Fn(&Program, &pir::Sub) -> bool) -> Rooted<Pmc> {
+        let Some(program) = self.program() else { return Rooted::new() };
         program
             .subs
             .iter()
@@ -81,7 +81,7 @@ impl Unit {
             .collect()
     }
 
-    pub fn subs_tagged(&self, tag: &str) -> Vec<Pmc> {
+    pub fn subs_tagged(&self, tag: &str) -> Rooted<Pmc> {
         self.subs_where(|program, sub| {
             sub.tags.iter().any(|id| *program.strings[id.0 as usize].bytes == *tag.as_bytes())
         })

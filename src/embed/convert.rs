@@ -5,7 +5,7 @@
 
 use super::error::Outcome;
 use super::{Value, Values};
-use pmc::{Encoding, ErrorKind, Str, Value as Raw};
+use pmc::{Encoding, ErrorKind, Rooted, Str, Value as Raw};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::borrow::Borrow;
@@ -219,23 +219,11 @@ tuples! {
 impl<I: ExactSizeIterator<Item: Borrow<Value>>> IntoValues for Each<I> {
     #[inline(always)]
     fn pass<R>(self, entered: Entered, to: impl FnOnce(&[Raw]) -> Outcome<R>) -> Outcome<R> {
-        const FEW: usize = 4;
-        let (mut few, many, _pins);
-        let raws = if self.0.len() <= FEW {
-            few = [Raw::NULL; FEW];
-            let mut count = 0;
-            for (place, value) in few.iter_mut().zip(self.0) {
-                *place = value.borrow().raw(entered)?;
-                count += 1;
-            }
-            &few[..count]
-        } else {
-            let values: Vec<_> = self.0.collect();
-            many = values.iter().map(|it| it.borrow().raw(entered)).collect::<Outcome<Vec<_>>>()?;
-            _pins = entered.0.heap.pin(&*many);
-            &many[..]
-        };
-        to(raws)
+        let mut raws = Rooted::<Raw, 4>::new();
+        for value in self.0 {
+            raws.push(value.borrow().raw(entered)?);
+        }
+        to(&raws)
     }
 }
 

@@ -4,13 +4,12 @@ use super::error::Outcome;
 use super::{Engine, Entered, FromValue, FromValues, IntoValue, IntoValues, Result, Value};
 use crate::Vm;
 use pmc::types::Key;
-use pmc::{Args, Class, ErrorKind, Kind, Pmc, Res, Runtime, Value as Raw};
-use smallvec::SmallVec;
+use pmc::{Args, Class, ErrorKind, Kind, Pmc, Res, Rooted, Runtime, Value as Raw};
 
 impl Vm {
     /// The class whose name has these parts, with `;` between them.
     pub(crate) fn class_at_path(&self, path: &str) -> Res<Class> {
-        let parts: Vec<Raw> = path.split(';').map(|part| self.intern(part).into()).collect();
+        let parts: Rooted<Raw, 4> = path.split(';').map(|part| self.intern(part).into()).collect();
         let key = if let [only] = *parts { only } else { Key::from_parts(self, &parts).into() };
         // A class of another language has its full name, but no path from this one.
         let named = || Runtime::classes(self).into_iter().find(|class| class.full_name() == path);
@@ -121,7 +120,7 @@ impl Engine {
         self.enter(|entered @ Entered(vm)| {
             let callable = callable.pmc(entered)?;
             let pair = |(name, value): &(&str, Value)| Ok((vm.intern(name), value.raw(entered)?));
-            let named = &named.iter().map(pair).collect::<Outcome<Vec<_>>>()?;
+            let named = &named.iter().map(pair).collect::<Outcome<Rooted<_, 4>>>()?;
             args.pass(entered, |positional| entered.call(callable, Args { positional, named }))
         })
     }
@@ -136,7 +135,7 @@ impl Engine {
             let object = object.pmc(entered)?;
             let method = vm.require_method(object, vm.intern(name))?;
             args.pass(entered, |args| {
-                let all: SmallVec<[Raw; 6]> = [object.into()].iter().chain(args).copied().collect();
+                let all: Rooted<Raw, 6> = [object.into()].iter().chain(args).copied().collect();
                 entered.call(method, Args::positional(&all))
             })
         })

@@ -69,7 +69,7 @@ impl Vm {
     /// The contents of a file, or of standard input for `-`.
     pub(crate) fn read_source(&self, path: &Path) -> Res<Source> {
         self.io.synchronize_files();
-        let mut input = Vec::new();
+        let mut input = Vec::<u8>::new();
         let bytes = pmc::heap::fallibly(|| match path == "-" {
             true => io::stdin().read_to_end(&mut input).map(|_| input),
             false => std::fs::read(path),

@@ -45,7 +45,7 @@ pub fn default_lists(vm: &Vm) -> Res<Pmc> {
         let value = value.to_string_lossy();
         let folders = value.split(':').filter(|folder| !folder.is_empty()).map(as_prefix);
         let folders = folders.chain([BUNDLED.into(), "./".into()]);
-        vm.new_array(&folders.map(|folder| vm.str(&folder)).collect::<Vec<_>>()).map(Ref::pmc)
+        vm.new_array(&folders.map(|folder| vm.str(&folder)).collect::<Rooted<Str>>()).map(Ref::pmc)
     };
     // Nothing is loaded from shared objects, so their folders and suffixes are empty lists.
     let empty = || vm.new_array::<Str>(&[]).map(Ref::pmc);

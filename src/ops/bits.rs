@@ -61,7 +61,7 @@ fn bytes<'a>(vm: &Vm, text: &'a Str, op: &str) -> Res<impl Iterator<Item = u8> +
 }
 
 fn binary_string(vm: &Vm, bytes: impl Iterator<Item = u8>) -> Str {
-    vm.str_from_chars(Chars::Narrow(&bytes.collect::<Vec<_>>()), Encoding::Binary)
+    vm.str_from_chars(Chars::Narrow(&bytes.collect::<Vec<u8>>()), Encoding::Binary)
 }
 
 /// Combines the first `length` bytes of two strings, each padded with zeros.

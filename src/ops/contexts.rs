@@ -28,7 +28,6 @@ pub fn invoke_with(vm: &Vm, callee: Pmc, arguments: Pmc) -> Res<Pc> {
     let arguments = arguments.expect::<CallContext>(vm)?;
     let (positional, named) = (arguments.positional_values(), arguments.named_values());
     let args = Args { positional: &positional, named: &named };
-    let _pins = vm.heap.pin(&args);
     vm.invoke_callable(callee, args, ReturnTo::here(vm))
 }
 

@@ -67,7 +67,8 @@ pub fn spawn_shell(vm: &Vm, line: Str) -> i64 {
 pub fn spawn(vm: &Vm, words: Pmc) -> Res<i64> {
     let word =
         |index| words.get_keyed(vm, Value::Int(index), Kind::Str)?.to_str(vm).map(to_os_string);
-    let mut words = (0..words.elements(vm)?).map(word).collect::<Res<Vec<_>>>()?.into_iter();
+    let mut words =
+        (0..words.elements(vm)?).map(word).collect::<Res<Vec<std::ffi::OsString>>>()?.into_iter();
     let program = words
         .next()
         .ok_or_else(|| vm.error(ErrorKind::NoSpawn, "Empty argument array for execvp"))?;

@@ -19,12 +19,15 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    fn new(positional: VecDeque<Value>, pairs: impl Iterator<Item = (Str, Value)>) -> Arguments {
-        let mut named = Table::default();
+    fn new(
+        values: impl Iterator<Item = Value>,
+        pairs: impl Iterator<Item = (Str, Value)>,
+    ) -> Arguments {
+        let mut arguments = Arguments { positional: values.collect(), ..Arguments::default() };
         for (name, value) in pairs {
-            named.insert(name, value);
+            arguments.named.insert(name, value);
         }
-        Arguments { positional, named }
+        arguments
     }
 }
 
@@ -37,7 +40,7 @@ impl Data for Arguments {
 
     fn duplicate(&self, _: &Runtime) -> Arguments {
         Arguments::new(
-            self.positional.clone(),
+            self.positional.iter().copied(),
             self.named.iter().map(|(&name, &value)| (name, value)),
         )
     }
@@ -110,7 +113,7 @@ fn handlers(vm: &Vm, frame: Frame) -> Res<Pmc> {
             handler.pmc()
         })
     };
-    let all: Vec<Pmc> = installed.map(expose).collect();
+    let all: Rooted<Pmc> = installed.map(expose).collect();
     Ok(if all.is_empty() { Pmc::NULL } else { vm.new_array(&all)?.pmc() })
 }
 
@@ -120,7 +123,7 @@ impl CallContext {
     pub fn of_arguments(vm: &Vm, args: Args) -> Res<Pmc> {
         let context = vm.create::<CallContext>();
         *context.arguments.borrow_mut() =
-            Arguments::new(args.positional.iter().copied().collect(), args.named.iter().copied());
+            Arguments::new(args.positional.iter().copied(), args.named.iter().copied());
         Ok(context.pmc())
     }
 
@@ -134,11 +137,11 @@ impl CallContext {
         })
     }
 
-    pub fn positional_values(&self) -> Vec<Value> {
+    pub fn positional_values(&self) -> Rooted<Value, 8> {
         self.arguments.borrow().positional.iter().copied().collect()
     }
 
-    pub fn named_values(&self) -> Vec<(Str, Value)> {
+    pub fn named_values(&self) -> Rooted<(Str, Value), 4> {
         self.arguments.borrow().named.iter().map(|(&name, &value)| (name, value)).collect()
     }
 
@@ -183,7 +186,8 @@ impl CallContext {
             _ if name == "current_HLL" => Some(vm.new_integer(hll as i64)),
             _ if name == "current_hll" => Some(vm.new_string(vm.hll_name(hll))),
             _ if name == "named" => {
-                let names: Vec<Str> = this.named_values().iter().map(|&(name, _)| name).collect();
+                let names: Rooted<Str> =
+                    this.named_values().iter().map(|&(name, _)| name).collect();
                 (!names.is_empty()).then(|| vm.new_array(&names).map(Ref::pmc)).transpose()?
             }
             _ => Some(this.pmc().get_attribute(vm, None, name, Kind::Pmc)?.to_pmc(vm)?),

@@ -67,7 +67,7 @@ impl Env {
     /// Walks the names.
     #[vtable]
     fn get_iter(_: Pmc, vm: &Vm) -> Res<Pmc> {
-        let names: Vec<Str> =
+        let names: Rooted<Str> =
             vm.io.environment.variables().keys().map(|name| from_os_str(vm, name)).collect();
         vm.new_array(&names)?.pmc().get_iter(vm)
     }

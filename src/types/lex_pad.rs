@@ -139,7 +139,7 @@ impl LexInfo {
                 format!("Unknown introspection value '{what}'"),
             ));
         }
-        rt.new_array(&this.entries().iter().map(|&(name, _)| name).collect::<Vec<_>>())
+        rt.new_array(&this.entries().iter().map(|&(name, _)| name).collect::<Rooted<Str>>())
             .map(Ref::pmc)
     }
 

@@ -75,7 +75,7 @@ impl Os {
     #[method]
     fn readdir(_: Pmc, vm: &Vm, path: Str) -> Res<Pmc> {
         let names = on_path(vm, "readdir", path, file::directory_names)?;
-        let names: Vec<Str> = names.iter().map(|name| from_os_str(vm, name)).collect();
+        let names: Rooted<Str> = names.iter().map(|name| from_os_str(vm, name)).collect();
         Ok(vm.new_array(&names)?.pmc())
     }
 

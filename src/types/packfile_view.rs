@@ -41,7 +41,7 @@ impl PackfileView {
         self.unit().map(|unit| unit.program().unwrap_or_default().to_bytes()).unwrap_or_default()
     }
 
-    fn tags(&self, rt: &Runtime) -> Res<Vec<Str>> {
+    fn tags(&self, rt: &Runtime) -> Res<Rooted<Str>> {
         let (unit, program) = (self.loaded(rt)?, self.program().unwrap_or_default());
         let ids: std::collections::BTreeSet<_> =
             program.subs.iter().flat_map(|sub| &sub.tags).map(|id| id.0).collect();

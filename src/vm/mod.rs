@@ -167,7 +167,7 @@ impl Host for Vm {
         self.frame().code.hll
     }
 
-    fn freeze_code(&self, sub: Pmc, scopes: &mut Scopes) -> Outcome<Vec<Value>> {
+    fn freeze_code(&self, sub: Pmc, scopes: &mut Scopes) -> Outcome<Values> {
         frozen::freeze_sub(self, sub, scopes)
     }
 

@@ -13,6 +13,7 @@ use std::ops::Deref;
 use std::rc::Rc;
 
 /// The alignment frees the low bits of a class word for flags.
+// Unrooted: `trace_members` shows the collector its subs, and its names are interned.
 #[repr(C, align(64))]
 pub struct ClassData {
     /// The class word and the forward to the slots.

@@ -82,6 +82,7 @@ pub struct Layout {
     pub(crate) pointers: Vec<(usize, &'static PointerOps)>,
     pub slots: Vec<Slot>,
     /// The position in `slots` of the most derived public attribute of each name.
+    // Unrooted: the names are interned.
     by_name: HashMap<Str, usize>,
 }
 

@@ -91,7 +91,7 @@ impl Class {
     }
 
     /// The methods that have been looked up and found.
-    pub fn cached_methods(self) -> Vec<(Str, Pmc)> {
+    pub fn cached_methods(self) -> crate::Rooted<(Str, Pmc)> {
         let (resolved, answered) = (self.resolved_methods.borrow(), self.answered_methods.borrow());
         let all = resolved.iter().chain(answered.iter()).map(|(&name, &method)| (name, method));
         all.filter(|(_, method)| !method.is_null()).collect()
@@ -160,6 +160,7 @@ impl Class {
 
     /// Fills the vtable from the linearization, the most basic class first.
     pub(super) fn resolve_vtable(self) {
+        // Unrooted: no PIR runs here.
         let mut overrides: Vec<(Override, Pmc)> = Vec::new();
         let mut initializers = Vec::new();
         let mut native_entries = 0;

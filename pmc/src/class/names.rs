@@ -29,6 +29,7 @@ impl Class {
         self.identity().relations(rt, rt.intern(name)) & relation::PROVIDED != 0
     }
 
+    // Unrooted: the names are interned.
     #[cold]
     fn gather_names(self, rt: &Runtime) -> Table<Str, u8> {
         let mut names = Table::<Str, u8>::default();

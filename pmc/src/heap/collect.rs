@@ -151,7 +151,7 @@ impl Heap {
         &self.collector.properties
     }
 
-    /// Frees what neither `roots`, the pins nor the native stack can reach. Returns whether the
+    /// Frees what neither `roots`, a `Rooted` nor the native stack can reach. Returns whether the
     /// collection was a major one.
     #[inline(never)]
     pub(super) fn collect(&self, force_major: bool, roots: &dyn Fn(&mut Tracer)) -> bool {

@@ -15,6 +15,16 @@ impl<T: Trace> Trace for [T] {
     }
 }
 
+macro_rules! holds_no_references {
+    ($($type:ty)*) => {$(
+        impl Trace for $type {
+            #[inline(always)]
+            fn trace(&self, _: &mut Tracer) {}
+        }
+    )*};
+}
+holds_no_references!(i64 f64 u8 bool);
+
 impl<T: Trace> Trace for Option<T> {
     fn trace(&self, tracer: &mut Tracer) {
         self.as_slice().trace(tracer);

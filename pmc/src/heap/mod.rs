@@ -31,7 +31,6 @@ pub(crate) use refusal::out_of_memory;
 pub use refusal::{allocation_refused, fallibly, on_exhaustion};
 pub use requests::{Interrupter, Request, Requests};
 pub use rooted::Rooted;
-pub use stack::Pins;
 
 use block::{Block, FIRST_CELL, REMEMBERED};
 use std::alloc::{self, Layout};

@@ -13,7 +13,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 /// A vector that keeps its items alive.
 ///
 /// The first `INLINE` items take no allocation. The collector finds those on the stack, so one
-/// with inline room belongs in a local variable. The default has none, and can be kept anywhere.
+/// with inline room belongs in a local variable. The default has none: it can be kept anywhere, and
+/// keeps its items until it is dropped even if they are never read again.
 pub struct Rooted<T: Trace + Copy, const INLINE: usize = 0> {
     /// Holds all the items, if there is one.
     buffer: Option<NonNull<Buffer<T>>>,

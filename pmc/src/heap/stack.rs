@@ -2,10 +2,10 @@
 //!
 //! Almost any vtable call can run PIR, so rooting by hand would be forgotten somewhere. Instead
 //! every word on the native stack that points into a cell keeps that cell. Only a Rust collection
-//! on the native *heap* needs [`Heap::pin`].
+//! on the native *heap* needs to be a [`Rooted`](super::Rooted).
 
-use super::{Blocks, Heap, RawCell, Trace, Tracer};
-use std::cell::{Cell, RefCell};
+use super::{Blocks, Heap, RawCell};
+use std::cell::Cell;
 use std::hint::black_box;
 
 /// Safe on the 2 MiB stack of a spawned thread.
@@ -18,27 +18,6 @@ pub(super) struct NativeStack {
     budget: Cell<Option<usize>>,
     floor: Cell<usize>,
     reserve: Cell<usize>,
-    pins: RefCell<Vec<RawCell>>,
-}
-
-/// Keeps references alive until it is dropped. Drop these in the reverse order of their making.
-#[must_use]
-pub struct Pins<'a> {
-    pins: &'a RefCell<Vec<RawCell>>,
-    restore: usize,
-}
-
-impl Pins<'_> {
-    /// Pins more. No younger `Pins` may be alive.
-    pub fn add(&self, item: &(impl Trace + ?Sized)) {
-        self.pins.replace(Tracer::list(item, self.pins.take()));
-    }
-}
-
-impl Drop for Pins<'_> {
-    fn drop(&mut self) {
-        self.pins.borrow_mut().truncate(self.restore);
-    }
 }
 
 #[inline(always)]
@@ -60,14 +39,6 @@ pub(super) fn wipe_below() {
 }
 
 impl Heap {
-    /// Keeps what `item` refers to now alive while the result lives.
-    pub fn pin(&self, item: &(impl Trace + ?Sized)) -> Pins<'_> {
-        let pins = &self.native_stack.pins;
-        let guard = Pins { pins, restore: pins.borrow().len() };
-        guard.add(item);
-        guard
-    }
-
     /// Runs `body`, whose local variables then count as roots.
     #[inline]
     pub fn enter<R>(&self, body: impl FnOnce() -> R) -> R {
@@ -111,11 +82,11 @@ impl Heap {
 }
 
 impl NativeStack {
-    /// The pinned cells and, inside [`Heap::enter`], those that the stack or a register points into.
+    /// Inside [`Heap::enter`], the cells that the stack or a register points into.
     #[inline(never)]
     pub fn cells(&self, blocks: &Blocks) -> Vec<RawCell> {
         let registers = preserved_registers();
-        let mut cells = self.pins.borrow().clone();
+        let mut cells = Vec::new();
         if self.base.get() == 0 {
             return cells;
         }

@@ -87,6 +87,7 @@ impl<'rt> Source<'_, 'rt> {
         if self.is_empty() { Ok(()) } else { Err(Fault::misfit()) }
     }
 
+    // Unrooted: no PIR runs while the graph is read.
     pub fn values(self) -> Outcome<Vec<Value>> {
         self.require(form::VALUES)?;
         (0..self.len).map(|_| self.from.value()).collect()

@@ -9,9 +9,9 @@ use super::format::{Counts, Image, Spliced, Writer, sized, tag, tagged, zigzag};
 use super::numbering::{ObjectNumbers, StringNumbers};
 use super::queue::Queue;
 use super::{Fault, Scopes, Sink, outline};
-use crate::heap::Pins;
+
 use crate::types::ImageFreezer;
-use crate::{Chars, Class, ErrorKind, Pmc, Res, Runtime, Str, Throw, Value};
+use crate::{Chars, Class, ErrorKind, Pmc, Res, Rooted, Runtime, Str, Throw, Value};
 use hashbrown::HashMap;
 use std::rc::Rc;
 
@@ -20,6 +20,7 @@ const RUN: usize = 128;
 const KEPT_CATALOGS: usize = 256;
 
 /// What one freeze leaves for the next, so that a small one allocates nothing but its result.
+// Unrooted: `Freezer::kept` has all that it refers to before any PIR runs.
 #[derive(Default)]
 pub struct Workspace {
     front: Writer,
@@ -50,13 +51,13 @@ pub struct Freezer<'rt> {
     rt: &'rt Runtime,
     work: Box<Workspace>,
     /// Holds everything that has a number, once overrides may collect garbage.
-    pins: Option<Pins<'rt>>,
+    kept: Option<Rooted<Value>>,
     scopes: Scopes,
 }
 
 enum Stop {
-    /// An override is about to run, and nothing is pinned.
-    NeedsPins,
+    /// An override is about to run, and nothing is rooted.
+    NeedsRoots,
     Refused(Fault),
     Thrown(Throw),
 }
@@ -69,7 +70,7 @@ impl From<Fault> for Stop {
 
 pub fn freeze<T>(rt: &Runtime, root: Pmc, finish: impl FnOnce(Image) -> Res<T>) -> Res<T> {
     let work = rt.images.freezing.take().unwrap_or_default();
-    let mut freezer = Freezer { rt, work, pins: None, scopes: Scopes::default() };
+    let mut freezer = Freezer { rt, work, kept: None, scopes: Scopes::default() };
     let image = freezer.walk(root).and_then(|()| freezer.work.seal(rt, finish));
     rt.images.freezing.set(Some(freezer.work));
     image
@@ -99,8 +100,8 @@ impl Workspace {
         }
         let counts = Counts { objects: self.objects.count(), strings: self.strings.count() };
         let objects = Spliced(&self.out.0, &self.long_texts);
-        let pins = rt.heap.pin(&Pmc::NULL);
-        self.long_texts.iter().for_each(|(_, text)| pins.add(text));
+        // `finish` may collect garbage before it reads them.
+        let _kept: Rooted<Str> = self.long_texts.iter().map(|&(_, text)| text).collect();
         if let Some(catalog) = self.catalogs.get(&self.words) {
             return finish(self.front.front(catalog, counts, objects));
         }
@@ -124,8 +125,8 @@ impl<'rt> Freezer<'rt> {
                 Err(Stop::Thrown(throw)) => return Err(throw),
                 Err(Stop::Refused(fault)) => return Err(self.refusal(&next, start, &fault)),
                 // No PIR has run yet, so starting again cannot be seen.
-                Err(Stop::NeedsPins) => {
-                    self.pins = Some(self.rt.heap.pin(&root));
+                Err(Stop::NeedsRoots) => {
+                    self.kept = Some(Rooted::new());
                     return self.walk(root);
                 }
             }
@@ -151,9 +152,9 @@ impl<'rt> Freezer<'rt> {
         if let Some(fault) = &plan.refusal {
             return Err(fault.clone().into());
         }
-        let pushed = match (plan.flags & flag::PUSHED, &self.pins) {
+        let pushed = match (plan.flags & flag::PUSHED, &self.kept) {
             (0, _) => None,
-            (_, None) => return Err(Stop::NeedsPins),
+            (_, None) => return Err(Stop::NeedsRoots),
             _ => Some(ImageFreezer::run_overrides(self.rt, object).map_err(Stop::Thrown)?),
         };
         plan.fields.freeze(object, self)?;
@@ -178,6 +179,17 @@ impl<'rt> Freezer<'rt> {
         let message =
             format!("Cannot freeze the {} at {path}: {fault}", refused.object.class_name());
         self.rt.error(ErrorKind::InvalidOperation, message)
+    }
+
+    #[inline(always)]
+    fn keep(&mut self, numbered: Value) {
+        #[cold]
+        fn push(kept: &mut Rooted<Value>, numbered: Value) {
+            kept.push(numbered);
+        }
+        if let Some(kept) = &mut self.kept {
+            push(kept, numbered);
+        }
     }
 
     #[inline(always)]
@@ -209,7 +221,7 @@ impl<'rt> Freezer<'rt> {
         if let Some(number) = self.work.objects.earlier(object) {
             return self.writer().sized(tag::EARLIER, number.into());
         }
-        self.pins.as_ref().inspect(|pins| pins.add(&object));
+        self.keep(object.into());
         let core = self.rt.core();
         if let Some(float) = object.exactly(core.float) {
             let bits = float.fv.get().to_bits();
@@ -232,7 +244,7 @@ impl<'rt> Freezer<'rt> {
         let numbers = [self.rt.core().float.word(), self.rt.core().integer.word()];
         while let [first, rest @ ..] = objects {
             let is_long_run = rest.len() >= RUN
-                && self.pins.is_none()
+                && self.kept.is_none()
                 && [first, &rest[0], &rest[1]].iter().all(|it| numbers.contains(&it.class_word()));
             let written = if is_long_run { self.run_of_numbers(&objects[..RUN]) } else { 0 };
             if written == 0 {
@@ -322,7 +334,7 @@ impl<'rt> Freezer<'rt> {
         if text.is_null() {
             return self.writer().byte(0);
         }
-        self.pins.as_ref().inspect(|pins| pins.add(&text));
+        self.keep(text.into());
         if let Some(number) = self.work.strings.earlier(text) {
             return self.writer().earlier_text(number);
         }

@@ -7,7 +7,7 @@ use super::resolve::{Plan, Resolved, Target};
 use super::{Fault, Outcome, Scopes, Source};
 use crate::class::Slot;
 use crate::types::{Hash, ImageThawer};
-use crate::{AttributeType, Chars, Encoding, Pmc, Res, Runtime, Str, Value};
+use crate::{AttributeType, Chars, Encoding, Pmc, Ref, Res, Rooted, Runtime, Str, Value};
 use hashbrown::HashMap;
 use std::rc::Rc;
 
@@ -23,6 +23,7 @@ pub struct Workspace {
     catalogs: HashMap<Vec<u8>, Rc<Resolved>>,
 }
 
+// Unrooted: no PIR runs while the graph is read.
 #[derive(Default)]
 struct Tables {
     objects: Vec<Pmc>,
@@ -30,6 +31,7 @@ struct Tables {
     queue: Queue<(Pmc, usize)>,
 }
 
+// Unrooted: no PIR runs while the graph is read.
 pub struct Thawer<'a> {
     pub rt: &'a Runtime,
     pub reader: Reader<'a>,
@@ -42,6 +44,7 @@ pub struct Thawer<'a> {
     unfinished: Vec<Unfinished>,
 }
 
+// Unrooted: `finish` roots the object and its values before it runs PIR.
 struct Unfinished {
     object: Pmc,
     read_only: bool,
@@ -103,15 +106,12 @@ impl Workspace {
 
 /// Runs the overrides, on the objects farthest from the root first.
 fn finish(rt: &Runtime, root: Pmc, unfinished: &[Unfinished]) -> Res<()> {
-    let pins = rt.heap.pin(&root);
-    let mut infos = Vec::new();
-    for Unfinished { object, pushed, .. } in unfinished.iter().rev() {
-        pins.add(object);
-        if let Some(info) = ImageThawer::for_overrides(rt, *object, pushed) {
-            pins.add(&info.pmc());
-            infos.push((*object, info));
-        }
-    }
+    let _kept: Rooted<Pmc> = unfinished.iter().map(|it| it.object).chain([root]).collect();
+    let with_info = |Unfinished { object, pushed, .. }: &Unfinished| {
+        Some((*object, ImageThawer::for_overrides(rt, *object, pushed)?))
+    };
+    let infos: Rooted<(Pmc, Ref<ImageThawer>)> =
+        unfinished.iter().rev().filter_map(with_info).collect();
     for &(object, info) in &infos {
         object.thaw(rt, info.pmc())?;
         object.visit(rt, info.pmc())?;

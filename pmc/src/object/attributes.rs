@@ -62,7 +62,6 @@ impl Pmc {
     /// Sets an attribute for each entry of `values`.
     pub fn set_attributes(self, rt: &Runtime, values: Ref<Hash>) -> Res<()> {
         let entries = values.entries();
-        let _pins = rt.heap.pin(&*entries);
         entries.iter().try_for_each(|&(name, value)| self.set_attr_str(rt, name, value))
     }
 

@@ -1,7 +1,7 @@
 //! The generic clone: iterative, and true to cycles and sharing.
 
 use crate::vtable::Entry;
-use crate::{Pmc, Res, Runtime};
+use crate::{Pmc, Res, Rooted, Runtime};
 use hashbrown::HashMap;
 
 impl Pmc {
@@ -27,10 +27,17 @@ impl Pmc {
             return Ok(root);
         }
         rt.check_stack()?;
-        let pins = rt.heap.pin(&(self, root));
+        self.clone_children(rt, root).map(|()| root)
+    }
+
+    /// Replaces what `root`, a shallow clone of this object, owns with clones.
+    // Unrooted: each object here is in `copies` or is held by one that is, and `kept` has those.
+    fn clone_children(self, rt: &Runtime, root: Pmc) -> Res<()> {
         let mut copies: HashMap<Pmc, Pmc> = HashMap::from([(self, root)]);
-        let mut unfinished = vec![root];
-        let mut children = Vec::new();
+        // Only a `clone` entry can collect, so this starts with the first call of one.
+        let mut kept: Option<Rooted<(Pmc, Pmc)>> = None;
+        let mut unfinished: Vec<Pmc> = vec![root];
+        let mut children: Vec<Pmc> = Vec::new();
         while let Some(copy) = unfinished.pop() {
             // Gather, replace, then store, so that no borrow of `copy` spans an override.
             copy.visit_owned(&mut |child| children.push(*child));
@@ -41,18 +48,23 @@ impl Pmc {
                     continue;
                 }
                 if class.customizes(Entry::clone) {
+                    kept.get_or_insert_with(|| copies.iter().map(|(&a, &b)| (a, b)).collect());
                     *child = original.clone_object(rt)?;
                 } else {
                     class.prepare_to_allocate(rt)?;
                     *child = original.shallow_clone(rt);
-                    unfinished.extend(class.layout().clones_deeply.then_some(*child));
+                    if class.layout().clones_deeply {
+                        unfinished.push(*child);
+                    }
                 }
-                pins.add(&(original, *child));
                 copies.insert(original, *child);
+                if let Some(kept) = &mut kept {
+                    kept.push((original, *child));
+                }
             }
             let mut replacements = children.drain(..);
             copy.visit_owned(&mut |child| *child = replacements.next().unwrap_or(*child));
         }
-        Ok(root)
+        Ok(())
     }
 }

@@ -96,14 +96,8 @@ impl Serialize for Graph<'_> {
                 Some(bytes) => to.serialize_bytes(bytes),
                 None => to.serialize_str(&utf8(&text)),
             },
-            View::Sequence(items) => {
-                let _pins = self.rt.heap.pin(&*items);
-                to.collect_seq(items.iter().map(|&item| self.child(item)))
-            }
-            View::Map(entries) => {
-                let _pins = self.rt.heap.pin(&*entries);
-                to.collect_map(entries.iter().map(|entry| self.entry(entry)))
-            }
+            View::Sequence(items) => to.collect_seq(items.iter().map(|&item| self.child(item))),
+            View::Map(entries) => to.collect_map(entries.iter().map(|entry| self.entry(entry))),
         }
     }
 }
@@ -143,12 +137,10 @@ impl<'de> Deserializer<'de> for Graph<'_> {
                 None => visitor.visit_str(&utf8(&text)),
             },
             View::Sequence(items) => {
-                let _pins = self.rt.heap.pin(&*items);
                 SeqDeserializer::new(items.iter().map(|&item| self.child(item)))
                     .deserialize_any(visitor)
             }
             View::Map(entries) => {
-                let _pins = self.rt.heap.pin(&*entries);
                 MapDeserializer::new(entries.iter().map(|entry| self.entry(entry)))
                     .deserialize_any(visitor)
             }

@@ -1,10 +1,11 @@
 //! What a PMC is in serde's data model. It goes by native structs, so no override runs.
 
 use super::Error;
+use crate::heap::Trace;
 use crate::types::{
     ArrayElement, BigInt, Boolean, FixedArray, Float, Hash, Integer, OrderedHash, StringPmc, Undef,
 };
-use crate::{Pmc, Runtime, Str, Value};
+use crate::{Pmc, Rooted, Runtime, Str, Value};
 use dashu_int::IBig;
 
 pub enum View {
@@ -15,8 +16,8 @@ pub enum View {
     Unsigned(u128),
     Float(f64),
     Text(Str),
-    Sequence(Vec<Value>),
-    Map(Vec<(Value, Value)>),
+    Sequence(Rooted<Value>),
+    Map(Rooted<(Value, Value)>),
 }
 
 impl View {
@@ -72,12 +73,12 @@ fn big_integer(big: &IBig) -> Option<View> {
         .or_else(|| big.try_into().ok().map(View::Unsigned))
 }
 
-fn map(entries: Vec<(impl Into<Value>, Pmc)>) -> View {
+fn map(entries: Rooted<(impl Into<Value> + Trace + Copy, Pmc)>) -> View {
     View::Map(entries.into_iter().map(|(key, value)| (key.into(), value.into())).collect())
 }
 
-fn sequence(rt: &Runtime, pmc: Pmc) -> Option<Vec<Value>> {
-    fn of<E: ArrayElement>(pmc: Pmc, wrap: impl Fn(E) -> Value) -> Option<Vec<Value>> {
+fn sequence(rt: &Runtime, pmc: Pmc) -> Option<Rooted<Value>> {
+    fn of<E: ArrayElement>(pmc: Pmc, wrap: impl Fn(E) -> Value) -> Option<Rooted<Value>> {
         Some(pmc.cast::<FixedArray<E>>()?.items.iter().map(wrap).collect())
     }
     of(pmc, Value::Pmc)

@@ -2,9 +2,9 @@
 
 use super::encoding::is_character;
 use super::{Chars, Encoding, Str};
+use crate::Rooted;
 use crate::types::{FixedArray, ResizableArray, StringPmc};
 use crate::{ErrorKind, Kind, Pmc, Res, Runtime, Throw, Value};
-use smallvec::SmallVec;
 use std::io::Write;
 
 #[cold]
@@ -90,7 +90,7 @@ impl Str {
                 .map(|()| array);
         }
         let array = class.create(rt);
-        let mut pieces = SmallVec::<[Str; 32]>::new();
+        let mut pieces = Rooted::<Str, 32>::new();
         self.each_piece(rt, separator, |piece| {
             pieces.push(piece);
             Ok(())
@@ -118,15 +118,12 @@ impl Str {
 
     /// The elements of any array, with this string between them.
     pub fn join(self, rt: &Runtime, array: Pmc) -> Res<Str> {
-        let mut parts = SmallVec::<[Str; 32]>::new();
         let is_native = array.class().is_some_and(|class| class.native().is_some());
         if is_native && let Some(strings) = array.cast::<FixedArray<Str>>() {
-            parts.reserve(strings.items.len());
-            parts.extend(strings.items.iter());
-            return self.join_all(rt, &parts);
+            return self.join_all(rt, &Rooted::<Str, 32>::from(&strings.items));
         }
         let boxes = array.cast::<FixedArray<Pmc>>().filter(|_| is_native);
-        let pins = rt.heap.pin(&self);
+        let mut parts = Rooted::<Str, 32>::new();
         for index in 0..array.elements(rt)? {
             let part = match boxes.map(|boxes| boxes.items.get(index as usize).unwrap_or(Pmc::NULL))
             {
@@ -137,7 +134,7 @@ impl Str {
                 },
                 None => array.get_keyed(rt, Value::Int(index), Kind::Str)?.to_str(rt)?,
             };
-            pins.add(&part);
+
             parts.push(part);
         }
         self.join_all(rt, &parts)

@@ -43,7 +43,7 @@ pub(super) fn to_words(value: &IBig) -> Vec<i64> {
 }
 
 pub(super) fn from_words(words: &[i64]) -> IBig {
-    IBig::from_le_bytes(&words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>())
+    IBig::from_le_bytes(&words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<u8>>())
 }
 
 pub(super) fn byte_size(value: &IBig) -> usize {

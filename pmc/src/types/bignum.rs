@@ -33,7 +33,7 @@ impl Data for Decimal {
 
     /// The power of ten, and then the significand.
     fn freeze(&self, to: Sink) -> Outcome<()> {
-        let mut words = vec![self.0.repr().exponent() as i64];
+        let mut words: Vec<i64> = vec![self.0.repr().exponent() as i64];
         words.extend(bigint::to_words(self.0.repr().significand()));
         to.elements(&words)
     }

@@ -23,11 +23,11 @@ pub struct ImageFreezer {
 #[pmc_impl]
 impl ImageFreezer {
     /// What `object`'s overrides push.
-    pub(crate) fn run_overrides(rt: &Runtime, object: Pmc) -> Res<Vec<Value>> {
+    pub(crate) fn run_overrides(rt: &Runtime, object: Pmc) -> Res<Rooted<Value, 8>> {
         let info = rt.create::<ImageFreezer>();
         object.freeze(rt, info.pmc())?;
         object.visit(rt, info.pmc())?;
-        Ok(std::mem::take(&mut *info.pushed.borrow_mut()))
+        Ok(Rooted::from_slice(&std::mem::take(&mut *info.pushed.borrow_mut())))
     }
 
     #[vtable]

@@ -59,6 +59,7 @@ impl Constraint {
     }
 }
 
+/// Whoever makes one keeps its sub alive.
 pub(crate) struct Candidate {
     pub sub: Pmc,
     pub signature: SmallVec<[Constraint; 4]>,
@@ -66,7 +67,7 @@ pub(crate) struct Candidate {
 
 impl Candidate {
     pub(crate) fn new(rt: &Runtime, sub: Pmc, signature: Pmc, hll: usize) -> Res<Candidate> {
-        let mut constraints = SmallVec::new();
+        let mut constraints = SmallVec::<[Constraint; 4]>::new();
         if !signature.is_null() {
             super::nested::for_each(rt, signature, |name| {
                 Constraint::parse(rt, hll, name).map(|constraint| constraints.push(constraint))
@@ -179,15 +180,16 @@ impl MultiSub {
 
     #[cold]
     fn search(this: Ref<MultiSub>, rt: &Runtime, args: &[Value]) -> Res<Pmc> {
-        let mut layers = this.layers.borrow().clone();
+        let mut layers = Rooted::<Pmc>::from_slice(&this.layers.borrow());
         if layers.is_empty() {
             layers.push(this.pmc());
         }
         for layer in layers.into_iter().filter_map(Pmc::cast::<FixedArray<Pmc>>) {
             let subs = layer.items.to_vec();
-            let _pins = rt.heap.pin(&*subs);
+
             let candidates = subs.iter().map(|&sub| Candidate::declared(rt, sub));
-            if let Some(sub) = Candidate::best(rt, &candidates.collect::<Res<Vec<_>>>()?, args) {
+            let candidates: Vec<Candidate> = candidates.collect::<Res<_>>()?;
+            if let Some(sub) = Candidate::best(rt, &candidates, args) {
                 return Ok(sub);
             }
         }
@@ -220,7 +222,7 @@ impl MultiSub {
         let Some(known) = known.filter(|&known| known != method && known.is::<MultiSub>()) else {
             return Ok(method);
         };
-        let subs = method.cast::<MultiSub>().map_or(vec![method], |multi| multi.items.to_vec());
+        let subs = method.cast::<MultiSub>().map_or([method].into(), |multi| multi.items.to_vec());
         subs.into_iter()
             .try_fold(known.shallow_clone(rt), |all, sub| Self::join(rt, Some(all), sub))
     }
@@ -232,13 +234,13 @@ impl MultiSub {
         overridden: impl Iterator<Item = Pmc>,
     ) -> Pmc {
         let inherited = overridden.filter(|method| method.is::<MultiSub>());
-        let layers: Vec<Pmc> = std::iter::once(own.pmc()).chain(inherited).collect();
+        let layers: Rooted<Pmc, 4> = std::iter::once(own.pmc()).chain(inherited).collect();
         if layers.len() == 1 {
             return own.pmc();
         }
         let layered = own.pmc().shallow_clone(rt);
         if let Some(multi) = layered.cast::<MultiSub>() {
-            *multi.layers.borrow_mut() = layers;
+            *multi.layers.borrow_mut() = layers.as_ref().into();
         }
         layered
     }

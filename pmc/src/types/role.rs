@@ -22,8 +22,8 @@ pub struct Role {
 
 #[pmc_impl]
 impl Role {
-    pub(super) fn declared_attributes(&self) -> Vec<(Str, Str)> {
-        self.attributes.borrow().clone()
+    pub(super) fn declared_attributes(&self) -> Rooted<(Str, Str)> {
+        Rooted::from_slice(&self.attributes.borrow())
     }
 
     fn method(&self, name: Str) -> Option<Pmc> {
@@ -195,7 +195,7 @@ impl Role {
 
 /// Adds a role to a list, with the roles that it has.
 pub(super) fn enlist(list: &Boxed<Vec<Pmc>>, role: Ref<Role>) {
-    let indirect = role.roles.borrow().clone();
+    let indirect = Rooted::<Pmc>::from_slice(&role.roles.borrow());
     let mut list = list.borrow_mut();
     for role in std::iter::once(role.pmc()).chain(indirect) {
         if !list.contains(&role) {
@@ -211,23 +211,22 @@ impl Class {
     }
 }
 
-/// Which of a role's methods are taken, and under what further names. Its strings are interned.
+/// Which of a role's methods are taken, and under what further names.
 pub(super) struct Composition {
-    excluded: Vec<Str>,
-    aliases: Vec<(Str, Str)>,
+    excluded: Rooted<Str>,
+    aliases: Rooted<(Str, Str)>,
 }
 
 impl Composition {
     pub(super) fn new(rt: &Runtime, options: Named, also_excluded: Pmc) -> Res<Composition> {
         let name_in = |pmc: Pmc| Ok(rt.intern_str(pmc.get_string(rt)?));
-        let mut excluded = Vec::new();
+        let mut excluded = Rooted::new();
         let lists = [options.0.find(rt, "exclude_method")?.unwrap_or_default(), also_excluded];
         for list in lists.into_iter().filter_map(Pmc::non_null) {
             nested::for_each(rt, list, |name| name_in(name).map(|name| excluded.push(name)))?;
         }
         let aliases: Option<Ref<Hash>> = options.0.find(rt, "alias_method")?;
         let entries = aliases.map(|hash| hash.entries()).unwrap_or_default();
-        let _pins = rt.heap.pin(&*entries);
         let aliases =
             entries.iter().map(|&(name, alias)| Ok((rt.intern_str(name), name_in(alias)?)));
         Ok(Composition { excluded, aliases: aliases.collect::<Res<_>>()? })
@@ -239,10 +238,11 @@ impl Composition {
         rt: &Runtime,
         role: Ref<Role>,
         existing: impl Fn(Str) -> Option<Pmc>,
-    ) -> Res<Vec<(Str, Pmc)>> {
+    ) -> Res<Rooted<(Str, Pmc)>> {
         let own = role.methods.borrow();
         let kept = own.iter().filter(|(name, _)| !self.excluded.contains(name));
         let aliased = self.aliases.iter().filter_map(|(name, alias)| Some((alias, own.get(name)?)));
+        // Unrooted: no PIR runs here.
         let mut methods = Table::<Str, Pmc>::default();
         for (&name, &method) in kept.chain(aliased) {
             let rival = methods.insert(name, method).or_else(|| existing(name));

@@ -10,7 +10,7 @@ pub struct StringPmc {
 }
 
 fn from_codes(rt: &Runtime, codes: impl Iterator<Item = u32>, encoding: Encoding) -> Str {
-    rt.str_from_chars(Chars::Wide(&codes.collect::<Vec<_>>()), encoding)
+    rt.str_from_chars(Chars::Wide(&codes.collect::<Vec<u32>>()), encoding)
 }
 
 fn index_of(rt: &Runtime, key: Value) -> Res<i64> {
@@ -128,7 +128,7 @@ impl StringPmc {
     #[method]
     fn replace(this: Ref<Self>, rt: &Runtime, old: Str, new: Str) -> Res<()> {
         let text = this.str_val.get();
-        let (mut parts, mut start) = (Vec::new(), 0);
+        let (mut parts, mut start) = (Vec::<Chars>::new(), 0);
         while let Some(gap) = text.chars().slice(start..text.len()).find(old.chars()) {
             parts.extend([text.chars().slice(start..start + gap), new.chars()]);
             start += gap + old.len();

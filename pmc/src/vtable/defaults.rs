@@ -2,7 +2,7 @@
 
 use crate::class::relation::{ANCESTOR, CLASS_ALIAS, INSTANCE_ALIAS, PROVIDED};
 use crate::types::{Hash, Key, Undef};
-use crate::{Class, ErrorKind, Kind, Pmc, Res, Runtime, Str, Value};
+use crate::{Class, ErrorKind, Kind, Pmc, Res, Rooted, Runtime, Str, Value};
 
 /// The class that programs see.
 fn class(this: Pmc, rt: &Runtime) -> Res<Class> {
@@ -106,7 +106,7 @@ pub fn does_pmc(this: Pmc, rt: &Runtime, role: Pmc) -> Res<bool> {
 pub fn inspect_str(this: Pmc, rt: &Runtime, what: Str) -> Res<Pmc> {
     if what == "mro" {
         let order = class(this, rt)?.linearization();
-        let classes: Vec<Pmc> = order.iter().map(|class| class.pmc()).collect();
+        let classes: Rooted<Pmc> = order.iter().map(|class| class.pmc()).collect();
         return rt.new_array(&classes).map(Pmc::from);
     }
     if what != "flags" {

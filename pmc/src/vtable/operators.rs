@@ -7,7 +7,7 @@
 use super::overrides::Outcome;
 use super::{BinaryOp, Entry, Override, VTable, families};
 use crate::types::{Candidate, Constraint};
-use crate::{Args, Class, Kind, Pmc, Res, Runtime, Str, Value, Values};
+use crate::{Args, Class, Kind, Pmc, Res, Rooted, Runtime, Str, Value, Values};
 use std::cell::RefCell;
 
 const ENTRIES: [Entry; 4] = [Entry::arithmetic, Entry::i_arithmetic, Entry::is_equal, Entry::cmp];
@@ -66,8 +66,7 @@ impl Runtime {
             Constraint::Class(class) if !class.layout().is_metaclass => class.allocate(self).into(),
             _ => Value::NULL,
         };
-        let args: Vec<Value> = types.signature.iter().map(example).collect();
-        let _pins = self.heap.pin(&*args);
+        let args: Rooted<Value> = types.signature.iter().map(example).collect();
         let defined = Candidate::best(self, &self.candidates(&name.to_string())?, &args);
         let core = || match (args.first()?, Override::named(&name.to_string())?) {
             (Value::Pmc(left), entry) => core_operator(self, name, left.class()?, entry),
@@ -78,7 +77,7 @@ impl Runtime {
 
     fn split_signature(&self, signature: Str) -> Res<Pmc> {
         let text = signature.to_string();
-        let names: Vec<Str> = text.split(',').map(|name| self.intern(name.trim())).collect();
+        let names: Rooted<Str> = text.split(',').map(|name| self.intern(name.trim())).collect();
         Ok(self.new_array(&names)?.pmc())
     }
 
@@ -96,7 +95,7 @@ impl Runtime {
 /// A core type's operator as a sub. A left operand of another type counts as its number.
 fn core_operator(rt: &Runtime, name: Str, class: Class, entry: Override) -> Option<Pmc> {
     let call = move |rt: &Runtime, args: Args| -> Res<Values> {
-        let mut operands = args.positional.to_vec();
+        let mut operands = Rooted::<Value, 3>::from_slice(args.positional);
         if let Some(left) = operands.first_mut()
             && !left.to_pmc(rt)?.class().is_some_and(|own| own.is_a(class))
         {
@@ -104,7 +103,6 @@ fn core_operator(rt: &Runtime, name: Str, class: Class, entry: Override) -> Opti
             stand_in.set_native(rt, left.convert(rt, Kind::Num)?)?;
             *left = stand_in.into();
         }
-        let _pins = rt.heap.pin(&*operands);
         class.native_vtable.call(rt, entry, Args::positional(&operands))
     };
     class.natively_customizes(entry.entry()).then(|| rt.new_native_closure(name, call))

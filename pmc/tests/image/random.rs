@@ -8,7 +8,7 @@ use pmc::{Entry, Override};
 use proptest::prelude::*;
 
 fn collect(rt: &Runtime) {
-    // SAFETY: the tests hold their graphs in pins.
+    // SAFETY: the tests hold their graphs in `Rooted` vectors.
     unsafe { rt.collect(false) };
 }
 
@@ -59,10 +59,10 @@ proptest! {
             class.set_override(&rt, Override::of(Entry::visit), visit);
         }
         let graph = maker.graph();
-        let pins = rt.heap.pin(&graph);
+        let mut kept = Rooted::<Pmc>::from([graph]);
         collect(&rt);
         let copy = rt.thaw(&rt.freeze(graph).unwrap()).unwrap();
-        pins.add(&copy);
+        kept.push(copy);
         collect(&rt);
         prop_assert_eq!(listing(&rt, copy), listing(&rt, graph));
     }

@@ -37,6 +37,7 @@ impl Data for Identity {
 }
 
 /// The units that a thaw can find code in. It does not keep them alive.
+// Unrooted: a unit is used only while its `Weak` says that it is alive, and then no PIR runs.
 #[derive(Default)]
 pub struct LoadedUnits(RefCell<Vec<(Weak<()>, Ref<Unit>)>>);
 
@@ -50,7 +51,7 @@ impl LoadedUnits {
     }
 
     /// The latest first.
-    fn all(&self) -> Vec<Ref<Unit>> {
+    fn all(&self) -> Rooted<Ref<Unit>> {
         let units = self.0.borrow();
         units.iter().rev().filter(|(alive, _)| alive.strong_count() > 0).map(|it| it.1).collect()
     }
@@ -75,9 +76,15 @@ impl Unit {
 }
 
 /// The array that stands for each piece of code and each frame, by its address.
+// Unrooted: the arrays are part of the graph, which the freeze keeps.
 #[derive(Default)]
-struct Frozen(HashMap<usize, Pmc>);
+struct Frozen {
+    arrays: HashMap<usize, Pmc>,
+    /// An override may drop a closure, whose frame's address must not come to mean another.
+    frames: Rooted<Frame>,
+}
 
+// Unrooted: no PIR runs while the graph is read.
 #[derive(Default)]
 struct Thawed {
     code: HashMap<Pmc, Code>,
@@ -94,7 +101,7 @@ fn array(vm: &Vm, items: &[Pmc]) -> Outcome<Pmc> {
 
 fn parts<const N: usize>(array: Pmc) -> Outcome<[Pmc; N]> {
     let array = array.cast::<FixedArray<Pmc>>().filter(|array| array.items.len() == N);
-    array.and_then(|array| array.items.to_vec().try_into().ok()).ok_or_else(malformed)
+    array.and_then(|array| (*array.items.to_vec()).try_into().ok()).ok_or_else(malformed)
 }
 
 fn malformed() -> Fault {
@@ -115,7 +122,7 @@ fn unboxed(vm: &Vm, boxed: Pmc, kind: Kind) -> Outcome<Value> {
 
 impl Frozen {
     fn code(&mut self, vm: &Vm, code: Code) -> Outcome<Pmc> {
-        if let Some(&known) = self.0.get(&(code.raw() as usize)) {
+        if let Some(&known) = self.arrays.get(&(code.raw() as usize)) {
             return Ok(known);
         }
         let unit = code.unit();
@@ -127,7 +134,7 @@ impl Frozen {
         let numbers = unit.fingerprints(|subs, whole| [subs[code.index], whole, code.index as i64]);
         let [sub, whole, index] = numbers.map(|number| vm.new_integer(number));
         let frozen = array(vm, &[name, sub, whole, index])?;
-        self.0.insert(code.raw() as usize, frozen);
+        self.arrays.insert(code.raw() as usize, frozen);
         Ok(frozen)
     }
 
@@ -135,7 +142,7 @@ impl Frozen {
         let mut new = Vec::new();
         let mut outer = Pmc::NULL;
         for frame in innermost.iter().flat_map(|frame| frame.scopes()) {
-            if let Some(&known) = self.0.get(&(frame.raw() as usize)) {
+            if let Some(&known) = self.arrays.get(&(frame.raw() as usize)) {
                 outer = known;
                 break;
             }
@@ -153,7 +160,8 @@ impl Frozen {
                 lexicals.insert(vm, name, value);
             }
             outer = array(vm, &[self.code(vm, frame.code)?, lexicals.pmc(), outer])?;
-            self.0.insert(frame.raw() as usize, outer);
+            self.arrays.insert(frame.raw() as usize, outer);
+            self.frames.push(frame);
         }
         Ok(outer)
     }
@@ -224,11 +232,11 @@ impl Thawed {
     }
 }
 
-pub fn freeze_sub(vm: &Vm, sub: Pmc, scopes: &mut Scopes) -> Outcome<Vec<Value>> {
+pub fn freeze_sub(vm: &Vm, sub: Pmc, scopes: &mut Scopes) -> Outcome<Values> {
     let sub = sub.cast::<Sub>().ok_or_else(Fault::native_state)?;
-    let Some(code) = sub.code() else { return Ok(Vec::new()) };
+    let Some(code) = sub.code() else { return Ok(Values::new()) };
     let frozen = memory::<Frozen>(scopes)?;
-    Ok(vec![frozen.code(vm, code)?.into(), frozen.scope(vm, sub.outer_frame.get().0)?.into()])
+    Ok([frozen.code(vm, code)?.into(), frozen.scope(vm, sub.outer_frame.get().0)?.into()].into())
 }
 
 pub fn thaw_sub(vm: &Vm, sub: Pmc, reference: &[Value], scopes: &mut Scopes) -> Outcome<()> {

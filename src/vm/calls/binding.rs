@@ -255,7 +255,7 @@ impl Plan {
         code_id: u32,
     ) -> Option<Plan> {
         let positionals = arguments.fixed_positionals?;
-        let names: Vec<Str> =
+        let names: Rooted<Str, 4> =
             arguments.items.iter().filter_map(|item| item.name_in(vm.frame())).collect();
         let sources = parameters.sources(vm, positionals, &names)?;
 

@@ -18,7 +18,7 @@ pub const FLAGS: usize = 63;
 /// A reference to an object, or null. Equality is identity.
 ///
 /// It stays valid while it is in a register, in another live object, in a local variable below
-/// [`Heap::enter`](crate::heap::Heap::enter), or pinned.
+/// [`Heap::enter`](crate::heap::Heap::enter), or in a [`Rooted`](crate::Rooted).
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 #[repr(transparent)]
 pub struct Pmc(RawCell);

@@ -3,9 +3,9 @@
 use super::FieldType;
 use super::pointer::{PointerField, PointerOps};
 use crate::class::{Attribute, AttributeFlags, AttributeType};
-use crate::heap::{self, RawCell, Tracer, record_header};
+use crate::heap::{self, RawCell, Trace, Tracer, record_header};
 use crate::image::{Fault, Outcome, Sink, Source, Stored};
-use crate::{ErrorKind, Pmc, Res, Runtime, Str};
+use crate::{ErrorKind, Pmc, Res, Rooted, Runtime, Str};
 use std::cell::Cell;
 use std::ops::Range;
 use std::ptr::NonNull;
@@ -20,7 +20,7 @@ const BUFFER_WORDS: usize = 2;
 ///
 /// # Safety
 /// All-zero bits are the default. `TRACED` is set exactly for pointers to cells.
-pub unsafe trait Element: Stored {
+pub unsafe trait Element: Stored + Trace {
     const TRACED: bool = false;
 }
 
@@ -101,8 +101,8 @@ impl<E: Element> List<E> {
         (0..).map_while(|index| self.get(index))
     }
 
-    pub fn to_vec(&self) -> Vec<E> {
-        (0..self.len()).filter_map(|index| self.get(index)).collect()
+    pub fn to_vec(&self) -> Rooted<E> {
+        self.into()
     }
 
     #[inline(always)]
@@ -252,6 +252,14 @@ impl<E: Element> List<E> {
             self.len.set(len);
             heap::write_barrier_at(self);
         }
+    }
+}
+
+impl<E: Element, const INLINE: usize> From<&List<E>> for Rooted<E, INLINE> {
+    #[inline]
+    fn from(list: &List<E>) -> Self {
+        // SAFETY: nothing changes the list while it is copied.
+        Rooted::from_slice(unsafe { list.as_raw_slice().as_ref() })
     }
 }
 

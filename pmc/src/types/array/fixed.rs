@@ -143,8 +143,9 @@ impl<E: ArrayElement> FixedArray<E> {
     fn sort(this: Ref<Self>, rt: &Runtime, comparator: Option<Pmc>) -> Res<()> {
         nested::require_writable(rt, this.pmc(), "sort")?;
         // It sorts a copy, so a comparator that throws or changes the array loses nothing.
-        let mut items = this.items.to_vec();
-        let _pins = rt.heap.pin(&rt.new_array(&items)?.pmc());
+        let original = this.items.to_vec();
+        // Unrooted: `original` keeps the items while the sort moves them about.
+        let mut items: Vec<E> = original.as_ref().into();
         match comparator.and_then(Pmc::non_null) {
             None => E::sort(rt, &mut items)?,
             Some(comparator) => merge_sort(&mut items, |left, right| {

@@ -149,18 +149,18 @@ impl<E: ArrayElement> ResizableArray<E> {
         rt.undo_on_failure(item.load(rt, want), || _ = this.items.unshift(rt, item))
     }
 
-    /// The elements of any array, to be stored before any more PIR runs.
-    fn items_of(rt: &Runtime, source: Pmc) -> Res<Vec<E>> {
+    /// The elements of any array.
+    fn items_of(rt: &Runtime, source: Pmc) -> Res<Rooted<E, 8>> {
         if let Some(array) = source.cast::<FixedArray<E>>()
             && source.class().is_some_and(|class| class.native().is_some())
         {
-            return Ok(array.items.to_vec());
+            return Ok(Rooted::from(&array.items));
         }
         let gathered = rt.new_array::<E>(&[])?;
         for index in 0..source.elements(rt)? {
             Self::push(gathered, rt, source.get_keyed(rt, index.into(), E::KIND)?)?;
         }
-        Ok(gathered.items.to_vec())
+        Ok(Rooted::from(&gathered.items))
     }
 
     #[vtable(restartable)]

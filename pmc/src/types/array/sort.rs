@@ -8,11 +8,12 @@
 const INSERTION_LIMIT: usize = 96;
 
 /// `is_after(a, b)` says whether `a` belongs after `b`. After an error `items` is unspecified.
+/// On the way some items are missing from it, so the caller keeps them alive by other means.
 pub fn merge_sort<T: Copy, E>(
     items: &mut [T],
     mut is_after: impl FnMut(T, T) -> Result<bool, E>,
 ) -> Result<(), E> {
-    sort(items, &mut Vec::new(), &mut is_after)
+    sort(items, &mut Vec::<T>::new(), &mut is_after)
 }
 
 fn sort<T: Copy, E>(

@@ -99,7 +99,6 @@ impl Pmc {
         })?;
         if let Some(methods) = description.entry(rt, "methods") {
             let methods = methods.expect::<Hash>(rt)?.entries();
-            let _pins = rt.heap.pin(&*methods);
             methods.iter().try_for_each(|&(name, method)| self.add_method(rt, name, method))?;
         }
         description.for_each_in(rt, "roles", |role| self.add_role(rt, role))

@@ -29,7 +29,7 @@ fn descriptors(rt: &Runtime, attributes: &[Attribute]) -> Pmc {
 }
 
 fn array<E: crate::types::ArrayElement>(rt: &Runtime, items: impl Iterator<Item = E>) -> Res<Pmc> {
-    Ok(rt.new_array(&items.collect::<Vec<_>>())?.pmc())
+    Ok(rt.new_array(&items.collect::<Rooted<E>>())?.pmc())
 }
 
 pub(super) fn answer(class: Class, rt: &Runtime, what: Str) -> Res<Pmc> {

@@ -76,8 +76,8 @@ impl Hash {
         self.table.borrow_mut().remove(&key)
     }
 
-    /// The entries whose keys are strings. Pin the result if it is used across a call.
-    pub fn entries(&self) -> Vec<(Str, Pmc)> {
+    /// The entries whose keys are strings.
+    pub fn entries(&self) -> Rooted<(Str, Pmc)> {
         self.table.borrow().iter().map(|(&key, &value)| (key, value)).collect()
     }
 
@@ -114,8 +114,8 @@ impl Hash {
         }
     }
 
-    /// Every key, of whatever type, with its stored value. Pin it as for [`Hash::entries`].
-    pub fn typed_entries(&self) -> Vec<(Value, Pmc)> {
+    /// Every key, of whatever type, with its stored value.
+    pub fn typed_entries(&self) -> Rooted<(Value, Pmc)> {
         match self.typed_keys() {
             Some(typing) => {
                 typing.table.borrow().iter().map(|(key, &value)| (key.value, value)).collect()

@@ -17,8 +17,7 @@ pub struct OrderedHash {
 
 #[pmc_impl]
 impl OrderedHash {
-    /// Pin the result if it is used across a call.
-    pub fn entries(&self) -> Vec<(Str, Pmc)> {
+    pub fn entries(&self) -> Rooted<(Str, Pmc)> {
         self.table.borrow().iter().map(|(&key, &value)| (key, value)).collect()
     }
 

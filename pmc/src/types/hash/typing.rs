@@ -127,7 +127,6 @@ impl Ref<HashTyping> {
             return Ok(key);
         }
         let candidates = self.table.borrow().keys_hashed(key.hash);
-        let _pins = rt.heap.pin(&*candidates);
         for &candidate in &candidates {
             if let Value::Pmc(known) = candidate.value
                 && known.class() == object.class()
@@ -156,9 +155,8 @@ impl Ref<HashTyping> {
 
     #[cold]
     fn rehash(self, rt: &Runtime) -> Res<()> {
-        let entries: Vec<_> =
+        let entries: Rooted<_> =
             self.table.borrow().iter().map(|(&key, &value)| (key, value)).collect();
-        let _pins = rt.heap.pin(&*entries);
         let mut table = Table::with_capacity(entries.len());
         for &(key, value) in &entries {
             table.insert(self.hashed(rt, key.value)?, value);

@@ -318,7 +318,6 @@ impl NameSpace {
                 export(name.get_string(rt)?, Str::NULL)
             });
         };
-        let _pins = rt.heap.pin(&*renames);
         renames
             .iter()
             .try_for_each(|&(name, new)| export(name, super::class::string_or_null(rt, new)?))

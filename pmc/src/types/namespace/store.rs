@@ -160,10 +160,10 @@ impl Ref<NameSpace> {
     }
 
     /// The names from the root's child down to this namespace.
-    pub fn path(self) -> Vec<Str> {
+    pub fn path(self) -> Rooted<Str> {
         let ancestors = std::iter::successors(Some(self), |inner| inner.parent.get().cast());
         let named = ancestors.take(MAX_DEPTH).filter(|outer| !outer.parent.get().is_null());
-        let mut names: Vec<Str> = named.map(|namespace| namespace.name.get()).collect();
+        let mut names: Rooted<Str> = named.map(|namespace| namespace.name.get()).collect();
         names.reverse();
         names
     }
