@@ -12,6 +12,17 @@ const GOLDEN: &[u8] = include_bytes!("version-1.image");
 const TYPES: &str = "Undef Boolean Complex Key Capture Exception Exporter MultiSub AddrRegistry \
     StringBuilder StringIterator ArrayIterator HashIteratorKey FixedPMCArray FixedIntegerArray";
 
+/// Stands in for the interpreter's type, which the image has an instance of.
+#[pmc_type]
+struct Exporter {
+    source: Field<Pmc>,
+    destination: Field<Pmc>,
+    globals: Field<Pmc>,
+}
+
+#[pmc_impl]
+impl Exporter {}
+
 fn graph(rt: &Runtime) -> Pmc {
     let new = |name: &str| named(rt, name).unwrap().allocate(rt);
     let with_text = |name, text| {
@@ -75,6 +86,8 @@ fn graph(rt: &Runtime) -> Pmc {
 #[test]
 fn the_golden_image_opens_whole() {
     let (rt, fresh) = (Runtime::new(), Runtime::new());
+    rt.define::<Exporter>();
+    fresh.define::<Exporter>();
     assert_eq!(listing(&fresh, fresh.thaw(GOLDEN).unwrap()), listing(&rt, graph(&rt)));
 }
 
