@@ -28,7 +28,8 @@
 //! }
 //!
 //! # fn main() {
-//! let rt = Runtime::new();
+//! // SAFETY: no handle outlives it, and nothing is collected.
+//! let rt = unsafe { Runtime::new() };
 //! let counter = rt.define::<Counter>().create(&rt).pmc();
 //! rt.call_method(counter, "advance", &[Value::Int(5)]).unwrap();
 //! assert_eq!(counter.get_integer(&rt).unwrap(), 5);
@@ -56,7 +57,19 @@
 //!
 //! # Safety
 //!
-//! Four modules may use `unsafe`: `heap`, `object::raw`, `string::cell` and `class::arena`.
+//! [`Pmc`], [`Str`], [`Ref`], [`Class`] and [`Value`] are *handles*: bare pointers, whose use the
+//! compiler does not check. Their methods are not marked `unsafe`. Instead, each function that
+//! first gives access to handles is, and its caller promises that all code keeps these rules:
+//!
+//! 1. A handle is used only with the runtime that made it, and only while that exists.
+//! 2. Whenever garbage may be collected, as in any call that can run PIR, a handle that is still
+//!    needed is in a local variable, in a field of a live object, in a [`Rooted`], or in [`Data`]
+//!    that traces it. A plain `Vec`, a `Box` or a boxed closure does not count.
+//! 3. A reference that was borrowed from a [`Ref`], such as `&this.items` or the `self` of a
+//!    method, ends before any call that can run PIR or change the object's class.
+//!
+//! Raw memory is touched in four modules: `heap`, `object::raw`, `string::cell` and
+//! `class::arena`. Elsewhere `unsafe` only makes or passes on these promises.
 
 #![deny(unsafe_code)]
 

@@ -394,7 +394,9 @@ impl<K: TableKey + Trace, V: Trace> Trace for Table<K, V> {
 }
 
 /// Cloning the owner clones the values, unless the attribute is flagged `shared`.
-impl<K: TableKey + Trace + Clone + 'static> Data for Table<K, Pmc> {
+#[allow(unsafe_code)]
+// SAFETY: it traces each key and value.
+unsafe impl<K: TableKey + Trace + Clone + 'static> Data for Table<K, Pmc> {
     fn trace(&self, tracer: &mut Tracer) {
         Trace::trace(self, tracer);
     }

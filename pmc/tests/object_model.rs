@@ -12,7 +12,10 @@ use std::rc::Rc;
 #[derive(Default)]
 struct Token(Rc<()>);
 
-impl Data for Token {
+// SAFETY: it holds no handle.
+unsafe impl Data for Token {
+    fn trace(&self, _: &mut Tracer) {}
+
     fn duplicate(&self, _: &Runtime) -> Token {
         Token(self.0.clone())
     }
@@ -29,7 +32,8 @@ struct Witness {
 impl Witness {}
 
 fn runtime() -> std::pin::Pin<Box<Runtime>> {
-    let rt = Runtime::new();
+    // SAFETY: the tests collect only through `collect`, below.
+    let rt = unsafe { Runtime::new() };
     rt.define::<Witness>();
     rt.heap.set_torture(true);
     rt

@@ -6,6 +6,11 @@ use pmc::prelude::*;
 use pmc::types::Key;
 use pmc::{Cause, Entry, Override};
 
+fn runtime() -> std::pin::Pin<Box<Runtime>> {
+    // SAFETY: no handle outlives it, and nothing is collected.
+    unsafe { Runtime::new() }
+}
+
 fn class(rt: &Runtime, name: &str) -> Class {
     rt.require_class(rt.intern(name).into()).unwrap()
 }
@@ -61,7 +66,7 @@ fn may_change_class(name: Override) -> bool {
 
 #[test]
 fn an_attempt_that_fails_has_changed_nothing() {
-    let rt = &*Runtime::new();
+    let rt = &*runtime();
     let awkward = needs_a_call(rt);
     let (zero, object) = (Value::Int(0), Value::Pmc(awkward));
     let arguments = [[zero, zero, zero], [zero, object, zero], [object, zero, zero]];
@@ -89,7 +94,7 @@ fn an_attempt_that_fails_has_changed_nothing() {
 
 #[test]
 fn taking_plain_elements_needs_no_restart() {
-    let rt = &*Runtime::new();
+    let rt = &*runtime();
     for want in Kind::ALL {
         let boxes = rt.new_array(&[rt.new_integer(7); 3]).unwrap().pmc();
         let strings = rt.new_array(&[rt.str("7"); 3]).unwrap().pmc();
@@ -105,7 +110,7 @@ fn taking_plain_elements_needs_no_restart() {
 
 #[test]
 fn no_class_is_made_within_an_attempt() {
-    let rt = &*Runtime::new();
+    let rt = &*runtime();
     let count = rt.classes().len();
     let result = rt.attempt(|| rt.core().class.instantiate(rt, None));
     assert_eq!((result.unwrap_err().cause(), rt.classes().len()), (Cause::Restart, count));

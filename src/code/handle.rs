@@ -118,7 +118,8 @@ impl OwnedCode {
     }
 }
 
-impl Data for OwnedCode {
+// SAFETY: it traces what each piece of code refers to.
+unsafe impl Data for OwnedCode {
     fn trace(&self, tracer: &mut Tracer) {
         for code in &self.code {
             tracer.count_external(super::unit::external_size(code.source()) + code.linked_size());

@@ -20,7 +20,8 @@ pub enum Error {
     /// An [`Interrupter`](super::Interrupter) or a deadline has stopped the call, or a continuation
     /// is leaving it. A Rust function that PIR called should return.
     Interrupted,
-    /// A panic passed through this engine, so it does nothing more.
+    /// A panic passed through this engine, so it does nothing more. A `Drop` that the collector
+    /// runs gets this too, and then the engine is unharmed.
     Poisoned,
 }
 

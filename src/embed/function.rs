@@ -1,11 +1,34 @@
 //! Rust closures as subs.
 
 use super::error::{Failure, Outcome};
-use super::{Engine, Entered, Error, FromValues, IntoValues, Result, Value};
+use super::{Core, Engine, Entered, Error, FromValues, IntoValues, Result, Value};
 use crate::Vm;
-use pmc::{Args, Context, ErrorKind, Res, Throw};
+use pmc::{Args, Context, ErrorKind, Res, Runtime, Throw};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
+
+/// An embedder's closure, as the machine holds it.
+struct Function<F> {
+    /// The machine owns the closure, so the closure must not own the machine.
+    core: Weak<Core>,
+    body: Option<F>,
+}
+
+impl<F> Function<F> {
+    fn parts(&self) -> Option<(Engine, &F)> {
+        Some((Engine(self.core.upgrade()?), self.body.as_ref()?))
+    }
+}
+
+/// The collector drops it, and what it has captured may have a `Drop` that calls the engine.
+impl<F> Drop for Function<F> {
+    fn drop(&mut self) {
+        let Some(core) = self.core.upgrade() else { return };
+        let was_poisoned = core.is_poisoned.replace(true);
+        self.body = None;
+        core.is_poisoned.set(was_poisoned);
+    }
+}
 
 impl Engine {
     /// Makes a sub of a closure, and stores it as [`Engine::set_global`] does.
@@ -39,14 +62,17 @@ impl Engine {
         name: &str,
         body: impl Fn(&Engine, A) -> Result<R> + 'static,
     ) -> Result<Value> {
-        // The machine owns the closure, so the closure must not own the machine.
-        let core = Rc::downgrade(&self.0);
+        let function = Function { core: Rc::downgrade(&self.0), body: Some(body) };
+        let call = move |rt: &Runtime, args: Args| {
+            let Some((engine, body)) = function.parts() else {
+                return Err(rt.error(ErrorKind::InvalidOperation, "the engine has been dropped"));
+            };
+            engine.serve(Entered(Vm::of(rt)?), args, body)
+        };
         self.enter(|entered @ Entered(vm)| {
-            let sub = vm.new_native_closure(vm.str(name), move |rt, args| {
-                let gone = || rt.error(ErrorKind::InvalidOperation, "the engine has been dropped");
-                let engine = Engine(core.upgrade().ok_or_else(gone)?);
-                engine.serve(Entered(Vm::of(rt)?), args, &body)
-            });
+            #[allow(unsafe_code)]
+            // SAFETY: safe code can capture no handle, and `Function` shuts the engine while it is dropped.
+            let sub = unsafe { vm.new_native_closure(vm.str(name), call) };
             Ok(Value::rooting(entered, sub.into()))
         })
     }

@@ -59,7 +59,7 @@ pub struct Engine(Rc<Core>);
 
 struct Core {
     vm: Pin<Box<Vm>>,
-    /// A panic has passed through the machine, and may have left it half changed.
+    /// The machine may be half changed: a panic has passed through it, or it is collecting.
     is_poisoned: Cell<bool>,
     /// The last failure, with the object that was thrown.
     last_thrown: RefCell<Option<(Error, Value)>>,
@@ -79,7 +79,11 @@ impl Engine {
     }
 
     /// Adds a type that was declared as [`native`](crate::native) describes, after its parent.
-    pub fn define<T: pmc::Behaviour>(&self) -> Result<()> {
+    ///
+    /// # Safety
+    /// The type's code keeps [the rules for handles](crate::native#safety).
+    #[allow(unsafe_code)]
+    pub unsafe fn define<T: pmc::Behaviour>(&self) -> Result<()> {
         self.enter(|Entered(vm)| {
             if vm.find_class(vm.intern(T::NAME).into())?.is_some() {
                 let message = format!("Class {} already registered!", T::NAME);

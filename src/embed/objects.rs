@@ -213,8 +213,11 @@ impl Engine {
 
     /// Shows `look` the struct of an object of a native type, or of a subclass of it.
     ///
-    /// `look` is bound by the rule of [`native`](crate::native) code.
-    pub fn with_native<T: pmc::Native, R>(
+    /// # Safety
+    /// `look` keeps [the rules for handles](crate::native#safety). In particular it returns no
+    /// handle, and does not use the struct after it has called the engine.
+    #[allow(unsafe_code)]
+    pub unsafe fn with_native<T: pmc::Native, R>(
         &self,
         object: &Value,
         look: impl FnOnce(&T) -> R,

@@ -31,7 +31,9 @@ impl Arguments {
     }
 }
 
-impl Data for Arguments {
+#[allow(unsafe_code)]
+// SAFETY: it traces both of its fields.
+unsafe impl Data for Arguments {
     fn trace(&self, tracer: &mut Tracer) {
         tracer.count_external(self.positional.capacity() * size_of::<Value>());
         self.positional.iter().for_each(|value| value.trace(tracer));

@@ -28,7 +28,11 @@ pub struct FileHandle {
 #[derive(Default)]
 pub struct Connection(SharedStream);
 
-impl Data for Connection {
+#[allow(unsafe_code)]
+// SAFETY: it holds no handle.
+unsafe impl Data for Connection {
+    fn trace(&self, _: &mut Tracer) {}
+
     fn duplicate(&self, _: &Runtime) -> Self {
         Connection(self.0.clone())
     }

@@ -12,7 +12,15 @@ use std::pin::Pin;
 const DEFAULT_RECURSION_LIMIT: u32 = 1000;
 
 impl Vm {
-    pub fn new() -> Pin<Box<Vm>> {
+    /// A machine with no [`Engine`](crate::Engine) around it, for the tests of the core types.
+    ///
+    /// # Safety
+    /// All code that uses it keeps [the rules for handles](crate::native#safety).
+    pub unsafe fn bare() -> Pin<Box<Vm>> {
+        Vm::new()
+    }
+
+    pub(crate) fn new() -> Pin<Box<Vm>> {
         // SAFETY: the runtime is booted at once, and the box holds it and its host in place.
         // The placeholder for the frame is replaced before any code runs.
         let vm = unsafe {

@@ -27,10 +27,15 @@ impl Tally {
     }
 }
 
+fn define_tally(engine: &corella::Engine) -> corella::Result<()> {
+    // SAFETY: it keeps handles only in its fields, and borrows nothing across a call.
+    unsafe { engine.define::<Tally>() }
+}
+
 #[test]
 fn pir_subclasses_clones_and_freezes_an_embedders_type() -> corella::Result<()> {
     let engine = engine_with("");
-    engine.define::<Tally>()?;
+    define_tally(&engine)?;
     let body = "
         $P0 = subclass 'Tally', 'Owned'
         addattribute $P0, 'owner'
@@ -48,17 +53,18 @@ fn pir_subclasses_clones_and_freezes_an_embedders_type() -> corella::Result<()> 
     assert_eq!(printed(&engine, body)?, "2");
     let thawed = engine.global("thawed")?;
     assert_eq!(engine.attribute::<String>(&thawed, "owner")?, "mill");
-    let fields =
-        engine.with_native(&thawed, |it: &Tally| (it.total.get(), it.label.get().to_string()));
+    let look = |it: &Tally| (it.total.get(), it.label.get().to_string());
+    // SAFETY: `look` only copies from the struct.
+    let fields = unsafe { engine.with_native(&thawed, look) };
     assert_eq!(fields?, (5, "oats".into()));
-    assert!(message(engine.define::<Tally>()).contains("already"));
+    assert!(message(define_tally(&engine)).contains("already"));
     Ok(())
 }
 
 #[test]
 fn a_panic_in_a_native_type_poisons_the_engine() -> corella::Result<()> {
     let engine = engine_with("");
-    engine.define::<Tally>()?;
+    define_tally(&engine)?;
     let tally = engine.new_object("Tally")?;
     let add = || engine.call_method::<()>(&tally, "add", i64::MAX);
     add()?;
@@ -79,7 +85,7 @@ fn hot_loop(step: &str) -> String {
 #[test]
 fn a_panic_in_a_closure_is_an_exception_in_hot_code_too() -> corella::Result<()> {
     let engine = corella::Engine::new();
-    engine.define::<Tally>()?;
+    define_tally(&engine)?;
     engine.define_function("check", |_, amount: i64| match amount {
         1 => Ok(()),
         _ => panic!("too much"),
@@ -91,7 +97,7 @@ fn a_panic_in_a_closure_is_an_exception_in_hot_code_too() -> corella::Result<()>
 
 fn panics_and_poisons(step: &str) -> corella::Result<()> {
     let engine = corella::Engine::new();
-    engine.define::<Tally>()?;
+    define_tally(&engine)?;
     let run = || printed(&engine, &hot_loop(step));
     assert!(std::panic::catch_unwind(std::panic::AssertUnwindSafe(run)).is_err());
     assert_eq!(printed(&engine, ""), Err(Error::Poisoned));
@@ -106,4 +112,64 @@ fn a_panic_in_a_method_reaches_the_host_from_hot_code() -> corella::Result<()> {
 #[test]
 fn a_panic_in_a_vtable_entry_reaches_the_host_from_hot_code() -> corella::Result<()> {
     panics_and_poisons("push $P0, $I1")
+}
+
+/// Counts how often it is read, and converts its operand afterwards, so it is not restartable.
+#[pmc_type]
+pub struct Turnstile {
+    passes: Cell<i64>,
+}
+
+#[pmc_impl]
+impl Turnstile {
+    #[vtable]
+    fn get_keyed(this: Ref<Self>, rt: &Runtime, key: Value, want: Kind) -> Res<Value> {
+        this.passes.set(this.passes.get() + 1);
+        key.convert(rt, want)
+    }
+}
+
+#[test]
+fn an_entry_that_is_not_declared_restartable_runs_once_in_hot_code() -> corella::Result<()> {
+    let engine = engine_with(".namespace ['Late']\n.sub get_integer :vtable\n.return (1)\n.end");
+    // SAFETY: it keeps no handle, and borrows nothing across a call.
+    unsafe { engine.define::<Turnstile>()? };
+    let body = "
+        $P0 = new 'Turnstile'
+        $P1 = box 1
+        $P2 = newclass 'Late'
+        $P2 = new $P2
+        $P3 = new 'ResizablePMCArray'
+        push $P3, $P1
+        push $P3, $P2
+      again:
+        $I2 = $I0 / 200000
+        $P1 = $P3[$I2]
+        $I1 = $P0[$P1]
+        inc $I0
+        if $I0 < 200010 goto again
+        $I0 = getattribute $P0, 'passes'
+        print $I0";
+    assert_eq!(printed(&engine, body)?, "200010");
+    Ok(())
+}
+
+#[test]
+fn a_drop_that_the_collector_runs_cannot_enter_the_engine() -> corella::Result<()> {
+    struct Caller(corella::Engine, std::sync::mpsc::Sender<Option<Error>>);
+    impl Drop for Caller {
+        fn drop(&mut self) {
+            self.1.send(self.0.value("made while collecting").err()).unwrap();
+        }
+    }
+    let (engine, (sender, outcomes)) = (corella::Engine::new(), std::sync::mpsc::channel());
+    // A stale word on the stack may keep one or two.
+    for _ in 0..20 {
+        let caller = Caller(engine.clone(), sender.clone());
+        engine.function("unused", move |_, ()| Ok(size_of_val(&caller)))?;
+    }
+    engine.collect_garbage()?;
+    assert_eq!(outcomes.try_recv(), Ok(Some(Error::Poisoned)));
+    assert_eq!(engine.read::<i64>(&7.into()), Ok(7));
+    Ok(())
 }

@@ -9,6 +9,11 @@ const STORED: &str = include_str!("attributes-version-1.txt");
 /// Even a blank one of these has no name, or state that only this process has.
 const REFUSED: [&str; 4] = ["NativePCCMethod", "NameSpace", "Role", "(Unit)"];
 
+fn machine() -> std::pin::Pin<Box<Vm>> {
+    // SAFETY: only images pass between machines, and nothing is collected.
+    unsafe { Vm::bare() }
+}
+
 fn native_types(rt: &Runtime) -> impl Iterator<Item = Class> {
     rt.classes()
         .into_iter()
@@ -17,7 +22,7 @@ fn native_types(rt: &Runtime) -> impl Iterator<Item = Class> {
 
 #[test]
 fn each_comes_back_in_another_machine_or_is_refused() {
-    let (vm, other) = (Vm::new(), Vm::new());
+    let (vm, other) = (machine(), machine());
     for class in native_types(&vm) {
         let (name, object) = (class.full_name().to_string(), class.allocate(&vm));
         for slot in class.layout().slots.iter().filter(|slot| slot.is_frozen()) {
@@ -35,7 +40,7 @@ fn each_comes_back_in_another_machine_or_is_refused() {
 
 #[test]
 fn each_still_has_the_attributes_that_images_hold() {
-    let vm = Vm::new();
+    let vm = machine();
     let mut present = Vec::new();
     for class in
         native_types(&vm).filter(|class| !REFUSED.iter().any(|&name| class.full_name() == name))

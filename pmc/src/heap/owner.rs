@@ -15,7 +15,10 @@ pub(crate) struct Promises {
 
 impl Runtime {
     /// A runtime with the data types and no interpreter.
-    pub fn new() -> Pin<Box<Runtime>> {
+    ///
+    /// # Safety
+    /// All code that uses it keeps [the rules for handles](crate#safety).
+    pub unsafe fn new() -> Pin<Box<Runtime>> {
         // SAFETY: it is booted at once, and the box holds it in place.
         unsafe {
             let runtime = Box::pin(Runtime::unbooted());

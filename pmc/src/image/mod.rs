@@ -5,7 +5,8 @@
 //!
 //! ```
 //! # extern crate corella_pmc as pmc;
-//! let rt = pmc::Runtime::new();
+//! // SAFETY: no handle outlives it, and nothing is collected.
+//! let rt = unsafe { pmc::Runtime::new() };
 //! let list = rt.new_array(&[rt.new_integer(7)]).unwrap();
 //! list.items.push(&rt, list.pmc()).unwrap();
 //!

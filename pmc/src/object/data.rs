@@ -5,9 +5,14 @@ use crate::image::{Fault, Outcome, Sink, Source};
 use crate::{Pmc, Runtime};
 
 /// Rust data that an object owns through a [`Boxed`](crate::Boxed) field.
-pub trait Data: Default + 'static {
+///
+/// # Safety
+/// [`Data::trace`] shows every handle that it holds, and it holds none of another runtime. Its
+/// `Drop` runs within a collection, so that uses no handle.
+#[allow(unsafe_code)]
+pub unsafe trait Data: Default + 'static {
     /// Shows the tracer every PMC and string in it, and counts its buffers.
-    fn trace(&self, _tracer: &mut Tracer) {}
+    fn trace(&self, tracer: &mut Tracer);
 
     /// What a clone of the object starts with.
     fn duplicate(&self, rt: &Runtime) -> Self;
@@ -26,7 +31,9 @@ pub trait Data: Default + 'static {
     }
 }
 
-impl<T: Trace + Clone + 'static> Data for Vec<T> {
+#[allow(unsafe_code)]
+// SAFETY: it traces each item.
+unsafe impl<T: Trace + Clone + 'static> Data for Vec<T> {
     fn trace(&self, tracer: &mut Tracer) {
         tracer.count_external(size_of_val(self.as_slice()));
         self.as_slice().trace(tracer);

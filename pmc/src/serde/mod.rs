@@ -11,7 +11,8 @@
 //!
 //! ```
 //! # extern crate corella_pmc as pmc;
-//! let rt = pmc::Runtime::new();
+//! // SAFETY: no handle outlives it, and nothing is collected.
+//! let rt = unsafe { pmc::Runtime::new() };
 //! let graph = pmc::serde::to_pmc(&rt, &[("oat", 2), ("rye", 5)]).unwrap();
 //! let copy: Vec<(String, u8)> = pmc::serde::from_pmc(&rt, graph).unwrap();
 //! assert_eq!(copy[1], ("rye".into(), 5));

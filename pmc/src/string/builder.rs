@@ -103,7 +103,9 @@ mod tests {
 
         #[test]
         fn agrees_with_concat(steps in prop::collection::vec((0..7, 0..4_u32), 0..12)) {
-            let rt = &*Runtime::new();
+            #[allow(unsafe_code)]
+            // SAFETY: no handle outlives it, and nothing is collected.
+            let rt = &*unsafe { Runtime::new() };
             let (mut builder, mut expected) = (Builder::new(rt), rt.empty_str());
             for (action, size) in steps {
                 let count = 6_usize.pow(size) - usize::from(action % 2 == 0);

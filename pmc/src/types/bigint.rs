@@ -14,7 +14,9 @@ pub(super) const LIBRARY_VERSION: &str = "6.0.0";
 #[derive(Default)]
 struct Digits(IBig);
 
-impl Data for Digits {
+#[allow(unsafe_code)]
+// SAFETY: it holds no handle.
+unsafe impl Data for Digits {
     fn trace(&self, tracer: &mut Tracer) {
         tracer.count_external(byte_size(&self.0));
     }

@@ -21,7 +21,9 @@ impl Decimal {
     }
 }
 
-impl Data for Decimal {
+#[allow(unsafe_code)]
+// SAFETY: it holds no handle.
+unsafe impl Data for Decimal {
     fn trace(&self, tracer: &mut Tracer) {
         tracer.count_external(self.byte_size());
     }

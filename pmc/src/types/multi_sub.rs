@@ -116,7 +116,9 @@ struct Choices {
     by_types: HashMap<SmallVec<[usize; 4]>, Pmc>,
 }
 
-impl Data for Choices {
+#[allow(unsafe_code)]
+// SAFETY: it traces the subs. The class words are only compared, within one epoch.
+unsafe impl Data for Choices {
     fn trace(&self, tracer: &mut Tracer) {
         self.by_types.values().for_each(|sub| sub.trace(tracer));
     }

@@ -1,8 +1,9 @@
-use crate::NativeFn;
 use crate::prelude::*;
+use crate::{NativeFn, Override};
 use std::rc::Rc;
 
 type Closure = Rc<dyn Fn(&Runtime, Args) -> Res<Values>>;
+type EntryFn = fn(&Runtime, Class, Override, Args) -> Res<Values>;
 
 #[derive(Clone, Default)]
 enum Body {
@@ -10,9 +11,18 @@ enum Body {
     Missing,
     Function(NativeFn),
     Closure(Closure),
+    Entry(Class, Override, EntryFn),
 }
 
-impl Data for Body {
+#[allow(unsafe_code)]
+// SAFETY: it traces the class, and a closure's maker vouches for what that captures.
+unsafe impl Data for Body {
+    fn trace(&self, tracer: &mut Tracer) {
+        if let Body::Entry(class, ..) = self {
+            class.trace(tracer);
+        }
+    }
+
     fn duplicate(&self, _: &Runtime) -> Body {
         self.clone()
     }
@@ -34,6 +44,7 @@ impl NativeMethod {
         match body {
             Body::Function(function) => function(rt, args),
             Body::Closure(closure) => closure(rt, args),
+            Body::Entry(class, entry, call) => call(rt, class, entry, args),
             Body::Missing => {
                 Err(rt.error(ErrorKind::InvalidOperation, "attempt to call NULL native function"))
             }
@@ -57,8 +68,22 @@ impl Runtime {
         self.wrap_body(name, Body::Function(function))
     }
 
-    /// The collector does not see what `closure` captures.
-    pub fn new_native_closure(
+    /// A callable that stands for one vtable entry of `class`, and runs it through `call`.
+    pub(crate) fn new_entry_callable(
+        &self,
+        name: Str,
+        class: Class,
+        entry: Override,
+        call: EntryFn,
+    ) -> Pmc {
+        self.wrap_body(name, Body::Entry(class, entry, call))
+    }
+
+    /// # Safety
+    /// The collector does not see what `closure` captures, so any handle in it is in a [`Rooted`]
+    /// with no inline room. It is dropped within a collection, so that must not use the runtime.
+    #[allow(unsafe_code)]
+    pub unsafe fn new_native_closure(
         &self,
         name: Str,
         closure: impl Fn(&Runtime, Args) -> Res<Values> + 'static,

@@ -94,7 +94,10 @@ impl Runtime {
 
 /// A core type's operator as a sub. A left operand of another type counts as its number.
 fn core_operator(rt: &Runtime, name: Str, class: Class, entry: Override) -> Option<Pmc> {
-    let call = move |rt: &Runtime, args: Args| -> Res<Values> {
+    if !class.natively_customizes(entry.entry()) {
+        return None;
+    }
+    let call = |rt: &Runtime, class: Class, entry: Override, args: Args| -> Res<Values> {
         let mut operands = Rooted::<Value, 3>::from_slice(args.positional);
         if let Some(left) = operands.first_mut()
             && !left.to_pmc(rt)?.class().is_some_and(|own| own.is_a(class))
@@ -105,7 +108,7 @@ fn core_operator(rt: &Runtime, name: Str, class: Class, entry: Override) -> Opti
         }
         class.native_vtable.call(rt, entry, Args::positional(&operands))
     };
-    class.natively_customizes(entry.entry()).then(|| rt.new_native_closure(name, call))
+    Some(rt.new_entry_callable(name, class, entry, call))
 }
 
 /// The result of the defined operator that fits, if one does.

@@ -1,7 +1,7 @@
 //! Images that are cut short, damaged or foreign, and graphs that cannot be frozen.
 
 use crate::graphs::{Maker, choices, listing};
-use crate::{define, message, named, seeded, set, thaw_error};
+use crate::{define, message, named, runtime, seeded, set, thaw_error};
 use pmc::image::Outline;
 use pmc::prelude::*;
 use proptest::prelude::*;
@@ -24,7 +24,7 @@ fn assemble(catalog: &[u8], count: usize, objects: &[u8]) -> Vec<u8> {
 }
 
 fn goat_image() -> Vec<u8> {
-    let rt = Runtime::new();
+    let rt = runtime();
     let goat = define(&rt, "Goat", &[], &[("name", "String")]).allocate(&rt);
     set(&rt, goat, "name", rt.str("Clover"));
     rt.freeze(goat).unwrap()
@@ -38,7 +38,7 @@ proptest! {
         choices in choices(),
         rounds in prop::collection::vec(prop::collection::vec(any::<(usize, u8, bool)>(), 1..4), 60),
     ) {
-        let (rt, other) = (Runtime::new(), Runtime::new());
+        let (rt, other) = (runtime(), runtime());
         let image = rt.freeze(Maker::new(&rt, &choices).graph()).unwrap();
         for (changes, rt) in rounds.iter().zip([&rt, &other].into_iter().cycle()) {
             let mut image = image.clone();
@@ -61,7 +61,7 @@ proptest! {
 
 #[test]
 fn every_prefix_is_refused_as_truncated() {
-    let (rt, image) = (Runtime::new(), goat_image());
+    let (rt, image) = (runtime(), goat_image());
     for len in 1..image.len() {
         assert!(thaw_error(&rt, &image[..len]).contains("truncated"), "{len}");
     }
@@ -70,7 +70,7 @@ fn every_prefix_is_refused_as_truncated() {
 
 #[test]
 fn every_changed_bit_is_refused() {
-    let (rt, image) = (Runtime::new(), goat_image());
+    let (rt, image) = (runtime(), goat_image());
     for bit in 0..image.len() * 8 {
         let mut image = image.clone();
         image[bit / 8] ^= 1 << (bit % 8);
@@ -81,7 +81,7 @@ fn every_changed_bit_is_refused() {
 
 #[test]
 fn a_late_fault_registers_no_class() {
-    let (rt, mut image) = (Runtime::new(), goat_image());
+    let (rt, mut image) = (runtime(), goat_image());
     let last_letter = image.len() - 5;
     image[last_letter] = 0xff;
     correct_checksum(&mut image);
@@ -91,7 +91,7 @@ fn a_late_fault_registers_no_class() {
 
 #[test]
 fn a_foreign_image_is_named() {
-    let (rt, image) = (Runtime::new(), goat_image());
+    let (rt, image) = (runtime(), goat_image());
     let as_text = String::from_iter(image.iter().map(|&byte| char::from(byte)));
     let cases: [(&[u8], &str); 6] = [
         (b"", "empty"),
@@ -108,7 +108,7 @@ fn a_foreign_image_is_named() {
 
 #[test]
 fn claimed_sizes_take_no_memory() {
-    let rt = Runtime::new();
+    let rt = runtime();
     let array =
         b"\x01\x00\x0dFixedPMCArray\x00\x01\x05items\x04\x00\x01\x00\x00\x00\x00\x01\x00\x00";
     let long_array = assemble(array, 1, &[vec![0x80], uint(1 << 33)].concat());
@@ -126,14 +126,14 @@ fn a_long_chain_of_classes_is_refused() {
     let class = |number: usize| [&[2, 1], &*uint(number), &[0]].concat();
     let chain = (0..9999).flat_map(class);
     let catalog = [uint(10_000), vec![2, 0, 0], chain.collect(), vec![1, 1], uint(9999)].concat();
-    assert!(thaw_error(&Runtime::new(), &assemble(&catalog, 1, &[0x80])).contains("too deeply"));
+    assert!(thaw_error(&runtime(), &assemble(&catalog, 1, &[0x80])).contains("too deeply"));
 }
 
 #[test]
 fn a_refusal_gives_the_path_from_the_root() {
-    let rt = Runtime::new();
+    let rt = runtime();
     let pen = define(&rt, "Pen", &[], &[("gate", "")]).allocate(&rt);
-    set(&rt, pen, "gate", rt.new_native_closure(rt.str("open"), |_, _| Ok(Values::new())));
+    set(&rt, pen, "gate", rt.new_native_method(rt.str("open"), |_, _| Ok(Values::new())));
     let farm = rt.new_hash();
     farm.insert(&rt, rt.str("story"), rt.new_string(rt.str(&"long ".repeat(999))));
     farm.insert(&rt, rt.str("pens"), rt.new_array(&[Pmc::NULL, farm.pmc(), pen]).unwrap().pmc());

@@ -1,6 +1,6 @@
 //! Thawing into a class that has changed since the freeze.
 
-use crate::{define, get, message, named, set};
+use crate::{define, get, message, named, runtime, set};
 use pmc::prelude::*;
 
 /// Freezes a Goat whose `age` has the type `was`, and thaws it where Goat has `attributes`.
@@ -9,7 +9,7 @@ fn carry(
     value: fn(&Runtime) -> Value,
     attributes: &[(&str, &str)],
 ) -> Result<String, String> {
-    let (old, new) = (Runtime::new(), Runtime::new());
+    let (old, new) = (runtime(), runtime());
     let goat = define(&old, "Goat", &[], &[("age", was)]).allocate(&old);
     set(&old, goat, "age", value(&old));
     define(&new, "Goat", &[], attributes);
@@ -59,7 +59,7 @@ fn a_value_with_no_place_is_an_error_unless_it_is_null() {
 
 #[test]
 fn an_attribute_may_move_between_a_class_and_its_parent() {
-    let (old, new) = (Runtime::new(), Runtime::new());
+    let (old, new) = (runtime(), runtime());
     let animal = define(&old, "Animal", &[], &[("age", "Integer")]);
     let goat = define(&old, "Goat", &[animal], &[]).allocate(&old);
     set(&old, goat, "age", 4);
@@ -71,7 +71,7 @@ fn an_attribute_may_move_between_a_class_and_its_parent() {
 
 #[test]
 fn a_class_that_lost_its_native_base_is_an_error() {
-    let (old, new) = (Runtime::new(), Runtime::new());
+    let (old, new) = (runtime(), runtime());
     let count = define(&old, "Count", &[*old.core().integer], &[]).allocate(&old);
     define(&new, "Count", &[], &[]);
     let error = crate::thaw_error(&new, &old.freeze(count).unwrap());
@@ -80,7 +80,7 @@ fn a_class_that_lost_its_native_base_is_an_error() {
 
 #[test]
 fn a_class_is_made_once() {
-    let (old, new) = (Runtime::new(), Runtime::new());
+    let (old, new) = (runtime(), runtime());
     let image = old.freeze(define(&old, "Goat", &[], &[]).allocate(&old)).unwrap();
     let classes = [(); 2].map(|()| new.thaw(&image).unwrap().class());
     assert!(classes == [named(&new, "Goat"); 2]);

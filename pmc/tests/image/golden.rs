@@ -2,7 +2,7 @@
 //! the change has broken images that users hold.
 
 use crate::graphs::listing;
-use crate::{define, named, set};
+use crate::{define, named, runtime, set};
 use pmc::prelude::*;
 use pmc::{Chars, Encoding};
 
@@ -85,7 +85,7 @@ fn graph(rt: &Runtime) -> Pmc {
 
 #[test]
 fn the_golden_image_opens_whole() {
-    let (rt, fresh) = (Runtime::new(), Runtime::new());
+    let (rt, fresh) = (runtime(), runtime());
     rt.define::<Exporter>();
     fresh.define::<Exporter>();
     assert_eq!(listing(&fresh, fresh.thaw(GOLDEN).unwrap()), listing(&rt, graph(&rt)));
@@ -93,7 +93,7 @@ fn the_golden_image_opens_whole() {
 
 #[test]
 fn the_example_in_the_manual_has_these_bytes() {
-    let rt = Runtime::new();
+    let rt = runtime();
     let expected = b"\x89COR\x01\x02\x03\x01\x00\x00\x00\x09\x58\x02";
     let image = rt.freeze(rt.new_integer(300)).unwrap();
     assert_eq!(image, [&expected[..], &crc32fast::hash(expected).to_le_bytes()].concat());

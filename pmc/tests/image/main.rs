@@ -12,6 +12,11 @@ mod serde;
 use pmc::Throw;
 use pmc::prelude::*;
 
+fn runtime() -> std::pin::Pin<Box<Runtime>> {
+    // SAFETY: no test mixes the handles of two, and one that collects roots what it holds.
+    unsafe { Runtime::new() }
+}
+
 /// A named class. A type of `""` gives a PMC attribute.
 fn define(rt: &Runtime, name: &str, parents: &[Class], attributes: &[(&str, &str)]) -> Class {
     let class = rt.new_class();

@@ -1,6 +1,7 @@
 //! Random graphs come back as they were.
 
 use crate::graphs::{Maker, choices, listing};
+use crate::runtime;
 use crate::seeded;
 use pmc::image::Outline;
 use pmc::prelude::*;
@@ -17,7 +18,7 @@ proptest! {
 
     #[test]
     fn in_the_same_runtime(choices in choices()) {
-        let rt = Runtime::new();
+        let rt = runtime();
         let graph = Maker::new(&rt, &choices).graph();
         let image = rt.freeze(graph).unwrap();
         let copy = rt.thaw(&image).unwrap();
@@ -29,7 +30,7 @@ proptest! {
 
     #[test]
     fn in_a_runtime_that_lacks_the_classes(choices in choices()) {
-        let (rt, other) = (Runtime::new(), Runtime::new());
+        let (rt, other) = (runtime(), runtime());
         let mut maker = Maker::new(&rt, &choices);
         let graph = maker.graph();
         for class in maker.classes.iter().filter(|class| class.native().is_none()) {
@@ -43,10 +44,10 @@ proptest! {
 
     #[test]
     fn with_overrides_that_collect_in_torture_mode(choices in choices()) {
-        let rt = Runtime::new();
+        let rt = runtime();
         rt.heap.set_torture(true);
         let mut maker = Maker::new(&rt, &choices);
-        let visit = rt.new_native_closure(rt.intern("visit"), |rt, args| {
+        let visit = rt.new_native_method(rt.intern("visit"), |rt, args| {
             let info = args.positional[1].to_pmc(rt)?;
             collect(rt);
             match info.get_integer(rt)? {
@@ -70,7 +71,7 @@ proptest! {
 
 #[test]
 fn an_image_does_not_show_which_strings_share_a_cell() {
-    let rt = Runtime::new();
+    let rt = runtime();
     let (one, another) = (rt.str("barley"), rt.str("barley"));
     let image = |items: &[Str]| rt.freeze(rt.new_array(items).unwrap().pmc()).unwrap();
     assert_eq!(image(&[one, one]), image(&[one, another]));
@@ -78,7 +79,7 @@ fn an_image_does_not_show_which_strings_share_a_cell() {
 
 #[test]
 fn integer_lists_change_width_between_runs() {
-    let rt = Runtime::new();
+    let rt = runtime();
     let edges = [-128, 128, -32769, i32::MIN.into(), 1 << 31, i64::MIN];
     let values =
         Vec::from_iter((0..6000).map(|at| if at % 1024 == 7 { edges[at / 1024] } else { 1 }));
@@ -88,11 +89,11 @@ fn integer_lists_change_width_between_runs() {
 
 #[test]
 fn an_image_can_have_more_shapes_than_a_tag_holds() {
-    let rt = Runtime::new();
+    let rt = runtime();
     let classes = (0..400).map(|number| crate::define(&rt, &format!("C{number}"), &[], &[]));
     let array =
         rt.new_array(&Vec::from_iter(classes.map(|class| class.allocate(&rt)))).unwrap().pmc();
-    let other = Runtime::new();
+    let other = runtime();
     assert_eq!(
         listing(&other, other.thaw(&rt.freeze(array).unwrap()).unwrap()),
         listing(&rt, array)
@@ -101,7 +102,7 @@ fn an_image_can_have_more_shapes_than_a_tag_holds() {
 
 #[test]
 fn a_long_array_of_numbers_keeps_its_sharing() {
-    let rt = Runtime::new();
+    let rt = runtime();
     let mut items = Vec::new();
     for at in 0..5000 {
         items.push(match (at % 97, at % 3) {

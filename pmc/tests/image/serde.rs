@@ -1,6 +1,6 @@
 //! Rust values to graphs and back, and JSON.
 
-use crate::{define, set};
+use crate::{define, runtime, set};
 use pmc::prelude::*;
 use pmc::serde::{from_json, from_pmc, to_json, to_pmc};
 use serde::{Deserialize, Serialize};
@@ -44,7 +44,7 @@ fn goat(kid: Option<Goat>) -> Goat {
 
 #[test]
 fn every_kind_of_value_survives_a_graph_and_an_image() {
-    let (rt, goat) = (Runtime::new(), goat(Some(goat(None))));
+    let (rt, goat) = (runtime(), goat(Some(goat(None))));
     let graph = to_pmc(&rt, &goat).unwrap();
     assert_eq!(to_json(&rt, graph, false).unwrap(), serde_json::to_string(&goat).unwrap());
     let copy = rt.thaw(&rt.freeze(graph).unwrap()).unwrap();
@@ -58,7 +58,7 @@ fn an_object_reads_as_its_attributes() {
         open: bool,
         sizes: Vec<f64>,
     }
-    let rt = Runtime::new();
+    let rt = runtime();
     let pen = define(&rt, "Pen", &[], &[("open", "Integer"), ("sizes", "")]).allocate(&rt);
     set(&rt, pen, "open", 1);
     set(&rt, pen, "sizes", rt.new_array::<i64>(&[2, 3]).unwrap());
@@ -68,7 +68,7 @@ fn an_object_reads_as_its_attributes() {
 
 #[test]
 fn a_cycle_is_an_error_but_sharing_is_not() {
-    let rt = Runtime::new();
+    let rt = runtime();
     let inner = rt.new_array::<Pmc>(&[]).unwrap();
     let outer = rt.new_array(&[inner.pmc(); 2]).unwrap().pmc();
     assert_eq!(to_json(&rt, outer, false).unwrap(), "[[],[]]");
@@ -79,7 +79,7 @@ fn a_cycle_is_an_error_but_sharing_is_not() {
 
 #[test]
 fn deep_nesting_is_refused() {
-    let rt = Runtime::new();
+    let rt = runtime();
     let deep = (0..100_000).fold(Pmc::NULL, |inner, _| rt.new_array(&[inner]).unwrap().pmc());
     assert!(to_json(&rt, deep, false).unwrap_err().to_string().contains("levels deep"));
     assert!(from_json(&rt, &[b'['; 100_000]).unwrap_err().to_string().contains("levels deep"));

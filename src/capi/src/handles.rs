@@ -4,8 +4,8 @@
 //! is stale, or another thread's, matches no slot.
 
 use crate::status::*;
+use corella::native::ErrorKind;
 use corella::pir::{Editor, cfg::Graph};
-use corella::pmc::ErrorKind;
 use corella::{Engine, Error, Value};
 use std::cell::RefCell;
 use std::rc::Rc;

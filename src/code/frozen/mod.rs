@@ -30,7 +30,11 @@ pub struct Identity {
     is_permanent: bool,
 }
 
-impl Data for Identity {
+#[allow(unsafe_code)]
+// SAFETY: it holds no handle.
+unsafe impl Data for Identity {
+    fn trace(&self, _: &mut Tracer) {}
+
     fn duplicate(&self, _: &Runtime) -> Identity {
         Identity::default()
     }

@@ -3,7 +3,7 @@
 #![no_main]
 
 use corella::pir::{NoIncludes, Program, Source, Syntax, compile};
-use corella::pmc::image::Outline;
+use pmc::image::Outline;
 use corella::{Engine, Value};
 use std::cell::RefCell;
 

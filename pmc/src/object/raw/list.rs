@@ -96,7 +96,8 @@ impl<E: Element> List<E> {
         true
     }
 
-    /// Sees changes made on the way, so the loop's body may run PIR.
+    /// It borrows from the object, so the loop's body must not run PIR. An array's `Ref` has an
+    /// `iter` whose body may.
     pub fn iter(&self) -> impl Iterator<Item = E> {
         (0..).map_while(|index| self.get(index))
     }

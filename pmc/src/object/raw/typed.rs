@@ -25,6 +25,8 @@ pub unsafe trait Native: 'static {
 ///
 /// PIR can change an object's class, so each dereference checks the class word again. Do not let
 /// one span a call that can run PIR: write `let n = other.get_integer(rt)?; this.iv.set(n)`.
+/// A `&T` that outlasts a change of class reads another type's slots, which is undefined behaviour
+/// and breaks [the rules for handles](crate#safety).
 pub struct Ref<T> {
     pmc: Pmc,
     word: usize,

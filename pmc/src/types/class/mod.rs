@@ -250,7 +250,9 @@ impl ClassObject {
     fn find_vtable(this: Pmc, rt: &Runtime, name: Str) -> Res<Pmc> {
         let (class, entry) = (described(this, rt)?, override_named(rt, name)?);
         Ok(class.find_override(entry).unwrap_or_else(|| {
-            rt.new_native_closure(name, move |rt, args| class.native_vtable.call(rt, entry, args))
+            rt.new_entry_callable(name, class, entry, |rt, class, entry, args| {
+                class.native_vtable.call(rt, entry, args)
+            })
         }))
     }
 
