@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 use tempfile::TempDir;
 
 const HELLO: &str = ".sub main :main\n    say 'hello'\n.end\n";
-const PARROT_BYTECODE: &[u8] = b"\xFEPBC\r\n\x1A\n and so on";
+const OLD_PARROT_BYTECODE: &[u8] = b"\xFEPBC\r\n\x1A\n\x08\0\0\x03\x09\0\x0C\0\0\0 and so on";
 
 struct Folder(TempDir);
 
@@ -128,10 +128,10 @@ fn output_is_whole_or_untouched() {
 fn foreign_bytecode_gives_way_and_damaged_bytecode_does_not() {
     let loads = main_sub("load_bytecode 'lib.pbc'");
     let folder = Folder::with(&[("a.pir", &loads)]);
-    folder.write("a.pbc", PARROT_BYTECODE);
-    folder.write("lib.pbc", PARROT_BYTECODE);
+    folder.write("a.pbc", OLD_PARROT_BYTECODE);
+    folder.write("lib.pbc", OLD_PARROT_BYTECODE);
     assert!(
-        folder.error("a.pbc").contains("'lib.pbc': it is in Parrot's bytecode format; recompile")
+        folder.error("a.pbc").contains("'lib.pbc': Parrot 3.9.0 (format 12.0) wrote it, and only")
     );
     folder.write("lib.pir", announces("source").as_bytes());
     assert_eq!(folder.output("a.pbc"), "source\n");

@@ -20,5 +20,6 @@ pub use compile::*;
 pub use edit::Editor;
 pub use listing::{disassemble, graphviz};
 pub use ops::Op;
+pub use parrot_image::Version as ParrotVersion;
 pub use program::*;
 pub use verify::{MAX_ANNOTATION_KEYS, MAX_INSTRUCTIONS, MAX_REGISTERS, VerifyError};

@@ -2,8 +2,8 @@
 //!
 //! A run calls few of a large library's subs, so each is decoded and verified on first use.
 
-use super::LoadError;
 use super::wire::{Reader, Wire, Writer};
+use super::{LoadError, parrot};
 use crate::verify::Bounds;
 use crate::{Instruction, Location, Op, Operand, StringId};
 use std::borrow::Cow;
@@ -28,23 +28,49 @@ pub struct Instructions {
 
 #[derive(Clone)]
 struct Stored {
-    file: Arc<File>,
-    span: Range<usize>,
+    place: Place,
     count: usize,
     bounds: Bounds,
 }
 
+#[derive(Clone)]
+enum Place {
+    Own(Arc<File>, Range<usize>),
+    Parrot(Box<parrot::Stored>),
+}
+
 impl Stored {
     fn decode(&self) -> Result<Vec<Instruction>, LoadError> {
-        let mut reader = Reader { rest: &self.file.bytes[self.span.clone()], file: &self.file };
-        let code = reader.items(self.count, Instruction::read).filter(|_| reader.rest.is_empty());
-        let code = code.ok_or(LoadError::Damaged)?;
+        let code = match &self.place {
+            Place::Own(file, span) => {
+                let mut reader = Reader { rest: &file.bytes[span.clone()], file };
+                let code = reader.items(self.count, Instruction::read);
+                code.filter(|_| reader.rest.is_empty()).ok_or(LoadError::Damaged)?
+            }
+            Place::Parrot(code) => code.decode()?,
+        };
         self.bounds.code(&code).map_err(LoadError::Invalid)?;
         Ok(code)
+    }
+
+    fn size(&self) -> usize {
+        match &self.place {
+            Place::Own(_, span) => span.len(),
+            Place::Parrot(code) => code.size(),
+        }
     }
 }
 
 impl Instructions {
+    fn stored(place: Place, count: usize) -> Instructions {
+        let stored = Stored { place, count, bounds: Bounds::default() };
+        Instructions { decoded: OnceLock::new(), stored: Some(stored) }
+    }
+
+    pub(super) fn from_parrot(code: parrot::Stored, count: usize) -> Instructions {
+        Instructions::stored(Place::Parrot(code.into()), count)
+    }
+
     /// How many there are, without decoding them.
     pub fn count(&self) -> usize {
         self.stored.as_ref().map_or_else(|| self.len(), |stored| stored.count)
@@ -53,7 +79,7 @@ impl Instructions {
     /// Roughly how many bytes they take now.
     pub fn size_in_memory(&self) -> usize {
         let decoded = self.decoded.get().map_or(0, |code| size_of_val(&**code));
-        decoded + self.stored.as_ref().map_or(0, |stored| stored.span.len())
+        decoded + self.stored.as_ref().map_or(0, |stored| stored.size())
     }
 
     /// For a reader that needs them once: what it decodes is not kept.
@@ -137,9 +163,7 @@ impl Wire for Instructions {
     fn read(input: &mut Reader) -> Option<Self> {
         let (count, size) = (input.length()?, input.bytes()?.len());
         let end = input.file.bytes.len() - input.rest.len();
-        let (file, bounds) = (input.file.clone(), Bounds::default());
-        let stored =
-            (count <= size).then_some(Stored { file, span: end - size..end, count, bounds })?;
-        Some(Instructions { decoded: OnceLock::new(), stored: Some(stored) })
+        let place = Place::Own(input.file.clone(), end - size..end);
+        (count <= size).then(|| Instructions::stored(place, count))
     }
 }

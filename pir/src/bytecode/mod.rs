@@ -1,12 +1,15 @@
 //! The bytecode file: a header, a table of the ops in use, and the [`Program`].
+//!
+//! Parrot's files are read too, but never written.
 
 mod instructions;
+mod parrot;
 mod wire;
 
 pub use instructions::Instructions;
 
 use crate::verify::Bounds;
-use crate::{Op, Program, VerifyError};
+use crate::{Op, ParrotVersion, Program, VerifyError};
 use instructions::File;
 use std::fmt;
 use std::sync::Arc;
@@ -14,7 +17,6 @@ use wire::{Reader, Wire, Writer};
 
 /// As in PNG, the line ends show a file that went through a text-mode transfer.
 const MAGIC: &[u8; 8] = b"\xFECBC\r\n\x1A\n";
-const PARROT_MAGIC: &[u8] = b"\xFEPBC";
 
 /// Changes with the layout of the file, and when an op changes its meaning but not its signature.
 pub const BYTECODE_VERSION: u32 = 2;
@@ -23,8 +25,10 @@ pub const BYTECODE_VERSION: u32 = 2;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum LoadError {
     NotBytecode,
-    /// Parrot wrote it.
-    ParrotFormat,
+    /// A Parrot wrote it whose format is not that of 8.2.
+    ParrotVersion(ParrotVersion),
+    /// Parrot wrote it, and it needs what Corella lacks. The clause says what.
+    Unsupported(String),
     /// Its format has this version.
     OtherVersion(u32),
     /// It uses an op, with this signature, that this version lacks.
@@ -38,7 +42,7 @@ pub enum LoadError {
 impl LoadError {
     /// Whether another VM or version wrote the file, so that its source should be used instead.
     pub fn is_foreign(&self) -> bool {
-        matches!(self, Self::ParrotFormat | Self::OtherVersion(_) | Self::UnknownOp(_))
+        !matches!(self, Self::NotBytecode | Self::Damaged | Self::Invalid(_))
     }
 }
 
@@ -48,7 +52,8 @@ impl fmt::Display for LoadError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::NotBytecode => return f.write_str("it is not a bytecode file"),
-            Self::ParrotFormat => f.write_str("it is in Parrot's bytecode format"),
+            Self::ParrotVersion(version) => parrot_image::Error::OtherVersion(*version).fmt(f),
+            Self::Unsupported(reason) => return f.write_str(reason),
             Self::OtherVersion(version) => {
                 write!(f, "it is bytecode of version {version}, not {BYTECODE_VERSION}")
             }
@@ -62,7 +67,7 @@ impl fmt::Display for LoadError {
 
 /// Whether a file is meant as bytecode, ours or Parrot's, and not as source.
 pub fn is_bytecode(bytes: &[u8]) -> bool {
-    bytes.starts_with(&MAGIC[..4]) || bytes.starts_with(PARROT_MAGIC)
+    bytes.starts_with(&MAGIC[..4]) || parrot_image::is_parrot_file(bytes)
 }
 
 impl Program {
@@ -79,7 +84,7 @@ impl Program {
         [MAGIC, &BYTECODE_VERSION.to_le_bytes()[..], &checksum.to_le_bytes(), &body].concat()
     }
 
-    /// Reads a bytecode file, and verifies the program.
+    /// Reads a bytecode file, ours or Parrot 8.2's, and verifies the program.
     pub fn from_bytes(bytes: &[u8]) -> Result<Program, LoadError> {
         let mut program = Program::from_bytes_lazily(bytes)?;
         for sub in &mut program.subs {
@@ -90,6 +95,18 @@ impl Program {
 
     /// Reads a bytecode file, but decodes and verifies each sub's [`Instructions`] on first use.
     pub fn from_bytes_lazily(bytes: &[u8]) -> Result<Program, LoadError> {
+        let read =
+            if parrot_image::is_parrot_file(bytes) { parrot::read } else { Program::read_own };
+        let mut program = read(bytes)?;
+        program.verify_outline().map_err(LoadError::Invalid)?;
+        for index in 0..program.subs.len() {
+            let bounds = Bounds::of(&program, crate::SubId(index as u32));
+            program.subs[index].code.set_bounds(bounds);
+        }
+        Ok(program)
+    }
+
+    fn read_own(bytes: &[u8]) -> Result<Program, LoadError> {
         let mut reader = Reader { rest: body(bytes)?, file: &Arc::default() };
         let mut ops = Vec::new();
         for signature in Vec::<String>::read(&mut reader).ok_or(LoadError::Damaged)? {
@@ -100,21 +117,13 @@ impl Program {
         let file = &Arc::new(File { bytes: reader.rest.into(), ops });
         let mut reader = Reader { rest: &file.bytes, file };
         let program = Program::read(&mut reader).filter(|_| reader.rest.is_empty());
-        let mut program = program.ok_or(LoadError::Damaged)?;
-        program.verify_outline().map_err(LoadError::Invalid)?;
-        for index in 0..program.subs.len() {
-            let bounds = Bounds::of(&program, crate::SubId(index as u32));
-            program.subs[index].code.set_bounds(bounds);
-        }
-        Ok(program)
+        program.ok_or(LoadError::Damaged)
     }
 }
 
 /// Checks the header, and gives what follows it.
 fn body(bytes: &[u8]) -> Result<&[u8], LoadError> {
-    if bytes.starts_with(PARROT_MAGIC) {
-        return Err(LoadError::ParrotFormat);
-    } else if !is_bytecode(bytes) {
+    if !is_bytecode(bytes) {
         return Err(LoadError::NotBytecode);
     }
     let rest = bytes.strip_prefix(MAGIC).ok_or(LoadError::Damaged)?;

@@ -17,7 +17,7 @@ fn load_errors_tell_the_cause() {
         Program::from_bytes(&bytes).unwrap_err()
     };
     assert_eq!(Program::from_bytes(b".sub main"), Err(LoadError::NotBytecode));
-    assert_eq!(altered(&|bytes| bytes[1] = b'P'), LoadError::ParrotFormat);
+    assert!(matches!(altered(&|bytes| bytes[1] = b'P'), LoadError::ParrotVersion(_)));
     assert_eq!(altered(&|bytes| bytes[8] = 99), LoadError::OtherVersion(99));
     assert_eq!(altered(&|bytes| bytes[100] ^= 1), LoadError::Damaged);
     let unknown = altered(&|bytes| {
