@@ -185,6 +185,16 @@ fn the_report_of_a_mistyped_name_has_a_suggestion_that_the_message_lacks() {
 }
 
 #[test]
+fn a_suggestion_comes_from_the_failed_lookup_and_not_from_the_message() {
+    let report = |body: &str| shell("run 2>&1 | head -1", body);
+    assert_eq!(report("die \"Class 'Intger' not found\""), "Class 'Intger' not found\n");
+    let caught = "push_eh caught\n$P0 = new 'Intger'\ncaught:\n.get_results ($P1)\npop_eh";
+    let again = report(&format!("{caught}\nthrow $P1"));
+    assert_eq!(again, "Class 'Intger' not found (did you mean 'Integer'?)\n");
+    assert_eq!(report(&format!("{caught}\n$P1 = 'no goat'\nrethrow $P1")), "no goat\n");
+}
+
+#[test]
 fn the_report_of_a_rethrown_exception_shows_both_places() {
     let body = "push_eh caught\ndie 'oops'\ncaught:\n.get_results ($P0)\nrethrow $P0";
     let expected = "oops\ncurrent instr.: 'main' pc 3 (main.pir:6)\n\n\

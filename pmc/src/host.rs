@@ -1,7 +1,7 @@
 //! The seam to an interpreter.
 
 use crate::heap::{Trace, Tracer};
-use crate::image::{Outcome, Scopes};
+use crate::image::{ImageResult, Scopes};
 use crate::{Args, Class, Pmc, Res, Runtime, Value, Values};
 use std::any::Any;
 use std::cell::Cell;
@@ -17,10 +17,10 @@ pub trait Host: Any {
     fn current_hll(&self) -> usize;
 
     /// The values that identify a sub's code and hold what it has captured. No PIR may run.
-    fn freeze_code(&self, sub: Pmc, scopes: &mut Scopes) -> Outcome<Values>;
+    fn freeze_code(&self, sub: Pmc, scopes: &mut Scopes) -> ImageResult<Values>;
 
     /// Binds a blank sub to what [`Host::freeze_code`] described. No PIR may run.
-    fn thaw_code(&self, sub: Pmc, reference: &[Value], scopes: &mut Scopes) -> Outcome<()>;
+    fn thaw_code(&self, sub: Pmc, reference: &[Value], scopes: &mut Scopes) -> ImageResult<()>;
 }
 
 /// A moment at which the object model calls a callable, if one has been set. These are the places

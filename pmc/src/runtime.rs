@@ -144,7 +144,7 @@ impl Runtime {
     /// Call after changing what an object that may exist already does for an op, or what a
     /// language boxes values in. A host then forgets whatever it guards by a class alone.
     pub fn invalidate_guards(&self) {
-        self.heap.requests().raise(Request::Deoptimize);
+        self.heap.requests().raise(Request::ForgetGuards);
     }
 
     /// Calls a sub or any other callable, which may collect garbage.
@@ -183,14 +183,16 @@ impl Runtime {
         object.find_method(self, name)?.non_null().ok_or_else(|| {
             // As on Parrot, a class or a namespace goes by the class that it stands for.
             let named = object.cast::<NameSpace>().map_or(object, |inner| inner.class_object());
-            let invocant = match named.as_class().or(named.class()) {
-                Some(class) => format!("invocant of class '{}'", class.full_name()),
-                None => "non-object".into(),
+            let Some(class) = named.as_class().or(named.class()) else {
+                return self.error(
+                    ErrorKind::MethodNotFound,
+                    format!("Method '{name}' not found for non-object"),
+                );
             };
-            self.error(
-                ErrorKind::MethodNotFound,
-                format!("Method '{name}' not found for {invocant}"),
-            )
+            let invocant = class.full_name();
+            let message = format!("Method '{name}' not found for invocant of class '{invocant}'");
+            let error = self.error(ErrorKind::MethodNotFound, message);
+            types::MissingName::attach(self, error, name, Some(class))
         })
     }
 

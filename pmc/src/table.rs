@@ -4,7 +4,7 @@
 //! rather than positions, so it stays right however the table changes.
 
 use crate::heap::{Trace, Tracer, fallibly, out_of_memory};
-use crate::image::{Fault, Outcome, Sink, Source};
+use crate::image::{Fault, ImageResult, ImageSink, ImageSource};
 use crate::{Data, ErrorKind, Pmc, Res, Rooted, Runtime, Str, Value};
 use hashbrown::HashTable;
 
@@ -26,12 +26,12 @@ pub trait TableKey: PartialEq + Sized {
     }
 
     /// [`Data::freeze`] for a table with keys of this type.
-    fn freeze(_table: &Table<Self, Pmc>, _to: Sink) -> Outcome<()> {
+    fn freeze(_table: &Table<Self, Pmc>, _to: ImageSink) -> ImageResult<()> {
         Err(Fault::native_state())
     }
 
     /// Reads such entries into `table`.
-    fn thaw(_table: &mut Table<Self, Pmc>, from: Source) -> Outcome<()> {
+    fn thaw(_table: &mut Table<Self, Pmc>, from: ImageSource) -> ImageResult<()> {
         from.empty()
     }
 }
@@ -47,12 +47,12 @@ impl TableKey for Str {
         self.as_word()
     }
 
-    fn freeze(table: &Table<Str, Pmc>, to: Sink) -> Outcome<()> {
+    fn freeze(table: &Table<Str, Pmc>, to: ImageSink) -> ImageResult<()> {
         to.string_map(table.len(), table.iter().map(|(&key, &value)| (key, value.into())))
     }
 
     #[inline]
-    fn thaw(table: &mut Table<Str, Pmc>, from: Source) -> Outcome<()> {
+    fn thaw(table: &mut Table<Str, Pmc>, from: ImageSource) -> ImageResult<()> {
         from.string_map(|key, value| table.insert_thawed(key, value))
     }
 }
@@ -60,7 +60,7 @@ impl TableKey for Str {
 impl<K: TableKey> Table<K, Pmc> {
     /// Adds an entry from an image, which has each key once.
     #[inline(always)]
-    pub fn insert_thawed(&mut self, key: K, value: Value) -> Outcome<()> {
+    pub fn insert_thawed(&mut self, key: K, value: Value) -> ImageResult<()> {
         let Value::Pmc(value) = value else { return Err(Fault::misfit()) };
         let (hash, stamp) = (key.hash32(), self.next_serial);
         if self.entries.len() < SMALL && self.entries.iter().all(|entry| entry.hash != hash) {
@@ -410,12 +410,12 @@ unsafe impl<K: TableKey + Trace + Clone + 'static> Data for Table<K, Pmc> {
         self.values_mut().for_each(visit);
     }
 
-    fn freeze(&self, to: Sink) -> Outcome<()> {
+    fn freeze(&self, to: ImageSink) -> ImageResult<()> {
         K::freeze(self, to)
     }
 
     #[inline]
-    fn thaw(from: Source) -> Outcome<Self> {
+    fn thaw(from: ImageSource) -> ImageResult<Self> {
         let mut table = Table::with_capacity(from.len());
         from.runtime().heap.note_external(table.buffer_size());
         K::thaw(&mut table, from).map(|()| table)

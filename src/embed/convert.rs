@@ -3,7 +3,7 @@
 //! The traits' methods handle bare pointers. They take an [`Entered`], which other crates can
 //! neither name nor make, so those can neither call nor implement them.
 
-use super::error::Outcome;
+use super::error::MachineResult;
 use super::{Value, Values};
 use pmc::{Encoding, ErrorKind, Rooted, Str, Value as Raw};
 use serde::Serialize;
@@ -17,13 +17,13 @@ pub struct Entered<'a>(pub(super) &'a crate::Vm);
 /// A Rust value that PIR can be given. Bytes become a binary string, and `None` is null.
 pub trait IntoValue {
     #[doc(hidden)]
-    fn into_raw(self, entered: Entered) -> Outcome<Raw>;
+    fn into_raw(self, entered: Entered) -> MachineResult<Raw>;
 }
 
 /// A Rust value that any of PIR's converts to, as it would for a parameter of that type.
 pub trait FromValue: Sized {
     #[doc(hidden)]
-    fn from_raw(entered: Entered, raw: Raw) -> Outcome<Self>;
+    fn from_raw(entered: Entered, raw: Raw) -> MachineResult<Self>;
 
     /// What stands for it if it was not passed.
     #[doc(hidden)]
@@ -35,7 +35,11 @@ pub trait FromValue: Sized {
 /// Arguments or results to pass: `()`, one value, a tuple, a slice of [`Value`]s, or [`Each`].
 pub trait IntoValues {
     #[doc(hidden)]
-    fn pass<R>(self, entered: Entered, to: impl FnOnce(&[Raw]) -> Outcome<R>) -> Outcome<R>;
+    fn pass<R>(
+        self,
+        entered: Entered,
+        to: impl FnOnce(&[Raw]) -> MachineResult<R>,
+    ) -> MachineResult<R>;
 }
 
 /// Arguments or results to receive: `()`, one value, a tuple, or all of them as [`Values`].
@@ -45,7 +49,7 @@ pub trait FromValues: Sized {
     #[doc(hidden)]
     const MOST: usize;
     #[doc(hidden)]
-    fn receive(entered: Entered, raws: &[Raw]) -> Outcome<Self>;
+    fn receive(entered: Entered, raws: &[Raw]) -> MachineResult<Self>;
 }
 
 /// Passes or receives any type through serde, as hashes, arrays and scalars.
@@ -71,7 +75,7 @@ macro_rules! into_value {
     ($($type:ty: |$value:ident, $entered:pat_param| $raw:expr;)*) => {$(
         impl IntoValue for $type {
             #[inline(always)]
-            fn into_raw(self, $entered: Entered) -> Outcome<Raw> {
+            fn into_raw(self, $entered: Entered) -> MachineResult<Raw> {
                 let $value = self;
                 Ok($raw.into())
             }
@@ -99,7 +103,7 @@ macro_rules! from_value {
     ($($type:ty: |$raw:ident, $entered:ident| $value:expr;)*) => {$(
         impl FromValue for $type {
             #[inline(always)]
-            fn from_raw($entered: Entered, $raw: Raw) -> Outcome<$type> {
+            fn from_raw($entered: Entered, $raw: Raw) -> MachineResult<$type> {
                 Ok($value)
             }
         }
@@ -129,21 +133,24 @@ fn bytes_of(text: Str) -> Vec<u8> {
 }
 
 #[inline]
-fn narrow<A: Copy + std::fmt::Display, B: TryFrom<A>>(Entered(vm): Entered, int: A) -> Outcome<B> {
+fn narrow<A: Copy + std::fmt::Display, B: TryFrom<A>>(
+    Entered(vm): Entered,
+    int: A,
+) -> MachineResult<B> {
     let message = || format!("{int} does not fit in {}", std::any::type_name::<B>());
     Ok(B::try_from(int).map_err(|_| vm.error(ErrorKind::Overflow, message()))?)
 }
 
 impl<T: IntoValue> IntoValue for Option<T> {
-    fn into_raw(self, entered: Entered) -> Outcome<Raw> {
+    fn into_raw(self, entered: Entered) -> MachineResult<Raw> {
         self.map_or(Ok(Raw::NULL), |value| value.into_raw(entered))
     }
 }
 
 impl<T: FromValue> FromValue for Option<T> {
-    fn from_raw(entered: Entered, raw: Raw) -> Outcome<Self> {
+    fn from_raw(entered: Entered, raw: Raw) -> MachineResult<Self> {
         let is_null = raw.is_null() || matches!(raw, Raw::Str(text) if text.is_null());
-        (!is_null).then(|| T::from_raw(entered, raw)).transpose()
+        if is_null { Ok(None) } else { T::from_raw(entered, raw).map(Some) }
     }
 
     fn absent() -> Option<Self> {
@@ -152,21 +159,21 @@ impl<T: FromValue> FromValue for Option<T> {
 }
 
 impl<T: Serialize> IntoValue for Serde<T> {
-    fn into_raw(self, Entered(vm): Entered) -> Outcome<Raw> {
+    fn into_raw(self, Entered(vm): Entered) -> MachineResult<Raw> {
         let graph = pmc::serde::to_pmc(vm, &self.0);
         Ok(graph.map_err(|error| error.into_throw(vm, "Cannot convert from Rust"))?.into())
     }
 }
 
 impl<T: DeserializeOwned> FromValue for Serde<T> {
-    fn from_raw(Entered(vm): Entered, raw: Raw) -> Outcome<Self> {
+    fn from_raw(Entered(vm): Entered, raw: Raw) -> MachineResult<Self> {
         let value = pmc::serde::from_pmc(vm, raw.to_pmc(vm)?);
         Ok(Serde(value.map_err(|error| error.into_throw(vm, "Cannot convert to Rust"))?))
     }
 }
 
 #[inline(always)]
-fn take<T: FromValue>(entered: Entered, raws: &[Raw], index: usize) -> Outcome<T> {
+fn take<T: FromValue>(entered: Entered, raws: &[Raw], index: usize) -> MachineResult<T> {
     match raws.get(index) {
         Some(&raw) => T::from_raw(entered, raw),
         None => Ok(T::absent().ok_or_else(|| entered.0.arity_error("few", raws.len(), index + 1))?),
@@ -175,7 +182,11 @@ fn take<T: FromValue>(entered: Entered, raws: &[Raw], index: usize) -> Outcome<T
 
 impl<T: IntoValue> IntoValues for T {
     #[inline(always)]
-    fn pass<R>(self, entered: Entered, to: impl FnOnce(&[Raw]) -> Outcome<R>) -> Outcome<R> {
+    fn pass<R>(
+        self,
+        entered: Entered,
+        to: impl FnOnce(&[Raw]) -> MachineResult<R>,
+    ) -> MachineResult<R> {
         (self,).pass(entered, to)
     }
 }
@@ -184,7 +195,7 @@ impl<T: FromValue> FromValues for T {
     const MOST: usize = 1;
 
     #[inline(always)]
-    fn receive(entered: Entered, raws: &[Raw]) -> Outcome<T> {
+    fn receive(entered: Entered, raws: &[Raw]) -> MachineResult<T> {
         take(entered, raws, 0)
     }
 }
@@ -194,7 +205,7 @@ macro_rules! tuples {
         #[allow(unused_variables)]
         impl<$($type: IntoValue),*> IntoValues for ($($type,)*) {
             #[inline(always)]
-            fn pass<R>(self, entered: Entered, to: impl FnOnce(&[Raw]) -> Outcome<R>) -> Outcome<R> {
+            fn pass<R>(self, entered: Entered, to: impl FnOnce(&[Raw]) -> MachineResult<R>) -> MachineResult<R> {
                 to(&[$(self.$index.into_raw(entered)?),*])
             }
         }
@@ -204,7 +215,7 @@ macro_rules! tuples {
             const MOST: usize = <[usize]>::len(&[$($index),*]);
 
             #[inline(always)]
-            fn receive(entered: Entered, raws: &[Raw]) -> Outcome<Self> {
+            fn receive(entered: Entered, raws: &[Raw]) -> MachineResult<Self> {
                 Ok(($(take::<$type>(entered, raws, $index)?,)*))
             }
         }
@@ -218,7 +229,11 @@ tuples! {
 
 impl<I: ExactSizeIterator<Item: Borrow<Value>>> IntoValues for Each<I> {
     #[inline(always)]
-    fn pass<R>(self, entered: Entered, to: impl FnOnce(&[Raw]) -> Outcome<R>) -> Outcome<R> {
+    fn pass<R>(
+        self,
+        entered: Entered,
+        to: impl FnOnce(&[Raw]) -> MachineResult<R>,
+    ) -> MachineResult<R> {
         let mut raws = Rooted::<Raw, 4>::new();
         for value in self.0 {
             raws.push(value.borrow().raw(entered)?);
@@ -229,14 +244,22 @@ impl<I: ExactSizeIterator<Item: Borrow<Value>>> IntoValues for Each<I> {
 
 impl IntoValues for &[Value] {
     #[inline(always)]
-    fn pass<R>(self, entered: Entered, to: impl FnOnce(&[Raw]) -> Outcome<R>) -> Outcome<R> {
+    fn pass<R>(
+        self,
+        entered: Entered,
+        to: impl FnOnce(&[Raw]) -> MachineResult<R>,
+    ) -> MachineResult<R> {
         Each(self.iter()).pass(entered, to)
     }
 }
 
 impl IntoValues for Values {
     #[inline(always)]
-    fn pass<R>(self, entered: Entered, to: impl FnOnce(&[Raw]) -> Outcome<R>) -> Outcome<R> {
+    fn pass<R>(
+        self,
+        entered: Entered,
+        to: impl FnOnce(&[Raw]) -> MachineResult<R>,
+    ) -> MachineResult<R> {
         self.as_slice().pass(entered, to)
     }
 }
@@ -245,7 +268,7 @@ impl FromValues for Values {
     const MOST: usize = usize::MAX;
 
     #[inline(always)]
-    fn receive(entered: Entered, raws: &[Raw]) -> Outcome<Values> {
+    fn receive(entered: Entered, raws: &[Raw]) -> MachineResult<Values> {
         Ok(raws.iter().map(|&raw| Value::rooting(entered, raw)).collect())
     }
 }

@@ -70,7 +70,7 @@ pub enum Failure {
     Foreign,
 }
 
-pub type Outcome<T> = std::result::Result<T, Failure>;
+pub type MachineResult<T> = std::result::Result<T, Failure>;
 
 impl From<Throw> for Failure {
     #[inline]
@@ -97,13 +97,12 @@ impl Engine {
             }
             return Error::Interrupted;
         };
-        let error = match exception.severity.get() == Severity::Exit as i64 {
-            true => Error::Exit(exception.exit_code.get()),
-            false => {
-                let (message, backtrace) = vm.describe_exception(exception);
-                let kind = exception.kind.get();
-                Error::Exception(Arc::new(Exception { message, kind, backtrace }))
-            }
+        let error = if exception.severity.get() == Severity::Exit as i64 {
+            Error::Exit(exception.exit_code.get())
+        } else {
+            let (message, backtrace) = vm.describe_exception(exception);
+            let kind = exception.kind.get();
+            Error::Exception(Arc::new(Exception { message, kind, backtrace }))
         };
         // The first failure is the one to report.
         let _ = vm.io.flush_output(vm);

@@ -1,6 +1,6 @@
 //! Rust closures as subs.
 
-use super::error::{Failure, Outcome};
+use super::error::{Failure, MachineResult};
 use super::{Core, Engine, Entered, Error, FromValues, IntoValues, Result, Value};
 use crate::Vm;
 use pmc::{Args, Context, ErrorKind, Res, Runtime, Throw};
@@ -110,7 +110,7 @@ impl Engine {
     }
 }
 
-fn unpack<A: FromValues>(entered @ Entered(vm): Entered, args: Args) -> Outcome<A> {
+fn unpack<A: FromValues>(entered @ Entered(vm): Entered, args: Args) -> MachineResult<A> {
     if args.positional.len() > A::MOST {
         return Err(vm.arity_error("many", args.positional.len(), A::MOST).into());
     }

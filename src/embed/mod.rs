@@ -22,7 +22,7 @@ pub use value::{Value, Values};
 
 use crate::Vm;
 use convert::Entered;
-use error::Outcome;
+use error::MachineResult;
 use std::cell::{Cell, RefCell};
 use std::pin::Pin;
 use std::rc::Rc;
@@ -116,7 +116,7 @@ impl Engine {
 
     /// The one way into the machine. What the program printed is written before it returns.
     #[inline(always)]
-    fn enter<T>(&self, body: impl FnOnce(Entered) -> Outcome<T>) -> Result<T> {
+    fn enter<T>(&self, body: impl FnOnce(Entered) -> MachineResult<T>) -> Result<T> {
         struct Poison<'a>(&'a Cell<bool>);
         impl Drop for Poison<'_> {
             fn drop(&mut self) {

@@ -1,6 +1,6 @@
 //! Globals, calls and objects.
 
-use super::error::Outcome;
+use super::error::MachineResult;
 use super::{Engine, Entered, FromValue, FromValues, IntoValue, IntoValues, Result, Value};
 use crate::Vm;
 use pmc::types::Key;
@@ -19,7 +19,7 @@ impl Vm {
 
 impl Entered<'_> {
     #[inline(always)]
-    fn call<R: FromValues>(self, callable: Pmc, args: Args) -> Outcome<R> {
+    fn call<R: FromValues>(self, callable: Pmc, args: Args) -> MachineResult<R> {
         self.0.call_lending(
             callable,
             args,
@@ -120,7 +120,7 @@ impl Engine {
         self.enter(|entered @ Entered(vm)| {
             let callable = callable.pmc(entered)?;
             let pair = |(name, value): &(&str, Value)| Ok((vm.intern(name), value.raw(entered)?));
-            let named = &named.iter().map(pair).collect::<Outcome<Rooted<_, 4>>>()?;
+            let named = &named.iter().map(pair).collect::<MachineResult<Rooted<_, 4>>>()?;
             args.pass(entered, |positional| entered.call(callable, Args { positional, named }))
         })
     }

@@ -1,7 +1,7 @@
 //! [`Value`]: a handle that keeps its object alive and knows its engine.
 
 use super::Entered;
-use super::error::{Failure, Outcome};
+use super::error::{Failure, MachineResult};
 use crate::vm::Root;
 use pmc::{Kind, Pmc, Value as Raw};
 use std::rc::Rc;
@@ -63,7 +63,7 @@ impl Value {
     }
 
     #[inline(always)]
-    pub(super) fn raw(&self, Entered(vm): Entered) -> Outcome<Raw> {
+    pub(super) fn raw(&self, Entered(vm): Entered) -> MachineResult<Raw> {
         match &self.root {
             Some(root) if !Rc::ptr_eq(&root.roots, &vm.roots) => Err(Failure::Foreign),
             _ => Ok(self.raw),
@@ -71,7 +71,7 @@ impl Value {
     }
 
     #[inline(always)]
-    pub(super) fn pmc(&self, entered: Entered) -> Outcome<Pmc> {
+    pub(super) fn pmc(&self, entered: Entered) -> MachineResult<Pmc> {
         match self.raw(entered)? {
             Raw::Pmc(pmc) => Ok(pmc),
             native => Ok(native.to_pmc(entered.0)?),

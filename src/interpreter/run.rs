@@ -29,7 +29,7 @@ macro_rules! interpreter_loop {
             let mut outcome = start;
             loop {
                 let pc = outcome.or_else(|thrown| vm.recover(thrown))?;
-                if vm.heap.requests().has(pmc::heap::Request::Deoptimize) {
+                if vm.heap.requests().has(pmc::heap::Request::ForgetGuards) {
                     vm.deoptimize();
                 }
                 let mut at = Running { vm, frame: vm.frame(), pc };
@@ -76,7 +76,7 @@ macro_rules! interpreter_loop {
                         }
                         #[cfg(feature = "jit")]
                         Quick::Compiled => match crate::jit::enter(vm, frame, pc) {
-                            Ok((next, _)) if vm.heap.requests().has(pmc::heap::Request::Deoptimize) => break Ok(next),
+                            Ok((next, _)) if vm.heap.requests().has(pmc::heap::Request::ForgetGuards) => break Ok(next),
                             Ok(next) => {
                                 (at.frame, (at.pc, quick)) = (vm.frame(), next);
                                 continue;

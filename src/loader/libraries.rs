@@ -54,9 +54,10 @@ impl Vm {
     }
 
     fn library_name(&self, name: Str, op: &str) -> Res<String> {
-        match name.is_empty() {
-            true => Err(self.error(ErrorKind::LibraryError, format!("\"{op}\" no file name"))),
-            false => Ok(name.to_string()),
+        if name.is_empty() {
+            Err(self.error(ErrorKind::LibraryError, format!("\"{op}\" no file name")))
+        } else {
+            Ok(name.to_string())
         }
     }
 
@@ -113,9 +114,10 @@ impl Vm {
                 }
             }
         }
-        let message = match Path::new(name).is_dir() {
-            true => format!("{missing}: '{name}' is a directory"),
-            false => format!("{missing}{}", search.places_searched(name)),
+        let message = if Path::new(name).is_dir() {
+            format!("{missing}: '{name}' is a directory")
+        } else {
+            format!("{missing}{}", search.places_searched(name))
         };
         Err(foreign.unwrap_or_else(|| self.error(ErrorKind::LibraryError, message)))
     }

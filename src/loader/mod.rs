@@ -54,14 +54,15 @@ fn unknown_name(program: &Program, path: &str) -> Option<String> {
     program.subs.iter().find_map(|sub| {
         let name = program[sub.vtable?].to_string();
         let pir::Location { file, line } = sub.location;
-        Override::named(&name).is_none().then(|| {
-            let hint = pir::suggestion(&name, Override::all().map(Override::name));
-            let file = &program.files[file as usize];
-            format!(
-                "error:imcc:'{name}' is not a vtable, but was used with :vtable.{hint}\n\
-                 \tin file '{file}' line {line}"
-            )
-        })
+        if Override::named(&name).is_some() {
+            return None;
+        }
+        let hint = pir::suggestion(&name, Override::all().map(Override::name));
+        let file = &program.files[file as usize];
+        Some(format!(
+            "error:imcc:'{name}' is not a vtable, but was used with :vtable.{hint}\n\
+             \tin file '{file}' line {line}"
+        ))
     })
 }
 
@@ -70,9 +71,12 @@ impl Vm {
     pub(crate) fn read_source(&self, path: &Path) -> Res<Source> {
         self.io.synchronize_files();
         let mut input = Vec::<u8>::new();
-        let bytes = pmc::heap::fallibly(|| match path == "-" {
-            true => io::stdin().read_to_end(&mut input).map(|_| input),
-            false => std::fs::read(path),
+        let bytes = pmc::heap::fallibly(|| {
+            if path == "-" {
+                io::stdin().read_to_end(&mut input).map(|_| input)
+            } else {
+                std::fs::read(path)
+            }
         });
         let failed = |error| self.error(ErrorKind::ExternalError, unreadable(path, &error));
         Ok(Source::new(path.display().to_string(), bytes.map_err(failed)?))
@@ -102,11 +106,11 @@ impl Vm {
 
     fn program_with(&self, source: &Source, session: &mut Session) -> Res<Res<Program>> {
         const LARGE: usize = 32 << 10;
-        self.loader
-            .on_large_program
-            .get()
-            .filter(|_| source.bytes.len() > LARGE)
-            .inspect(|prepare| prepare());
+        if source.bytes.len() > LARGE
+            && let Some(prepare) = self.loader.on_large_program.get()
+        {
+            prepare();
+        }
         if !pir::is_bytecode(&source.bytes) {
             return self.compile(source, syntax_of(&source.path), session).map(Ok);
         }
@@ -147,7 +151,9 @@ impl Vm {
 
     /// Puts a program's subs in their namespaces. Neither its `:load` nor its `:init` subs run.
     pub(crate) fn install(&self, program: Program) -> Res<Ref<Unit>> {
-        self.loader.on_load.get().inspect(|hook| hook(&program));
+        if let Some(hook) = self.loader.on_load.get() {
+            hook(&program);
+        }
         self.load_program(program)
     }
 }

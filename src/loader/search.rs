@@ -76,9 +76,10 @@ impl Vm {
 impl SearchPath {
     /// The folders to try for `name`. One that starts with `/`, `./` or `../` is not searched for.
     pub fn folders_for(&self, name: &str) -> Vec<&str> {
-        match ["/", "./", "../"].iter().any(|start| name.starts_with(start)) {
-            true => vec![""],
-            false => self.folders.iter().map(String::as_str).collect(),
+        if ["/", "./", "../"].iter().any(|start| name.starts_with(start)) {
+            vec![""]
+        } else {
+            self.folders.iter().map(String::as_str).collect()
         }
     }
 

@@ -65,10 +65,7 @@ pub fn delete(vm: &Vm, aggregate: Pmc, key: Value) -> Res<()> {
 
 #[inline(always)]
 pub fn elements(vm: &Vm, aggregate: Pmc) -> Res<i64> {
-    match aggregate.exactly(vm.core().array) {
-        Some(array) => Ok(array.items.len() as i64),
-        None => aggregate.elements(vm),
-    }
+    aggregate.elements(vm)
 }
 
 #[inline(always)]

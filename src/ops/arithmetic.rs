@@ -27,21 +27,12 @@ binary! {
     Modulus: modulus, modulus_in_place;
 }
 
-/// Whether it was a plain Integer with room for the step, which is then taken.
-#[inline(always)]
-fn stepped(vm: &Vm, pmc: Pmc, step: i64) -> bool {
-    let Some(plain) = pmc.exactly(vm.core().integer) else { return false };
-    plain.iv.get().checked_add(step).map(|sum| plain.iv.set(sum)).is_some()
-}
-
-#[inline(always)]
 pub fn increment(vm: &Vm, pmc: Pmc) -> Res<()> {
-    if stepped(vm, pmc, 1) { Ok(()) } else { pmc.increment(vm) }
+    pmc.increment(vm)
 }
 
-#[inline(always)]
 pub fn decrement(vm: &Vm, pmc: Pmc) -> Res<()> {
-    if stepped(vm, pmc, -1) { Ok(()) } else { pmc.decrement(vm) }
+    pmc.decrement(vm)
 }
 
 pub fn negate(vm: &Vm, pmc: Pmc) -> Res<Pmc> {

@@ -60,7 +60,7 @@ pub fn find_codepoint(_: &Vm, name: Str) -> i64 {
     // Unicode 1.0 wrote some controls with their abbreviation, as in `LINE FEED (LF)`.
     let plain = name.split_once(" (").map_or(&*name, |(plain, _)| plain);
     // No name starts with a hyphen, and on one the library overflows.
-    let character = (!plain.starts_with('-')).then(|| unicode_names2::character(plain)).flatten();
+    let character = if plain.starts_with('-') { None } else { unicode_names2::character(plain) };
     character.map_or(-1, |character| u32::from(character).into())
 }
 

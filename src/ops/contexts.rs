@@ -2,7 +2,7 @@
 
 use crate::Vm;
 use crate::code::Pc;
-use crate::types::{CallContext, Flight, Handler};
+use crate::types::{CallContext, InstalledHandler, ThrowState};
 use crate::vm::calls::ReturnTo;
 use pir::Operand;
 use pmc::prelude::*;
@@ -89,13 +89,16 @@ pub fn peek_exception(vm: &Vm) -> Res<Pmc> {
 
 pub fn pop_upto_handler(vm: &Vm, exception: Pmc) {
     let frame = vm.frame();
-    let flight =
-        exception.cast::<Exception>().and_then(|thrown| thrown.flight.get().cast::<Flight>());
-    let Some(flight) = flight.filter(|flight| flight.catcher.get().0 == Some(frame)) else {
+    let throw_state = exception
+        .cast::<Exception>()
+        .and_then(|thrown| thrown.throw_state.get().cast::<ThrowState>());
+    let Some(throw_state) =
+        throw_state.filter(|throw_state| throw_state.catcher.get().0 == Some(frame))
+    else {
         return;
     };
-    while let Some(latest) = frame.handlers.get().cast::<Handler>()
-        && latest.height.get() > flight.handler_height.get()
+    while let Some(latest) = frame.handlers.get().cast::<InstalledHandler>()
+        && latest.height.get() > throw_state.handler_height.get()
     {
         frame.handlers.set(latest.below.get());
     }

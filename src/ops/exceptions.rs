@@ -2,18 +2,18 @@
 
 use crate::Vm;
 use crate::code::Pc;
-use crate::types::Handler;
+use crate::types::InstalledHandler;
 use pmc::Severity;
 use pmc::prelude::*;
 
 #[inline(always)]
-fn latest(vm: &Vm) -> Option<Ref<Handler>> {
-    vm.frame().handlers.get().exactly(vm.classes().handler)
+fn latest(vm: &Vm) -> Option<Ref<InstalledHandler>> {
+    vm.frame().handlers.get().exactly(vm.classes().installed_handler)
 }
 
 #[inline(always)]
-fn push(vm: &Vm) -> Ref<Handler> {
-    let installed = vm.classes().handler.create(vm);
+fn push(vm: &Vm) -> Ref<InstalledHandler> {
+    let installed = vm.classes().installed_handler.create(vm);
     installed.height.set(count_handlers(vm));
     installed.below.set(vm.frame().handlers.replace(installed.pmc()));
     installed

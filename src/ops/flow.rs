@@ -18,9 +18,12 @@ pub fn address(_: &Vm, address: i64) -> i64 {
 }
 
 pub fn set_label(vm: &Vm, continuation: Pmc, address: i64) -> Res<()> {
-    let unsupported = || match continuation.is_null() {
-        true => vm.null_access("set_pointer"),
-        false => vm.not_implemented(continuation, "set_pointer"),
+    let unsupported = || {
+        if continuation.is_null() {
+            vm.null_access("set_pointer")
+        } else {
+            vm.not_implemented(continuation, "set_pointer")
+        }
     };
     continuation.cast::<Continuation>().ok_or_else(unsupported)?.aim_at(vm, address)
 }

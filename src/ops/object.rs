@@ -59,8 +59,8 @@ pub fn anonymous_subclass(vm: &Vm, parent: Value) -> Res<Pmc> {
 
 pub fn subclass(vm: &Vm, parent: Value, name: Value) -> Res<Pmc> {
     let Some(found) = vm.find_class(parent)? else {
-        let message = format!("Class '{}' doesn't exist", parent.to_str(vm)?);
-        return Err(vm.error(ErrorKind::NoClass, message));
+        let shown = parent.to_str(vm)?;
+        return Err(vm.missing_class(parent, shown, &format!("Class '{shown}' doesn't exist")));
     };
     let class = newclass(vm, name)?;
     class.add_parent(vm, found.pmc()).map(|()| class)

@@ -1,9 +1,9 @@
-use super::{Continuation, ExceptionHandler, Handler};
+use super::{Continuation, ExceptionHandler, InstalledHandler};
 use crate::Vm;
 use crate::vm::Frame;
 use crate::vm::Position;
 use crate::vm::frame::{CHAIN, FrameRef};
-use pmc::image::{Outcome, Sink, Source};
+use pmc::image::{ImageResult, ImageSink, ImageSource};
 use pmc::prelude::*;
 use pmc::types::Key;
 use std::collections::VecDeque;
@@ -48,13 +48,13 @@ unsafe impl Data for Arguments {
     }
 
     /// A positional argument has null for a name.
-    fn freeze(&self, to: Sink) -> Outcome<()> {
+    fn freeze(&self, to: ImageSink) -> ImageResult<()> {
         let positional = self.positional.iter().map(|&value| (Value::NULL, value));
         let named = self.named.iter().map(|(&name, &value)| (name.into(), value));
         to.map(self.positional.len() + self.named.len(), positional.chain(named))
     }
 
-    fn thaw(from: Source) -> Outcome<Arguments> {
+    fn thaw(from: ImageSource) -> ImageResult<Arguments> {
         let mut arguments = Arguments::default();
         from.map(|name, value| {
             match name {
@@ -90,23 +90,24 @@ pub struct CallContext {
 }
 
 /// An int is a position, and anything else a name.
-enum Place {
+enum ArgumentKey {
     Position(usize),
     Name(Str),
 }
 
-fn place(rt: &Runtime, key: Value) -> Res<Place> {
+fn place(rt: &Runtime, key: Value) -> Res<ArgumentKey> {
     Ok(match Key::split(key).0 {
-        Value::Int(index) => Place::Position(usize::try_from(index).unwrap_or(usize::MAX)),
-        name => Place::Name(name.to_str(rt)?),
+        Value::Int(index) => ArgumentKey::Position(usize::try_from(index).unwrap_or(usize::MAX)),
+        name => ArgumentKey::Name(name.to_str(rt)?),
     })
 }
 
 /// Its handlers, the latest first. One that is only a label becomes an ExceptionHandler.
 fn handlers(vm: &Vm, frame: Frame) -> Res<Pmc> {
-    let installed =
-        std::iter::successors(frame.handlers.get().cast::<Handler>(), |one| one.below.get().cast());
-    let expose = |installed: Ref<Handler>| {
+    let installed = std::iter::successors(frame.handlers.get().cast::<InstalledHandler>(), |one| {
+        one.below.get().cast()
+    });
+    let expose = |installed: Ref<InstalledHandler>| {
         installed.handler.get().non_null().unwrap_or_else(|| {
             let handler = vm.create::<ExceptionHandler>();
             let target: &Continuation = &handler;
@@ -151,8 +152,8 @@ impl CallContext {
         let place = place(rt, key)?;
         let arguments = this.arguments.borrow();
         Ok(match place {
-            Place::Position(index) => arguments.positional.get(index).copied(),
-            Place::Name(name) => arguments.named.get(&name).copied(),
+            ArgumentKey::Position(index) => arguments.positional.get(index).copied(),
+            ArgumentKey::Name(name) => arguments.named.get(&name).copied(),
         })
     }
 
@@ -190,7 +191,7 @@ impl CallContext {
             _ if name == "named" => {
                 let names: Rooted<Str> =
                     this.named_values().iter().map(|&(name, _)| name).collect();
-                (!names.is_empty()).then(|| vm.new_array(&names).map(Ref::pmc)).transpose()?
+                if names.is_empty() { None } else { Some(vm.new_array(&names)?.pmc()) }
             }
             _ => Some(this.pmc().get_attribute(vm, None, name, Kind::Pmc)?.to_pmc(vm)?),
         };
@@ -233,11 +234,11 @@ impl CallContext {
         let arguments = &mut *this.arguments.borrow_mut();
         let count = arguments.positional.len();
         match place {
-            Place::Name(name) => arguments.named.try_insert(rt, name, value)?,
-            Place::Position(index) if index > count + MAX_GAP => {
+            ArgumentKey::Name(name) => arguments.named.try_insert(rt, name, value)?,
+            ArgumentKey::Position(index) if index > count + MAX_GAP => {
                 return Err(rt.error(ErrorKind::OutOfBounds, "index out of bounds"));
             }
-            Place::Position(index) => {
+            ArgumentKey::Position(index) => {
                 rt.heap.note_external((index + 1).saturating_sub(count) * size_of::<Value>());
                 arguments.positional.resize(count.max(index + 1), Value::NULL);
                 arguments.positional[index] = value;

@@ -61,7 +61,9 @@ impl Compiler {
         }
         let unit = vm.install(program)?;
         for sub in nested.iter().filter_map(|id| unit.subs.get(id.0 as usize)?.cast::<Sub>()) {
-            running.inspect(|&outer| Sub::set_outer(sub, vm, outer));
+            if let Some(outer) = running {
+                Sub::set_outer(sub, vm, outer);
+            }
         }
         let path = if source.path == NO_FILE { vm.empty_str() } else { vm.str(&source.path) };
         Ok(PackfileView::of(vm, unit, path))

@@ -1,8 +1,5 @@
 use super::Continuation;
-use crate::Vm;
-use crate::code::Pc;
-use crate::vm::Frame;
-use crate::vm::frame::FrameRef;
+
 use pmc::prelude::*;
 use pmc::types::Exception;
 
@@ -86,14 +83,18 @@ impl ExceptionHandler {
     /// Gets or sets the lowest severity that it catches.
     #[method]
     fn min_severity(this: Ref<Self>, _: &Runtime, severity: Option<i64>) -> i64 {
-        severity.inspect(|&severity| this.min_severity.set(severity));
+        if let Some(severity) = severity {
+            this.min_severity.set(severity);
+        }
         this.min_severity.get()
     }
 
     /// Gets or sets the highest severity that it catches.
     #[method]
     fn max_severity(this: Ref<Self>, _: &Runtime, severity: Option<i64>) -> i64 {
-        severity.inspect(|&severity| this.max_severity.set(severity));
+        if let Some(severity) = severity {
+            this.max_severity.set(severity);
+        }
         this.max_severity.get()
     }
 
@@ -108,49 +109,4 @@ impl ExceptionHandler {
     fn handle_types_except(this: Ref<Self>, rt: &Runtime, types: Rest) -> Res<()> {
         type_list(rt, types.0).map(|types| this.handled_types_except.set(types))
     }
-}
-
-/// One `push_eh` in force.
-#[pmc_type(name = "(Handler)")]
-pub struct Handler {
-    /// The frame's previous handler.
-    pub below: Field<Pmc>,
-    /// How many are below it.
-    pub height: Cell<i64>,
-    /// Null if it is a label, which catches everything.
-    pub handler: Field<Pmc>,
-    pub address: Cell<i64>,
-}
-
-#[pmc_impl]
-impl Handler {}
-
-/// Where an exception was thrown, and how far the search for handlers has got.
-#[pmc_type(name = "(Flight)")]
-pub struct Flight {
-    pub thrower: Field<FrameRef>,
-    pub thrown_at: Cell<i64>,
-    /// The latest `rethrow`, if there has been one.
-    pub rethrower: Field<FrameRef>,
-    pub rethrown_at: Cell<i64>,
-    pub catcher: Field<FrameRef>,
-    pub handler_height: Cell<i64>,
-}
-
-#[pmc_impl]
-impl Flight {
-    pub fn origin(&self, vm: &Vm) -> Option<(Frame, Pc)> {
-        place(vm, self.thrower.get(), self.thrown_at.get())
-    }
-
-    /// The backtrace of the latest `rethrow`, if any, and then that of the throw.
-    pub fn backtraces(&self, vm: &Vm) -> Vec<String> {
-        let places = [place(vm, self.rethrower.get(), self.rethrown_at.get()), self.origin(vm)];
-        let text = |(frame, pc)| crate::vm::Position { frame, pc }.backtrace_text();
-        places.into_iter().flatten().map(text).collect()
-    }
-}
-
-fn place(vm: &Vm, frame: FrameRef, address: i64) -> Option<(Frame, Pc)> {
-    Some((frame.0?, frame.0?.code.instruction_at(vm, address).ok()?))
 }

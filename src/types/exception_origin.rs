@@ -1,4 +1,4 @@
-use super::Flight;
+use super::ThrowState;
 use crate::Vm;
 use crate::vm::Position;
 use pmc::Behaviour;
@@ -20,7 +20,7 @@ impl ExceptionOrigin {
 
     /// Where it was thrown, if it has been.
     pub fn of(vm: &Vm, exception: Ref<Exception>) -> Option<Position> {
-        let (frame, pc) = exception.flight.get().cast::<Flight>()?.origin(vm)?;
+        let (frame, pc) = exception.throw_state.get().cast::<ThrowState>()?.origin(vm)?;
         Some(Position { frame, pc })
     }
 

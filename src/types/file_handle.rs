@@ -4,7 +4,7 @@ use crate::os::error::{self, describe};
 use crate::os::stream::{BUFFER_SIZE, Buffering, Stream};
 use crate::vm::io::system_calls::{checked, shell_command, to_os_string};
 use crate::vm::io::{Amount, Port, SharedStream};
-use pmc::image::{Fault, Outcome, Sink};
+use pmc::image::{Fault, ImageResult, ImageSink};
 use pmc::prelude::*;
 use pmc::types::ByteBuffer;
 use pmc::{Chars, Encoding};
@@ -37,7 +37,7 @@ unsafe impl Data for Connection {
         Connection(self.0.clone())
     }
 
-    fn freeze(&self, to: Sink) -> Outcome<()> {
+    fn freeze(&self, to: ImageSink) -> ImageResult<()> {
         if self.0.borrow().is_open() { Err(Fault::new("it is open")) } else { to.empty() }
     }
 }
@@ -351,7 +351,9 @@ impl FileHandle {
     /// Gives or notes the size of its buffer. 0 turns buffering off.
     #[method]
     fn buffer_size(this: Ref<Self>, vm: &Vm, size: Option<i64>) -> Res<i64> {
-        size.inspect(|&size| this.buffer_size.set(size));
+        if let Some(size) = size {
+            this.buffer_size.set(size);
+        }
         let unbuffered = vm.intern(Buffering::Unbuffered.name());
         let kind = Self::buffer_type(this, vm, (size == Some(0)).then_some(unbuffered))?;
         Ok(match this.buffer_size.get() {

@@ -113,7 +113,9 @@ impl Handle {
     /// Gives or sets the text that ends a line.
     #[method]
     fn record_separator(this: Ref<Self>, rt: &Runtime, separator: Option<Str>) -> Str {
-        separator.inspect(|&separator| this.record_separator.set(separator));
+        if let Some(separator) = separator {
+            this.record_separator.set(separator);
+        }
         this.separator(rt)
     }
 }

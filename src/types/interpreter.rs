@@ -33,14 +33,13 @@ fn introspect(vm: &Vm, first: Str, mut rest: Pmc) -> Res<Pmc> {
     if is_outer && let (Value::Str(name), after) = Key::split(rest.into()) {
         (item, rest) = (name, after);
     }
-    let depth = match rest.is_null() {
-        true => is_outer.into(),
-        false => Key::split(rest.into()).0.to_int(vm)?,
-    };
+    let depth =
+        if rest.is_null() { is_outer.into() } else { Key::split(rest.into()).0.to_int(vm)? };
     let depth = usize::try_from(depth).unwrap_or(usize::MAX);
-    let (found, direction) = match is_outer {
-        true => (vm.frame().scopes().nth(depth).map(|frame| vm.position_of(frame)), "outer"),
-        false => (vm.position().and_callers().nth(depth), "caller"),
+    let (found, direction) = if is_outer {
+        (vm.frame().scopes().nth(depth).map(|frame| vm.position_of(frame)), "outer")
+    } else {
+        (vm.position().and_callers().nth(depth), "caller")
     };
     let too_deep = || vm.error(ErrorKind::InvalidOperation, format!("No such {direction} depth"));
     item_at(vm, item, found.ok_or_else(too_deep)?)

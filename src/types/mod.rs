@@ -11,6 +11,7 @@ mod exporter;
 mod file;
 mod file_handle;
 mod handle;
+mod installed_handler;
 mod interpreter;
 mod lex_pad;
 mod library;
@@ -19,16 +20,18 @@ mod packfile_view;
 mod string;
 mod string_handle;
 mod sub;
+mod throw_state;
 mod unbuilt;
 
 pub use call_context::CallContext;
 pub use compiler::Compiler;
 pub use continuation::Continuation;
 pub use coroutine::{Coroutine, CoroutineState};
-pub use exception_handler::{ExceptionHandler, Flight, Handler};
+pub use exception_handler::ExceptionHandler;
 pub use exception_origin::ExceptionOrigin;
 pub use file_handle::FileHandle;
 pub use handle::{Handle, as_core, print_to};
+pub use installed_handler::InstalledHandler;
 pub use interpreter::ParrotInterpreter;
 pub use lex_pad::{LexInfo, LexPad};
 pub use library::ParrotLibrary;
@@ -36,6 +39,7 @@ pub use os::Os;
 pub use packfile_view::PackfileView;
 pub use string_handle::StringHandle;
 pub use sub::Sub;
+pub use throw_state::ThrowState;
 
 use crate::Vm;
 use crate::code::Unit;
@@ -48,8 +52,8 @@ pub struct VmClasses {
     pub coroutine: ClassOf<Coroutine>,
     pub continuation: ClassOf<Continuation>,
     pub exception_handler: ClassOf<ExceptionHandler>,
-    pub handler: ClassOf<Handler>,
-    pub flight: ClassOf<Flight>,
+    pub installed_handler: ClassOf<InstalledHandler>,
+    pub throw_state: ClassOf<ThrowState>,
     pub multi_sub: ClassOf<MultiSub>,
     /// By the [`Kind`](pmc::Kind) of their elements.
     pub resizable_arrays: [pmc::Class; 4],
@@ -62,8 +66,8 @@ pub fn define_all(vm: &Vm) -> VmClasses {
         coroutine: vm.define(),
         continuation: vm.define(),
         exception_handler: vm.define(),
-        handler: vm.define(),
-        flight: vm.define(),
+        installed_handler: vm.define(),
+        throw_state: vm.define(),
         multi_sub: vm.class_of(),
         resizable_arrays: [
             *vm.class_of::<ResizableArray<i64>>(),

@@ -163,7 +163,9 @@ impl StringHandle {
     /// Gives or sets a kind of buffering, which is only remembered.
     #[method]
     fn buffer_type(this: Ref<Self>, rt: &Runtime, name: Option<Str>) -> Str {
-        name.inspect(|&name| this.buffer_type.set(name));
+        if let Some(name) = name {
+            this.buffer_type.set(name);
+        }
         let known = this.buffer_type.get();
         if known.is_null() { rt.intern(Buffering::Unbuffered.name()) } else { known }
     }

@@ -61,7 +61,9 @@ impl Sub {
     pub fn nest_in(&self, vm: &Vm, outer: Ref<Sub>) {
         self.outer_sub.set(outer.pmc());
         [self.code(), outer.code()].iter().flatten().for_each(|code| code.make_scoped(vm));
-        outer.code().inspect(|code| code.encloses.set(true));
+        if let Some(code) = outer.code() {
+            code.encloses.set(true);
+        }
     }
 
     /// Its name for a backtrace: with its language and namespace, unless that is the outermost.
@@ -192,7 +194,9 @@ impl Sub {
     fn set_outer_ctx(this: Ref<Self>, vm: &Vm, context: Pmc) -> Res<()> {
         let context =
             context.non_null().map(|context| context.expect::<CallContext>(vm)).transpose()?;
-        this.code().inspect(|code| code.make_scoped(vm));
+        if let Some(code) = this.code() {
+            code.make_scoped(vm);
+        }
         this.outer_frame.set(context.map_or(FrameRef(None), |context| context.frame.get()));
         vm.invalidate_caches();
         Ok(())

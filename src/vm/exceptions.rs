@@ -2,7 +2,7 @@
 
 use super::{Frame, Vm};
 use crate::code::Pc;
-use crate::types::{Continuation, ExceptionHandler, Flight, Handler};
+use crate::types::{Continuation, ExceptionHandler, InstalledHandler, ThrowState};
 use crate::vm::calls::ReturnTo;
 use pmc::prelude::*;
 use pmc::types::Exception;
@@ -12,24 +12,25 @@ impl Vm {
     pub(crate) fn throw(&self, exception: Pmc, resume: Option<Pmc>) -> Res<Pc> {
         let exception = self.throwable(exception)?;
         let (frame, pc) = (self.frame(), self.pc.get());
-        let flight = self.classes().flight.create(self);
-        flight.thrower.set(frame.capture_chain());
-        flight.thrown_at.set(frame.code.address_of(pc));
-        exception.flight.set(flight.pmc());
+        let throw_state = self.classes().throw_state.create(self);
+        throw_state.thrower.set(frame.capture_chain());
+        throw_state.thrown_at.set(frame.code.address_of(pc));
+        ThrowState::take_over(throw_state, exception);
         let resume = resume.unwrap_or_else(|| Continuation::after(self, frame, pc));
         exception.resume.set(resume);
-        self.offer(exception, flight, frame, i64::MAX)
+        self.offer(exception, throw_state, frame, i64::MAX)
     }
 
     /// Offers an exception to the handlers below the one that has it.
     pub(crate) fn rethrow(&self, exception: Pmc) -> Res<Pc> {
         let exception = self.throwable(exception)?;
-        let flight = exception.flight.get().cast::<Flight>();
-        match flight.and_then(|flight| Some((flight, flight.catcher.get().0?))) {
-            Some((flight, catcher)) => {
-                flight.rethrower.set(self.frame().capture_chain());
-                flight.rethrown_at.set(self.frame().code.address_of(self.pc.get()));
-                self.offer(exception, flight, catcher, flight.handler_height.get())
+        let throw_state = exception.throw_state.get().cast::<ThrowState>();
+        match throw_state.and_then(|throw_state| Some((throw_state, throw_state.catcher.get().0?)))
+        {
+            Some((throw_state, catcher)) => {
+                throw_state.rethrower.set(self.frame().capture_chain());
+                throw_state.rethrown_at.set(self.frame().code.address_of(self.pc.get()));
+                self.offer(exception, throw_state, catcher, throw_state.handler_height.get())
             }
             None => self.throw(exception.pmc(), None),
         }
@@ -45,13 +46,15 @@ impl Vm {
     fn offer(
         &self,
         exception: Ref<Exception>,
-        flight: Ref<Flight>,
+        throw_state: Ref<ThrowState>,
         first: Frame,
         height: i64,
     ) -> Res<Pc> {
         for frame in first.chain().take_while(|&frame| !self.is_barrier(frame)) {
             let mut next = frame.handlers.get();
-            while let Some(installed) = next.exactly::<Handler>(self.classes().handler) {
+            while let Some(installed) =
+                next.exactly::<InstalledHandler>(self.classes().installed_handler)
+            {
                 next = installed.below.get();
                 let handler = installed.handler.get();
                 if frame == first && installed.height.get() >= height
@@ -59,8 +62,8 @@ impl Vm {
                 {
                     continue;
                 }
-                flight.catcher.set(frame.capture());
-                flight.handler_height.set(installed.height.get());
+                throw_state.catcher.set(frame.capture());
+                throw_state.handler_height.set(installed.height.get());
                 exception.handler.set(handler);
                 let args = [exception.into()];
                 if handler.is_null() {

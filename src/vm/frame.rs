@@ -43,7 +43,7 @@ pub struct FrameHeader {
     caller: Cell<Option<Frame>>,
     pub sub: Cell<Pmc>,
     outer: Cell<Option<Frame>>,
-    /// The latest [`Handler`](crate::types::Handler) that it has installed.
+    /// The latest [`InstalledHandler`](crate::types::InstalledHandler) that it has installed.
     pub handlers: Cell<Pmc>,
     /// Its CallContext, once a program has asked for one.
     context: Cell<Pmc>,

@@ -28,7 +28,7 @@ pub use switches::Switches;
 use crate::code::{Code, Pc, frozen};
 use crate::types::VmClasses;
 use crate::vm::calls::ArgumentBuffer;
-use pmc::image::{Outcome, Scopes};
+use pmc::image::{ImageResult, Scopes};
 use pmc::prelude::*;
 use pmc::types::NameSpace;
 use pmc::{Context, Host};
@@ -121,7 +121,7 @@ impl Vm {
     }
 
     pub(crate) fn deoptimize(&self) {
-        self.heap.requests().clear(pmc::heap::Request::Deoptimize);
+        self.heap.requests().clear(pmc::heap::Request::ForgetGuards);
         self.linked_code
             .borrow()
             .values()
@@ -167,11 +167,11 @@ impl Host for Vm {
         self.frame().code.hll
     }
 
-    fn freeze_code(&self, sub: Pmc, scopes: &mut Scopes) -> Outcome<Values> {
+    fn freeze_code(&self, sub: Pmc, scopes: &mut Scopes) -> ImageResult<Values> {
         frozen::freeze_sub(self, sub, scopes)
     }
 
-    fn thaw_code(&self, sub: Pmc, reference: &[Value], scopes: &mut Scopes) -> Outcome<()> {
+    fn thaw_code(&self, sub: Pmc, reference: &[Value], scopes: &mut Scopes) -> ImageResult<()> {
         frozen::thaw_sub(self, sub, reference, scopes)
     }
 }

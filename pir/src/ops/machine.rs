@@ -18,35 +18,35 @@ macro_rules! machine_ops {
             compreg(in S, in P) = loading::register_compiler, calls;
 
             /// Gives the ParrotInterpreter.
-            getinterp(out P) = machine::getinterp, throws;
+            getinterp(out P) = interpreter::getinterp, throws;
             /// Answers a question of `interpinfo.pasm`.
-            interpinfo(out I, in I) = machine::integer_info, calls;
-            interpinfo(out S, in I) = machine::string_info, calls;
-            interpinfo(out P, in I) = machine::pmc_info, calls;
+            interpinfo(out I, in I) = interpreter::integer_info, calls;
+            interpinfo(out S, in I) = interpreter::string_info, calls;
+            interpinfo(out P, in I) = interpreter::pmc_info, calls;
             /// Runs this sub from the label, with blank registers, until `end`.
-            runinterp(in P, in A) = machine::runinterp, calls;
+            runinterp(in P, in A) = interpreter::runinterp, calls;
             /// Switches flags of `warnings.pasm`, for this sub and those that it calls.
-            warningson(in I) = machine::warnings_on, calls;
-            warningsoff(in I) = machine::warnings_off, calls;
+            warningson(in I) = switches::warnings_on, calls;
+            warningsoff(in I) = switches::warnings_off, calls;
             /// Switches flags of `errors.pasm`, for this sub and those that it calls.
-            errorson(in I) = machine::errors_on, calls;
-            errorsoff(in I) = machine::errors_off, calls;
+            errorson(in I) = switches::errors_on, calls;
+            errorsoff(in I) = switches::errors_off, calls;
 
             /// Collects garbage. With 0, only if `needs_destroy` has run since the last time.
-            sweep(in I) = machine::sweep, calls;
+            sweep(in I) = collector::sweep, calls;
             /// Stops and restarts all collection. They nest.
-            sweepoff() = machine::sweep_off, calls;
-            sweepon() = machine::sweep_on, calls;
+            sweepoff() = collector::sweep_off, calls;
+            sweepon() = collector::sweep_on, calls;
             /// Collects garbage.
-            collect() = machine::collect, calls;
+            collect() = collector::collect, calls;
             /// Makes `collect` do nothing, and work again. They nest.
-            collectoff() = machine::collect_off, calls;
-            collecton() = machine::collect_on, calls;
+            collectoff() = collector::collect_off, calls;
+            collecton() = collector::collect_on, calls;
             /// Makes the next `sweep 0` collect.
-            needs_destroy(in P) = machine::needs_destroy, calls;
+            needs_destroy(in P) = collector::needs_destroy, calls;
             /// Keeps an object alive, until it has been unregistered as many times.
-            register(in P) = machine::register, calls;
-            unregister(in P) = machine::unregister, calls;
+            register(in P) = collector::register, calls;
+            unregister(in P) = collector::unregister, calls;
 
             /// Gives a Hash of the annotations in force, or the value of one of them.
             annotations(out P) = contexts::annotations, calls;

@@ -70,7 +70,7 @@ impl Runtime {
             name => name.to_str(self),
         };
         match shown {
-            Ok(shown) => self.error(ErrorKind::NoClass, format!("Class '{shown}' not found")),
+            Ok(shown) => self.missing_class(name, shown, &format!("Class '{shown}' not found")),
             Err(throw) => throw,
         }
     }

@@ -10,7 +10,7 @@ pub enum Request {
     /// Abandon whatever is running.
     Interrupt = 2,
     /// See [`Runtime::invalidate_guards`](crate::Runtime::invalidate_guards).
-    Deoptimize = 4,
+    ForgetGuards = 4,
 }
 
 /// The requests that are waiting for the next safepoint.

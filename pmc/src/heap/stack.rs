@@ -63,8 +63,8 @@ impl Heap {
         self.native_stack.budget.set(Some(bytes));
     }
 
-    /// Where the last part of the native stack begins. Compiled code, which can do without the
-    /// stack, leaves that part to native code, which cannot.
+    /// Where the last part of the native stack begins. Any code that can do without the
+    /// stack leaves that part to native code, which cannot.
     #[inline]
     pub fn stack_reserve(&self) -> &Cell<usize> {
         &self.native_stack.reserve

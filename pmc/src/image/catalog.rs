@@ -1,7 +1,7 @@
-//! The catalog at the front of an image: its classes, and the shapes of its objects.
+//! The catalog at the front of an image: its classes, and the class entries of its objects.
 
 use super::format::{Reader, Writer, lookup};
-use super::{Fault, Outcome};
+use super::{Fault, ImageResult};
 use crate::AttributeType;
 
 /// Each type at its number.
@@ -14,7 +14,7 @@ const TYPES: [AttributeType; 5] = {
 pub struct Catalog {
     /// A parent comes before its children.
     pub classes: Vec<StoredClass>,
-    pub shapes: Vec<Shape>,
+    pub class_entries: Vec<ClassEntry>,
 }
 
 pub enum ClassName {
@@ -40,7 +40,7 @@ pub struct StoredAttribute {
 }
 
 /// What a new object's tag stands for.
-pub enum Shape {
+pub enum ClassEntry {
     Instance(Instance),
     /// The class object itself.
     Class(usize),
@@ -95,7 +95,7 @@ fn unknown() -> Fault {
 }
 
 /// A position in `table`.
-fn position<T>(from: &mut Reader, table: &[T]) -> Outcome<usize> {
+fn position<T>(from: &mut Reader, table: &[T]) -> ImageResult<usize> {
     let position = from.index()?;
     lookup(table, position).map(|_| position)
 }
@@ -124,8 +124,8 @@ impl Catalog {
                 out.name(&attribute.declared_type);
             });
         });
-        out.list(&self.shapes, |out, shape| match shape {
-            Shape::Instance(instance) => {
+        out.list(&self.class_entries, |out, class_entry| match class_entry {
+            ClassEntry::Instance(instance) => {
                 out.byte(0);
                 out.count(instance.class);
                 out.byte(instance.flags);
@@ -135,18 +135,18 @@ impl Catalog {
                     out.count(position);
                 });
             }
-            Shape::Class(class) => {
+            ClassEntry::Class(class) => {
                 out.byte(1);
                 out.count(*class);
             }
-            Shape::NameSpace(path) => out.path(2, path),
-            Shape::Role(path) => out.path(3, path),
+            ClassEntry::NameSpace(path) => out.path(2, path),
+            ClassEntry::Role(path) => out.path(3, path),
         });
         out.0
     }
 
     /// Every position in the result is in bounds.
-    pub(super) fn read(bytes: &[u8]) -> Outcome<Catalog> {
+    pub(super) fn read(bytes: &[u8]) -> ImageResult<Catalog> {
         let from = &mut Reader(bytes);
         let mut classes = Vec::new();
         for _ in 0..from.index()? {
@@ -164,18 +164,18 @@ impl Catalog {
             })?;
             classes.push(StoredClass { name, parents, attributes });
         }
-        let shapes = from.list(|from| match from.byte()? {
-            0 => read_instance(from, &classes).map(Shape::Instance),
-            1 => position(from, &classes).map(Shape::Class),
-            2 => from.list(Reader::name).map(Shape::NameSpace),
-            3 => from.list(Reader::name).map(Shape::Role),
+        let class_entries = from.list(|from| match from.byte()? {
+            0 => read_instance(from, &classes).map(ClassEntry::Instance),
+            1 => position(from, &classes).map(ClassEntry::Class),
+            2 => from.list(Reader::name).map(ClassEntry::NameSpace),
+            3 => from.list(Reader::name).map(ClassEntry::Role),
             _ => Err(unknown()),
         })?;
-        if from.0.is_empty() { Ok(Catalog { classes, shapes }) } else { Err(unknown()) }
+        if from.0.is_empty() { Ok(Catalog { classes, class_entries }) } else { Err(unknown()) }
     }
 }
 
-fn read_instance(from: &mut Reader, classes: &[StoredClass]) -> Outcome<Instance> {
+fn read_instance(from: &mut Reader, classes: &[StoredClass]) -> ImageResult<Instance> {
     let (class, flags) = (position(from, classes)?, from.byte()?);
     if flags & !flag::ALL != 0 {
         return Err(unknown());

@@ -6,19 +6,19 @@
 use super::format::form;
 use super::freeze::Freezer;
 use super::thaw::Thawer;
-use super::{Fault, Outcome};
+use super::{Fault, ImageResult};
 use crate::{Pmc, Runtime, Str, Value};
 
 /// Takes the contents of one pointer attribute, in one call.
-pub struct Sink<'a, 'rt>(pub(super) &'a mut Freezer<'rt>);
+pub struct ImageSink<'a, 'rt>(pub(super) &'a mut Freezer<'rt>);
 
-impl Sink<'_, '_> {
-    /// For an attribute with nothing to store. Any method of [`Source`] can read it.
-    pub fn empty(self) -> Outcome<()> {
+impl ImageSink<'_, '_> {
+    /// For an attribute with nothing to store. Any method of [`ImageSource`] can read it.
+    pub fn empty(self) -> ImageResult<()> {
         self.values(&[])
     }
 
-    pub fn values(self, values: &[Value]) -> Outcome<()> {
+    pub fn values(self, values: &[Value]) -> ImageResult<()> {
         self.0.writer().contents(form::VALUES, values.len());
         values.iter().for_each(|&value| self.0.value(value));
         Ok(())
@@ -30,7 +30,7 @@ impl Sink<'_, '_> {
         self,
         len: usize,
         entries: impl Iterator<Item = (Str, Value)>,
-    ) -> Outcome<()> {
+    ) -> ImageResult<()> {
         self.0.writer().contents(form::STRING_MAP, len);
         for (key, value) in entries {
             self.0.text(key);
@@ -40,15 +40,15 @@ impl Sink<'_, '_> {
     }
 
     /// `entries` has `len` items.
-    pub fn map(self, len: usize, entries: impl Iterator<Item = (Value, Value)>) -> Outcome<()> {
+    pub fn map(self, len: usize, entries: impl Iterator<Item = (Value, Value)>) -> ImageResult<()> {
         self.0.writer().contents(form::MAP, len);
         entries.flat_map(<[Value; 2]>::from).for_each(|value| self.0.value(value));
         Ok(())
     }
 
-    /// What [`Source::elements`] reads.
+    /// What [`ImageSource::elements`] reads.
     #[inline]
-    pub fn elements<E: Stored>(self, elements: &[E]) -> Outcome<()> {
+    pub fn elements<E: Stored>(self, elements: &[E]) -> ImageResult<()> {
         self.0.writer().contents(E::FORM, elements.len());
         E::write(elements, self);
         Ok(())
@@ -56,13 +56,13 @@ impl Sink<'_, '_> {
 }
 
 /// Gives the contents of one pointer attribute, in one call.
-pub struct Source<'a, 'rt> {
+pub struct ImageSource<'a, 'rt> {
     pub(super) from: &'a mut Thawer<'rt>,
     pub(super) form: u8,
     pub(super) len: usize,
 }
 
-impl<'rt> Source<'_, 'rt> {
+impl<'rt> ImageSource<'_, 'rt> {
     pub fn runtime(&self) -> &'rt Runtime {
         self.from.rt
     }
@@ -79,22 +79,25 @@ impl<'rt> Source<'_, 'rt> {
     }
 
     #[inline]
-    fn require(&self, form: u8) -> Outcome<()> {
+    fn require(&self, form: u8) -> ImageResult<()> {
         if self.form == form || self.len == 0 { Ok(()) } else { Err(Fault::misfit()) }
     }
 
-    pub fn empty(self) -> Outcome<()> {
+    pub fn empty(self) -> ImageResult<()> {
         if self.is_empty() { Ok(()) } else { Err(Fault::misfit()) }
     }
 
     // Unrooted: no PIR runs while the graph is read.
-    pub fn values(self) -> Outcome<Vec<Value>> {
+    pub fn values(self) -> ImageResult<Vec<Value>> {
         self.require(form::VALUES)?;
         (0..self.len).map(|_| self.from.value()).collect()
     }
 
     #[inline]
-    pub fn string_map(self, mut insert: impl FnMut(Str, Value) -> Outcome<()>) -> Outcome<()> {
+    pub fn string_map(
+        self,
+        mut insert: impl FnMut(Str, Value) -> ImageResult<()>,
+    ) -> ImageResult<()> {
         self.require(form::STRING_MAP)?;
         for _ in 0..self.len {
             insert(self.from.text()?, self.from.value()?)?;
@@ -102,23 +105,23 @@ impl<'rt> Source<'_, 'rt> {
         Ok(())
     }
 
-    pub fn map(self, mut insert: impl FnMut(Value, Value) -> Outcome<()>) -> Outcome<()> {
+    pub fn map(self, mut insert: impl FnMut(Value, Value) -> ImageResult<()>) -> ImageResult<()> {
         self.require(form::MAP)?;
         (0..self.len).try_for_each(|_| insert(self.from.value()?, self.from.value()?))
     }
 
-    pub fn elements<E: Stored>(self) -> Outcome<Vec<E>> {
+    pub fn elements<E: Stored>(self) -> ImageResult<Vec<E>> {
         self.require(E::FORM)?;
         let mut elements = vec![E::default(); self.len];
         E::read(self, &mut elements).map(|()| elements)
     }
 
-    /// Like [`Source::elements`], into the [`Source::len`] places that `make_room` gives.
+    /// Like [`ImageSource::elements`], into the [`ImageSource::len`] places that `make_room` gives.
     #[inline]
     pub(crate) fn elements_into<'e, E: Stored>(
         self,
-        make_room: impl FnOnce() -> Outcome<&'e mut [E]>,
-    ) -> Outcome<()> {
+        make_room: impl FnOnce() -> ImageResult<&'e mut [E]>,
+    ) -> ImageResult<()> {
         self.require(E::FORM)?;
         if self.is_empty() { Ok(()) } else { E::read(self, make_room()?) }
     }
@@ -129,9 +132,9 @@ pub trait Stored: Copy + Default + 'static {
     #[doc(hidden)]
     const FORM: u8;
     #[doc(hidden)]
-    fn write(elements: &[Self], to: Sink);
+    fn write(elements: &[Self], to: ImageSink);
     #[doc(hidden)]
-    fn read(source: Source, elements: &mut [Self]) -> Outcome<()>;
+    fn read(source: ImageSource, elements: &mut [Self]) -> ImageResult<()>;
 }
 
 macro_rules! stored {
@@ -139,11 +142,11 @@ macro_rules! stored {
         impl Stored for $type {
             const FORM: u8 = form::$form;
 
-            fn write($elements: &[Self], Sink($io): Sink) {
+            fn write($elements: &[Self], ImageSink($io): ImageSink) {
                 $write
             }
 
-            fn read(Source { from: $io, .. }: Source, $elements: &mut [Self]) -> Outcome<()> {
+            fn read(ImageSource { from: $io, .. }: ImageSource, $elements: &mut [Self]) -> ImageResult<()> {
                 $read
             }
         }

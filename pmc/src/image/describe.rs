@@ -1,43 +1,48 @@
 //! From the running program's classes to an image's catalog.
 
-use super::catalog::{Catalog, ClassName, Instance, Shape, StoredAttribute, StoredClass, flag};
+use super::catalog::{
+    Catalog, ClassEntry, ClassName, Instance, StoredAttribute, StoredClass, flag,
+};
 use super::slots::Fields;
-use super::{Fault, Outcome};
+use super::{Fault, ImageResult};
 use crate::types::{NameSpace, Role};
 use crate::{Attribute, Class, Entry, Pmc, Runtime};
 use hashbrown::HashMap;
 
 /// How to write the objects that have one class word.
-pub struct Plan {
+pub struct FreezePlan {
     pub fields: Fields,
     pub flags: u8,
     /// Why they cannot be frozen.
     pub refusal: Option<Fault>,
 }
 
-/// A shape, as the running program has it.
+/// A class entry, as the running program has it.
 #[derive(Clone)]
-pub enum Live {
-    Instance(std::rc::Rc<Plan>),
+pub enum LiveEntry {
+    Instance(std::rc::Rc<FreezePlan>),
     Class(Class),
     NameSpace(Vec<String>),
     Role(Vec<String>),
 }
 
-impl Live {
-    /// The shape of an object that freezes as its name.
-    pub fn named(rt: &Runtime, object: Pmc) -> Option<Live> {
+impl LiveEntry {
+    /// The class entry of an object that freezes as its name.
+    pub fn named(rt: &Runtime, object: Pmc) -> Option<LiveEntry> {
         if let Some(role) = object.cast::<Role>() {
             let namespace = role.namespace.get().cast::<NameSpace>()?;
             let path = path_of(rt, namespace.pmc()).filter(|_| namespace.class_object() == object);
-            return path.map(Live::Role);
+            return path.map(LiveEntry::Role);
         }
-        object.as_class().map(Live::Class).or_else(|| path_of(rt, object).map(Live::NameSpace))
+        object
+            .as_class()
+            .map(LiveEntry::Class)
+            .or_else(|| path_of(rt, object).map(LiveEntry::NameSpace))
     }
 }
 
-impl Plan {
-    pub fn for_objects_like(rt: &Runtime, object: Pmc, class: Class) -> Plan {
+impl FreezePlan {
+    pub fn for_objects_like(rt: &Runtime, object: Pmc, class: Class) -> FreezePlan {
         let flags = [
             (flag::READ_ONLY, object.is_read_only()),
             (flag::CODE, rt.is_code(class)),
@@ -50,12 +55,12 @@ impl Plan {
         } else {
             require_findable(rt, class.identity()).err()
         };
-        Plan { fields: Fields::of(class), flags, refusal }
+        FreezePlan { fields: Fields::of(class), flags, refusal }
     }
 }
 
 /// An anonymous class is made anew on thawing, which would lose its methods.
-pub fn require_findable(rt: &Runtime, class: Class) -> Outcome<()> {
+pub fn require_findable(rt: &Runtime, class: Class) -> ImageResult<()> {
     let loses_code = |&class: &Class| {
         matches!(name_of(rt, class), ClassName::Anonymous)
             && !(class.own_methods().is_empty() && class.own_overrides().is_empty())
@@ -101,20 +106,21 @@ struct Builder<'rt> {
     attributes: HashMap<(usize, usize), usize>,
 }
 
-pub fn catalog_of(rt: &Runtime, shapes: &[Live]) -> Catalog {
+pub fn catalog_of(rt: &Runtime, class_entries: &[LiveEntry]) -> Catalog {
     let (catalog, positions, attributes) = Default::default();
     let mut builder = Builder { rt, catalog, positions, attributes };
-    let shapes = shapes.iter().map(|shape| builder.shape(shape)).collect();
-    Catalog { shapes, ..builder.catalog }
+    let class_entries =
+        class_entries.iter().map(|class_entry| builder.class_entry(class_entry)).collect();
+    Catalog { class_entries, ..builder.catalog }
 }
 
 impl Builder<'_> {
-    fn shape(&mut self, shape: &Live) -> Shape {
-        let plan = match shape {
-            Live::Instance(plan) => plan,
-            Live::Class(class) => return Shape::Class(self.class(*class)),
-            Live::Role(path) => return Shape::Role(path.clone()),
-            Live::NameSpace(path) => return Shape::NameSpace(path.clone()),
+    fn class_entry(&mut self, class_entry: &LiveEntry) -> ClassEntry {
+        let plan = match class_entry {
+            LiveEntry::Instance(plan) => plan,
+            LiveEntry::Class(class) => return ClassEntry::Class(self.class(*class)),
+            LiveEntry::Role(path) => return ClassEntry::Role(path.clone()),
+            LiveEntry::NameSpace(path) => return ClassEntry::NameSpace(path.clone()),
         };
         let layout = plan.fields.class();
         let class = self.class(layout.identity());
@@ -128,7 +134,7 @@ impl Builder<'_> {
         };
         let slots = plan.fields.slots().iter().flatten();
         let fields = slots.map(|slot| &slot.attribute).map(field).collect();
-        Shape::Instance(Instance { class, flags: plan.flags, natives, fields })
+        ClassEntry::Instance(Instance { class, flags: plan.flags, natives, fields })
     }
 
     /// Its position, once it and its ancestors are listed.

@@ -4,11 +4,11 @@
 //! nothing recurses, and a hook for a pointer attribute never runs PIR or another hook.
 
 use super::catalog::flag;
-use super::describe::{Live, Plan, catalog_of, require_findable};
+use super::describe::{FreezePlan, LiveEntry, catalog_of, require_findable};
 use super::format::{Counts, Image, Spliced, Writer, sized, tag, tagged, zigzag};
 use super::numbering::{ObjectNumbers, StringNumbers};
 use super::queue::Queue;
-use super::{Fault, Scopes, Sink, outline};
+use super::{Fault, ImageSink, Scopes, outline};
 
 use crate::types::ImageFreezer;
 use crate::{Chars, Class, ErrorKind, Pmc, Res, Rooted, Runtime, Str, Throw, Value};
@@ -22,7 +22,7 @@ const KEPT_CATALOGS: usize = 256;
 /// What one freeze leaves for the next, so that a small one allocates nothing but its result.
 // Unrooted: `Freezer::kept` has all that it refers to before any PIR runs.
 #[derive(Default)]
-pub struct Workspace {
+pub struct FreezeWorkspace {
     front: Writer,
     out: Writer,
     long_texts: Vec<(usize, Str)>,
@@ -30,26 +30,26 @@ pub struct Workspace {
     objects: ObjectNumbers,
     strings: StringNumbers,
     queue: Queue<Queued>,
-    shapes: Vec<Live>,
-    /// The class word of each shape, and the converse. Zero stands for an object that is named.
+    class_entries: Vec<LiveEntry>,
+    /// The class word of each class entry, and the converse. Zero stands for an object that is named.
     words: Vec<usize>,
-    shape_of: HashMap<usize, u32>,
+    entry_of: HashMap<usize, u32>,
     /// The epoch that `plans` and `catalogs` hold for.
     epoch: u64,
-    plans: HashMap<usize, Rc<Plan>>,
+    plans: HashMap<usize, Rc<FreezePlan>>,
     catalogs: HashMap<Vec<usize>, Vec<u8>>,
 }
 
 #[derive(Clone, Copy)]
 struct Queued {
     object: Pmc,
-    shape: u32,
+    class_entry: u32,
     number: u32,
 }
 
 pub struct Freezer<'rt> {
     rt: &'rt Runtime,
-    work: Box<Workspace>,
+    work: Box<FreezeWorkspace>,
     /// Holds everything that has a number, once overrides may collect garbage.
     kept: Option<Rooted<Value>>,
     scopes: Scopes,
@@ -76,7 +76,7 @@ pub fn freeze<T>(rt: &Runtime, root: Pmc, finish: impl FnOnce(Image) -> Res<T>) 
     image
 }
 
-impl Workspace {
+impl FreezeWorkspace {
     fn restart(&mut self, rt: &Runtime) {
         self.front.0.clear();
         self.out.0.clear();
@@ -84,9 +84,9 @@ impl Workspace {
         self.objects.restart();
         self.strings.restart();
         self.queue.clear();
-        self.shapes.clear();
+        self.class_entries.clear();
         self.words.clear();
-        self.shape_of.clear();
+        self.entry_of.clear();
         if self.epoch != rt.epoch().get() || self.catalogs.len() > KEPT_CATALOGS {
             self.epoch = rt.epoch().get();
             self.plans.clear();
@@ -105,7 +105,7 @@ impl Workspace {
         if let Some(catalog) = self.catalogs.get(&self.words) {
             return finish(self.front.front(catalog, counts, objects));
         }
-        let catalog = catalog_of(rt, &self.shapes).to_bytes();
+        let catalog = catalog_of(rt, &self.class_entries).to_bytes();
         if !self.words.contains(&0) {
             self.catalogs.insert(self.words.clone(), catalog.clone());
         }
@@ -135,11 +135,11 @@ impl<'rt> Freezer<'rt> {
     }
 
     #[inline(always)]
-    fn body(&mut self, &Queued { object, shape, .. }: &Queued) -> Result<(), Stop> {
-        let plan = match &self.work.shapes[shape as usize] {
-            Live::Instance(plan) => Rc::clone(plan),
-            Live::Class(class) => return Ok(require_findable(self.rt, *class)?),
-            Live::NameSpace(_) | Live::Role(_) => return Ok(()),
+    fn body(&mut self, &Queued { object, class_entry, .. }: &Queued) -> Result<(), Stop> {
+        let plan = match &self.work.class_entries[class_entry as usize] {
+            LiveEntry::Instance(plan) => Rc::clone(plan),
+            LiveEntry::Class(class) => return Ok(require_findable(self.rt, *class)?),
+            LiveEntry::NameSpace(_) | LiveEntry::Role(_) => return Ok(()),
         };
         if plan.flags == 0 && plan.refusal.is_none() {
             return Ok(plan.fields.freeze(object, self)?);
@@ -148,7 +148,7 @@ impl<'rt> Freezer<'rt> {
     }
 
     #[inline(never)]
-    fn unusual_body(&mut self, object: Pmc, plan: &Plan) -> Result<(), Stop> {
+    fn unusual_body(&mut self, object: Pmc, plan: &FreezePlan) -> Result<(), Stop> {
         if let Some(fault) = &plan.refusal {
             return Err(fault.clone().into());
         }
@@ -171,7 +171,7 @@ impl<'rt> Freezer<'rt> {
     /// What has been written before `start` tells how the object was reached.
     #[cold]
     fn refusal(&self, refused: &Queued, start: usize, fault: &Fault) -> Throw {
-        let catalog = catalog_of(self.rt, &self.work.shapes);
+        let catalog = catalog_of(self.rt, &self.work.class_entries);
         let mut written = Vec::new();
         Spliced(&self.work.out.0[..start], &self.work.long_texts)
             .write(|part| written.extend_from_slice(part));
@@ -198,8 +198,8 @@ impl<'rt> Freezer<'rt> {
     }
 
     #[inline(always)]
-    pub fn sink(&mut self) -> Sink<'_, 'rt> {
-        Sink(self)
+    pub fn sink(&mut self) -> ImageSink<'_, 'rt> {
+        ImageSink(self)
     }
 
     #[inline(always)]
@@ -233,8 +233,8 @@ impl<'rt> Freezer<'rt> {
             let text = string.str_val.get();
             self.writer().byte(tag::STRING);
             self.text(text);
-        } else if let Some(&shape) = self.work.shape_of.get(&object.class_word()) {
-            self.enqueue(object, shape);
+        } else if let Some(&class_entry) = self.work.entry_of.get(&object.class_word()) {
+            self.enqueue(object, class_entry);
         } else {
             self.object_of_new_word(object, class);
         }
@@ -280,15 +280,15 @@ impl<'rt> Freezer<'rt> {
     }
 
     #[inline(always)]
-    fn enqueue(&mut self, object: Pmc, shape: u32) {
-        if shape < tag::SHORT_OBJECT.into() {
-            self.writer().byte(tag::SHORT_OBJECT | shape as u8);
+    fn enqueue(&mut self, object: Pmc, class_entry: u32) {
+        if class_entry < tag::SHORT_OBJECT.into() {
+            self.writer().byte(tag::SHORT_OBJECT | class_entry as u8);
         } else {
             self.writer().byte(tag::OBJECT);
-            self.writer().uint(shape.into());
+            self.writer().uint(class_entry.into());
         }
         let number = self.work.objects.count() as u32 - 1;
-        self.work.queue.push(Queued { object, shape, number });
+        self.work.queue.push(Queued { object, class_entry, number });
     }
 
     #[inline(never)]
@@ -307,19 +307,20 @@ impl<'rt> Freezer<'rt> {
             };
         }
         let work = &mut *self.work;
-        let next = work.shapes.len() as u32;
-        if let Some(named) = Live::named(rt, object) {
-            work.shapes.push(named);
+        let next = work.class_entries.len() as u32;
+        if let Some(named) = LiveEntry::named(rt, object) {
+            work.class_entries.push(named);
             work.words.push(0);
             return self.enqueue(object, next);
         }
-        let shape = *work.shape_of.entry(word).or_insert_with(|| {
-            let plan = || Rc::new(Plan::for_objects_like(rt, object, class));
-            work.shapes.push(Live::Instance(work.plans.entry(word).or_insert_with(plan).clone()));
+        let class_entry = *work.entry_of.entry(word).or_insert_with(|| {
+            let plan = || Rc::new(FreezePlan::for_objects_like(rt, object, class));
+            work.class_entries
+                .push(LiveEntry::Instance(work.plans.entry(word).or_insert_with(plan).clone()));
             work.words.push(word);
             next
         });
-        self.enqueue(object, shape);
+        self.enqueue(object, class_entry);
     }
 
     #[inline(always)]

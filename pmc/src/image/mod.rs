@@ -28,7 +28,7 @@ mod resolve;
 mod slots;
 mod thaw;
 
-pub use contents::{Sink, Source, Stored};
+pub use contents::{ImageSink, ImageSource, Stored};
 pub use format::{Image, VERSION};
 pub use outline::Outline;
 
@@ -40,7 +40,7 @@ use std::cell::Cell;
 #[allow(clippy::box_collection, reason = "one word keeps results in registers")]
 pub struct Fault(Box<String>);
 
-pub type Outcome<T> = Result<T, Fault>;
+pub type ImageResult<T> = Result<T, Fault>;
 
 impl Fault {
     /// `reason` is a clause, such as `it is open`.
@@ -86,8 +86,8 @@ pub type Scopes = Option<Box<dyn std::any::Any>>;
 /// A freeze or a thaw takes its workspace out while it runs, so that an override can start another.
 #[derive(Default)]
 pub(crate) struct Workspaces {
-    freezing: Cell<Option<Box<freeze::Workspace>>>,
-    thawing: Cell<Option<Box<thaw::Workspace>>>,
+    freezing: Cell<Option<Box<freeze::FreezeWorkspace>>>,
+    thawing: Cell<Option<Box<thaw::ThawWorkspace>>>,
 }
 
 impl Workspaces {

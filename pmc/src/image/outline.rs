@@ -1,8 +1,8 @@
 //! An image as plain data, read without its program or a runtime.
 
-use super::catalog::{Catalog, Instance, Shape, flag};
+use super::catalog::{Catalog, ClassEntry, Instance, flag};
 use super::format::{Counts, Envelope, Item, Reader, Text, form, lookup};
-use super::{Fault, Outcome};
+use super::{Fault, ImageResult};
 use crate::{AttributeType, Encoding};
 use std::fmt;
 
@@ -60,12 +60,12 @@ impl Object {
 pub enum Content {
     /// An Integer, a Float or a String, and its value.
     Scalar(&'static str, Datum),
-    /// A position in the catalog's shapes, and a value for each of [`Outline::labels`].
-    Shaped(usize, Box<[Datum]>),
+    /// A position in the catalog's class entries, and a value for each of [`Outline::labels`].
+    Cataloged(usize, Box<[Datum]>),
 }
 
 impl Outline {
-    pub fn read(image: &[u8]) -> Outcome<Outline> {
+    pub fn read(image: &[u8]) -> ImageResult<Outline> {
         let Envelope { counts, catalog, objects } = Envelope::open(image)?;
         let mut parser = Parser::new(Catalog::read(catalog)?, objects);
         parser.parse(usize::MAX)?;
@@ -85,11 +85,13 @@ impl Outline {
     pub fn class_name(&self, object: &Object) -> String {
         match object.content {
             Content::Scalar(class, _) => class.into(),
-            Content::Shaped(shape, _) => match &self.catalog.shapes[shape] {
-                Shape::Instance(instance) => self.catalog.classes[instance.class].name.to_string(),
-                Shape::Class(_) => "Class".into(),
-                Shape::NameSpace(_) => "NameSpace".into(),
-                Shape::Role(_) => "Role".into(),
+            Content::Cataloged(class_entry, _) => match &self.catalog.class_entries[class_entry] {
+                ClassEntry::Instance(instance) => {
+                    self.catalog.classes[instance.class].name.to_string()
+                }
+                ClassEntry::Class(_) => "Class".into(),
+                ClassEntry::NameSpace(_) => "NameSpace".into(),
+                ClassEntry::Role(_) => "Role".into(),
             },
         }
     }
@@ -100,8 +102,10 @@ impl Outline {
         object: &'a Object,
         mut visit: impl FnMut(Step<'a>, &'a Datum),
     ) {
-        let Content::Shaped(shape, parts) = &object.content else { return };
-        let Shape::Instance(instance) = &self.catalog.shapes[*shape] else { return };
+        let Content::Cataloged(class_entry, parts) = &object.content else { return };
+        let ClassEntry::Instance(instance) = &self.catalog.class_entries[*class_entry] else {
+            return;
+        };
         for (label, part) in self.labels(instance).zip(parts) {
             // An aggregate's elements go by their keys alone.
             let owner = if label.starts_with('(') { label } else { "" };
@@ -207,28 +211,30 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads the root, and the bodies of the objects numbered below `end`.
-    fn parse(&mut self, end: usize) -> Outcome<()> {
+    fn parse(&mut self, end: usize) -> ImageResult<()> {
         self.outline.root = self.value()?;
         let mut types = Vec::new();
         for number in 0..end {
             let Some(object) = self.outline.objects.get(number) else { break };
-            let Content::Shaped(shape, _) = object.content else { continue };
+            let Content::Cataloged(class_entry, _) = object.content else { continue };
             let catalog = &self.outline.catalog;
-            let Shape::Instance(instance) = &catalog.shapes[shape] else { continue };
+            let ClassEntry::Instance(instance) = &catalog.class_entries[class_entry] else {
+                continue;
+            };
             types.extend(instance.fields.iter().map(|&field| catalog.attribute(field).ty));
             types.extend(extra_parts(instance.flags).map(|(_, ty)| ty));
             let before = self.reader.0.len() + self.counted;
-            let parts = types.drain(..).map(|ty| self.part(ty)).collect::<Outcome<_>>()?;
+            let parts = types.drain(..).map(|ty| self.part(ty)).collect::<ImageResult<_>>()?;
             let bytes = before - self.reader.0.len() - self.counted;
             self.counted += bytes;
             let object = &mut self.outline.objects[number];
-            object.content = Content::Shaped(shape, parts);
+            object.content = Content::Cataloged(class_entry, parts);
             object.bytes += bytes;
         }
         Ok(())
     }
 
-    fn part(&mut self, ty: AttributeType) -> Outcome<Datum> {
+    fn part(&mut self, ty: AttributeType) -> ImageResult<Datum> {
         match ty {
             AttributeType::Pmc => self.value(),
             AttributeType::Int => self.reader.int().map(Datum::Int),
@@ -238,18 +244,18 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn contents(&mut self) -> Outcome<Datum> {
+    fn contents(&mut self) -> ImageResult<Datum> {
         let (form, len) = self.reader.contents()?;
         let all = 0..len;
         Ok(match form {
-            form::VALUES => Datum::List(all.map(|_| self.value()).collect::<Outcome<_>>()?),
-            form::STRINGS => Datum::List(all.map(|_| self.text()).collect::<Outcome<_>>()?),
-            form::STRING_MAP => {
-                Datum::Map(all.map(|_| Ok((self.text()?, self.value()?))).collect::<Outcome<_>>()?)
-            }
-            form::MAP => {
-                Datum::Map(all.map(|_| Ok((self.value()?, self.value()?))).collect::<Outcome<_>>()?)
-            }
+            form::VALUES => Datum::List(all.map(|_| self.value()).collect::<ImageResult<_>>()?),
+            form::STRINGS => Datum::List(all.map(|_| self.text()).collect::<ImageResult<_>>()?),
+            form::STRING_MAP => Datum::Map(
+                all.map(|_| Ok((self.text()?, self.value()?))).collect::<ImageResult<_>>()?,
+            ),
+            form::MAP => Datum::Map(
+                all.map(|_| Ok((self.value()?, self.value()?))).collect::<ImageResult<_>>()?,
+            ),
             form::INTEGERS => self.packed(len, Reader::integers, Datum::Int)?,
             form::FLOATS => self.packed(len, Reader::floats, Datum::Float)?,
             form::BITS => self.packed(len, Reader::bits, |bit| Datum::Int(bit.into()))?,
@@ -260,15 +266,15 @@ impl<'a> Parser<'a> {
     fn packed<E: Copy + Default>(
         &mut self,
         len: usize,
-        read: fn(&mut Reader<'a>, &mut [E]) -> Outcome<()>,
+        read: fn(&mut Reader<'a>, &mut [E]) -> ImageResult<()>,
         wrap: fn(E) -> Datum,
-    ) -> Outcome<Datum> {
+    ) -> ImageResult<Datum> {
         let mut elements = vec![E::default(); len];
         read(&mut self.reader, &mut elements)?;
         Ok(Datum::List(elements.into_iter().map(wrap).collect()))
     }
 
-    fn value(&mut self) -> Outcome<Datum> {
+    fn value(&mut self) -> ImageResult<Datum> {
         let before = self.reader.0.len();
         let content = match self.reader.item()? {
             Item::Null => return Ok(Datum::Null),
@@ -283,9 +289,9 @@ impl<'a> Parser<'a> {
             Item::Integer(int) => Content::Scalar("Integer", Datum::Int(int)),
             Item::Float(num) => Content::Scalar("Float", Datum::Float(num)),
             Item::String => Content::Scalar("String", self.text()?),
-            Item::Object { shape } => {
-                lookup(&self.outline.catalog.shapes, shape)?;
-                Content::Shaped(shape, Box::default())
+            Item::Object { class_entry } => {
+                lookup(&self.outline.catalog.class_entries, class_entry)?;
+                Content::Cataloged(class_entry, Box::default())
             }
         };
         let bytes = before - self.reader.0.len();

@@ -27,7 +27,9 @@ impl<T: Copy> Queue<T> {
             self.taken = 0;
             std::mem::swap(&mut self.taking, &mut self.adding);
         }
-        self.taking.get(self.taken).copied().inspect(|_| self.taken += 1)
+        let next = *self.taking.get(self.taken)?;
+        self.taken += 1;
+        Some(next)
     }
 
     pub fn clear(&mut self) {

@@ -1,8 +1,8 @@
 //! From an image's catalog to the running program's classes.
 
-use super::catalog::{Catalog, ClassName, Instance, Shape, StoredClass, flag};
+use super::catalog::{Catalog, ClassEntry, ClassName, Instance, StoredClass, flag};
 use super::slots::Fields;
-use super::{Fault, Outcome};
+use super::{Fault, ImageResult};
 use crate::types::{NameSpace, Role};
 use crate::{AttributeType, Class, Entry, Pmc, Ref, Runtime, Throw};
 use hashbrown::{HashMap, HashSet};
@@ -14,13 +14,13 @@ const FREE_WORK: usize = 1 << 20;
 const WORK_PER_BYTE: usize = 64;
 
 pub enum Target {
-    Instance(Plan),
+    Instance(ThawPlan),
     /// A class object or a namespace.
     Named(Pmc),
 }
 
-/// How to read the instances of one shape.
-pub struct Plan {
+/// How to read the instances of one class entry.
+pub struct ThawPlan {
     pub fields: Fields,
     pub flags: u8,
     /// Overrides may have to run, or the read-only flag be set.
@@ -43,21 +43,23 @@ struct Resolver<'a> {
 }
 
 impl Resolved {
-    pub fn new(rt: &Runtime, bytes: &[u8]) -> Outcome<Resolved> {
+    pub fn new(rt: &Runtime, bytes: &[u8]) -> ImageResult<Resolved> {
         let catalog = Catalog::read(bytes)?;
         let classes = catalog.classes.iter().map(|class| find(rt, &class.name)).collect();
         let work_left = FREE_WORK + WORK_PER_BYTE * bytes.len();
         let mut resolver = Resolver { rt, catalog: &catalog, classes, made: Vec::new(), work_left };
         resolver.make_missing()?;
-        let targets = catalog.shapes.iter().map(|shape| resolver.target(shape));
-        let targets = targets.collect::<Outcome<_>>()?;
+        let targets = catalog.class_entries.iter().map(|class_entry| resolver.target(class_entry));
+        let targets = targets.collect::<ImageResult<_>>()?;
         Ok(Resolved { made: resolver.made, targets, catalog })
     }
 
     /// Whether it serves another image with the same catalog, while the epoch lasts.
     pub fn is_reusable(&self) -> bool {
-        let names_namespace = |shape: &Shape| matches!(shape, Shape::NameSpace(_) | Shape::Role(_));
-        self.made.is_empty() && !self.catalog.shapes.iter().any(names_namespace)
+        let names_namespace = |class_entry: &ClassEntry| {
+            matches!(class_entry, ClassEntry::NameSpace(_) | ClassEntry::Role(_))
+        };
+        self.made.is_empty() && !self.catalog.class_entries.iter().any(names_namespace)
     }
 
     pub fn register_classes(&self, rt: &Runtime) -> crate::Res<()> {
@@ -74,9 +76,9 @@ impl Resolved {
 
     /// Names the class and the attribute that `fault` is about.
     #[cold]
-    pub fn blame(&self, shape: usize, field: usize, fault: Fault) -> Fault {
-        match &self.catalog.shapes[shape] {
-            Shape::Instance(instance) if field < instance.fields.len() => {
+    pub fn blame(&self, class_entry: usize, field: usize, fault: Fault) -> Fault {
+        match &self.catalog.class_entries[class_entry] {
+            ClassEntry::Instance(instance) if field < instance.fields.len() => {
                 let attribute = &self.catalog.attribute(instance.fields[field]).name;
                 let class = &self.catalog.classes[instance.class].name;
                 Fault::new(format!("attribute '{attribute}' of class '{class}': {fault}"))
@@ -106,14 +108,14 @@ fn invalid_class(_: Throw) -> Fault {
 }
 
 impl Resolver<'_> {
-    fn spend(&mut self, work: usize) -> Outcome<()> {
+    fn spend(&mut self, work: usize) -> ImageResult<()> {
         let left = self.work_left.checked_sub(work);
         self.work_left =
             left.ok_or_else(|| Fault::new("the image's classes are nested too deeply"))?;
         Ok(())
     }
 
-    fn class(&self, position: usize) -> Outcome<Class> {
+    fn class(&self, position: usize) -> ImageResult<Class> {
         self.classes[position].ok_or_else(|| {
             let name = &self.catalog.classes[position].name;
             Fault::new(format!("this program has no native type '{name}'"))
@@ -121,11 +123,13 @@ impl Resolver<'_> {
     }
 
     /// Makes the classes that objects need, but no former parent of a class that exists.
-    fn make_missing(&mut self) -> Outcome<()> {
+    fn make_missing(&mut self) -> ImageResult<()> {
         let stored = &self.catalog.classes;
         let mut needed = vec![false; stored.len()];
-        for shape in &self.catalog.shapes {
-            if let Shape::Instance(Instance { class, .. }) | Shape::Class(class) = shape {
+        for class_entry in &self.catalog.class_entries {
+            if let ClassEntry::Instance(Instance { class, .. }) | ClassEntry::Class(class) =
+                class_entry
+            {
                 needed[*class] = true;
             }
         }
@@ -151,7 +155,7 @@ impl Resolver<'_> {
         Ok(())
     }
 
-    fn make(&mut self, stored: &StoredClass) -> Outcome<Class> {
+    fn make(&mut self, stored: &StoredClass) -> ImageResult<Class> {
         let rt = self.rt;
         let class = rt.new_class();
         for &parent in &stored.parents {
@@ -171,17 +175,17 @@ impl Resolver<'_> {
         Ok(class)
     }
 
-    fn target(&mut self, shape: &Shape) -> Outcome<Target> {
-        match shape {
-            Shape::Instance(instance) => self.plan(instance).map(Target::Instance),
-            Shape::Class(class) => Ok(Target::Named(self.class(*class)?.pmc())),
-            Shape::Role(path) => {
+    fn target(&mut self, class_entry: &ClassEntry) -> ImageResult<Target> {
+        match class_entry {
+            ClassEntry::Instance(instance) => self.plan(instance).map(Target::Instance),
+            ClassEntry::Class(class) => Ok(Target::Named(self.class(*class)?.pmc())),
+            ClassEntry::Role(path) => {
                 let role = find_namespace(self.rt, path).map(|namespace| namespace.class_object());
                 let missing =
                     || Fault::new(format!("this program has no role '{}'", path.join(";")));
                 role.filter(|role| role.is::<Role>()).map(Target::Named).ok_or_else(missing)
             }
-            Shape::NameSpace(path) => match find_namespace(self.rt, path) {
+            ClassEntry::NameSpace(path) => match find_namespace(self.rt, path) {
                 Some(namespace) => Ok(Target::Named(namespace.pmc())),
                 None => {
                     Err(Fault::new(format!("this program has no namespace '{}'", path.join(";"))))
@@ -190,7 +194,7 @@ impl Resolver<'_> {
         }
     }
 
-    fn plan(&mut self, instance: &Instance) -> Outcome<Plan> {
+    fn plan(&mut self, instance: &Instance) -> ImageResult<ThawPlan> {
         let rt = self.rt;
         let mut class = self.class(instance.class)?;
         let order = class.linearization();
@@ -198,7 +202,7 @@ impl Resolver<'_> {
         let was_made = self.made.binary_search_by_key(&instance.class, |&(_, at)| at).is_ok();
         if !instance.natives.is_empty() {
             let natives = instance.natives.iter().map(|&native| self.class(native));
-            let natives = natives.collect::<Outcome<Vec<_>>>()?;
+            let natives = natives.collect::<ImageResult<Vec<_>>>()?;
             if class.native().is_some() || natives.iter().any(|base| base.native().is_none()) {
                 return Err(Fault::damaged("an object in it has impossible native types"));
             }
@@ -218,7 +222,7 @@ impl Resolver<'_> {
         let types = instance.fields.iter().map(|&field| self.catalog.attribute(field).ty);
         let overridden =
             [Entry::thaw, Entry::visit, Entry::thawfinish].map(|e| class.customizes(e));
-        Ok(Plan {
+        Ok(ThawPlan {
             fields: Fields::new(class, types.zip(self.places(class, instance))),
             flags: instance.flags,
             // A class that is made takes its namespace's overrides when it gets its name.

@@ -2,7 +2,7 @@
 
 use super::freeze::Freezer;
 use super::thaw::Thawer;
-use super::{Fault, Outcome};
+use super::{Fault, ImageResult};
 use crate::class::Slot;
 use crate::object::{Content, Place, SlotWalk};
 use crate::{AttributeType, Class, Pmc, Value};
@@ -47,7 +47,7 @@ impl Fields {
     }
 
     #[inline(always)]
-    pub fn freeze(&self, object: Pmc, out: &mut Freezer) -> Outcome<()> {
+    pub fn freeze(&self, object: Pmc, out: &mut Freezer) -> ImageResult<()> {
         for content in self.walk.contents(object).ok_or_else(class_changed)? {
             match content {
                 Content::Value(Value::Pmc(pmc)) => out.object(pmc),

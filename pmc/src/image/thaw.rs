@@ -3,8 +3,8 @@
 use super::catalog::flag;
 use super::format::{Counts, Envelope, Item, Reader, Text, lookup};
 use super::queue::Queue;
-use super::resolve::{Plan, Resolved, Target};
-use super::{Fault, Outcome, Scopes, Source};
+use super::resolve::{Resolved, Target, ThawPlan};
+use super::{Fault, ImageResult, ImageSource, Scopes};
 use crate::class::Slot;
 use crate::types::{Hash, ImageThawer};
 use crate::{AttributeType, Chars, Encoding, Pmc, Ref, Res, Rooted, Runtime, Str, Value};
@@ -16,7 +16,7 @@ const KEPT_CATALOG_BYTES: usize = 4096;
 
 /// What one thaw leaves for the next.
 #[derive(Default)]
-pub struct Workspace {
+pub struct ThawWorkspace {
     tables: Tables,
     /// The epoch that `catalogs` holds for.
     epoch: u64,
@@ -63,8 +63,8 @@ pub fn thaw(rt: &Runtime, image: &[u8]) -> Res<Pmc> {
     Ok(root)
 }
 
-impl Workspace {
-    fn resolve(&mut self, rt: &Runtime, catalog: &[u8]) -> Outcome<Rc<Resolved>> {
+impl ThawWorkspace {
+    fn resolve(&mut self, rt: &Runtime, catalog: &[u8]) -> ImageResult<Rc<Resolved>> {
         if self.epoch != rt.epoch().get() || self.catalogs.len() > KEPT_CATALOGS {
             self.epoch = rt.epoch().get();
             self.catalogs.clear();
@@ -83,7 +83,7 @@ impl Workspace {
         &mut self,
         rt: &Runtime,
         image: &[u8],
-    ) -> Outcome<(Pmc, Vec<Unfinished>, Rc<Resolved>)> {
+    ) -> ImageResult<(Pmc, Vec<Unfinished>, Rc<Resolved>)> {
         let Envelope { counts, catalog, objects } = Envelope::open(image)?;
         let resolved = self.resolve(rt, catalog)?;
         let mut thawer = Thawer {
@@ -129,15 +129,15 @@ fn finish(rt: &Runtime, root: Pmc, unfinished: &[Unfinished]) -> Res<()> {
 }
 
 impl<'a> Thawer<'a> {
-    fn graph(&mut self, claimed: Counts) -> Outcome<Pmc> {
+    fn graph(&mut self, claimed: Counts) -> ImageResult<Pmc> {
         self.tables.objects.reserve(claimed.objects);
         self.tables.strings.reserve(claimed.strings);
         let resolved = self.resolved;
         let root = self.object()?;
-        while let Some((object, shape)) = self.tables.queue.pop() {
-            let Target::Instance(plan) = &resolved.targets[shape] else { continue };
+        while let Some((object, class_entry)) = self.tables.queue.pop() {
+            let Target::Instance(plan) = &resolved.targets[class_entry] else { continue };
             let filled = plan.fields.thaw(object, self);
-            filled.map_err(|(field, fault)| resolved.blame(shape, field, fault))?;
+            filled.map_err(|(field, fault)| resolved.blame(class_entry, field, fault))?;
             if plan.flags != 0 || plan.needs_finishing {
                 self.rest_of_body(object, plan)?;
             }
@@ -154,7 +154,7 @@ impl<'a> Thawer<'a> {
     }
 
     #[inline(never)]
-    fn rest_of_body(&mut self, object: Pmc, plan: &Plan) -> Outcome<()> {
+    fn rest_of_body(&mut self, object: Pmc, plan: &ThawPlan) -> ImageResult<()> {
         let has = |flag| plan.flags & flag != 0;
         if has(flag::CODE) {
             let reference = self.source()?.values()?;
@@ -175,13 +175,13 @@ impl<'a> Thawer<'a> {
     }
 
     #[inline(always)]
-    pub fn source(&mut self) -> Outcome<Source<'_, 'a>> {
+    pub fn source(&mut self) -> ImageResult<ImageSource<'_, 'a>> {
         let (form, len) = self.reader.contents()?;
-        Ok(Source { from: self, form, len })
+        Ok(ImageSource { from: self, form, len })
     }
 
     #[inline(always)]
-    pub fn object(&mut self) -> Outcome<Pmc> {
+    pub fn object(&mut self) -> ImageResult<Pmc> {
         match self.value()? {
             Value::Pmc(pmc) => Ok(pmc),
             _ => Err(Fault::misfit()),
@@ -189,13 +189,13 @@ impl<'a> Thawer<'a> {
     }
 
     #[inline(always)]
-    pub fn value(&mut self) -> Outcome<Value> {
+    pub fn value(&mut self) -> ImageResult<Value> {
         let rt = self.rt;
         let object = match self.reader.item()? {
             Item::Float(num) => rt.new_float(num),
             Item::Integer(int) => rt.new_integer(int),
             Item::String => rt.new_string(self.text()?),
-            Item::Object { shape } => self.new_object(shape)?,
+            Item::Object { class_entry } => self.new_object(class_entry)?,
             Item::Null => return Ok(Value::NULL),
             Item::Earlier(number) => return Ok(Value::Pmc(*lookup(&self.tables.objects, number)?)),
             Item::NativeInteger(int) => return Ok(Value::Int(int)),
@@ -207,20 +207,20 @@ impl<'a> Thawer<'a> {
     }
 
     #[inline(always)]
-    fn new_object(&mut self, shape: usize) -> Outcome<Pmc> {
-        let fields = match lookup(&self.resolved.targets, shape)? {
+    fn new_object(&mut self, class_entry: usize) -> ImageResult<Pmc> {
+        let fields = match lookup(&self.resolved.targets, class_entry)? {
             Target::Instance(plan) => &plan.fields,
             Target::Named(object) => return Ok(*object),
         };
         let room = self.room.checked_sub(fields.slots().len());
         self.room = room.ok_or_else(|| Fault::damaged("it claims more than it has room for"))?;
         let object = Pmc::from_skeleton(self.rt, fields.class());
-        self.tables.queue.push((object, shape));
+        self.tables.queue.push((object, class_entry));
         Ok(object)
     }
 
     #[inline(always)]
-    pub fn text(&mut self) -> Outcome<Str> {
+    pub fn text(&mut self) -> ImageResult<Str> {
         let text = match self.reader.text()? {
             Text::Earlier(number) => return lookup(&self.tables.strings, number).copied(),
             Text::Null => return Ok(Str::NULL),
@@ -244,7 +244,7 @@ impl<'a> Thawer<'a> {
         object: Pmc,
         stored: AttributeType,
         slot: Option<&Slot>,
-    ) -> Outcome<()> {
+    ) -> ImageResult<()> {
         let value = match stored {
             AttributeType::Pmc => Value::Pmc(self.object()?),
             AttributeType::Int => Value::Int(self.reader.int()?),

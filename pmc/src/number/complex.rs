@@ -15,7 +15,10 @@ pub fn parse(text: &str) -> Option<Complex64> {
     if rest.is_empty() {
         return Some(if first.1 { Complex64::new(0.0, first.0) } else { first.0.into() });
     }
-    let second = rest.starts_with(['+', '-']).then(|| take_term(&mut rest))??;
+    if !rest.starts_with(['+', '-']) {
+        return None;
+    }
+    let second = take_term(&mut rest)?;
     (rest.is_empty() && !first.1 && second.1).then(|| Complex64::new(first.0, second.0))
 }
 

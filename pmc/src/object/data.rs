@@ -1,7 +1,7 @@
 //! [`Data`]: what a type says about the Rust data that it keeps outside the heap.
 
 use crate::heap::{Trace, Tracer};
-use crate::image::{Fault, Outcome, Sink, Source};
+use crate::image::{Fault, ImageResult, ImageSink, ImageSource};
 use crate::{Pmc, Runtime};
 
 /// Rust data that an object owns through a [`Boxed`](crate::Boxed) field.
@@ -21,12 +21,12 @@ pub unsafe trait Data: Default + 'static {
     fn visit_owned(&mut self, _visit: &mut dyn FnMut(&mut Pmc)) {}
 
     /// Writes it to an image. What it writes is permanent: later releases must read it.
-    fn freeze(&self, _to: Sink) -> Outcome<()> {
+    fn freeze(&self, _to: ImageSink) -> ImageResult<()> {
         Err(Fault::native_state())
     }
 
     /// Reads what [`Data::freeze`] wrote, or whatever else a damaged image has.
-    fn thaw(from: Source) -> Outcome<Self> {
+    fn thaw(from: ImageSource) -> ImageResult<Self> {
         from.empty().map(|()| Self::default())
     }
 }
@@ -43,7 +43,7 @@ unsafe impl<T: Trace + Clone + 'static> Data for Vec<T> {
         self.clone()
     }
 
-    fn freeze(&self, to: Sink) -> Outcome<()> {
+    fn freeze(&self, to: ImageSink) -> ImageResult<()> {
         if self.is_empty() { to.empty() } else { Err(Fault::native_state()) }
     }
 }

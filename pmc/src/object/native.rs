@@ -25,6 +25,10 @@ pub struct NativeType {
 }
 
 impl NativeType {
+    pub(crate) fn is_scalar(&self) -> bool {
+        self.provides.split(' ').any(|role| role == "scalar")
+    }
+
     pub(crate) fn of<T: Behaviour>() -> NativeType {
         NativeType {
             id: TypeId::of::<T>(),

@@ -48,10 +48,12 @@ impl Encoding {
     pub fn common(self, other: Encoding) -> Encoding {
         // Ranked in the order of their numbers, but for UCS-2, which might not hold the other.
         let rank = |encoding| if encoding == Ucs2 { Utf16 } else { encoding };
-        match self == other {
-            true => self,
-            false if self as u8 > other as u8 => rank(self),
-            false => rank(other),
+        if self == other {
+            self
+        } else if self as u8 > other as u8 {
+            rank(self)
+        } else {
+            rank(other)
         }
     }
 

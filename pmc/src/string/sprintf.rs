@@ -62,7 +62,11 @@ impl Formatter<'_> {
     /// Consumes the next character of the format if it is one of `choices`.
     fn accept(&mut self, choices: &[u8]) -> Option<u8> {
         let next = u8::try_from(self.format.chars().get(self.at)?).ok()?;
-        choices.contains(&next).then(|| self.at += 1).map(|()| next)
+        if !choices.contains(&next) {
+            return None;
+        }
+        self.at += 1;
+        Some(next)
     }
 
     fn argument(&mut self, want: Kind) -> Res<Value> {

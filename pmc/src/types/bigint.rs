@@ -1,5 +1,5 @@
 use super::{BigNum, Integer};
-use crate::image::{Outcome, Sink, Source};
+use crate::image::{ImageResult, ImageSink, ImageSource};
 use crate::number::{Form, Number, compute};
 use crate::prelude::*;
 use dashu_base::{Abs, BitTest, DivEuclid, DivRem, RemEuclid};
@@ -26,11 +26,11 @@ unsafe impl Data for Digits {
         Digits(self.0.clone())
     }
 
-    fn freeze(&self, to: Sink) -> Outcome<()> {
+    fn freeze(&self, to: ImageSink) -> ImageResult<()> {
         to.elements(&to_words(&self.0))
     }
 
-    fn thaw(from: Source) -> Outcome<Self> {
+    fn thaw(from: ImageSource) -> ImageResult<Self> {
         from.runtime().heap.note_external(from.len() * size_of::<i64>());
         Ok(Digits(from_words(&from.elements()?)))
     }

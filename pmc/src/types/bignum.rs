@@ -1,5 +1,5 @@
 use super::{BigInt, Float, Integer, bigint};
-use crate::image::{Fault, Outcome, Sink, Source};
+use crate::image::{Fault, ImageResult, ImageSink, ImageSource};
 use crate::number::{Form, Number, compute};
 use crate::prelude::*;
 use dashu_base::{Abs, EstimatedLog2};
@@ -34,13 +34,13 @@ unsafe impl Data for Decimal {
     }
 
     /// The power of ten, and then the significand.
-    fn freeze(&self, to: Sink) -> Outcome<()> {
+    fn freeze(&self, to: ImageSink) -> ImageResult<()> {
         let mut words: Vec<i64> = vec![self.0.repr().exponent() as i64];
         words.extend(bigint::to_words(self.0.repr().significand()));
         to.elements(&words)
     }
 
-    fn thaw(from: Source) -> Outcome<Self> {
+    fn thaw(from: ImageSource) -> ImageResult<Self> {
         from.runtime().heap.note_external(from.len() * size_of::<i64>());
         match from.elements::<i64>()?.as_slice() {
             [] => Ok(Decimal::default()),

@@ -19,9 +19,10 @@ pub struct Exception {
     pub handled: Cell<i64>,
     #[attribute(shared, transient)]
     pub handler: Field<Pmc>,
-    /// Where it was thrown and which handler has it, in the interpreter's own terms.
+    /// Where it was thrown and which handler has it, in the interpreter's own terms. Before
+    /// that it is null or a [`MissingName`](super::MissingName).
     #[attribute(name = "handler_ctx", private, shared, transient)]
-    pub flight: Field<Pmc>,
+    pub throw_state: Field<Pmc>,
     #[attribute(shared, transient)]
     pub backtrace: Field<Pmc>,
 }

@@ -67,11 +67,12 @@ impl ImageThawer {
     pub(crate) fn for_overrides(rt: &Runtime, object: Pmc, pushed: &[Value]) -> Option<Ref<Self>> {
         let class = object.class()?;
         let entries = [Entry::thaw, Entry::visit, Entry::thawfinish];
-        (!pushed.is_empty() || entries.iter().any(|&entry| class.customizes(entry))).then(|| {
-            let info = rt.create::<ImageThawer>();
-            info.pending.borrow_mut().extend(pushed.iter().rev());
-            info
-        })
+        if pushed.is_empty() && !entries.iter().any(|&entry| class.customizes(entry)) {
+            return None;
+        }
+        let info = rt.create::<ImageThawer>();
+        info.pending.borrow_mut().extend(pushed.iter().rev());
+        Some(info)
     }
 
     pub(crate) fn is_used_up(&self) -> bool {

@@ -73,7 +73,7 @@ impl Key {
     }
 
     /// This Key and those that follow it.
-    fn chain(this: Ref<Self>) -> impl Iterator<Item = Ref<Key>> {
+    pub(super) fn chain(this: Ref<Self>) -> impl Iterator<Item = Ref<Key>> {
         std::iter::successors(Some(this), |key| key.next.get().cast()).take(MAX_PARTS)
     }
 

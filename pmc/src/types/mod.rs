@@ -16,6 +16,7 @@ mod integer;
 mod iterator;
 mod json_codec;
 mod key;
+mod missing_name;
 mod multi_sub;
 mod namespace;
 mod native_method;
@@ -44,6 +45,7 @@ pub use image_io::{ImageFreezer, ImageThawer};
 pub use integer::Integer;
 pub use iterator::Iterator;
 pub use key::Key;
+pub use missing_name::MissingName;
 pub use multi_sub::MultiSub;
 pub(crate) use multi_sub::{Candidate, Constraint};
 pub use namespace::{Global, NameSpace, SubEntry};
@@ -98,4 +100,5 @@ pub(crate) fn create_classes(rt: &Runtime) {
     rt.create_native_class::<StringIterator>();
     rt.create_native_class::<ByteBuffer>();
     rt.create_native_class::<Exception>();
+    rt.create_native_class::<MissingName>();
 }

@@ -4,7 +4,7 @@
 //! - `overridden`, the entry of a class that overrides any of them;
 //! - `unpack`, which turns the arguments of one of those names back into the entry's.
 
-use super::overrides::{Outcome, Selector, call_override, dispatch};
+use super::overrides::{EntryResult, Selector, call_override, dispatch};
 use super::{BinaryOp, Entry, Override, VTable};
 use crate::types::Key;
 use crate::{Args, Kind, Parameter, Pmc, Res, Runtime, Str, Unpacker, Value, Values};
@@ -27,7 +27,7 @@ pub fn variant(entry: Entry, selectors: &[usize]) -> usize {
 }
 
 /// Like [`dispatch`]. If no native base has the entry, an override for another kind of key serves.
-fn dispatch_keyed<T: Outcome>(
+fn dispatch_keyed<T: EntryResult>(
     this: Pmc,
     rt: &Runtime,
     name: Override,

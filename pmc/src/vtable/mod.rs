@@ -12,7 +12,7 @@ mod overrides;
 pub use overrides::{OVERRIDE_COUNT, Override};
 
 use crate::{Args, ErrorKind, Kind, Pmc, Res, Runtime, Str, Throw, Value, Values};
-use overrides::{Outcome, dispatch};
+use overrides::{EntryResult, dispatch};
 use std::cell::Cell;
 
 /// The operation of [`Pmc::arithmetic`].
@@ -125,11 +125,11 @@ macro_rules! vtable {
                 match name.entry() {
                     $(Entry::$entry => {
                         $(let $name: $type = Parameter::take(rt, from)?;)*
-                        self.$entry.get()(this, rt $(, $name)*).map(Outcome::into_results)
+                        self.$entry.get()(this, rt $(, $name)*).map(EntryResult::into_results)
                     })*
                     $(Entry::$family => {
                         let ($($family_name,)*) = families::$family::unpack(rt, name.variant(), from)?;
-                        self.$family.get()(this, rt $(, $family_name)*).map(Outcome::into_results)
+                        self.$family.get()(this, rt $(, $family_name)*).map(EntryResult::into_results)
                     })*
                 }
             }

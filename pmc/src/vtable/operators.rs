@@ -4,7 +4,7 @@
 //! Until there is one, no vtable knows of them. They apply where an operand is of a user class, a
 //! `:vtable` override does not, and the signature is at least as near as the core types' own rule.
 
-use super::overrides::Outcome;
+use super::overrides::EntryResult;
 use super::{BinaryOp, Entry, Override, VTable, families};
 use crate::types::{Candidate, Constraint};
 use crate::{Args, Class, Kind, Pmc, Res, Rooted, Runtime, Str, Value, Values};
@@ -84,9 +84,12 @@ impl Runtime {
     fn candidates(&self, name: &str) -> Res<Vec<Candidate>> {
         let mut definitions = self.operators.0.borrow().clone();
         definitions.retain(|definition| definition.name == name);
-        let candidate = |Definition { sub, signature, hll, .. }| match signature.is_null() {
-            true => Candidate::declared(self, sub),
-            false => Candidate::new(self, sub, signature, hll),
+        let candidate = |Definition { sub, signature, hll, .. }| {
+            if signature.is_null() {
+                Candidate::declared(self, sub)
+            } else {
+                Candidate::new(self, sub, signature, hll)
+            }
         };
         definitions.into_iter().map(candidate).collect()
     }
@@ -112,7 +115,7 @@ fn core_operator(rt: &Runtime, name: Str, class: Class, entry: Override) -> Opti
 }
 
 /// The result of the defined operator that fits, if one does.
-fn apply<T: Outcome>(this: Pmc, rt: &Runtime, name: Override, right: Value) -> Res<Option<T>> {
+fn apply<T: EntryResult>(this: Pmc, rt: &Runtime, name: Override, right: Value) -> Res<Option<T>> {
     let (Some(left_class), Value::Pmc(other)) = (this.class(), right) else { return Ok(None) };
     let Some(right_class) = other.class() else { return Ok(None) };
     if left_class.native().is_some() && right_class.native().is_some()

@@ -118,14 +118,14 @@ impl Override {
 }
 
 /// What a vtable entry returns, as a PIR sub returns it.
-pub(super) trait Outcome: Sized {
+pub(super) trait EntryResult: Sized {
     fn from_results(rt: &Runtime, results: Values) -> Res<Self>;
     fn into_results(self) -> Values;
 }
 
-macro_rules! single_outcomes {
+macro_rules! single_results {
     ($($type:ty),*) => {$(
-        impl Outcome for $type {
+        impl EntryResult for $type {
             fn from_results(rt: &Runtime, results: Values) -> Res<Self> {
                 results.first().map_or(Ok(Self::default()), |&value| Self::from_value(rt, value))
             }
@@ -137,9 +137,9 @@ macro_rules! single_outcomes {
     )*};
 }
 
-single_outcomes!(i64, f64, bool, Str, Pmc, Value);
+single_results!(i64, f64, bool, Str, Pmc, Value);
 
-impl Outcome for () {
+impl EntryResult for () {
     fn from_results(_: &Runtime, _: Values) -> Res<()> {
         Ok(())
     }
@@ -149,7 +149,7 @@ impl Outcome for () {
     }
 }
 
-impl Outcome for Values {
+impl EntryResult for Values {
     fn from_results(_: &Runtime, results: Values) -> Res<Values> {
         Ok(results)
     }
@@ -159,7 +159,7 @@ impl Outcome for Values {
     }
 }
 
-pub(super) fn call_override<T: Outcome>(
+pub(super) fn call_override<T: EntryResult>(
     this: Pmc,
     rt: &Runtime,
     sub: Pmc,
@@ -196,7 +196,7 @@ impl Class {
 
 /// Calls the override of this name, or else the native entry.
 #[inline]
-pub(super) fn dispatch<T: Outcome>(
+pub(super) fn dispatch<T: EntryResult>(
     this: Pmc,
     rt: &Runtime,
     name: Override,

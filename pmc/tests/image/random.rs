@@ -88,7 +88,7 @@ fn integer_lists_change_width_between_runs() {
 }
 
 #[test]
-fn an_image_can_have_more_shapes_than_a_tag_holds() {
+fn an_image_can_have_more_class_entries_than_a_tag_holds() {
     let rt = runtime();
     let classes = (0..400).map(|number| crate::define(&rt, &format!("C{number}"), &[], &[]));
     let array =

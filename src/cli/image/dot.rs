@@ -2,7 +2,7 @@
 
 use super::visible;
 use pmc::image::Outline;
-use pmc::image::catalog::Shape;
+use pmc::image::catalog::ClassEntry;
 use pmc::image::outline::{Content, Datum, Object, Step};
 use std::io::{self, Write};
 
@@ -29,10 +29,12 @@ fn write_object(
     let mut lines = vec![outline.class_name(object)];
     match &object.content {
         Content::Scalar(_, value) => lines.push(plain(outline, value)),
-        Content::Shaped(shape, _) => match &outline.catalog.shapes[*shape] {
-            Shape::Class(class) => lines.push(outline.catalog.classes[*class].name.to_string()),
-            Shape::NameSpace(path) | Shape::Role(path) => lines.push(path.join(";")),
-            Shape::Instance(_) => {}
+        Content::Cataloged(class_entry, _) => match &outline.catalog.class_entries[*class_entry] {
+            ClassEntry::Class(class) => {
+                lines.push(outline.catalog.classes[*class].name.to_string())
+            }
+            ClassEntry::NameSpace(path) | ClassEntry::Role(path) => lines.push(path.join(";")),
+            ClassEntry::Instance(_) => {}
         },
     }
     let (mut edges, mut hidden) = (Vec::new(), 0);

@@ -1,6 +1,6 @@
 //! The whole graph as JSON. Objects are listed flat, one a line, so any depth can be read back.
 
-use pmc::image::catalog::{ClassName, Instance, Shape, StoredClass, flag};
+use pmc::image::catalog::{ClassEntry, ClassName, Instance, StoredClass, flag};
 use pmc::image::outline::{Content, Datum, Object};
 use pmc::image::{Outline, VERSION};
 use serde::ser::{Serialize, SerializeMap, Serializer};
@@ -14,10 +14,11 @@ pub fn write(outline: &Outline, out: &mut impl Write) -> io::Result<()> {
     write!(out, ",\n\"root\":")?;
     serde_json::to_writer(&mut *out, &Shown(outline, &outline.root))?;
     write!(out, ",\n\"objects\":")?;
-    let labels = Vec::from_iter(outline.catalog.shapes.iter().map(|shape| match shape {
-        Shape::Instance(instance) => distinct_labels(outline, instance),
-        _ => Vec::new(),
-    }));
+    let labels =
+        Vec::from_iter(outline.catalog.class_entries.iter().map(|class_entry| match class_entry {
+            ClassEntry::Instance(instance) => distinct_labels(outline, instance),
+            _ => Vec::new(),
+        }));
     let listed = outline.objects.iter().enumerate().filter(|(_, it)| it.lone_scalar().is_none());
     write_lines(out, listed.map(|(id, object)| Listed { outline, labels: &labels, id, object }))?;
     writeln!(out, "}}")
@@ -71,21 +72,23 @@ impl Serialize for Listed<'_> {
         map.serialize_entry("class", &outline.class_name(self.object))?;
         match &self.object.content {
             Content::Scalar(_, value) => map.serialize_entry("value", &Shown(outline, value))?,
-            Content::Shaped(shape, parts) => match &outline.catalog.shapes[*shape] {
-                Shape::Instance(instance) => {
+            Content::Cataloged(class_entry, parts) => match &outline.catalog.class_entries
+                [*class_entry]
+            {
+                ClassEntry::Instance(instance) => {
                     if instance.flags & flag::READ_ONLY != 0 {
                         map.serialize_entry("read_only", &true)?;
                     }
                     let values = parts.iter().map(|part| Shown(outline, part));
                     map.serialize_entry(
                         "attributes",
-                        &Entries(self.labels[*shape].iter().zip(values)),
+                        &Entries(self.labels[*class_entry].iter().zip(values)),
                     )?;
                 }
-                Shape::Class(class) => {
+                ClassEntry::Class(class) => {
                     map.serialize_entry("name", &outline.catalog.classes[*class].name.to_string())?
                 }
-                Shape::NameSpace(path) | Shape::Role(path) => {
+                ClassEntry::NameSpace(path) | ClassEntry::Role(path) => {
                     map.serialize_entry("name", &path.join(";"))?
                 }
             },

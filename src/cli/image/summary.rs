@@ -31,18 +31,18 @@ pub fn write(outline: &Outline, out: &mut impl Write) -> io::Result<()> {
 
 /// Each class's objects and bytes, the largest first.
 fn totals(outline: &Outline) -> Vec<(String, (usize, usize))> {
-    let mut by_shape = HashMap::new();
+    let mut by_entry = HashMap::new();
     for object in &outline.objects {
-        let shape = match object.content {
+        let class_entry = match object.content {
             Content::Scalar(class, _) => Err(class),
-            Content::Shaped(shape, _) => Ok(shape),
+            Content::Cataloged(class_entry, _) => Ok(class_entry),
         };
-        let (_, count, bytes) = by_shape.entry(shape).or_insert((object, 0, 0));
+        let (_, count, bytes) = by_entry.entry(class_entry).or_insert((object, 0, 0));
         *count += 1;
         *bytes += object.bytes;
     }
     let mut by_class = BTreeMap::<_, (usize, usize)>::new();
-    for (example, count, bytes) in by_shape.into_values() {
+    for (example, count, bytes) in by_entry.into_values() {
         let total = by_class.entry(outline.class_name(example)).or_default();
         *total = (total.0 + count, total.1 + bytes);
     }

@@ -15,7 +15,7 @@ use crate::types::Sub;
 use crate::vm::Frame;
 use fingerprint::Fingerprint;
 use hashbrown::{HashMap, HashSet};
-use pmc::image::{Fault, Outcome, Scopes};
+use pmc::image::{Fault, ImageResult, Scopes};
 use pmc::prelude::*;
 use pmc::types::{FixedArray, Hash};
 use std::cell::RefCell;
@@ -95,15 +95,15 @@ struct Thawed {
     frames: HashMap<Pmc, Frame>,
 }
 
-fn memory<T: Default + 'static>(scopes: &mut Scopes) -> Outcome<&mut T> {
+fn memory<T: Default + 'static>(scopes: &mut Scopes) -> ImageResult<&mut T> {
     scopes.get_or_insert_with(|| Box::new(T::default())).downcast_mut().ok_or_else(Fault::misfit)
 }
 
-fn array(vm: &Vm, items: &[Pmc]) -> Outcome<Pmc> {
+fn array(vm: &Vm, items: &[Pmc]) -> ImageResult<Pmc> {
     vm.new_array(items).map(Ref::pmc).map_err(|_| Fault::new("out of memory"))
 }
 
-fn parts<const N: usize>(array: Pmc) -> Outcome<[Pmc; N]> {
+fn parts<const N: usize>(array: Pmc) -> ImageResult<[Pmc; N]> {
     let array = array.cast::<FixedArray<Pmc>>().filter(|array| array.items.len() == N);
     array.and_then(|array| (*array.items.to_vec()).try_into().ok()).ok_or_else(malformed)
 }
@@ -113,7 +113,7 @@ fn malformed() -> Fault {
 }
 
 /// What a plain Integer, Float or String holds.
-fn unboxed(vm: &Vm, boxed: Pmc, kind: Kind) -> Outcome<Value> {
+fn unboxed(vm: &Vm, boxed: Pmc, kind: Kind) -> ImageResult<Value> {
     let core = vm.core();
     let value = match kind {
         Kind::Int => boxed.exactly(core.integer).map(|it| it.iv.get().into()),
@@ -125,7 +125,7 @@ fn unboxed(vm: &Vm, boxed: Pmc, kind: Kind) -> Outcome<Value> {
 }
 
 impl Frozen {
-    fn code(&mut self, vm: &Vm, code: Code) -> Outcome<Pmc> {
+    fn code(&mut self, vm: &Vm, code: Code) -> ImageResult<Pmc> {
         if let Some(&known) = self.arrays.get(&(code.raw() as usize)) {
             return Ok(known);
         }
@@ -142,7 +142,7 @@ impl Frozen {
         Ok(frozen)
     }
 
-    fn scope(&mut self, vm: &Vm, innermost: Option<Frame>) -> Outcome<Pmc> {
+    fn scope(&mut self, vm: &Vm, innermost: Option<Frame>) -> ImageResult<Pmc> {
         let mut new = Vec::new();
         let mut outer = Pmc::NULL;
         for frame in innermost.iter().flat_map(|frame| frame.scopes()) {
@@ -172,7 +172,7 @@ impl Frozen {
 }
 
 impl Thawed {
-    fn code(&mut self, vm: &Vm, frozen: Pmc) -> Outcome<Code> {
+    fn code(&mut self, vm: &Vm, frozen: Pmc) -> ImageResult<Code> {
         if let Some(&known) = self.code.get(&frozen) {
             return Ok(known);
         }
@@ -205,7 +205,7 @@ impl Thawed {
         Ok(code)
     }
 
-    fn scope(&mut self, vm: &Vm, mut frozen: Pmc) -> Outcome<Option<Frame>> {
+    fn scope(&mut self, vm: &Vm, mut frozen: Pmc) -> ImageResult<Option<Frame>> {
         let (mut new, mut seen) = (Vec::new(), HashSet::new());
         while !frozen.is_null() && !self.frames.contains_key(&frozen) {
             let [code, lexicals, outer] = parts(frozen)?;
@@ -236,14 +236,14 @@ impl Thawed {
     }
 }
 
-pub fn freeze_sub(vm: &Vm, sub: Pmc, scopes: &mut Scopes) -> Outcome<Values> {
+pub fn freeze_sub(vm: &Vm, sub: Pmc, scopes: &mut Scopes) -> ImageResult<Values> {
     let sub = sub.cast::<Sub>().ok_or_else(Fault::native_state)?;
     let Some(code) = sub.code() else { return Ok(Values::new()) };
     let frozen = memory::<Frozen>(scopes)?;
     Ok([frozen.code(vm, code)?.into(), frozen.scope(vm, sub.outer_frame.get().0)?.into()].into())
 }
 
-pub fn thaw_sub(vm: &Vm, sub: Pmc, reference: &[Value], scopes: &mut Scopes) -> Outcome<()> {
+pub fn thaw_sub(vm: &Vm, sub: Pmc, reference: &[Value], scopes: &mut Scopes) -> ImageResult<()> {
     let (code, scope) = match *reference {
         [] => return Ok(()),
         [Value::Pmc(code), Value::Pmc(scope)] => (code, scope),

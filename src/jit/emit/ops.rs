@@ -7,7 +7,7 @@ use crate::code::{Pc, Register};
 use crate::interpreter::{self, Quick};
 use crate::jit::compiled::Reason;
 use crate::jit::runtime::{self, frameless};
-use crate::types::Handler;
+use crate::types::InstalledHandler;
 use crate::vm::frame::FrameHeader;
 use pir::ops::{Direction, Effect, OpInfo, Type};
 use pmc::Kind;
@@ -93,18 +93,18 @@ impl Emitter<'_> {
         let is_first = self.is_zero(latest);
         let new_latest = if quick == Quick::PopHandler {
             self.fail_if(is_first);
-            self.load_word(latest, WORD + offset_of!(Handler, below))
+            self.load_word(latest, WORD + offset_of!(InstalledHandler, below))
         } else {
             let (zero, at) = (self.int(0), |offset: usize| 1 + offset / WORD);
             let above = |emitter: &mut Self| {
-                let height = emitter.load_word(latest, WORD + offset_of!(Handler, height));
+                let height = emitter.load_word(latest, WORD + offset_of!(InstalledHandler, height));
                 emitter.ins().iadd_imm_s(height, 1)
             };
-            let mut words = [zero; 1 + <Handler as pmc::Native>::SLOTS];
-            words[0] = self.word(self.vm.classes().handler.word());
-            words[at(offset_of!(Handler, below))] = latest;
-            words[at(offset_of!(Handler, height))] = self.rarely(latest, above, |_| zero);
-            words[at(offset_of!(Handler, address))] = self.int(self.label_address());
+            let mut words = [zero; 1 + <InstalledHandler as pmc::Native>::SLOTS];
+            words[0] = self.word(self.vm.classes().installed_handler.word());
+            words[at(offset_of!(InstalledHandler, below))] = latest;
+            words[at(offset_of!(InstalledHandler, height))] = self.rarely(latest, above, |_| zero);
+            words[at(offset_of!(InstalledHandler, address))] = self.int(self.label_address());
             self.allocate(&words)
         };
         self.store(new_latest, frame, HANDLERS);

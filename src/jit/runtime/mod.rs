@@ -143,7 +143,7 @@ fn run_framed(vm: &Vm, frame: Frame, pc: Pc, quick: Quick) -> usize {
         result => outcome(vm, result, 0),
     };
     if vm.jit.generation.get() == generation
-        && !vm.heap.requests().has(pmc::heap::Request::Deoptimize)
+        && !vm.heap.requests().has(pmc::heap::Request::ForgetGuards)
         || outcome == THROWN
     {
         outcome

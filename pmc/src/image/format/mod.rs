@@ -28,7 +28,7 @@ pub mod tag {
     pub const INTEGER: u8 = 0x08;
     pub const NATIVE_INTEGER: u8 = 0x10;
     pub const EARLIER: u8 = 0x18;
-    /// The low seven bits are the shape.
+    /// The low seven bits are the class entry.
     pub const SHORT_OBJECT: u8 = 0x80;
 }
 

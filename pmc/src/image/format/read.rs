@@ -2,7 +2,7 @@
 
 use super::{CHECKSUM_BYTES, Counts, ENCODINGS, INTEGER_RUN, MAGIC, VERSION, WIDE, form, tag};
 use crate::Encoding;
-use crate::image::{Fault, Outcome};
+use crate::image::{Fault, ImageResult};
 
 #[inline(always)]
 fn unzigzag(value: u64) -> i64 {
@@ -17,7 +17,7 @@ pub struct Envelope<'a> {
 }
 
 impl Envelope<'_> {
-    pub fn open(image: &[u8]) -> Outcome<Envelope<'_>> {
+    pub fn open(image: &[u8]) -> ImageResult<Envelope<'_>> {
         let truncated = |of: &str| Fault::new(format!("the image is truncated: {of}"));
         let in_header = || truncated("it ends inside its header");
         let Some(rest) = image.strip_prefix(MAGIC) else {
@@ -74,7 +74,7 @@ pub enum Item {
     NativeFloat(f64),
     NativeString,
     Earlier(usize),
-    Object { shape: usize },
+    Object { class_entry: usize },
 }
 
 pub enum Text<'a> {
@@ -94,24 +94,24 @@ fn overrun() -> Fault {
 
 impl<'a> Reader<'a> {
     #[inline(always)]
-    pub fn bytes(&mut self, len: usize) -> Outcome<&'a [u8]> {
+    pub fn bytes(&mut self, len: usize) -> ImageResult<&'a [u8]> {
         self.0.split_off(..len).ok_or_else(overrun)
     }
 
     #[inline(always)]
-    pub fn byte(&mut self) -> Outcome<u8> {
+    pub fn byte(&mut self) -> ImageResult<u8> {
         self.0.split_off_first().copied().ok_or_else(overrun)
     }
 
     #[inline(always)]
-    pub fn uint(&mut self) -> Outcome<u64> {
+    pub fn uint(&mut self) -> ImageResult<u64> {
         match self.byte()? {
             small @ ..0x80 => Ok(small.into()),
             first => self.long_uint(first),
         }
     }
 
-    fn long_uint(&mut self, first: u8) -> Outcome<u64> {
+    fn long_uint(&mut self, first: u8) -> ImageResult<u64> {
         let mut value = u64::from(first & 0x7f);
         for shift in (7..64).step_by(7) {
             let byte = self.byte()?;
@@ -124,35 +124,38 @@ impl<'a> Reader<'a> {
     }
 
     #[inline(always)]
-    pub fn index(&mut self) -> Outcome<usize> {
+    pub fn index(&mut self) -> ImageResult<usize> {
         Ok(usize::try_from(self.uint()?).unwrap_or(usize::MAX))
     }
 
     /// A count, and that many of something that takes at least a byte.
-    pub fn list<T>(&mut self, mut read: impl FnMut(&mut Self) -> Outcome<T>) -> Outcome<Vec<T>> {
+    pub fn list<T>(
+        &mut self,
+        mut read: impl FnMut(&mut Self) -> ImageResult<T>,
+    ) -> ImageResult<Vec<T>> {
         (0..self.index()?).map(|_| read(self)).collect()
     }
 
     #[inline(always)]
-    pub fn int(&mut self) -> Outcome<i64> {
+    pub fn int(&mut self) -> ImageResult<i64> {
         self.uint().map(unzigzag)
     }
 
     #[inline(always)]
-    pub fn float(&mut self) -> Outcome<f64> {
+    pub fn float(&mut self) -> ImageResult<f64> {
         let (bytes, rest) = self.0.split_first_chunk().ok_or_else(overrun)?;
         self.0 = rest;
         Ok(f64::from_le_bytes(*bytes))
     }
 
-    pub fn name(&mut self) -> Outcome<String> {
+    pub fn name(&mut self) -> ImageResult<String> {
         let len = self.index()?;
         let name = str::from_utf8(self.bytes(len)?);
         Ok(name.map_err(|_| Fault::damaged("a name in it is not UTF-8"))?.into())
     }
 
     #[inline(always)]
-    fn sized(&mut self, tag: u8) -> Outcome<u64> {
+    fn sized(&mut self, tag: u8) -> ImageResult<u64> {
         let width = usize::from(tag & 7) + 1;
         if let Some(&eight) = self.0.first_chunk() {
             self.0 = &self.0[width..];
@@ -162,10 +165,10 @@ impl<'a> Reader<'a> {
     }
 
     #[inline(always)]
-    pub fn item(&mut self) -> Outcome<Item> {
+    pub fn item(&mut self) -> ImageResult<Item> {
         let tag = self.byte()?;
         Ok(match tag {
-            tag::SHORT_OBJECT.. => Item::Object { shape: (tag - tag::SHORT_OBJECT).into() },
+            tag::SHORT_OBJECT.. => Item::Object { class_entry: (tag - tag::SHORT_OBJECT).into() },
             tag::FLOAT => Item::Float(self.float()?),
             tag::STRING => Item::String,
             tag::NULL => Item::Null,
@@ -176,13 +179,13 @@ impl<'a> Reader<'a> {
             _ if tag & !7 == tag::NATIVE_INTEGER => Item::NativeInteger(unzigzag(self.sized(tag)?)),
             tag::NATIVE_FLOAT => Item::NativeFloat(self.float()?),
             tag::NATIVE_STRING => Item::NativeString,
-            tag::OBJECT => Item::Object { shape: self.index()? },
+            tag::OBJECT => Item::Object { class_entry: self.index()? },
             _ => return Err(Fault::damaged("a value in it has an unknown tag")),
         })
     }
 
     #[inline(always)]
-    pub fn text(&mut self) -> Outcome<Text<'a>> {
+    pub fn text(&mut self) -> ImageResult<Text<'a>> {
         let head = self.index()?;
         match head & 3 {
             1 | 3 => Ok(Text::Earlier(head >> 1)),
@@ -195,7 +198,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn other_text(&mut self, len: usize) -> Outcome<Text<'a>> {
+    fn other_text(&mut self, len: usize) -> ImageResult<Text<'a>> {
         let label = self.byte()?;
         let &(encoding, last) = ENCODINGS.get(usize::from(label & !WIDE)).ok_or_else(bad_text)?;
         if label & WIDE == 0 {
@@ -213,14 +216,14 @@ impl<'a> Reader<'a> {
 
     /// The form and the length of some contents, which the rest of the image has room for.
     #[inline(always)]
-    pub fn contents(&mut self) -> Outcome<(u8, usize)> {
+    pub fn contents(&mut self) -> ImageResult<(u8, usize)> {
         let head = self.index()?;
         let (form, len) = (head as u8 & 7, head >> 3);
         let least = if form == form::BITS { len.div_ceil(8) } else { len };
         if least > self.0.len() { Err(overrun()) } else { Ok((form, len)) }
     }
 
-    pub fn integers(&mut self, values: &mut [i64]) -> Outcome<()> {
+    pub fn integers(&mut self, values: &mut [i64]) -> ImageResult<()> {
         fn widen<const WIDTH: usize>(run: &mut [i64], bytes: &[u8], by: fn([u8; WIDTH]) -> i64) {
             run.iter_mut().zip(bytes.as_chunks().0).for_each(|(to, &from)| *to = by(from));
         }
@@ -238,20 +241,20 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    pub fn floats(&mut self, values: &mut [f64]) -> Outcome<()> {
+    pub fn floats(&mut self, values: &mut [f64]) -> ImageResult<()> {
         let stored = self.bytes(size_of_val(values))?.as_chunks().0;
         values.iter_mut().zip(stored).for_each(|(to, &from)| *to = f64::from_le_bytes(from));
         Ok(())
     }
 
-    pub fn bits(&mut self, bits: &mut [bool]) -> Outcome<()> {
+    pub fn bits(&mut self, bits: &mut [bool]) -> ImageResult<()> {
         let bytes = self.bytes(bits.len().div_ceil(8))?;
         bits.iter_mut().enumerate().for_each(|(at, bit)| *bit = bytes[at / 8] >> (at % 8) & 1 != 0);
         Ok(())
     }
 
     /// Checks that the objects took all of their part, and were as many as the header said.
-    pub fn finish(&self, found: Counts, claimed: Counts) -> Outcome<()> {
+    pub fn finish(&self, found: Counts, claimed: Counts) -> ImageResult<()> {
         let agrees = self.0.is_empty() && found == claimed;
         agrees.then_some(()).ok_or_else(|| Fault::damaged("its header and its objects disagree"))
     }
@@ -264,6 +267,6 @@ fn bad_text() -> Fault {
 
 /// The entry that an image refers to by its number.
 #[inline(always)]
-pub fn lookup<T>(table: &[T], number: usize) -> Outcome<&T> {
+pub fn lookup<T>(table: &[T], number: usize) -> ImageResult<&T> {
     table.get(number).ok_or_else(|| Fault::damaged("it refers to something that it does not have"))
 }

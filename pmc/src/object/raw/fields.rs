@@ -6,7 +6,7 @@
 use super::pointer::{PointerField, PointerOps};
 use crate::class::{Attribute, AttributeType};
 use crate::heap::{self, RawCell, Tracer};
-use crate::image::{Fault, Outcome, Sink, Source};
+use crate::image::{Fault, ImageResult, ImageSink, ImageSource};
 use crate::{Data, Pmc, Runtime, Str};
 use std::cell::{self, Cell, RefCell};
 use std::ptr::null_mut;
@@ -87,11 +87,11 @@ impl PointerField for RecordField {
         into.0.set(self.0.get());
     }
 
-    fn freeze(&self, to: Sink) -> Outcome<()> {
+    fn freeze(&self, to: ImageSink) -> ImageResult<()> {
         if self.0.get().is_null() { to.empty() } else { Err(Fault::native_state()) }
     }
 
-    fn thaw(&self, from: Source) -> Outcome<()> {
+    fn thaw(&self, from: ImageSource) -> ImageResult<()> {
         from.empty()
     }
 }
@@ -182,7 +182,7 @@ impl<T: Data> PointerField for Boxed<T> {
         self.borrow_mut().visit_owned(visit);
     }
 
-    fn freeze(&self, to: Sink) -> Outcome<()> {
+    fn freeze(&self, to: ImageSink) -> ImageResult<()> {
         // SAFETY: freezing only reads.
         match unsafe { self.peek() } {
             Some(data) => data.freeze(to),
@@ -190,7 +190,7 @@ impl<T: Data> PointerField for Boxed<T> {
         }
     }
 
-    fn thaw(&self, from: Source) -> Outcome<()> {
+    fn thaw(&self, from: ImageSource) -> ImageResult<()> {
         from.runtime().heap.note_external(size_of::<RefCell<T>>());
         self.0.set(Box::into_raw(Box::new(RefCell::new(T::thaw(from)?))));
         Ok(())

@@ -125,9 +125,12 @@ impl Pmc {
 
     /// Applies `action` to the heap's table of properties, if this object is in it.
     fn with_property_table<R>(self, action: impl FnOnce(&mut HashMap<Pmc, Pmc>) -> R) -> Option<R> {
+        if self.class_word() & HAS_PROPERTIES == 0 {
+            return None;
+        }
         // SAFETY: an object with a flag is not null, and its block is there until it is finalised.
-        let table = || unsafe { heap::heap_of(self.0) }.properties();
-        (self.class_word() & HAS_PROPERTIES != 0).then(|| action(&mut table().borrow_mut()))
+        let table = unsafe { heap::heap_of(self.0) }.properties();
+        Some(action(&mut table.borrow_mut()))
     }
 
     /// Call after storing a reference in its own cell, or in something that is traced with that.

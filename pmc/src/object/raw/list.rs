@@ -4,7 +4,7 @@ use super::FieldType;
 use super::pointer::{PointerField, PointerOps};
 use crate::class::{Attribute, AttributeFlags, AttributeType};
 use crate::heap::{self, RawCell, Trace, Tracer, record_header};
-use crate::image::{Fault, Outcome, Sink, Source, Stored};
+use crate::image::{Fault, ImageResult, ImageSink, ImageSource, Stored};
 use crate::{ErrorKind, Pmc, Res, Rooted, Runtime, Str};
 use std::cell::Cell;
 use std::ops::Range;
@@ -53,7 +53,7 @@ pub struct List<E: Element> {
 }
 
 impl<E: Element> List<E> {
-    /// The byte offsets of the fields, for generated code.
+    /// The byte offsets of the fields, for a host that reads them directly.
     pub const BUFFER_OFFSET: usize = std::mem::offset_of!(Self, buffer);
     pub const FIRST_OFFSET: usize = std::mem::offset_of!(Self, first);
     pub const LEN_OFFSET: usize = std::mem::offset_of!(Self, len);
@@ -71,8 +71,11 @@ impl<E: Element> List<E> {
     /// Applies `action` to an element, if the index is in bounds. It runs no barrier.
     #[inline(always)]
     fn with_element<R>(&self, index: usize, action: impl FnOnce(&Cell<E>) -> R) -> Option<R> {
+        if index >= self.len() {
+            return None;
+        }
         // SAFETY: the index is in bounds.
-        (index < self.len()).then(|| action(unsafe { &*self.first.get().add(index).cast() }))
+        Some(action(unsafe { &*self.first.get().add(index).cast() }))
     }
 
     #[inline(always)]
@@ -190,9 +193,12 @@ impl<E: Element> List<E> {
 
     /// Gives it a new buffer of just `len` blank elements.
     #[inline]
-    fn start_with(&self, rt: &Runtime, len: usize) -> Outcome<NonNull<[E]>> {
-        let buffer = (len <= MAX_LIST_LENGTH).then(|| rt.heap.try_alloc(Self::buffer_bytes(len)));
-        let buffer = buffer.flatten().ok_or_else(|| Fault::new("array too large"))?;
+    fn start_with(&self, rt: &Runtime, len: usize) -> ImageResult<NonNull<[E]>> {
+        let too_large = || Fault::new("array too large");
+        if len > MAX_LIST_LENGTH {
+            return Err(too_large());
+        }
+        let buffer = rt.heap.try_alloc(Self::buffer_bytes(len)).ok_or_else(too_large)?;
         self.adopt(buffer, len, 0, std::ptr::null(), 0);
         self.len.set(len);
         Ok(self.as_raw_slice())
@@ -277,12 +283,12 @@ impl<E: Element> PointerField for List<E> {
         }
     }
 
-    fn freeze(&self, to: Sink) -> Outcome<()> {
+    fn freeze(&self, to: ImageSink) -> ImageResult<()> {
         // SAFETY: nothing changes the list while it is written.
         to.elements(unsafe { self.as_raw_slice().as_ref() })
     }
 
-    fn thaw(&self, from: Source) -> Outcome<()> {
+    fn thaw(&self, from: ImageSource) -> ImageResult<()> {
         let (rt, len) = (from.runtime(), from.len());
         // SAFETY: the buffer is new, and nothing else uses the list while it is filled.
         from.elements_into(|| self.start_with(rt, len).map(|mut all| unsafe { all.as_mut() }))

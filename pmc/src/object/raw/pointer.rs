@@ -2,7 +2,7 @@
 
 use crate::class::{Attribute, AttributeFlags, AttributeType};
 use crate::heap::Tracer;
-use crate::image::{Outcome, Sink, Source};
+use crate::image::{ImageResult, ImageSink, ImageSource};
 use crate::{Pmc, Runtime};
 
 /// A field whose first slot is a pointer attribute. It looks after its other slots too.
@@ -16,9 +16,9 @@ pub(super) trait PointerField {
     /// Fills `into`, which is blank.
     fn duplicate(&self, rt: &Runtime, into: &Self);
     fn visit_owned(&self, _visit: &mut dyn FnMut(&mut Pmc)) {}
-    fn freeze(&self, to: Sink) -> Outcome<()>;
+    fn freeze(&self, to: ImageSink) -> ImageResult<()>;
     /// Fills this field, which is blank.
-    fn thaw(&self, from: Source) -> Outcome<()>;
+    fn thaw(&self, from: ImageSource) -> ImageResult<()>;
     /// Drops what it owns, and leaves it blank.
     fn release(&self) {}
 }
@@ -32,8 +32,8 @@ pub(crate) struct PointerOps {
     pub(super) trace: unsafe fn(*mut usize, &mut Tracer),
     pub(super) duplicate: unsafe fn(*mut usize, &Runtime, *mut usize),
     pub(super) visit_owned: unsafe fn(*mut usize, Visitor),
-    pub(super) freeze: unsafe fn(*mut usize, Sink) -> Outcome<()>,
-    pub(super) thaw: unsafe fn(*mut usize, Source) -> Outcome<()>,
+    pub(super) freeze: unsafe fn(*mut usize, ImageSink) -> ImageResult<()>,
+    pub(super) thaw: unsafe fn(*mut usize, ImageSource) -> ImageResult<()>,
     pub(super) release: unsafe fn(*mut usize),
 }
 

@@ -4,7 +4,7 @@ use super::handle::HAS_PROPERTIES;
 use super::{MOVED, PointerOps};
 use crate::class::{AttributeType, Class, Slot};
 use crate::heap::{self, RawCell, Trace, Tracer};
-use crate::image::{Outcome, Sink, Source};
+use crate::image::{ImageResult, ImageSink, ImageSource};
 use crate::{Pmc, Runtime, Str, Value};
 use std::cell::Cell;
 
@@ -179,13 +179,13 @@ pub(crate) struct PointerSlot(*mut usize, &'static PointerOps);
 
 impl PointerSlot {
     #[inline(always)]
-    pub fn freeze(self, to: Sink) -> Outcome<()> {
+    pub fn freeze(self, to: ImageSink) -> ImageResult<()> {
         // SAFETY: these are the slot's own functions.
         unsafe { (self.1.freeze)(self.0, to) }
     }
 
     #[inline(always)]
-    pub fn thaw(self, from: Source) -> Outcome<()> {
+    pub fn thaw(self, from: ImageSource) -> ImageResult<()> {
         // SAFETY: these are the slot's own functions.
         unsafe { (self.1.thaw)(self.0, from) }
     }
@@ -244,7 +244,10 @@ impl SlotWalk {
 
     #[inline(always)]
     fn places_with_no_barrier(&self, object: Pmc) -> Option<impl Iterator<Item = Place<'_>>> {
-        let storage = (object.class() == Some(self.class)).then(|| object.storage())?;
+        if object.class() != Some(self.class) {
+            return None;
+        }
+        let storage = object.storage();
         Some(self.steps.iter().map(
             #[inline(always)]
             move |&(step, word)| {

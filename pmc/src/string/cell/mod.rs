@@ -129,7 +129,7 @@ fn labels(encoding: Encoding, wide: bool) -> usize {
 
 impl Str {
     pub const NULL: Str = Str(null());
-    /// The byte offset of the 32-bit length, for generated code.
+    /// The byte offset of the 32-bit length, for a host that reads it directly.
     pub const LEN_OFFSET: usize = std::mem::offset_of!(Header, len);
     /// The byte offset of the pointer to the characters, which are four bytes each if the first
     /// word has [`Str::WIDE_FLAG`].

@@ -41,7 +41,7 @@ pub struct Hash {
 
 /// One part of a key, converted for the table that holds it.
 #[derive(Clone, Copy)]
-enum Place {
+enum HashKey {
     Name(Str),
     Typed(Ref<HashTyping>, TypedKey),
 }
@@ -300,10 +300,10 @@ fn name_from(rt: &Runtime, part: Value) -> Res<Str> {
 /// These can run PIR, which may change the hash, so none holds on to its tables.
 impl Ref<Hash> {
     #[inline(always)]
-    fn place(self, rt: &Runtime, part: Value) -> Res<Place> {
+    fn place(self, rt: &Runtime, part: Value) -> Res<HashKey> {
         match self.typed_keys() {
-            None => name_from(rt, part).map(Place::Name),
-            Some(typing) => Ok(Place::Typed(typing, typing.key_for(rt, part)?)),
+            None => name_from(rt, part).map(HashKey::Name),
+            Some(typing) => Ok(HashKey::Typed(typing, typing.key_for(rt, part)?)),
         }
     }
 
@@ -311,8 +311,8 @@ impl Ref<Hash> {
     #[inline(always)]
     fn find(self, rt: &Runtime, part: Value) -> Res<Option<Pmc>> {
         Ok(match self.place(rt, part)? {
-            Place::Name(name) => self.get(name),
-            Place::Typed(typing, key) => typing.table.borrow().get(&key).copied(),
+            HashKey::Name(name) => self.get(name),
+            HashKey::Typed(typing, key) => typing.table.borrow().get(&key).copied(),
         })
     }
 
@@ -332,15 +332,15 @@ impl Ref<Hash> {
             (ValueType::Pmc, _) => value.to_pmc(rt)?,
         };
         match self.place(rt, part)? {
-            Place::Name(name) => self.try_insert(rt, name, value),
-            Place::Typed(typing, key) => typing.table.borrow_mut().try_insert(rt, key, value),
+            HashKey::Name(name) => self.try_insert(rt, name, value),
+            HashKey::Typed(typing, key) => typing.table.borrow_mut().try_insert(rt, key, value),
         }
     }
 
     fn discard(self, rt: &Runtime, part: Value) -> Res<()> {
         match self.place(rt, part)? {
-            Place::Name(name) => self.remove(name),
-            Place::Typed(typing, key) => typing.table.borrow_mut().remove(&key),
+            HashKey::Name(name) => self.remove(name),
+            HashKey::Typed(typing, key) => typing.table.borrow_mut().remove(&key),
         };
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! Hashes whose keys are not strings, or whose values are not PMCs.
 
 use super::HashIteratorKey;
-use crate::image::{Outcome, Sink, Source};
+use crate::image::{ImageResult, ImageSink, ImageSource};
 use crate::prelude::*;
 use crate::types::nested;
 use crate::{Entry, TableKey};
@@ -58,12 +58,12 @@ impl TableKey for TypedKey {
         self.hash
     }
 
-    fn freeze(table: &Table<Self, Pmc>, to: Sink) -> Outcome<()> {
+    fn freeze(table: &Table<Self, Pmc>, to: ImageSink) -> ImageResult<()> {
         to.map(table.len(), table.iter().map(|(key, &value)| (key.value, value.into())))
     }
 
     /// The hash codes only keep the keys apart until the first lookup finds the real ones.
-    fn thaw(table: &mut Table<Self, Pmc>, from: Source) -> Outcome<()> {
+    fn thaw(table: &mut Table<Self, Pmc>, from: ImageSource) -> ImageResult<()> {
         from.map(|key, value| {
             let hash = foldhash::fast::FixedState::default().hash_one(key.to_bits()) as u32;
             table.insert_thawed(TypedKey { value: key, hash }, value)
@@ -111,8 +111,11 @@ impl HashTyping {
 impl Ref<HashTyping> {
     /// The key of the entry that `part` names, whether or not there is one yet.
     pub(super) fn key_for(self, rt: &Runtime, part: Value) -> Res<TypedKey> {
-        if self.is_hashed.replace(1) == 0 {
-            self.rehash(rt).inspect_err(|_| self.is_hashed.set(0))?;
+        if self.is_hashed.replace(1) == 0
+            && let Err(thrown) = self.rehash(rt)
+        {
+            self.is_hashed.set(0);
+            return Err(thrown);
         }
         let part = match part {
             Value::Pmc(pmc) => pmc.cast::<HashIteratorKey>().map_or(part, |entry| entry.part()),

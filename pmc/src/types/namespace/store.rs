@@ -221,10 +221,8 @@ impl Ref<NameSpace> {
 
     /// Stores a sub as its declaration asks. Core classes take methods, but no overrides.
     pub fn install_sub(self, rt: &Runtime, sub: Pmc, entry: &SubEntry) -> Res<()> {
-        let joined = |known: Option<Pmc>| match entry.multi {
-            true => MultiSub::join(rt, known, sub),
-            false => Ok(sub),
-        };
+        let joined =
+            |known: Option<Pmc>| if entry.multi { MultiSub::join(rt, known, sub) } else { Ok(sub) };
         if let Some(name) = entry.vtable {
             let Some(slot) = Override::named(&name.to_string()) else {
                 let message = format!("'{name}' is not a vtable, but was used with :vtable");
