@@ -6,6 +6,7 @@ mod bytes;
 mod cell;
 mod chars;
 mod classes;
+mod decimal;
 mod edit;
 mod encoding;
 mod hash;

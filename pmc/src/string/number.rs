@@ -1,5 +1,6 @@
 //! Conversions between numbers and text.
 
+use super::decimal::{Digits, Notation};
 use super::{Chars, Encoding, Str};
 use crate::{ErrorKind, Res, Runtime};
 use smallvec::SmallVec;
@@ -23,7 +24,34 @@ pub fn format_float(rt: &Runtime, num: f64) -> Str {
         _ if num != 0.0 && num.abs() < 1e15 && num == num as i64 as f64 => {
             format_int(rt, num as i64)
         }
-        _ => rt.str(&fish_printf::sprintf!("%.15g", num)),
+        _ => {
+            let mut text = Digits::default();
+            push_general(&mut text, num, 15);
+            rt.str_from_chars(Chars::Narrow(&text.0), Encoding::Ascii)
+        }
+    }
+}
+
+/// As `%g%+gi`. Neither part is NaN.
+pub(crate) fn format_complex(rt: &Runtime, real: f64, imaginary: f64) -> Str {
+    let mut text = Digits::default();
+    push_general(&mut text, real, 6);
+    if imaginary.is_sign_positive() {
+        text.0.push(b'+');
+    }
+    push_general(&mut text, imaginary, 6);
+    text.0.push(b'i');
+    rt.str_from_chars(Chars::Narrow(&text.0), Encoding::Ascii)
+}
+
+fn push_general(text: &mut Digits, num: f64, precision: usize) {
+    if num.is_sign_negative() {
+        text.0.push(b'-');
+    }
+    if num.is_infinite() {
+        text.0.extend_from_slice(b"Inf");
+    } else {
+        text.push_float(num, Notation::General, precision, false);
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::builder::Builder;
 use super::bytes::to_char;
+use super::decimal::{Digits, Notation};
 use super::{Chars, MAX_STRING_LENGTH, Str, number};
 use crate::{ErrorKind, Kind, Pmc, Res, Runtime, Throw, Value};
 use std::io::Write;
@@ -221,15 +222,17 @@ impl Formatter<'_> {
             let message = format!("sprintf precision is above the limit of {MAX_FLOAT_PRECISION}");
             return Err(self.rt.error(ErrorKind::InvalidOperation, message));
         }
-        let digits = match conversion {
-            b'f' if !spec.alternate && precision < 100 => format!("{:.precision$}", num.abs()),
-            _ => {
-                let flag = if spec.alternate { "#" } else { "" };
-                let format = format!("%{flag}.{precision}{}", char::from(conversion));
-                fish_printf::sprintf!(format.as_str(), num.abs())
-            }
+        let notation = match conversion {
+            b'e' | b'E' => Notation::Scientific,
+            b'f' => Notation::Fixed,
+            _ => Notation::General,
         };
+        let mut digits = Digits::default();
+        digits.push_float(num, notation, precision, spec.alternate);
+        if conversion.is_ascii_uppercase() {
+            digits.0.make_ascii_uppercase();
+        }
         let sign = if num.is_sign_negative() { "-" } else { spec.positive };
-        self.pad(&spec, sign, 0, Body::Digits(digits.as_bytes()))
+        self.pad(&spec, sign, 0, Body::Digits(&digits.0))
     }
 }

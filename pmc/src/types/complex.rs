@@ -122,7 +122,7 @@ macro_rules! complex_behaviour {
                 if z.is_nan() {
                     return rt.str("NaN");
                 }
-                rt.str(&fish_printf::sprintf!("%g%+gi", z.re, z.im).replace("inf", "Inf"))
+                crate::string::number::format_complex(rt, z.re, z.im)
             }
 
             #[vtable(restartable)]
