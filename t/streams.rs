@@ -42,7 +42,7 @@ fn a_closed_pipe_ends_the_run_quietly_whatever_handler_there_is() {
 fn a_full_disk_is_an_exception_or_else_a_failed_run() {
     let caught = "$P0 = open '/dev/full', 'w'\npush_eh full\nprint $P0, 'x'\nclose $P0\n.return ()\n\
                   full:\n.get_results ($P1)\nprint $P1";
-    assert_eq!(shell("run", caught), "Write error: No space left on device");
+    assert_eq!(shell("run", caught), "Write error: No space left on device: '/dev/full'");
     for (line, body) in [
         ("run 2>&1 >/dev/full", "print 'x'"),
         ("run 2>&1", "$P0 = open '/dev/full', 'w'\nprint $P0, 'x'"),
@@ -120,19 +120,116 @@ fn a_failed_flush_is_reported_whatever_became_of_the_handle() {
     for ending in ["noop", "close $P0", "exit 0", "exit 256", collected] {
         let body = format!("$P0 = open 'data', 'w'\nprint $P0, 'x'\n{ending}");
         let printed = shell("ulimit -f 0; run 2>&1; echo $?", &body);
-        assert!(printed.starts_with("Write error: File too large\n"), "{ending}: {printed}");
+        assert!(
+            printed.starts_with("Write error: File too large: 'data'\n"),
+            "{ending}: {printed}"
+        );
         assert!(printed.ends_with("\n1\n"), "{ending}: {printed}");
     }
     let body = "$P0 = open 'data', 'w'\nprint $P0, 'x'\nagain:\nsay 'y'\ngoto again";
     let line = "ulimit -f 0; exec 3>&1; run 2>&3 | true";
-    assert_eq!(shell(line, body), "Write error: File too large\n");
+    assert_eq!(shell(line, body), "Write error: File too large: 'data'\n");
 }
 
 #[test]
 fn a_saved_file_goes_where_its_path_leads() {
     assert_eq!(shell("ln -s new link; corella -o link main.pir; corella new", "say 1"), "1\n");
-    let line = "echo 0 >log; corella --coverage /dev/stdout main.pir >>log; head -3 log";
-    assert_eq!(shell(line, "say 1"), "0\n1\nSF:main.pir\n");
+    for path in ["/dev/stdout", "/dev/fd/1", "link"] {
+        let run = format!("corella --coverage {path} main.pir >>log");
+        let line = format!("ln -s /dev/stdout link; echo 0 >log; {run}; head -3 log");
+        assert_eq!(shell(&line, "say 1"), "0\n1\nSF:main.pir\n", "{path}");
+    }
+    let line = "seq 1000 >old; ln old twin; corella -o old main.pir; corella twin; ls -A";
+    assert_eq!(shell(line, "say 1"), "1\nmain.pir\nold\ntwin\n");
+}
+
+#[test]
+fn a_closed_standard_output_is_an_error() {
+    assert_eq!(shell("run 2>&1 >&-; echo $?", "say 1"), "Write error: Bad file descriptor\n1\n");
+    assert_eq!(shell("run <&- >&- 2>&-; echo $?", "noop"), "0\n");
+}
+
+#[test]
+fn non_blocking_pipes_wait() {
+    use nix::fcntl::{FcntlArg::F_SETFL, OFlag, fcntl};
+    use std::io::Write;
+    let program = tempfile::NamedTempFile::new().unwrap();
+    let copies = ".sub main\n$P0 = getstdin\n$S0 = $P0.'readall'()\nprint $S0\n.end\n";
+    std::fs::write(&program, copies).unwrap();
+    let text = "x".repeat(300_000);
+    let prints = format!(".sub main\nprint '{text}'\n.end\n");
+    for (file, given) in [(program.path(), &text), ("-".as_ref(), &prints)] {
+        let ((input, mut feed), (drain, output)) =
+            (std::io::pipe().unwrap(), std::io::pipe().unwrap());
+        fcntl(&input, F_SETFL(OFlag::O_NONBLOCK)).unwrap();
+        fcntl(&output, F_SETFL(OFlag::O_NONBLOCK)).unwrap();
+        let corella = env!("CARGO_BIN_EXE_corella");
+        let mut child =
+            Command::new(corella).arg(file).stdin(input).stdout(output).spawn().unwrap();
+        // Each pause is for the program to find its pipe not ready.
+        let pause = || std::thread::sleep(std::time::Duration::from_millis(200));
+        pause();
+        feed.write_all(given.as_bytes()).unwrap();
+        drop(feed);
+        pause();
+        assert!(std::io::read_to_string(drain).unwrap() == text);
+        assert!(child.wait().unwrap().success());
+    }
+}
+
+#[test]
+fn err_gives_the_last_failure_of_the_program() {
+    let later = "say 'later'\n$P1 = open 'main.pir'\nload_bytecode 'Test/More.pbc'";
+    for (fails, reason) in [
+        ("noop", 0),
+        ("$P0 = open 'main.pir/x'", libc::ENOTDIR),
+        ("$I0 = stat 'none', 0", libc::ENOENT),
+        ("$P0 = new 'OS'\n$P0.'mkdir'('.')", libc::EEXIST),
+        ("$P0 = new 'OS'\n$P0.'can_execute'('main.pir')", libc::EACCES),
+        ("$P0 = fdopen 99, 'r'", libc::EBADF),
+        ("$P0 = open 'true', 'rp'\nseek $P0, 1, 0", libc::ESPIPE),
+        ("$P0 = split ' ', './none'\n$I0 = spawnw $P0", libc::ENOENT),
+    ] {
+        let body = format!("push_eh on\n{fails}\non:\npop_eh\n{later}\n$I0 = err\nprint $I0");
+        assert_eq!(shell("run", &body), format!("later\n{reason}"), "{fails}");
+    }
+}
+
+#[test]
+fn a_file_in_another_encoding_is_named() {
+    let printed =
+        shell("printf 'caf\\351\\n' >menu; run 2>&1", "$P0 = open 'menu'\n$S0 = readline $P0");
+    assert!(printed.contains("'menu' is not in utf8; set the handle's encoding"), "{printed}");
+}
+
+#[test]
+fn a_command_pipe_has_the_errors_too_and_ends_with_its_last_line() {
+    let body = "$P0 = open 'echo a; printf b >&2', 'rp'\n\
+                again:\n$S0 = readline $P0\nprint $S0\nprint '|'\nif $P0 goto again";
+    assert_eq!(shell("run", body), "a\n|b|");
+}
+
+#[test]
+fn commands_start_as_from_c() {
+    let body = "$P0 = split ' ', './script word'\n$I0 = spawnw $P0\nprint $I0";
+    let script = "echo 'echo $1; exit 3' >script; chmod +x script";
+    assert_eq!(shell(&format!("{script}; run"), body), "word\n768");
+    let ignoring = "bash -c \"trap '' CHLD; exec $0 main.pir\"";
+    assert_eq!(shell(&format!("{script}; {ignoring}"), body), "word\n768");
+}
+
+#[test]
+fn a_command_can_use_a_descriptor_that_the_program_has_asked_for() {
+    let body = "$P0 = open 'data', 'w'\n$S0 = $P0.'get_fd'()\n$S0 = concat 'echo hi >>/dev/fd/', $S0\n\
+                $I0 = spawnw $S0";
+    assert_eq!(shell("run; cat data", body), "hi\n");
+}
+
+#[test]
+fn a_copy_keeps_the_permissions_of_the_file_that_it_fills() {
+    let body = "$P0 = new 'File'\n$P0.'copy'('main.pir', 'old')\n$P0.'copy'('main.pir', 'new')";
+    let line = "touch old; chmod 600 old; chmod 500 main.pir; run; ls -l old new | cut -c-10";
+    assert_eq!(shell(line, body), "-r-x------\n-rw-------\n");
 }
 
 #[test]

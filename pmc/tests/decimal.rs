@@ -10,6 +10,11 @@ unsafe extern "C" {
     fn snprintf(buffer: *mut c_char, size: usize, format: *const c_char, ...) -> c_int;
 }
 
+fn runtime() -> std::pin::Pin<Box<Runtime>> {
+    // SAFETY: no handle outlives it, and nothing collects.
+    unsafe { Runtime::new() }
+}
+
 fn in_c(format: &str, num: f64) -> String {
     let (format, mut text) = (CString::new(format).unwrap(), vec![0u8; 2048]);
     // SAFETY: the format takes one double, and the size is the buffer's.
@@ -33,7 +38,7 @@ fn compare_random(rounds: usize) {
     let mut random = TestRng::deterministic_rng(RngAlgorithm::XorShift);
     let mut below = |limit: u64| random.next_u64() % limit;
     for _ in 0..rounds.div_ceil(500) {
-        let rt = Runtime::new();
+        let rt = runtime();
         for _ in 0..500 {
             let flags = ["", "", "+", " 24", "-24", "024"][below(6) as usize];
             let any = f64::from_bits(below(f64::INFINITY.to_bits()) | below(2) << 63);
@@ -66,7 +71,7 @@ fn a_million_of_each_kind_round_as_in_c() {
 
 #[test]
 fn the_edges_round_as_in_c() {
-    let rt = Runtime::new();
+    let rt = runtime();
     let powers = (-8..24).map(|power| format!("1e{power}").parse::<f64>().unwrap());
     let powers = powers.flat_map(|num| [num.next_down(), num, num.next_up()]);
     for num in powers.chain([0.0, -0.0, 0.5, 2.5, 9.5, 99.95, 5e-324, f64::MIN_POSITIVE, f64::MAX])

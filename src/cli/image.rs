@@ -6,6 +6,7 @@ mod summary;
 
 use crate::os::console::{complain, output_failed, parse_options};
 use crate::os::error::describe;
+use crate::os::wait::Blocking;
 use clap::Parser;
 use pmc::image::Outline;
 use std::ffi::OsString;
@@ -43,7 +44,7 @@ pub fn main(args: impl Iterator<Item = OsString>) -> ExitCode {
 }
 
 fn show(outline: &Outline, options: &Options) -> io::Result<()> {
-    let out = &mut BufWriter::new(io::stdout().lock());
+    let out = &mut BufWriter::new(Blocking(io::stdout()));
     match options {
         Options { json: true, .. } => json::write(outline, out)?,
         Options { dot: true, .. } => dot::write(outline, out)?,
@@ -57,7 +58,7 @@ fn read(file: &Path) -> io::Result<Vec<u8>> {
         return std::fs::read(file);
     }
     let mut image = Vec::new();
-    io::stdin().read_to_end(&mut image).map(|_| image)
+    Blocking(io::stdin()).read_to_end(&mut image).map(|_| image)
 }
 
 /// An image's text with its control characters spelled out, so that it stays on its line.

@@ -9,10 +9,15 @@ mod reference;
 mod run;
 mod tools;
 
+#[doc(hidden)]
+pub use crate::os::descriptor::keep_closed_streams_failing;
+
 use crate::os::console::BROKEN_PIPE_STATUS;
+use crate::os::termination;
 use crate::{Standard, Vm, os};
 use pmc::prelude::*;
 use std::process::ExitCode;
+use std::time::Duration;
 
 /// Native code may use three quarters of this, or of the main thread's stack if that is smaller.
 const USUAL_STACK: usize = 8 << 20;
@@ -40,7 +45,9 @@ fn new_vm() -> &'static Vm {
 /// Runs `body` on an unused machine, flushes its output, and reports an uncaught exception.
 /// `body` returns the status.
 fn with_vm(vm: &'static Vm, body: impl FnOnce(&'static Vm) -> Res<i64>) -> u8 {
-    pmc::heap::on_exhaustion(|| vm.io.salvage());
+    pmc::heap::on_exhaustion(|| vm.io.outboxes.salvage(Duration::MAX));
+    vm.io.waiter.yield_to_signal(vm.interrupter());
+    termination::catch(vm.interrupter(), &vm.io.outboxes);
     vm.io.environment.owns_process.set(true);
     let stack = os::system::stack_size().unwrap_or(USUAL_STACK).min(USUAL_STACK);
     vm.heap.set_stack_budget(stack / 4 * 3);
@@ -48,16 +55,27 @@ fn with_vm(vm: &'static Vm, body: impl FnOnce(&'static Vm) -> Res<i64>) -> u8 {
     vm.io.on_closed_pipe.get_or_init(|| end_quietly);
     vm.heap.enter(|| {
         let status = body(vm).unwrap_or_else(|thrown| vm.report_uncaught(thrown));
+        die_if_signalled(vm);
         // Even after `exit 0`, output that could not be written is a failure.
         let flushed = vm.io.flush_all(vm).map_or_else(|thrown| vm.report_uncaught(thrown), |()| 0);
+        die_if_signalled(vm);
         let finished = i64::from(!vm.io.before_exit(vm));
+        die_if_signalled(vm);
         // Only the low byte leaves the process, so `exit 256` must not hide a failure either.
         let statuses = [status, flushed, finished].map(|status| status as u8);
         statuses.into_iter().find(|&status| status != 0).unwrap_or(0)
     })
 }
 
+fn die_if_signalled(vm: &Vm) {
+    if termination::is_requested() {
+        termination::finish(|| _ = vm.io.before_exit(vm));
+    }
+}
+
 fn end_quietly(vm: &Vm) {
+    // One Ctrl-C ends the reader too.
+    die_if_signalled(vm);
     vm.io.before_exit(vm);
     std::process::exit(BROKEN_PIPE_STATUS.into());
 }

@@ -56,7 +56,9 @@ impl Engine {
     /// assert_eq!(outcome, Err(Error::Interrupted));
     /// ```
     pub fn interrupter(&self) -> Interrupter {
-        self.0.vm.interrupter()
+        let vm = &self.0.vm;
+        vm.io.waiter.yield_to_thread(vm.interrupter());
+        vm.interrupter()
     }
 
     /// Interrupts any PIR that runs from this moment on, until the deadline is changed.

@@ -7,6 +7,7 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use tempfile::SpooledTempFile;
 
 use super::options::Options;
+use crate::os::wait::Blocking;
 
 const FLUSH_AT: usize = 64 << 10;
 /// Held-back output moves to a temporary file at this size.
@@ -110,7 +111,7 @@ impl Console {
         self.flush();
         // At the bar's end, an echoed `^C` would wrap and leave the bar on the screen.
         if self.bar.is_some() {
-            let written = io::stdout().write_all(b"\r").and(io::stdout().flush());
+            let written = Blocking(io::stdout()).write_all(b"\r");
             self.failure = self.failure.take().or(written.err());
         }
     }
@@ -120,8 +121,8 @@ impl Console {
             return;
         }
         let write = || match self.channel {
-            Channel::Out => io::stdout().write_all(&self.pending).and(io::stdout().flush()),
-            Channel::Err => io::stderr().write_all(&self.pending),
+            Channel::Out => Blocking(io::stdout()).write_all(&self.pending),
+            Channel::Err => Blocking(io::stderr()).write_all(&self.pending),
         };
         let written = self.bar.as_ref().map_or_else(write, |bar| bar.suspend(write));
         self.failure = self.failure.take().or(written.err());

@@ -9,13 +9,14 @@ use super::files::read_text;
 use super::options::{Options, Shard};
 use super::state::State;
 use super::{Context, Result};
+use crate::os::wait::Blocking;
 
 /// The tests that `--state` selects, then those that the paths name, each once.
 pub(super) fn tests(options: &Options, state: &State) -> Result<Vec<PathBuf>> {
     let mut tests = state.select(&options.state);
     for path in &options.paths {
         if path == Path::new("-") {
-            let names = read_text(io::stdin()).cannot("read", Path::new("-"))?;
+            let names = read_text(Blocking(io::stdin())).cannot("read", Path::new("-"))?;
             for name in names.lines().filter(|name| !name.is_empty()) {
                 expand(Path::new(name), options, &mut tests)?;
             }

@@ -3,6 +3,7 @@
 use super::search::SearchPath;
 use super::{SOURCE_SUFFIXES, SearchList};
 use crate::Vm;
+use crate::os::error::no_such_file;
 use crate::types::PackfileView;
 use crate::vm::Singleton;
 use pmc::prelude::*;
@@ -119,6 +120,7 @@ impl Vm {
         } else {
             format!("{missing}{}", search.places_searched(name))
         };
-        Err(foreign.unwrap_or_else(|| self.error(ErrorKind::LibraryError, message)))
+        let missing = || self.system_error(ErrorKind::LibraryError, message, &no_such_file());
+        Err(foreign.unwrap_or_else(missing))
     }
 }

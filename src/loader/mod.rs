@@ -9,6 +9,7 @@ pub use search::{BUNDLED, SearchList, bundled_file, default_lists};
 
 use crate::Vm;
 use crate::code::Unit;
+use crate::os::wait::Blocking;
 use pir::{Program, Session, Source, Syntax};
 use pmc::Override;
 use pmc::prelude::*;
@@ -73,12 +74,13 @@ impl Vm {
         let mut input = Vec::<u8>::new();
         let bytes = pmc::heap::fallibly(|| {
             if path == "-" {
-                io::stdin().read_to_end(&mut input).map(|_| input)
+                Blocking(io::stdin()).read_to_end(&mut input).map(|_| input)
             } else {
                 std::fs::read(path)
             }
         });
-        let failed = |error| self.error(ErrorKind::ExternalError, unreadable(path, &error));
+        let failed =
+            |error| self.system_error(ErrorKind::ExternalError, unreadable(path, &error), &error);
         Ok(Source::new(path.display().to_string(), bytes.map_err(failed)?))
     }
 

@@ -106,10 +106,11 @@ pub fn seek_by_halves(vm: &Vm, handle: Pmc, high: i64, low: i64, whence: i64) ->
 }
 
 fn move_to(vm: &Vm, handle: Pmc, offset: i64, whence: i64, failure: &str) -> Res<()> {
-    let failed = || vm.error(ErrorKind::PioError, failure);
     match as_core::<FileHandle>(handle) {
-        Some(file) => file.move_to(whence, offset).map(drop).map_err(|_| failed()),
-        None if handle.is_null() => Err(failed()),
+        Some(file) => file
+            .move_to(vm, whence, offset)
+            .map_err(|error| vm.system_error(ErrorKind::PioError, failure.into(), &error)),
+        None if handle.is_null() => Err(vm.error(ErrorKind::PioError, failure)),
         None => vm.call_method(handle, "seek", &[whence.into(), offset.into()]).map(drop),
     }
 }

@@ -4,32 +4,35 @@ use crate::Vm;
 use crate::os::error::describe;
 use crate::os::file::Status;
 use crate::os::{child, descriptor, system};
-use crate::vm::io::system_calls::{checked, command, on_path, shell_command, to_os_string};
+use crate::vm::io::system_calls::{checked, on_path, to_os_string};
 use pmc::prelude::*;
 use std::fs::{self, Metadata};
 use std::io;
-use std::process::Command;
+use std::process::Child;
 
 /// The wait status of a program that could not be started.
 const NOT_STARTED: i64 = 255 << 8;
 
 pub fn stat(vm: &Vm, path: Str, question: i64) -> Res<i64> {
-    on_path(vm, "stat", path, |path| answer(fs::metadata(path), question))
+    on_path(vm, "stat", path, |path| answer(vm, fs::metadata(path), question))
 }
 
 pub fn lstat(vm: &Vm, path: Str, question: i64) -> Res<i64> {
-    on_path(vm, "stat", path, |path| answer(fs::symlink_metadata(path), question))
+    on_path(vm, "stat", path, |path| answer(vm, fs::symlink_metadata(path), question))
 }
 
 pub fn stat_descriptor(vm: &Vm, descriptor: i64, question: i64) -> Res<i64> {
-    vm.io.synchronize();
+    vm.publish_output()?;
     let copy = descriptor::duplicate(descriptor.try_into().unwrap_or(-1));
-    checked(vm, "stat", answer(copy.and_then(|copy| copy.metadata()), question))
+    checked(vm, "stat", answer(vm, copy.and_then(|copy| copy.metadata()), question))
 }
 
 /// The questions are numbered in `stat.pasm`.
-fn answer(file: io::Result<Metadata>, question: i64) -> io::Result<i64> {
+fn answer(vm: &Vm, file: io::Result<Metadata>, question: i64) -> io::Result<i64> {
     if question == 0 {
+        if let Err(error) = &file {
+            vm.note_failure(error);
+        }
         return Ok(file.is_ok().into());
     }
     let file = file?;
@@ -56,12 +59,19 @@ fn answer(file: io::Result<Metadata>, question: i64) -> io::Result<i64> {
     })
 }
 
-fn wait_status(command: &mut Command) -> i64 {
-    command.status().map_or(NOT_STARTED, |status| child::wait_status(status).into())
+fn wait_status(vm: &Vm, started: io::Result<Child>) -> Res<i64> {
+    match started {
+        Ok(command) => Ok(child::wait_status(vm.wait_for(command)?).into()),
+        Err(error) => {
+            vm.note_failure(&error);
+            Ok(NOT_STARTED)
+        }
+    }
 }
 
-pub fn spawn_shell(vm: &Vm, line: Str) -> i64 {
-    wait_status(&mut shell_command(vm, line))
+pub fn spawn_shell(vm: &Vm, line: Str) -> Res<i64> {
+    vm.publish_output()?;
+    wait_status(vm, child::shell(&vm.io.environment, &to_os_string(line)).spawn())
 }
 
 pub fn spawn(vm: &Vm, words: Pmc) -> Res<i64> {
@@ -72,11 +82,12 @@ pub fn spawn(vm: &Vm, words: Pmc) -> Res<i64> {
     let program = words
         .next()
         .ok_or_else(|| vm.error(ErrorKind::NoSpawn, "Empty argument array for execvp"))?;
-    Ok(wait_status(command(vm, program).args(words)))
+    vm.publish_output()?;
+    wait_status(vm, child::spawn(&vm.io.environment, &program, words.as_slice()))
 }
 
-pub fn last_error(_: &Vm) -> i64 {
-    io::Error::last_os_error().raw_os_error().unwrap_or(0).into()
+pub fn last_error(vm: &Vm) -> i64 {
+    vm.io.last_failure.get().into()
 }
 
 pub fn last_error_message(vm: &Vm) -> Str {

@@ -2,6 +2,7 @@
 
 use crate::Vm;
 use crate::os::calendar::{self, Date};
+use crate::vm::io::system_calls::checked;
 use pmc::prelude::*;
 use pmc::types::FixedArray;
 use std::time::{Duration, UNIX_EPOCH};
@@ -20,9 +21,8 @@ pub fn sleep(vm: &Vm, seconds: f64) -> Res<()> {
     }
     let endless = |_| vm.error(ErrorKind::InvalidOperation, "Cannot sleep for that long");
     let duration = Duration::try_from_secs_f64(seconds).map_err(endless)?;
-    vm.io.synchronize();
-    std::thread::sleep(duration);
-    Ok(())
+    vm.publish_output()?;
+    checked(vm, "sleep", vm.io.waiter.sleep(duration))
 }
 
 pub fn sleep_whole(vm: &Vm, seconds: i64) -> Res<()> {

@@ -1,11 +1,27 @@
 //! The commands that a program runs.
 
+use super::environment::Environment;
 use nix::errno::Errno;
+use std::ffi::{OsStr, OsString};
 use std::io;
 use std::os::unix::process::ExitStatusExt;
-use std::process::ExitStatus;
+use std::process::{Child, Command, ExitStatus};
 
-pub const SHELL: &str = "/bin/sh";
+pub fn shell(environment: &Environment, line: &OsStr) -> Command {
+    let mut shell = environment.command("/bin/sh".as_ref());
+    shell.arg("-c").arg(line);
+    shell
+}
+
+/// Starts a program as `execvp` does: a script with no `#!` line goes to the shell.
+pub fn spawn(environment: &Environment, program: &OsStr, words: &[OsString]) -> io::Result<Child> {
+    match environment.command(program).args(words).spawn() {
+        Err(error) if error.raw_os_error() == Some(libc::ENOEXEC) => {
+            shell(environment, r#"exec "$0" "$@""#.as_ref()).arg(program).args(words).spawn()
+        }
+        started => started,
+    }
+}
 
 /// The number that `waitpid` gave.
 pub fn wait_status(status: ExitStatus) -> i32 {

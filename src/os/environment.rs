@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, RefCell, RefMut};
 use std::collections::BTreeMap;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::process::Command;
 
 /// The environment that the program sees and its commands get.
@@ -11,7 +11,7 @@ use std::process::Command;
 #[derive(Default)]
 pub struct Environment {
     copy: RefCell<Option<BTreeMap<OsString, OsString>>>,
-    /// Whether there is no embedder, so that `TZ` may reach the C library.
+    /// Whether there is no embedder, so that the time zone and signals may be changed.
     pub owns_process: Cell<bool>,
 }
 
@@ -34,9 +34,15 @@ impl Environment {
         })
     }
 
-    pub fn pass_to(&self, command: &mut Command) {
+    /// A command that gets these variables.
+    pub fn command(&self, program: &OsStr) -> Command {
+        if self.owns_process.get() {
+            super::signal::keep_exit_statuses();
+        }
+        let mut command = Command::new(program);
         if let Some(variables) = &*self.copy.borrow() {
             command.env_clear().envs(variables);
         }
+        command
     }
 }

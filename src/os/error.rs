@@ -1,5 +1,6 @@
 //! The system's errors: their words, and those that Corella raises or looks for itself.
 
+use std::ffi::OsStr;
 use std::io;
 
 /// The system's own words for an error.
@@ -10,8 +11,26 @@ pub fn describe(error: &io::Error) -> String {
     }
 }
 
-pub fn describe_write(error: &io::Error) -> String {
-    format!("Write error: {}", describe(error))
+/// Such as `rename failed: Permission denied: 'a' to 'b'`. The paths come last, since programs
+/// match Parrot's message, which has none, from its start.
+pub fn message<'a>(
+    what: &str,
+    error: &io::Error,
+    paths: impl IntoIterator<Item = &'a OsStr>,
+) -> String {
+    let mut message = format!("{what}: {}", describe(error));
+    for (path, before) in paths.into_iter().zip([":", " to"]) {
+        message += &format!("{before} '{}'", path.display());
+    }
+    message
+}
+
+pub fn describe_write(error: &io::Error, path: Option<&OsStr>) -> String {
+    message("Write error", error, path)
+}
+
+pub fn no_such_file() -> io::Error {
+    io::Error::from_raw_os_error(libc::ENOENT)
 }
 
 pub fn invalid_argument() -> io::Error {

@@ -116,7 +116,7 @@ impl Family {
     pub fn of(leader: u32, is_reaped: bool) -> Self {
         let leader = Pid::from_raw(leader as libc::pid_t);
         let mut targets = vec![Pid::from_raw(-leader.as_raw())];
-        let mut pending = Vec::from_iter((!is_reaped).then_some(leader));
+        let mut pending = if is_reaped { Vec::new() } else { vec![leader] };
         while let Some(pid) = pending.pop() {
             if getpgid(Some(pid)) != Ok(leader) {
                 targets.push(pid);

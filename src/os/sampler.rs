@@ -1,11 +1,12 @@
 //! The profiler's CPU timer.
 
-use super::signal::handle;
+use super::signal::{handle, set_timer};
 use nix::sys::signal::{SigHandler, Signal};
 use std::cell::Cell;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::time::Duration;
 
-const MICROSECONDS: libc::suseconds_t = 1000;
+const PERIOD: Duration = Duration::from_millis(1);
 
 pub trait Sampled {
     /// Counts a tick. It runs in a signal handler, so it only reads memory and writes atomics.
@@ -24,21 +25,14 @@ extern "C" fn take_sample(_: libc::c_int) {
     }
 }
 
-fn set_timer(microseconds: libc::suseconds_t) {
-    let period = libc::timeval { tv_sec: 0, tv_usec: microseconds };
-    let timer = libc::itimerval { it_interval: period, it_value: period };
-    // SAFETY: the call only reads the structure.
-    unsafe { libc::setitimer(libc::ITIMER_PROF, &timer, std::ptr::null_mut()) };
-}
-
 pub fn start(sampled: &'static dyn Sampled) {
     SAMPLED.set(Some(sampled));
     handle(Signal::SIGPROF, SigHandler::Handler(take_sample));
-    set_timer(MICROSECONDS);
+    set_timer(libc::ITIMER_PROF, PERIOD);
 }
 
 /// Returns how many samples were taken.
 pub fn stop() -> u32 {
-    set_timer(0);
+    set_timer(libc::ITIMER_PROF, Duration::ZERO);
     SAMPLES.load(Relaxed)
 }

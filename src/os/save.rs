@@ -1,9 +1,11 @@
 //! Writing a file so that a failure leaves the old one as it was. Each error is a whole message.
 
 use super::error::{describe, is_a_directory};
+use super::wait::Blocking;
 use super::{descriptor, signal};
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File, Metadata};
 use std::io::{self, BufWriter, Write};
+use std::os::unix::fs::{MetadataExt, fchown};
 use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
@@ -16,7 +18,7 @@ pub fn write_with(
     content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), String> {
     let fill = |file: &File| {
-        let mut out = BufWriter::new(file);
+        let mut out = BufWriter::new(Blocking(file));
         signal::without_sigpipe(move || content(&mut out).and_then(|()| out.flush()))
     };
     at(path, |destination| match destination {
@@ -24,14 +26,30 @@ pub fn write_with(
         Destination::Special => fill(&File::create(path)?),
         Destination::Plain { target, old, new } => {
             let (file, name) = new.into_parts();
-            old.clone().map_or(Ok(()), |old| file.set_permissions(old))?;
-            fill(&file)?;
-            // Otherwise a crash of the machine could leave neither file.
-            old.map_or(Ok(()), |_| file.sync_all())?;
+            if let Some(old) = old {
+                let has_owner = fchown(&file, Some(old.uid()), Some(old.gid())).is_ok();
+                file.set_permissions(old.permissions())?;
+                fill(&file)?;
+                // Otherwise a crash of the machine could leave neither file.
+                file.sync_all()?;
+                if old.nlink() > 1 || !has_owner {
+                    return overwrite(&target, &name);
+                }
+            } else {
+                fill(&file)?;
+            }
             descriptor::close(file)?;
             Ok(name.persist(target)?)
         }
     })
+}
+
+/// For a file that would lose its other names or its owner if a new one took its place.
+fn overwrite(target: &Path, complete: &Path) -> io::Result<()> {
+    let mut old = File::options().write(true).open(target)?;
+    let size = io::copy(&mut File::open(complete)?, &mut old)?;
+    old.set_len(size)?;
+    descriptor::close(old)
 }
 
 /// Fails now if writing would later for want of a folder or a permission. It changes nothing.
@@ -50,37 +68,41 @@ enum Destination {
     /// A device or a pipe, which renaming would put a file in the place of.
     Special,
     /// `new` is renamed to `target`, which is where the path's symbolic links lead.
-    /// `old` is the permissions of the file that is there, if there is one.
-    Plain { target: PathBuf, old: Option<Permissions>, new: NamedTempFile },
+    /// `old` is the file that is there, if there is one.
+    Plain { target: PathBuf, old: Option<Box<Metadata>>, new: NamedTempFile },
 }
 
 impl Destination {
     fn of(path: &Path) -> io::Result<Destination> {
-        if let Some(descriptor) = descriptor_named(path) {
-            return Ok(Destination::Descriptor(descriptor::duplicate(descriptor)?));
+        /// As in Linux. A longer chain is refused below.
+        const MOST_LINKS: usize = 40;
+        let mut target = std::path::absolute(path)?;
+        for _ in 0..MOST_LINKS {
+            if let Some(descriptor) = descriptor_named(&target) {
+                return Ok(Destination::Descriptor(descriptor::duplicate(descriptor)?));
+            }
+            let Ok(link) = target.read_link() else { break };
+            target.pop();
+            target.push(link);
         }
         let old = match fs::metadata(path) {
-            Ok(old) if old.is_file() => Some(old.permissions()),
+            Ok(old) if old.is_file() => Some(Box::new(old)),
             Ok(old) if old.is_dir() => return Err(is_a_directory()),
             Ok(_) => return Ok(Destination::Special),
             Err(error) if error.kind() == io::ErrorKind::NotFound => None,
             Err(error) => return Err(error),
         };
-        let mut target = std::path::absolute(path)?;
-        while let Ok(link) = target.read_link() {
-            target.pop();
-            target.push(link);
-        }
         let folder = target.parent().unwrap_or(&target);
         let new = tempfile::Builder::new().make_in(folder, |name| File::create_new(name))?;
         Ok(Destination::Plain { target, old, new })
     }
 }
 
+/// The descriptor of this process that a path such as `/dev/fd/1` stands for.
 fn descriptor_named(path: &Path) -> Option<i32> {
-    match path.to_str()?.strip_prefix("/dev/")? {
-        "stdout" => Some(libc::STDOUT_FILENO),
-        "stderr" => Some(libc::STDERR_FILENO),
-        other => other.strip_prefix("fd/")?.parse().ok(),
-    }
+    let number = path.file_name()?.to_str()?.parse().ok()?;
+    let folder = path.parent()?.canonicalize().ok()?;
+    let is_folder =
+        |known: &&str| Path::new(known).canonicalize().is_ok_and(|known| known == folder);
+    ["/dev/fd", "/proc/self/fd", "/proc/thread-self/fd"].iter().any(is_folder).then_some(number)
 }

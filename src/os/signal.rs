@@ -4,6 +4,7 @@ use nix::sys::signal::Signal::*;
 use nix::sys::signal::{SigHandler, SigSet, SigmaskHow, Signal};
 use std::ffi::c_int;
 use std::sync::LazyLock;
+use std::time::Duration;
 
 pub const BROKEN_PIPE: c_int = libc::SIGPIPE;
 
@@ -39,16 +40,21 @@ impl Blocked {
 
 impl Drop for Blocked {
     fn drop(&mut self) {
-        let _ = self.0.map(|before| before.thread_set_mask());
+        if let Some(before) = self.0 {
+            let _ = before.thread_set_mask();
+        }
     }
 }
 
 /// Makes a write to a closed pipe an error, even in a host that lets `SIGPIPE` end it.
 pub(super) fn without_sigpipe<T>(write: impl FnOnce() -> T) -> T {
     static IS_IGNORED: LazyLock<bool> = LazyLock::new(|| is_ignored(SIGPIPE));
-    let blocked = (!*IS_IGNORED).then(|| Blocked::new(SIGPIPE.into()));
+    if *IS_IGNORED {
+        return write();
+    }
+    let _blocked = Blocked::new(SIGPIPE.into());
     let outcome = write();
-    if blocked.is_some() && is_pending(SIGPIPE) {
+    if is_pending(SIGPIPE) {
         let _ = SigSet::from(SIGPIPE).wait();
     }
     outcome
@@ -60,6 +66,21 @@ pub fn survive_file_size_limit() {
     if !is_ignored(SIGXFSZ) {
         handle(SIGXFSZ, SigHandler::Handler(nothing));
     }
+}
+
+/// With `SIGCHLD` ignored, the system would throw the status of each command away.
+pub(super) fn keep_exit_statuses() {
+    if is_ignored(SIGCHLD) {
+        handle(SIGCHLD, SigHandler::SigDfl);
+    }
+}
+
+/// Has one of the `ITIMER_` timers signal at each `period`, which is under a second. Zero stops it.
+pub(super) fn set_timer(which: c_int, period: Duration) {
+    let period = libc::timeval { tv_sec: 0, tv_usec: period.subsec_micros() as _ };
+    let timer = libc::itimerval { it_interval: period, it_value: period };
+    // SAFETY: the call only reads the structure.
+    unsafe { libc::setitimer(which as _, &timer, std::ptr::null_mut()) };
 }
 
 /// The short name of a signal, such as `SEGV`, or its number.

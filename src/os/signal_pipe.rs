@@ -38,10 +38,12 @@ impl SignalPipe {
     }
 
     pub(super) fn handle_all(handler: SigHandler) {
-        // A run under `nohup` must go on ignoring the hang-up.
-        let hang_up = (!is_ignored(SIGHUP)).then_some(SIGHUP);
-        for signal in [SIGCHLD, SIGINT, SIGTERM, SIGQUIT].into_iter().chain(hang_up) {
-            handle(signal, handler);
+        handle(SIGCHLD, handler);
+        for signal in [SIGINT, SIGTERM, SIGQUIT, SIGHUP] {
+            // A run under `nohup`, or in the background of a script, must go on ignoring some.
+            if !is_ignored(signal) {
+                handle(signal, handler);
+            }
         }
     }
 

@@ -1,10 +1,14 @@
 //! [`Stream`]: buffered bytes to and from a file, a pipe or an embedder's writer.
 
+use super::outbox::{Outbox, Outboxes, SignalCell};
+use super::wait::Waiter;
 use super::{descriptor, signal};
+use std::ffi::OsString;
 use std::fs::File;
-use std::io::{self, IsTerminal, Read, Seek, SeekFrom, Write};
+use std::io::{self, IsTerminal, Seek, SeekFrom, Write};
 use std::os::fd::{AsRawFd, OwnedFd};
-use std::process::{Child, ExitStatus};
+use std::process::{Child, Command};
+use std::rc::Rc;
 
 pub const BUFFER_SIZE: usize = 1 << 16;
 
@@ -29,8 +33,17 @@ impl Buffering {
 enum Device {
     #[default]
     Closed,
-    File(File),
+    File(Rc<File>),
     Writer(Box<dyn Write>),
+}
+
+impl Device {
+    fn file(&self) -> io::Result<&File> {
+        match self {
+            Device::File(file) => Ok(file),
+            _ => Err(io::Error::from_raw_os_error(libc::EBADF)),
+        }
+    }
 }
 
 #[derive(Default)]
@@ -40,20 +53,22 @@ pub struct Stream {
     child: Option<Child>,
     /// The descriptor that the device is a copy of.
     original: Option<i32>,
+    /// The path or the command that it was opened with, for messages.
+    pub name: Option<OsString>,
     pub readable: bool,
     pub writable: bool,
     pub buffering: Buffering,
-    /// Whether the last read came back empty.
+    /// Whether the last read came back empty, or took the last of a command's output.
     pub at_end: bool,
     input: Vec<u8>,
     consumed: usize,
-    /// Written, but not yet given to the device.
-    output: Vec<u8>,
+    output: Rc<SignalCell<Outbox>>,
 }
 
 impl Stream {
     pub fn new(file: impl Into<OwnedFd>, readable: bool, writable: bool) -> Stream {
-        Stream { device: Device::File(file.into().into()), readable, writable, ..Stream::default() }
+        let file = Rc::new(File::from(file.into()));
+        Stream { device: Device::File(file), readable, writable, ..Stream::default() }
     }
 
     /// A stream on a copy of a descriptor, so that closing it leaves the original open.
@@ -66,14 +81,26 @@ impl Stream {
         Stream { device: Device::Writer(writer), writable: true, ..Stream::default() }
     }
 
-    /// A stream on whichever of the child's output and input is a pipe.
-    pub fn to_child(mut child: Child) -> Stream {
-        let stream = match (child.stdout.take(), child.stdin.take()) {
-            (Some(pipe), _) => Stream::new(pipe, true, false),
-            (_, Some(pipe)) => Stream::new(pipe, false, true),
-            _ => Stream::default(),
-        };
-        Stream { child: Some(child), ..stream }
+    /// Starts a command, and reads both its output and its errors.
+    pub fn from_command(mut command: Command) -> io::Result<Stream> {
+        let (reader, writer) = io::pipe()?;
+        let child = command.stdout(writer.try_clone()?).stderr(writer).spawn()?;
+        Ok(Stream { child: Some(child), ..Stream::new(reader, true, false) })
+    }
+
+    /// Starts a command, and writes its input.
+    pub fn to_command(mut command: Command) -> io::Result<Stream> {
+        let (reader, writer) = io::pipe()?;
+        let child = command.stdin(reader).spawn()?;
+        Ok(Stream { child: Some(child), ..Stream::new(writer, false, true) })
+    }
+
+    /// Lets a dying process write what it has buffered. It must be closed before it is dropped.
+    pub fn enlist(&self, outboxes: &Outboxes) {
+        if let Device::File(file) = &self.device {
+            self.output.with(|output| output.file = Some(file.clone()));
+            outboxes.add(self.output.clone());
+        }
     }
 
     pub fn is_open(&self) -> bool {
@@ -93,11 +120,12 @@ impl Stream {
         self.original.or(Some(file.as_raw_fd()))
     }
 
-    fn file(&mut self) -> io::Result<&mut File> {
-        match &mut self.device {
-            Device::File(file) => Ok(file),
-            _ => Err(io::Error::from_raw_os_error(libc::EBADF)),
+    /// Its descriptor, which the commands that are started from now on can use.
+    pub fn share_descriptor(&self) -> Option<i32> {
+        if self.original.is_none() {
+            descriptor::share_with_commands(self.device.file().ok()?);
         }
+        self.descriptor()
     }
 
     /// Buffers what `produce` appends. Returns its size, and whether a flush is due.
@@ -105,59 +133,59 @@ impl Stream {
     pub fn buffer(&mut self, produce: impl FnOnce(&mut Vec<u8>)) -> (usize, bool) {
         if !self.unread().is_empty() {
             // Writing goes where the program has read to. A terminal has no position to restore.
-            let _ = self.seek(SeekFrom::Current(0));
+            let _ = self.seek_flushed(SeekFrom::Current(0));
         }
-        let start = self.output.len();
-        produce(&mut self.output);
-        let is_due = match self.buffering {
-            _ if self.output.len() >= BUFFER_SIZE => true,
-            Buffering::Unbuffered => true,
-            Buffering::Line => self.output[start..].contains(&b'\n'),
-            Buffering::Full => false,
-        };
-        (self.output.len() - start, is_due)
+        self.output.with(|Outbox { bytes, .. }| {
+            let start = bytes.len();
+            produce(bytes);
+            let is_due = match self.buffering {
+                _ if bytes.len() >= BUFFER_SIZE => true,
+                Buffering::Unbuffered => true,
+                Buffering::Line => bytes[start..].contains(&b'\n'),
+                Buffering::Full => false,
+            };
+            (bytes.len() - start, is_due)
+        })
     }
 
     #[inline]
     pub fn has_output(&self) -> bool {
-        !self.output.is_empty()
+        self.output.with(|output| !output.bytes.is_empty())
     }
 
     /// After an error, what the device did not take is still buffered.
-    pub fn flush(&mut self) -> io::Result<()> {
-        let device: &mut dyn Write = match &mut self.device {
-            Device::File(file) if !self.output.is_empty() => file,
-            Device::Writer(writer) => writer,
-            _ => return Ok(()),
-        };
-        signal::without_sigpipe(|| {
-            while !self.output.is_empty() {
-                match device.write(&self.output) {
-                    Ok(0) => return Err(io::ErrorKind::WriteZero.into()),
-                    Ok(taken) => drop(self.output.drain(..taken)),
-                    Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                    Err(error) => return Err(error),
-                }
+    pub fn flush(&mut self, waiter: &Waiter) -> io::Result<()> {
+        self.output.with(|output| match &mut self.device {
+            Device::File(file) if !output.bytes.is_empty() => {
+                signal::without_sigpipe(|| drain(output, |bytes| waiter.write(file, bytes)))
             }
-            device.flush()
+            Device::Writer(writer) => signal::without_sigpipe(|| {
+                drain(output, |bytes| write_uninterrupted(writer, bytes))?;
+                writer.flush()
+            }),
+            _ => Ok(()),
         })
     }
 
     /// Gives up on the buffered output, once its loss has been reported.
     pub fn discard_output(&mut self) {
-        self.output.clear();
+        self.output.with(Outbox::clear);
     }
 
     /// Closes the device. Flush first.
     pub fn close(&mut self) -> io::Result<()> {
-        let Stream { device, child, .. } = std::mem::take(self);
-        self.child = child;
-        if let Device::File(file) = device { descriptor::close(file) } else { Ok(()) }
+        let Stream { device, child, name, output, .. } = std::mem::take(self);
+        (self.child, self.name) = (child, name);
+        output.with(std::mem::take);
+        match device {
+            Device::File(file) => Rc::into_inner(file).map_or(Ok(()), descriptor::close),
+            _ => Ok(()),
+        }
     }
 
-    /// Waits for the command of a closed pipe.
-    pub fn wait(&mut self) -> io::Result<Option<ExitStatus>> {
-        self.child.take().map(|mut child| child.wait()).transpose()
+    /// The command of a closed pipe, to wait for.
+    pub fn take_child(&mut self) -> Option<Child> {
+        self.child.take()
     }
 
     /// The bytes that have come from the device, but that the program has not had yet.
@@ -172,45 +200,58 @@ impl Stream {
     }
 
     /// Adds to [`Stream::unread`]. Returns false at the end of the input.
-    pub fn fill(&mut self) -> io::Result<bool> {
-        self.flush()?;
-        self.input.drain(..std::mem::take(&mut self.consumed));
-        let mut input = std::mem::take(&mut self.input);
-        let outcome = self.file().and_then(|file| read_more(file, &mut input));
-        self.input = input;
-        outcome
+    pub fn fill(&mut self, waiter: &Waiter) -> io::Result<bool> {
+        self.flush(waiter)?;
+        let (file, input) = (self.device.file()?, &mut self.input);
+        input.drain(..std::mem::take(&mut self.consumed));
+        let start = input.len();
+        if start > pmc::string::MAX_STRING_LENGTH {
+            return Err(io::ErrorKind::OutOfMemory.into());
+        }
+        pmc::heap::fallibly(|| input.try_reserve(BUFFER_SIZE))?;
+        input.resize(start + BUFFER_SIZE, 0);
+        let outcome = waiter.read(file, &mut input[start..]);
+        input.truncate(start + outcome.as_ref().unwrap_or(&0));
+        Ok(outcome? > 0)
     }
 
-    pub fn seek(&mut self, mut to: SeekFrom) -> io::Result<u64> {
-        self.flush()?;
+    pub fn seek(&mut self, to: SeekFrom, waiter: &Waiter) -> io::Result<u64> {
+        self.flush(waiter)?;
+        self.seek_flushed(to)
+    }
+
+    fn seek_flushed(&mut self, mut to: SeekFrom) -> io::Result<u64> {
         if let SeekFrom::Current(offset) = &mut to {
             *offset = offset.saturating_sub(self.unread().len() as i64);
         }
-        let position = self.file()?.seek(to)?;
+        let position = self.device.file()?.seek(to)?;
         self.input.clear();
         (self.consumed, self.at_end) = (0, false);
         Ok(position)
     }
 
-    pub fn position(&mut self) -> io::Result<u64> {
-        self.flush()?;
-        Ok(self.file()?.stream_position()?.saturating_sub(self.unread().len() as u64))
+    pub fn position(&mut self, waiter: &Waiter) -> io::Result<u64> {
+        self.flush(waiter)?;
+        Ok(self.device.file()?.stream_position()?.saturating_sub(self.unread().len() as u64))
     }
 }
 
-fn read_more(file: &mut File, input: &mut Vec<u8>) -> io::Result<bool> {
-    let start = input.len();
-    if start > pmc::string::MAX_STRING_LENGTH {
-        return Err(io::ErrorKind::OutOfMemory.into());
-    }
-    pmc::heap::fallibly(|| input.try_reserve(BUFFER_SIZE))?;
-    input.resize(start + BUFFER_SIZE, 0);
-    let outcome = loop {
-        match file.read(&mut input[start..]) {
-            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-            outcome => break outcome,
+fn drain(output: &mut Outbox, mut write: impl FnMut(&[u8]) -> io::Result<usize>) -> io::Result<()> {
+    while !output.unsent().is_empty() {
+        match write(output.unsent())? {
+            0 => return Err(io::ErrorKind::WriteZero.into()),
+            taken => output.sent += taken.min(output.unsent().len()),
         }
-    };
-    input.truncate(start + outcome.as_ref().unwrap_or(&0));
-    Ok(outcome? > 0)
+    }
+    output.clear();
+    Ok(())
+}
+
+fn write_uninterrupted(writer: &mut dyn Write, bytes: &[u8]) -> io::Result<usize> {
+    loop {
+        match writer.write(bytes) {
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            outcome => return outcome,
+        }
+    }
 }

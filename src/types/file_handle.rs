@@ -1,8 +1,9 @@
 use super::Handle;
 use crate::Vm;
+use crate::os::child;
 use crate::os::error::{self, describe};
 use crate::os::stream::{BUFFER_SIZE, Buffering, Stream};
-use crate::vm::io::system_calls::{checked, shell_command, to_os_string};
+use crate::vm::io::system_calls::to_os_string;
 use crate::vm::io::{Amount, Port, SharedStream};
 use pmc::image::{Fault, ImageResult, ImageSink};
 use pmc::prelude::*;
@@ -10,7 +11,6 @@ use pmc::types::ByteBuffer;
 use pmc::{Chars, Encoding};
 use std::fs::OpenOptions;
 use std::io::{self, Seek, SeekFrom, Write};
-use std::process::Stdio;
 
 /// A file, a standard stream, or a pipe to or from a command.
 #[pmc_type]
@@ -62,19 +62,18 @@ impl Mode {
 
     fn open(self, vm: &Vm, path: Str) -> io::Result<Stream> {
         if self.pipe {
-            let mut command = shell_command(vm, path);
-            match self.read {
-                true => command.stdout(Stdio::piped()),
-                false => command.stdin(Stdio::piped()),
+            let command = child::shell(&vm.io.environment, &to_os_string(path));
+            return if self.read {
+                Stream::from_command(command)
+            } else {
+                Stream::to_command(command)
             };
-            return command.spawn().map(Stream::to_child);
         }
         if let Some(text) = crate::loader::bundled_file(&path.to_string()).filter(|_| !self.write) {
             let mut copy = tempfile::tempfile()?;
             copy.write_all(text.as_bytes())?;
             return copy.rewind().map(|()| Stream::new(copy, true, false));
         }
-        vm.io.synchronize();
         let file = OpenOptions::new()
             .read(self.read)
             .write(self.write)
@@ -107,7 +106,13 @@ impl FileHandle {
     pub fn on_descriptor(vm: &Vm, descriptor: i64, letters: Str) -> Option<Ref<FileHandle>> {
         let mode = Mode::parse(letters)?;
         let mut stream =
-            Stream::copy_of(descriptor.try_into().ok()?, mode.read, mode.write).ok()?;
+            match Stream::copy_of(descriptor.try_into().unwrap_or(-1), mode.read, mode.write) {
+                Ok(stream) => stream,
+                Err(error) => {
+                    vm.note_failure(&error);
+                    return None;
+                }
+            };
         // Another handle may write to the same place.
         stream.buffering = Buffering::Unbuffered;
         let handle = FileHandle::around(vm, vm.io.adopt(vm, stream));
@@ -133,13 +138,14 @@ impl FileHandle {
     }
 
     /// Moves by `offset` from the start (0), the position (1) or the end (2).
-    pub fn move_to(&self, whence: i64, offset: i64) -> io::Result<u64> {
-        self.shared().borrow_mut().seek(match whence {
+    pub fn move_to(&self, vm: &Vm, whence: i64, offset: i64) -> io::Result<()> {
+        let to = match whence {
             0 if offset >= 0 => SeekFrom::Start(offset as u64),
             1 => SeekFrom::Current(offset),
             2 => SeekFrom::End(offset),
             _ => return Err(error::invalid_argument()),
-        })
+        };
+        self.shared().borrow_mut().seek(to, &vm.io.waiter).map(drop)
     }
 
     #[vtable]
@@ -162,18 +168,21 @@ impl FileHandle {
         if mode.pipe && mode.read && mode.write {
             return Err(vm.error(ErrorKind::PioError, format!("Invalid pipe mode: {letters}")));
         }
+        vm.publish_output()?;
         let mut opened = mode.open(vm, path);
         if opened.as_ref().is_err_and(error::is_out_of_descriptors) {
             // Handles that were dropped without being closed still hold their descriptors.
             vm.collect_garbage(true)?;
+            vm.publish_output()?;
             opened = mode.open(vm, path);
         }
-        let stream = opened.map_err(|error| {
+        let mut stream = opened.map_err(|error| {
             let (reason, number) = (describe(&error), error.raw_os_error().unwrap_or(0));
             let message =
                 format!("Unable to open filehandle from path '{path}': {reason}({number})");
-            vm.error(ErrorKind::PioError, message)
+            vm.system_error(ErrorKind::PioError, message, &error)
         })?;
+        stream.name = Some(to_os_string(path));
         this.stream.borrow_mut().0 = vm.io.adopt(vm, stream);
         this.apply_buffer_type();
         Ok(this)
@@ -187,9 +196,12 @@ impl FileHandle {
         }
         let stream = this.shared();
         let closed = vm.io.close(vm, &stream);
-        let waited = stream.borrow_mut().wait();
-        if let Some(status) = checked(vm, "waitpid", waited)? {
-            this.exit_status.set(status.code().unwrap_or(1).into());
+        if !Self::is_closed(this, vm) {
+            return closed.map(|()| 0);
+        }
+        let command = stream.borrow_mut().take_child();
+        if let Some(command) = command {
+            this.exit_status.set(vm.wait_for(command)?.code().unwrap_or(1).into());
         }
         closed.map(|()| 0)
     }
@@ -200,7 +212,7 @@ impl FileHandle {
         !this.shared().borrow().is_open()
     }
 
-    /// Whether it is closed, or its last read found nothing left.
+    /// Whether it is closed, its last read found nothing left, or that took the last of a command's output.
     #[method]
     fn eof(this: Ref<Self>, vm: &Vm) -> bool {
         Self::is_closed(this, vm) || this.shared().borrow().at_end
@@ -218,11 +230,11 @@ impl FileHandle {
         this.shared().borrow().is_terminal()
     }
 
-    /// Its file descriptor, or -1.
+    /// Its file descriptor, or -1. Commands that are started from now on can use it.
     #[method]
     #[method(name = "handle")]
     fn get_fd(this: Ref<Self>, _: &Vm) -> i64 {
-        this.shared().borrow().descriptor().unwrap_or(-1).into()
+        this.shared().borrow().share_descriptor().unwrap_or(-1).into()
     }
 
     /// Writes a value, and gives the number of bytes.
@@ -323,15 +335,20 @@ impl FileHandle {
     ) -> Res<Ref<Self>> {
         let offset = low_half.map_or(offset, |low| offset << 32 | low & 0xffff_ffff);
         let failed = |error| {
-            vm.error(ErrorKind::InvalidOperation, format!("seek failed: {}", describe(&error)))
+            let message =
+                error::message("seek failed", &error, this.shared().borrow().name.as_deref());
+            vm.system_error(ErrorKind::InvalidOperation, message, &error)
         };
-        this.move_to(whence, offset).map(|_| this).map_err(failed)
+        this.move_to(vm, whence, offset).map(|()| this).map_err(failed)
     }
 
     /// Its position in bytes, and the high half of that. A pipe's is -1.
     #[method]
     fn tell(this: Ref<Self>, vm: &Vm) -> Values {
-        let known = this.shared().borrow_mut().position();
+        let known = this.shared().borrow_mut().position(&vm.io.waiter);
+        if let Err(error) = &known {
+            vm.note_failure(error);
+        }
         let position =
             known.map_or(if Self::is_closed(this, vm) { 0 } else { -1 }, |bytes| bytes as i64);
         [position.into(), (position >> 32).into()].into()

@@ -22,8 +22,12 @@ fn stat_fields(vm: &Vm, file: &Metadata) -> Res<Pmc> {
     Ok(array.pmc())
 }
 
-fn can_access(path: Str, how: Access) -> bool {
-    file::check_access(to_os_string(path).as_ref(), how).is_ok()
+fn can_access(vm: &Vm, path: Str, how: Access) -> bool {
+    let outcome = file::check_access(to_os_string(path).as_ref(), how);
+    if let Err(error) = &outcome {
+        vm.note_failure(error);
+    }
+    outcome.is_ok()
 }
 
 #[pmc_impl]
@@ -135,25 +139,25 @@ impl Os {
 
     /// Whether there is anything at a path.
     #[method]
-    pub fn exists(_: Pmc, _: &Vm, path: Str) -> bool {
-        can_access(path, Access::Exist)
+    pub fn exists(_: Pmc, vm: &Vm, path: Str) -> bool {
+        can_access(vm, path, Access::Exist)
     }
 
     /// Whether the user may read a file.
     #[method]
-    fn can_read(_: Pmc, _: &Vm, path: Str) -> bool {
-        can_access(path, Access::Read)
+    fn can_read(_: Pmc, vm: &Vm, path: Str) -> bool {
+        can_access(vm, path, Access::Read)
     }
 
     /// Whether the user may write a file.
     #[method]
-    fn can_write(_: Pmc, _: &Vm, path: Str) -> bool {
-        can_access(path, Access::Write)
+    fn can_write(_: Pmc, vm: &Vm, path: Str) -> bool {
+        can_access(vm, path, Access::Write)
     }
 
     /// Whether the user may run a file.
     #[method]
-    fn can_execute(_: Pmc, _: &Vm, path: Str) -> bool {
-        can_access(path, Access::Execute)
+    fn can_execute(_: Pmc, vm: &Vm, path: Str) -> bool {
+        can_access(vm, path, Access::Execute)
     }
 }

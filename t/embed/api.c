@@ -119,6 +119,41 @@ static void releasing_a_vm_reports_lost_output(void) {
     assert(corella_release(full) == CORELLA_BAD_HANDLE);
 }
 
+static void *interrupt(void *interrupter) {
+    OK(corella_interrupt(interrupter));
+    return NULL;
+}
+
+static void interrupts_and_deadlines(void) {
+    CorellaProgram sleeps = compiled(".sub main\npush_eh caught\nsleep 1000\ncaught:\n.end");
+    CorellaProgram spins = compiled(".sub main\nspin:\ngoto spin\n.end");
+    CorellaProgram ends = compiled(".sub main\nsleep 0\n.end");
+    CorellaInterrupter *interrupter;
+    pthread_t thread;
+    assert(corella_new_interrupter(0, &interrupter) == CORELLA_BAD_HANDLE);
+    assert(corella_interrupt(NULL) == CORELLA_BAD_ARGUMENT);
+    OK(corella_new_interrupter(vm, &interrupter));
+    assert(!pthread_create(&thread, NULL, interrupt, interrupter));
+    assert(corella_run(vm, sleeps, NULL, 0) == CORELLA_INTERRUPTED);
+    assert(!pthread_join(thread, NULL));
+    OK(corella_free_interrupter(interrupter));
+    OK(corella_run(vm, ends, NULL, 0));
+
+    OK(corella_set_deadline(vm, 20));
+    assert(corella_run(vm, spins, NULL, 0) == CORELLA_INTERRUPTED);
+    assert(corella_run(vm, sleeps, NULL, 0) == CORELLA_INTERRUPTED);
+    OK(corella_set_deadline(vm, UINT64_MAX));
+    OK(corella_run(vm, ends, NULL, 0));
+    OK(corella_set_deadline(vm, 0));
+
+    CorellaVm gone;
+    OK(corella_new_vm(&gone));
+    OK(corella_new_interrupter(gone, &interrupter));
+    OK(corella_release(gone));
+    OK(corella_interrupt(interrupter));
+    OK(corella_free_interrupter(interrupter));
+}
+
 static void edits(void) {
     CorellaProgram program = compiled(".sub f\n.param int a :named('a') :optional\n"
                                       ".annotate 'line', 4\n.return (1)\n.end");
@@ -169,6 +204,7 @@ int main(void) {
     any_status_but_ok_is_a_failure();
     results_may_overwrite_arguments();
     releasing_a_vm_reports_lost_output();
+    interrupts_and_deadlines();
     edits();
     OK(corella_release(vm));
     return 0;

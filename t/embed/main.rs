@@ -1,6 +1,7 @@
 //! The Rust API as an embedder meets it, and the toolkit on whole programs.
 
 mod functions;
+mod interrupts;
 mod native_type;
 mod round_trip;
 mod running;

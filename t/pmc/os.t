@@ -38,6 +38,7 @@
     nok($I0, 'rm')
     .fails({os.'rm'('folder')}, "rmdir failed: Directory not empty: 'folder'")
     .fails({os.'chdir'('nothing')}, "chdir failed: No such file or directory: 'nothing'")
+    .fails({os.'rename'('nothing', 'else')}, "rename failed: No such file or directory: 'nothing' to 'else'")
     remove_scratch(scratch)
     done_testing()
 .end

@@ -99,7 +99,12 @@ typedef enum {
   CORELLA_BAD_ARGUMENT,
   // A fault in Corella. The VM in which it arose can only be released.
   CORELLA_PANIC,
+  // An interrupter or a deadline stopped the call, or a continuation is leaving it.
+  CORELLA_INTERRUPTED,
 } CorellaStatus;
+
+// Stops one VM's calls. It is no handle: any thread may use it, even after the VM is released.
+typedef struct CorellaInterrupter CorellaInterrupter;
 
 // Stands for something that Corella holds for the caller.
 typedef uint64_t CorellaHandle;
@@ -271,6 +276,20 @@ CorellaStatus corella_instruction_remove(CorellaPlace place);
 // Lets go of a handle of any type. A VM flushes its files, and takes its values' handles with it.
 // If they cannot be written that is `CORELLA_ERROR`, and the VM is released all the same.
 CorellaStatus corella_release(CorellaHandle handle);
+
+// Makes an interrupter, which is the caller's to pass to corella_free_interrupter().
+CorellaStatus corella_new_interrupter(CorellaVm vm, CorellaInterrupter **interrupter);
+
+// Makes the VM's running call give `CORELLA_INTERRUPTED`, or its next if none is running.
+// A signal handler may call it.
+CorellaStatus corella_interrupt(const CorellaInterrupter *interrupter);
+
+// Frees an interrupter that no thread will use again.
+CorellaStatus corella_free_interrupter(CorellaInterrupter *interrupter);
+
+// Interrupts any PIR that runs once this many milliseconds have passed, until the deadline is set
+// again. Zero is no deadline.
+CorellaStatus corella_set_deadline(CorellaVm vm, uint64_t milliseconds);
 
 // Compiles source or opens bytecode. The VM only finds the includes: any VM can run the program.
 CorellaStatus corella_compile(CorellaVm vm,

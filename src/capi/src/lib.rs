@@ -5,6 +5,7 @@
 
 mod graph;
 mod handles;
+mod interrupt;
 mod operands;
 mod outputs;
 mod pointers;

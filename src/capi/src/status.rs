@@ -21,6 +21,8 @@ pub enum CorellaStatus {
     CORELLA_BAD_ARGUMENT,
     /// A fault in Corella. The VM in which it arose can only be released.
     CORELLA_PANIC,
+    /// An interrupter or a deadline stopped the call, or a continuation is leaving it.
+    CORELLA_INTERRUPTED,
 }
 pub use CorellaStatus::*;
 
@@ -50,6 +52,7 @@ impl From<Error> for Failure {
             Error::Exit(_) => CORELLA_EXIT,
             Error::Foreign => CORELLA_BAD_HANDLE,
             Error::Poisoned => CORELLA_PANIC,
+            Error::Interrupted => CORELLA_INTERRUPTED,
             _ => CORELLA_ERROR,
         };
         Failure { status, error }
@@ -94,7 +97,7 @@ fn last<T>(read: impl FnOnce(&(CString, Error)) -> T) -> Option<T> {
 pub fn call_host(function: impl FnOnce() -> bool) -> Result<(), Error> {
     let _ = LAST.try_with(RefCell::take);
     let error = || last(|(_, error)| error.clone()).unwrap_or(Error::new("A C function failed"));
-    function().then_some(()).ok_or_else(error)
+    if function() { Ok(()) } else { Err(error()) }
 }
 
 /// The message of this thread's last failure, or "". It lasts until the next call into Corella.

@@ -12,7 +12,9 @@ use crate::Vm;
 use crate::os::descriptor::Standard;
 use crate::os::environment::Environment;
 use crate::os::error::describe_write;
+use crate::os::outbox::Outboxes;
 use crate::os::stream::{BUFFER_SIZE, Buffering, Stream};
+use crate::os::wait::{Blocking, Waiter};
 use crate::types::FileHandle;
 use pmc::prelude::*;
 use std::cell::{OnceCell, RefCell};
@@ -33,7 +35,11 @@ pub struct Streams {
     /// The other streams that can be written. They outlive their handles until they are flushed.
     writers: RefCell<Vec<SharedStream>>,
     /// Why closing a stream that had no handle left failed. [`Streams::flush_all`] reports it.
-    unreported: Cell<Option<io::Error>>,
+    unreported: Cell<Option<String>>,
+    /// The system's number for the program's last failure, which `err` gives.
+    pub last_failure: Cell<i32>,
+    pub outboxes: Outboxes,
+    pub waiter: Waiter,
     pub environment: Environment,
     exit_hooks: RefCell<Vec<ExitHook>>,
     /// Runs when nobody reads standard output any more.
@@ -57,6 +63,9 @@ impl Streams {
             } else if stream.is_terminal() {
                 stream.buffering = Buffering::Line;
             }
+            if !is_input {
+                stream.enlist(&self.outboxes);
+            }
             Rc::new(stream.into())
         })
     }
@@ -64,7 +73,7 @@ impl Streams {
     /// Sends standard output or standard error to `writer` from now on.
     pub fn redirect(&self, which: Standard, writer: Box<dyn Write>) -> io::Result<()> {
         let mut stream = self.stream(which).borrow_mut();
-        let flushed = stream.flush();
+        let flushed = stream.flush(&self.waiter).and(stream.close());
         *stream = Stream::to_writer(writer);
         if which == Standard::Error {
             stream.buffering = Buffering::Unbuffered;
@@ -101,19 +110,20 @@ impl Streams {
 
     /// Writes a message of the VM's own. It is not lost if the program's handle refuses it.
     pub fn write_error(&self, vm: &Vm, text: &str) {
-        if self.print(vm, Standard::Error, vm.str(text)).is_err() {
-            // There is nowhere left to report a failure.
-            let _ = io::stderr().write_all(text.as_bytes());
+        let printed = self.print(vm, Standard::Error, vm.str(text));
+        if printed.is_err() && vm.check_interrupt().is_ok() {
+            self.write_diagnostic(text);
         }
     }
 
     /// Writes to the process's own standard error, after what has been printed. No PIR runs.
     pub fn write_diagnostic(&self, text: &str) {
         self.synchronize_output();
-        let _ = io::stderr().write_all(text.as_bytes());
+        // There is nowhere left to report a failure.
+        let _ = Blocking(io::stderr()).write_all(text.as_bytes());
     }
 
-    /// Has `hook` run when the command ends, even if a closed pipe ends it.
+    /// Has `hook` run when the command ends, even if a closed pipe or a signal ends it.
     pub fn at_exit(&self, hook: impl FnOnce(&Vm) -> Result<(), String> + 'static) {
         self.exit_hooks.borrow_mut().push(Box::new(hook));
     }
@@ -123,11 +133,11 @@ impl Streams {
         let mut report = String::new();
         for shared in self.writers.take() {
             let mut stream = shared.borrow_mut();
-            let flushed = stream.flush();
+            let flushed = stream.flush(&self.waiter);
             // A reader that has gone is why the run ends quietly, if it does.
             let is_loss = |error: &io::Error| error.kind() != io::ErrorKind::BrokenPipe;
             if let Some(error) = flushed.and(stream.close()).err().filter(is_loss) {
-                report += &(describe_write(&error) + "\n");
+                report += &(describe_write(&error, stream.name.as_deref()) + "\n");
             }
         }
         let failures = self.exit_hooks.take().into_iter().filter_map(|hook| hook(vm).err());
@@ -142,6 +152,7 @@ impl Streams {
         vm.heap.note_external(BUFFER_SIZE);
         let stream = Rc::new(RefCell::new(stream));
         if stream.borrow().writable {
+            stream.borrow().enlist(&self.outboxes);
             self.writers.borrow_mut().push(stream.clone());
         }
         stream
@@ -160,11 +171,11 @@ impl Streams {
         self.writers.borrow_mut().retain(|shared| {
             let mut stream = shared.borrow_mut();
             let is_wanted = Rc::strong_count(shared) > 1 || stream.is_pipe();
-            if stream.flush().is_err() || stream.is_open() && is_wanted {
+            if stream.flush(&self.waiter).is_err() || stream.is_open() && is_wanted {
                 return true;
             }
             if let Err(error) = stream.close() {
-                self.unreported.set(Some(error));
+                self.unreported.set(Some(describe_write(&error, stream.name.as_deref())));
             }
             false
         });
@@ -177,44 +188,42 @@ impl Streams {
         }
     }
 
-    /// Flushes what it can, as the process dies in the middle of an op that may be using a stream.
-    pub fn salvage(&self) {
-        let standard = self.standard.iter().filter_map(|stream| stream.get());
-        let writers = self.writers.try_borrow();
-        for stream in standard.chain(writers.iter().flat_map(|writers| writers.iter())) {
-            let _ = stream.try_borrow_mut().map(|mut stream| stream.flush());
-        }
-    }
-
     /// Flushes standard output if it will have it.
     fn synchronize_output(&self) {
         if let Some(output) = self.standard[Standard::Output as usize].get() {
-            let _ = output.borrow_mut().flush();
+            let _ = output.borrow_mut().flush(&self.waiter);
         }
     }
 
     /// Flushes one stream. An error is raised once, and the bytes that it concerns are dropped.
     pub fn flush(&self, vm: &Vm, stream: &SharedStream) -> Res<()> {
         self.synchronize_output();
-        let Err(error) = stream.borrow_mut().flush() else { return Ok(()) };
-        stream.borrow_mut().discard_output();
-        let thrown = write_error(vm, &error);
+        let Err(error) = stream.borrow_mut().flush(&self.waiter) else { return Ok(()) };
+        let thrown = write_error(vm, stream, &error);
+        if error.kind() != io::ErrorKind::Interrupted {
+            stream.borrow_mut().discard_output();
+        }
         if error.kind() == io::ErrorKind::BrokenPipe
             && (stream.borrow().descriptor() == Some(Standard::Output as i32)
                 || Rc::ptr_eq(stream, self.stream(Standard::Output)))
         {
             // Nobody is reading, and a handler that caught this might go on printing for ever.
-            self.on_closed_pipe.get().inspect(|hook| hook(vm));
+            if let Some(hook) = self.on_closed_pipe.get() {
+                hook(vm);
+            }
             return Err(thrown.past_handlers());
         }
         Err(thrown)
     }
 
-    /// Flushes and closes one stream. It is closed even if that fails.
+    /// Flushes and closes one stream. It is closed even if that fails, unless by an interrupt.
     pub fn close(&self, vm: &Vm, stream: &SharedStream) -> Res<()> {
         let flushed = self.flush(vm, stream);
+        if stream.borrow().has_output() {
+            return flushed;
+        }
         let closed = stream.borrow_mut().close();
-        flushed.and_then(|()| closed.map_err(|error| write_error(vm, &error)))
+        flushed.and_then(|()| closed.map_err(|error| write_error(vm, stream, &error)))
     }
 
     /// Flushes standard output, if anything waits there.
@@ -230,12 +239,13 @@ impl Streams {
     pub fn flush_all(&self, vm: &Vm) -> Res<()> {
         let outcomes: Vec<_> = self.outputs().iter().map(|stream| self.flush(vm, stream)).collect();
         outcomes.into_iter().collect::<Res<()>>()?;
-        self.unreported.take().map_or(Ok(()), |error| Err(write_error(vm, &error)))
+        self.unreported.take().map_or(Ok(()), |message| Err(vm.error(ErrorKind::PioError, message)))
     }
 }
 
-fn write_error(vm: &Vm, error: &io::Error) -> Throw {
-    vm.error(ErrorKind::PioError, describe_write(error))
+fn write_error(vm: &Vm, stream: &SharedStream, error: &io::Error) -> Throw {
+    let message = describe_write(error, stream.borrow().name.as_deref());
+    vm.system_error(ErrorKind::PioError, message, error)
 }
 
 impl Drop for Streams {

@@ -2,9 +2,10 @@
 
 use super::SharedStream;
 use crate::Vm;
-use crate::os::error::describe;
+use crate::os::error::message;
 use crate::os::stream::Stream;
 use pmc::prelude::*;
+use pmc::types::Exception;
 use pmc::{Chars, Encoding};
 use std::cell::RefMut;
 use std::io;
@@ -76,27 +77,50 @@ impl<'a> Port<'a> {
 
     /// The next character, which stays to be read.
     pub fn peek(self) -> Res<Str> {
-        let size = self.await_input(Amount::Characters(1))?;
+        let (size, _) = self.await_input(Amount::Characters(1))?;
         self.decode(&self.stream.borrow().unread()[..size])
     }
 
     /// Consumes some input, even if `convert` refuses it, so that a program can go on past it.
     pub fn take<T>(self, amount: Amount, convert: impl FnOnce(&[u8]) -> Res<T>) -> Res<T> {
-        let size = self.await_input(amount)?;
+        let (size, is_last) = self.await_input(amount)?;
+        let converted = convert(&self.stream.borrow().unread()[..size]);
         let mut stream = self.stream.borrow_mut();
-        let converted = convert(&stream.unread()[..size]);
         stream.consume(size);
-        stream.at_end = size == 0 && !matches!(amount, Amount::Characters(0));
+        // As on Parrot, a command's output ends with the read that meets its end, and a file one later.
+        stream.at_end = is_last && (size == 0 || stream.is_pipe());
         converted
     }
 
     fn decode(self, bytes: &[u8]) -> Res<Str> {
         let plainest = || if bytes.is_ascii() { Encoding::Ascii } else { Encoding::Utf8 };
-        self.vm.str_from_bytes(bytes, self.encoding.unwrap_or_else(plainest))
+        let encoding = self.encoding.unwrap_or_else(plainest);
+        self.vm.str_from_bytes(bytes, encoding).map_err(|thrown| self.with_cause(thrown, encoding))
     }
 
-    /// Buffers that much input, or all that there is, and returns its size.
-    fn await_input(self, amount: Amount) -> Res<usize> {
+    /// Adds to the error for bytes that do not decode where they came from, and what to do.
+    #[cold]
+    fn with_cause(self, thrown: Throw, encoding: Encoding) -> Throw {
+        let exception = thrown.exception().and_then(Pmc::cast::<Exception>);
+        if let Some(exception) =
+            exception.filter(|it| it.kind.get() != ErrorKind::AllocationError as i64)
+        {
+            let stream = self.stream.borrow();
+            let source = stream
+                .name
+                .as_ref()
+                .map_or("the input".into(), |name| format!("'{}'", name.display()));
+            exception.message.set(self.vm.str(&format!(
+                "{}: {source} is not in {}; set the handle's encoding, such as 'iso-8859-1' or 'binary'",
+                exception.message.get(),
+                encoding.name(),
+            )));
+        }
+        thrown
+    }
+
+    /// Buffers that much input, or all that there is. Returns its size, and whether the input ran out.
+    fn await_input(self, amount: Amount) -> Res<(usize, bool)> {
         let encoding = self.encoding.unwrap_or(Encoding::Utf8);
         let mut encoded = Vec::new();
         let ending = match &amount {
@@ -120,7 +144,7 @@ impl<'a> Port<'a> {
                     let (count, size) = encoding.measure(&unread[scanned..], wanted - counted);
                     (counted, scanned) = (counted + count, scanned + size);
                     if counted == wanted || counted > 0 && stream.is_terminal() {
-                        return Ok(scanned);
+                        return Ok((scanned, false));
                     }
                 }
                 Amount::Through(_) => {
@@ -128,7 +152,7 @@ impl<'a> Port<'a> {
                         Chars::Narrow(&unread[scanned..]).find(Chars::Narrow(ending))
                     {
                         if (scanned + at).is_multiple_of(encoding.unit()) {
-                            return Ok(scanned + at + ending.len());
+                            return Ok((scanned + at + ending.len(), false));
                         }
                         scanned += at + 1;
                     }
@@ -139,13 +163,17 @@ impl<'a> Port<'a> {
             let available = unread.len();
             drop(stream);
             self.vm.io.synchronize();
-            if !self.stream.borrow_mut().fill().map_err(|error| self.read_error(&error))? {
-                return Ok(available);
+            let filled = self.stream.borrow_mut().fill(&self.vm.io.waiter);
+            // The input may be endless, or may have ended only because the same Ctrl-C ended its writer.
+            self.vm.check_interrupt()?;
+            if !filled.map_err(|error| self.read_error(&error))? {
+                return Ok((available, true));
             }
         }
     }
 
     fn read_error(self, error: &io::Error) -> Throw {
-        self.vm.error(ErrorKind::PioError, format!("Read error: {}", describe(error)))
+        let message = message("Read error", error, self.stream.borrow().name.as_deref());
+        self.vm.system_error(ErrorKind::PioError, message, error)
     }
 }

@@ -1,27 +1,48 @@
 //! A program's calls on the system: strings become names, and failures become exceptions.
 
 use crate::Vm;
-use crate::os::error::describe;
-use crate::os::{child, name};
+use crate::os::error::{invalid_argument, message};
+use crate::os::name;
 use pmc::prelude::*;
 use pmc::{Chars, Encoding};
 use std::ffi::{OsStr, OsString};
 use std::io;
 use std::path::Path;
-use std::process::Command;
+use std::process::{Child, ExitStatus};
 
-/// A command that is about to run, so all that the program has written goes out first.
-pub fn command(vm: &Vm, program: OsString) -> Command {
-    vm.io.synchronize();
-    let mut command = Command::new(program);
-    vm.io.environment.pass_to(&mut command);
-    command
-}
+impl Vm {
+    /// Keeps a failure for the `err` op.
+    pub(crate) fn note_failure(&self, error: &io::Error) {
+        let number = error.raw_os_error().or(invalid_argument().raw_os_error());
+        self.io.last_failure.set(number.unwrap_or_default());
+    }
 
-pub fn shell_command(vm: &Vm, line: Str) -> Command {
-    let mut shell = command(vm, child::SHELL.into());
-    shell.arg("-c").arg(to_os_string(line));
-    shell
+    /// What to throw for a failed call: an exception, or the interrupt that cut it short.
+    #[cold]
+    pub(crate) fn system_error(
+        &self,
+        kind: ErrorKind,
+        message: String,
+        error: &io::Error,
+    ) -> Throw {
+        if error.kind() == io::ErrorKind::Interrupted
+            && let Err(interrupt) = self.check_interrupt()
+        {
+            return interrupt;
+        }
+        self.note_failure(error);
+        self.error(kind, message)
+    }
+
+    /// Call it before anything outside can look: all that the program has written goes out.
+    pub(crate) fn publish_output(&self) -> Res<()> {
+        self.io.synchronize();
+        self.check_interrupt()
+    }
+
+    pub(crate) fn wait_for(&self, child: Child) -> Res<ExitStatus> {
+        checked(self, "waitpid", self.io.waiter.wait_for(child))
+    }
 }
 
 /// Text as UTF-8, and a binary string as its bytes.
@@ -53,7 +74,7 @@ pub fn on_path<T>(
     path: Str,
     work: impl FnOnce(&Path) -> io::Result<T>,
 ) -> Res<T> {
-    vm.io.synchronize();
+    vm.publish_output()?;
     let path = to_os_string(path);
     work(path.as_ref()).map_err(|error| failure(vm, call, &[path], &error))
 }
@@ -65,16 +86,12 @@ pub fn on_paths(
     paths: [Str; 2],
     work: impl FnOnce(&Path, &Path) -> io::Result<()>,
 ) -> Res<()> {
-    vm.io.synchronize();
+    vm.publish_output()?;
     let paths = paths.map(to_os_string);
     work(paths[0].as_ref(), paths[1].as_ref()).map_err(|error| failure(vm, call, &paths, &error))
 }
 
-/// The paths come last, since programs match Parrot's message, which has none, from its start.
 fn failure(vm: &Vm, call: &str, paths: &[OsString], error: &io::Error) -> Throw {
-    let mut message = format!("{call} failed: {}", describe(error));
-    for (path, before) in paths.iter().zip([":", " to"]) {
-        message += &format!("{before} '{}'", path.display());
-    }
-    vm.error(ErrorKind::ExternalError, message)
+    let message = message(&format!("{call} failed"), error, paths.iter().map(AsRef::as_ref));
+    vm.system_error(ErrorKind::ExternalError, message, error)
 }
