@@ -1,7 +1,6 @@
 //! The command's memory allocator.
 
 use mimalloc::MiMalloc;
-use pmc::heap::{BLOCK_SIZE, CHUNK_SIZE};
 use std::alloc::{GlobalAlloc, Layout, System};
 
 /// Compiling and linking make many small allocations, which mimalloc serves faster than the system.
@@ -12,9 +11,8 @@ pub struct Allocator;
 /// Above this, mimalloc would start a huge page for each size.
 const LARGEST_SMALL: usize = 64 << 10;
 
-/// The heap's chunks count as small: they get filled, so huge pages save their page faults.
 fn is_large(size: usize) -> bool {
-    size > LARGEST_SMALL && size / BLOCK_SIZE != CHUNK_SIZE / BLOCK_SIZE
+    size > LARGEST_SMALL
 }
 
 /// Rust would abort at a refusal that the caller cannot deal with, and lose buffered output.
@@ -69,23 +67,31 @@ unsafe impl GlobalAlloc for Allocator {
     }
 }
 
-/// Chooses the pages under the next stretch of mimalloc's memory. Huge ones save a large program
-/// a fifth of its time in page faults, but would double the memory of a small one.
+/// Returns the free memory of both allocators to the system.
+pub fn trim() {
+    // SAFETY: neither call touches a block that is in use.
+    unsafe {
+        mimalloc::sys::mi_collect(true);
+        #[cfg(all(target_os = "linux", target_env = "gnu"))]
+        libc::malloc_trim(0);
+    }
+}
+
+/// Chooses the pages under mimalloc's first 32 MiB; the rest are huge. Huge ones save a large
+/// program a fifth of its time in page faults, but would double the memory of a small one.
+/// The first call must come before the first allocation, which Rust makes before `main`.
 pub fn use_huge_pages(wanted: bool) {
     #[cfg(not(target_os = "linux"))]
     let _ = wanted;
     #[cfg(target_os = "linux")]
     {
-        use std::sync::OnceLock;
-        const HUGE_PAGE: usize = 2 << 20;
-        const STRETCH: usize = 16 * HUGE_PAGE;
-        static START: OnceLock<usize> = OnceLock::new();
-        let start = *START.get_or_init(|| {
-            (std::ptr::from_ref(&*std::hint::black_box(Box::new(0u8))) as usize)
-                .next_multiple_of(HUGE_PAGE)
-        });
-        let advice = if wanted { libc::MADV_HUGEPAGE } else { libc::MADV_NOHUGEPAGE };
-        // SAFETY: this advice changes no contents, whatever is or is not mapped there.
-        unsafe { libc::madvise(start as *mut libc::c_void, STRETCH, advice) };
+        use mimalloc::{Arena, ReserveOptions};
+        static FIRST_ARENA: std::sync::OnceLock<Option<Arena>> = std::sync::OnceLock::new();
+        let options = ReserveOptions { commit: true, ..ReserveOptions::default() };
+        if let Some(arena) = FIRST_ARENA.get_or_init(|| Arena::reserve_from_os(32 << 20, options)) {
+            let advice = if wanted { libc::MADV_HUGEPAGE } else { libc::MADV_NOHUGEPAGE };
+            // SAFETY: the arena is mapped for good, and this advice changes no contents.
+            unsafe { libc::madvise(arena.area().cast().as_ptr(), arena.area().len(), advice) };
+        }
     }
 }

@@ -7,11 +7,14 @@ use crate::heap::{Trace, Tracer, fallibly, out_of_memory};
 use crate::image::{Fault, ImageResult, ImageSink, ImageSource};
 use crate::{Data, ErrorKind, Pmc, Res, Rooted, Runtime, Str, Value};
 use hashbrown::HashTable;
-
+use std::cell::Cell;
 use std::ops::Range;
 
 /// Up to this many entries are searched one by one, with no index to build.
 const SMALL: usize = 8;
+
+/// A table with more entries than this keeps track of [`Changes`].
+const RESCANNED_WHOLE: usize = 128;
 
 /// The bit of an entry's `stamp` that says it is deleted.
 const DELETED: u32 = 1 << 31;
@@ -100,6 +103,45 @@ impl<K, V> Entry<K, V> {
     }
 }
 
+/// What has changed since a collection last traced the table. All else in it is old, so a minor
+/// collection need look at no more.
+#[derive(Default)]
+struct Changes {
+    /// How many entries there were.
+    traced: usize,
+    /// The positions of those of them that have been given a value.
+    replaced: Vec<u32>,
+}
+
+/// If there is no record of the changes, anything may have changed.
+#[derive(Default)]
+struct KnownChanges(Cell<Option<Box<Changes>>>);
+
+impl Clone for KnownChanges {
+    fn clone(&self) -> KnownChanges {
+        KnownChanges::default()
+    }
+}
+
+impl KnownChanges {
+    #[inline(always)]
+    fn note_replaced(&mut self, at: usize) {
+        match self.0.get_mut() {
+            Some(changes) if at >= changes.traced => {}
+            Some(changes) if changes.replaced.len() < changes.traced / 8 => {
+                changes.replaced.push(at as u32);
+            }
+            Some(_) => self.forget(),
+            None => {}
+        }
+    }
+
+    #[inline(never)]
+    fn forget(&mut self) {
+        self.0.take();
+    }
+}
+
 #[derive(Clone)]
 pub struct Table<K, V> {
     entries: Vec<Entry<K, V>>,
@@ -109,11 +151,13 @@ pub struct Table<K, V> {
     /// Every entry before this position is deleted.
     first: u32,
     next_serial: u32,
+    changes: KnownChanges,
 }
 
 impl<K, V> Default for Table<K, V> {
     fn default() -> Self {
-        Table { entries: Vec::new(), index: HashTable::new(), len: 0, first: 0, next_serial: 0 }
+        let (entries, index, changes) = Default::default();
+        Table { entries, index, len: 0, first: 0, next_serial: 0, changes }
     }
 }
 
@@ -184,7 +228,7 @@ impl<K: TableKey, V> Table<K, V> {
     pub fn insert(&mut self, key: K, value: V) -> Option<V> {
         let hash = key.hash32();
         match self.position(&key, hash) {
-            Some(at) => Some(std::mem::replace(&mut self.entries[at].value, value)),
+            Some(at) => Some(self.replace_at(at, value)),
             None => {
                 if self.is_full() && self.make_room().is_none() {
                     out_of_memory();
@@ -201,7 +245,7 @@ impl<K: TableKey, V> Table<K, V> {
     pub fn try_insert(&mut self, rt: &Runtime, key: K, value: V) -> Res<()> {
         let hash = key.hash32();
         if let Some(at) = self.position(&key, hash) {
-            self.entries[at].value = value;
+            self.replace_at(at, value);
             return Ok(());
         }
         let before = self.buffer_size();
@@ -211,6 +255,13 @@ impl<K: TableKey, V> Table<K, V> {
         self.append(hash, key, value);
         rt.heap.note_external(self.buffer_size().saturating_sub(before));
         Ok(())
+    }
+
+    /// The one way to change the value of an entry.
+    #[inline(always)]
+    fn replace_at(&mut self, at: usize, value: V) -> V {
+        self.changes.note_replaced(at);
+        std::mem::replace(&mut self.entries[at].value, value)
     }
 
     #[inline(always)]
@@ -270,6 +321,7 @@ impl<K: TableKey, V> Table<K, V> {
 
     /// Closes the gaps.
     fn compact(&mut self) {
+        self.changes.forget();
         self.entries.retain(Entry::is_live);
         self.first = 0;
         self.index = HashTable::with_capacity(if self.len > SMALL { self.len } else { 0 });
@@ -379,6 +431,7 @@ impl<K: TableKey, V> Table<K, V> {
     }
 
     pub fn values_mut(&mut self) -> impl Iterator<Item = &mut V> {
+        self.changes.forget();
         self.entries.iter_mut().filter(|entry| entry.is_live()).map(|entry| &mut entry.value)
     }
 }
@@ -386,9 +439,30 @@ impl<K: TableKey, V> Table<K, V> {
 impl<K: TableKey + Trace, V: Trace> Trace for Table<K, V> {
     fn trace(&self, tracer: &mut Tracer) {
         tracer.count_external(self.buffer_size());
-        for (key, value) in self.iter() {
-            key.trace(tracer);
-            value.trace(tracer);
+        if self.entries.len() > RESCANNED_WHOLE && (tracer.is_minor() || tracer.is_major()) {
+            return self.trace_changes(tracer);
+        }
+        self.entries.trace(tracer);
+    }
+}
+
+impl<K: Trace, V: Trace> Table<K, V> {
+    #[inline(never)]
+    fn trace_changes(&self, tracer: &mut Tracer) {
+        let mut changes = self.changes.0.take().filter(|_| tracer.is_minor()).unwrap_or_default();
+        changes.replaced.drain(..).for_each(|at| self.entries[at as usize].trace(tracer));
+        self.entries[changes.traced..].trace(tracer);
+        changes.traced = self.entries.len();
+        self.changes.0.set(Some(changes));
+    }
+}
+
+impl<K: Trace, V: Trace> Trace for Entry<K, V> {
+    #[inline(always)]
+    fn trace(&self, tracer: &mut Tracer) {
+        if self.is_live() {
+            self.key.trace(tracer);
+            self.value.trace(tracer);
         }
     }
 }

@@ -32,10 +32,11 @@ impl Executable {
 
 pub struct Machine {
     generator: Generator,
-    /// [`runtime::refill`] and [`runtime::remember`] behind stubs that preserve every register,
+    /// [`runtime::refill`] and the write barriers behind stubs that preserve every register,
     /// so that the rare call costs the code around it nothing.
     pub refill: Executable,
     pub remember: Executable,
+    pub remember_slot: Executable,
 }
 
 struct Generator {
@@ -54,7 +55,9 @@ impl Machine {
         let generator = Generator { isa, context: RefCell::new(Context::new()) };
         let refill = generator.preserving_stub(runtime::refill as *const () as usize, 2)?;
         let remember = generator.preserving_stub(runtime::remember as *const () as usize, 1)?;
-        Some(Machine { generator, refill, remember })
+        let remember_slot =
+            generator.preserving_stub(runtime::remember_slot as *const () as usize, 2)?;
+        Some(Machine { generator, refill, remember, remember_slot })
     }
 
     /// The convention of `extern "C"`.

@@ -84,7 +84,7 @@ impl Vm {
 
     #[inline(always)]
     pub(crate) fn collect_if_due(&self) -> Res<()> {
-        if self.heap.requests().has(Request::Collect) {
+        if self.heap.requests().has(Request::Collect) && self.heap.collection_is_due() {
             self.collect_garbage(false)
         } else {
             Ok(())
@@ -104,15 +104,15 @@ impl Vm {
     pub(crate) fn collect_garbage(&self, major: bool) -> Res<()> {
         if self.collection_blocks.get() > 0 {
             self.heap.requests().clear(Request::Collect);
-            return Ok(());
+            return self.check_heap_limit();
         }
         for major in [major, true] {
             // SAFETY: ops run below `Heap::enter`, and keep references as `Pmc` describes.
             unsafe { self.rt.collect(major) };
-            if self.heap.room() > 0 {
+            if !self.heap.is_over_limit() {
                 return Ok(());
             }
         }
-        Err(self.error(ErrorKind::AllocationError, "out of memory: the heap has reached its limit"))
+        Err(self.heap_limit_reached())
     }
 }

@@ -1,38 +1,68 @@
-//! A block: mark bytes, then cells of one size. A large cell has a block of its own length.
+//! Chunks, and the blocks in them.
 //!
-//! The marks that would describe the mark bytes themselves are not needed, so the block's header
-//! takes their place.
+//! A chunk is aligned to its size and starts with one mark byte per 16 bytes, so the mark of a
+//! cell follows from its address. A block is a run of a chunk's pages that holds small cells of
+//! one size, or one large cell. The marks that would describe the marks themselves are not needed,
+//! so the chunk's [`Directory`] of blocks takes their place.
+//!
+//! ```text
+//! | directory | marks | block | block | free pages | large block | block | ...
+//! 0         8 KiB   128 KiB                                                  2 MiB
+//! ```
 
 use super::{Heap, RawCell};
 use std::cell::Cell;
-use std::ptr::{NonNull, null_mut};
+use std::ptr::{NonNull, null_mut, with_exposed_provenance_mut};
 
-pub const BLOCK_SIZE: usize = 32 * 1024;
-/// The bytes of a block that one mark byte covers.
+/// The size of a huge page.
+pub const CHUNK_SIZE: usize = 2 << 20;
+/// The bytes that one mark byte covers.
 pub const GRANULE: usize = 16;
-pub(super) const FIRST_CELL: usize = BLOCK_SIZE / GRANULE;
+pub(super) const PAGE_SIZE: usize = 4 << 10;
+/// The size of a block of small cells.
+pub(super) const BLOCK_SIZE: usize = 8 * PAGE_SIZE;
+/// Where a chunk's marks end.
+pub(super) const FIRST_CELL: usize = CHUNK_SIZE / GRANULE;
+/// No block is shorter than this many pages.
+pub(super) const FEWEST_PAGES: usize = 3;
 
 pub(super) const UNMARKED: u8 = 0;
 /// The mark of a cell that has survived a collection and is not in the remembered set.
 pub const OLD: u8 = 1;
 pub(super) const REMEMBERED: u8 = 2;
 
-const LARGE: usize = usize::MAX;
-const FIRST_MARK: usize = FIRST_CELL / GRANULE;
-const _: () = assert!(size_of::<Header>() <= FIRST_MARK);
+const PAGES: usize = CHUNK_SIZE / PAGE_SIZE;
+const FREE_PAGE: u8 = 0;
+const LARGE: u8 = u8::MAX;
 
+#[repr(C)]
+struct Directory {
+    heap: *const Heap,
+    /// For each page, the position in `headers` of its block, or [`FREE_PAGE`].
+    blocks: [u8; PAGES],
+    headers: [Header; PAGES.div_ceil(FEWEST_PAGES)],
+}
+
+const _: () = assert!(size_of::<Directory>() <= FIRST_CELL / GRANULE);
+
+#[repr(align(32))]
 pub(super) struct Header {
-    pub heap: *const Heap,
     pub cell_size: usize,
+    /// The offset of the first cell in the chunk.
+    start: u32,
     /// `2^32 / cell_size`, rounded up: a multiplication finds the cell around an address.
-    reciprocal: usize,
-    pub space: usize,
-    /// The offset just past the last cell.
-    end: usize,
-    /// The unmarked cells below this offset were allocated since the last collection.
-    pub allocated_to: Cell<usize>,
+    reciprocal: u32,
+    /// For a large cell, how many more stores the write barrier will remember one by one.
+    pub stores_left: Cell<u32>,
     /// How many cells are marked.
-    pub live: Cell<usize>,
+    pub live: Cell<u32>,
+    /// The offset just past the last small cell.
+    end: u16,
+    /// The unmarked cells below this offset were allocated since the last collection.
+    allocated_to: Cell<u16>,
+    space: u8,
+    /// Whether the large cell was all zeros when it was allocated.
+    pub was_zeroed: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -40,65 +70,161 @@ pub(super) struct Block(NonNull<Header>);
 
 #[inline(always)]
 pub(super) fn mark_of(cell: RawCell) -> *mut u8 {
-    cell.cast::<u8>().map_addr(|at| (at & !(BLOCK_SIZE - 1)) + (at & (BLOCK_SIZE - 1)) / GRANULE)
+    cell.cast::<u8>().map_addr(|at| (at & !(CHUNK_SIZE - 1)) + (at & (CHUNK_SIZE - 1)) / GRANULE)
+}
+
+#[inline(always)]
+fn directory_of<T>(inside: *mut T) -> *mut Directory {
+    inside.map_addr(|at| at & !(CHUNK_SIZE - 1)).cast()
+}
+
+#[inline(always)]
+fn page_of(address: usize) -> usize {
+    address % CHUNK_SIZE / PAGE_SIZE
+}
+
+/// # Safety
+/// `cell` points into an allocated cell, within the chunk where that starts.
+#[inline(always)]
+pub(crate) unsafe fn heap_of<'a>(cell: RawCell) -> &'a Heap {
+    // SAFETY: a chunk that has a block points at its heap, which outlives it.
+    unsafe { &*(*directory_of(cell)).heap }
+}
+
+impl Header {
+    fn small(start: usize, space: usize, cell_size: usize) -> Header {
+        Header {
+            reciprocal: (1usize << 32).div_ceil(cell_size) as u32,
+            end: (BLOCK_SIZE / cell_size * cell_size) as u16,
+            space: space as u8,
+            ..Header::large(start, cell_size, false)
+        }
+    }
+
+    fn large(start: usize, cell_size: usize, was_zeroed: bool) -> Header {
+        Header {
+            cell_size,
+            start: (start % CHUNK_SIZE) as u32,
+            reciprocal: 0,
+            stores_left: Cell::new(0),
+            live: Cell::new(0),
+            end: 0,
+            allocated_to: Cell::new(0),
+            space: LARGE,
+            was_zeroed,
+        }
+    }
 }
 
 impl Block {
     /// # Safety
-    /// `start` is an aligned, unused stretch of [`BLOCK_SIZE`] bytes that outlives the block.
-    /// Unless `has_stray_marks`, its marks are clear.
-    pub unsafe fn format(
-        start: *mut u8,
-        heap: &Heap,
-        space: usize,
-        cell_size: usize,
-        has_stray_marks: bool,
-    ) -> Block {
-        let cells = if space == LARGE { 1 } else { (BLOCK_SIZE - FIRST_CELL) / cell_size };
-        let header = Header {
-            heap,
-            cell_size,
-            reciprocal: if space == LARGE { 0 } else { (1usize << 32).div_ceil(cell_size) },
-            space,
-            end: FIRST_CELL + cells * cell_size,
-            allocated_to: Cell::new(FIRST_CELL),
-            live: Cell::new(0),
-        };
+    /// `start` is that of [`BLOCK_SIZE`] free bytes of a chunk, whose marks are clear.
+    pub unsafe fn new_small(start: usize, heap: &Heap, space: usize, cell_size: usize) -> Block {
         // SAFETY: as for the caller.
-        let block = unsafe {
-            start.cast::<Header>().write(header);
-            Block(NonNull::new_unchecked(start.cast()))
-        };
-        if has_stray_marks {
-            block.clear_marks();
+        unsafe { Block::enter(start, heap, Header::small(start, space, cell_size)) }
+    }
+
+    /// # Safety
+    /// `start` is that of `bytes` free bytes, whole pages that begin in a chunk. Its mark is clear.
+    pub unsafe fn new_large(start: usize, heap: &Heap, bytes: usize, is_zeroed: bool) -> Block {
+        // SAFETY: as for the caller.
+        unsafe { Block::enter(start, heap, Header::large(start, bytes, is_zeroed)) }
+    }
+
+    /// # Safety
+    /// The pages that `header` describes are free.
+    unsafe fn enter(start: usize, heap: &Heap, header: Header) -> Block {
+        let directory = directory_of(with_exposed_provenance_mut::<u8>(start));
+        let position = page_of(start) / FEWEST_PAGES;
+        // SAFETY: no other block starts so near, so none has this position.
+        unsafe {
+            (*directory).heap = heap;
+            let place = &raw mut (*directory).headers[position];
+            place.write(header);
+            let block = Block(NonNull::new_unchecked(place));
+            block.assign_pages(position as u8);
+            block
         }
-        block
+    }
+
+    fn assign_pages(self, position: u8) {
+        let first = page_of(self.start() as usize);
+        let pages = first..PAGES.min(first + self.size() / PAGE_SIZE);
+        // SAFETY: a header is part of a directory, and these entries are this block's.
+        unsafe { (&mut (*directory_of(self.0.as_ptr())).blocks)[pages].fill(position) }
+    }
+
+    /// Takes it out of its chunk's directory, and returns its start and size.
+    ///
+    /// # Safety
+    /// None of its cells is live, and it is not used again.
+    pub unsafe fn dissolve(self) -> (usize, usize) {
+        self.assign_pages(FREE_PAGE);
+        (self.start() as usize, self.size())
+    }
+
+    /// Makes it serve another size.
+    ///
+    /// # Safety
+    /// It is small, and none of its cells is live.
+    pub unsafe fn reformat(self, space: usize, cell_size: usize) {
+        if self.space() != space {
+            // SAFETY: as for the caller.
+            unsafe { self.0.write(Header::small(self.start() as usize, space, cell_size)) }
+        }
     }
 
     /// # Safety
-    /// `start` is an aligned, unused stretch of [`FIRST_CELL`] plus `bytes` bytes.
-    pub unsafe fn format_large(start: *mut u8, heap: &Heap, bytes: usize) -> Block {
-        // SAFETY: formatting writes nothing past the marks.
-        unsafe { Block::format(start, heap, LARGE, bytes, true) }
-    }
-
-    /// # Safety
-    /// `cell` points into the first [`BLOCK_SIZE`] bytes of a formatted block.
+    /// `cell` points into a block, within the chunk where that starts.
     #[inline(always)]
     pub unsafe fn containing(cell: RawCell) -> Block {
-        // SAFETY: blocks are aligned to their size.
-        Block(unsafe { NonNull::new_unchecked(cell.map_addr(|at| at & !(BLOCK_SIZE - 1)).cast()) })
+        let directory = directory_of(cell);
+        // SAFETY: the page's entry is the position of a header.
+        unsafe {
+            let position = (*directory).blocks[page_of(cell as usize)];
+            let headers = (&raw mut (*directory).headers).cast::<Header>();
+            Block(NonNull::new_unchecked(headers.add(position.into())))
+        }
+    }
+
+    /// The cell in use that contains `address`, or null.
+    ///
+    /// # Safety
+    /// `address` is in a chunk.
+    pub unsafe fn allocated_cell_at(address: usize) -> RawCell {
+        let inside: RawCell = with_exposed_provenance_mut(address);
+        // SAFETY: every chunk has a directory, which is zero until it has a block.
+        let block = unsafe {
+            if (*directory_of(inside)).blocks[page_of(address)] == FREE_PAGE {
+                return null_mut();
+            }
+            Block::containing(inside)
+        };
+        let (header, cell) = (block.header(), block.cell_at(address));
+        let offset = cell as usize - block.start() as usize;
+        let is_young = block.is_large() || offset < header.allocated_to.get().into();
+        if is_young || block.is_marked(offset) { cell } else { null_mut() }
     }
 
     #[inline(always)]
     pub fn header<'a>(self) -> &'a Header {
-        // SAFETY: a `Block` is only made for formatted memory, and dropped when that is released.
+        // SAFETY: a `Block` is only made for a header in use, and dropped when that is dissolved.
         unsafe { self.0.as_ref() }
     }
 
+    /// The first cell.
     #[inline(always)]
     pub fn start(self) -> *mut u8 {
-        self.0.as_ptr().cast()
+        directory_of(self.0.as_ptr()).cast::<u8>().wrapping_add(self.header().start as usize)
+    }
+
+    pub fn size(self) -> usize {
+        if self.is_large() { self.header().cell_size } else { BLOCK_SIZE }
+    }
+
+    #[inline]
+    pub fn space(self) -> usize {
+        self.header().space.into()
     }
 
     #[inline]
@@ -106,46 +232,36 @@ impl Block {
         self.header().space == LARGE
     }
 
+    /// The bytes of its marked cells.
     #[inline]
-    pub fn first_cell(self) -> RawCell {
-        self.start().wrapping_add(FIRST_CELL).cast()
+    pub fn live_bytes(self) -> usize {
+        self.header().live.get() as usize * self.header().cell_size
     }
 
-    #[inline]
-    pub fn capacity(self) -> usize {
-        (self.header().end - FIRST_CELL) / self.header().cell_size
+    #[inline(always)]
+    fn marks(self) -> *mut u8 {
+        mark_of(self.start().cast())
     }
 
     pub fn clear_marks(self) {
-        let count = if self.is_large() { 1 } else { FIRST_CELL - FIRST_MARK };
-        // SAFETY: the marks lie between the header and the first cell.
-        unsafe { self.start().add(FIRST_MARK).write_bytes(UNMARKED, count) };
+        let count = if self.is_large() { 1 } else { BLOCK_SIZE / GRANULE };
+        // SAFETY: these are the block's own marks.
+        unsafe { self.marks().write_bytes(UNMARKED, count) };
         self.header().live.set(0);
     }
 
     #[inline(always)]
     fn is_marked(self, offset: usize) -> bool {
-        // SAFETY: callers pass the offset of a cell, whose mark is in the block.
-        unsafe { *self.start().add(offset / GRANULE) != UNMARKED }
+        // SAFETY: callers pass an offset in the block, whose mark is in the chunk.
+        unsafe { *self.marks().add(offset / GRANULE) != UNMARKED }
     }
 
-    /// The start of the cell around `address`, which is at or after the first cell.
+    /// The start of the cell around `address`, which is in the block.
     #[inline(always)]
     pub fn cell_at(self, address: usize) -> RawCell {
-        let header = self.header();
-        let index = (((address & (BLOCK_SIZE - 1)) - FIRST_CELL) * header.reciprocal) >> 32;
-        self.first_cell().wrapping_byte_add(index * header.cell_size)
-    }
-
-    /// Like [`Block::cell_at`] for any address in the block, but null unless the cell is in use.
-    pub fn allocated_cell_at(self, address: usize) -> RawCell {
-        if !(FIRST_CELL..self.header().end).contains(&(address & (BLOCK_SIZE - 1))) {
-            return null_mut();
-        }
-        let cell = self.cell_at(address);
-        let offset = cell as usize & (BLOCK_SIZE - 1);
-        let in_use = self.is_marked(offset) || offset < self.header().allocated_to.get();
-        if in_use { cell } else { null_mut() }
+        let (header, start) = (self.header(), self.start());
+        let index = ((address - start as usize) * header.reciprocal as usize) >> 32;
+        start.wrapping_add(index * header.cell_size).cast()
     }
 
     /// The offset of the first marked cell from `offset` on, or one past all cells.
@@ -155,9 +271,9 @@ impl Block {
         let mut mark = offset / GRANULE;
         let mut skipped = u64::MAX << (mark % STEP * 8);
         mark -= mark % STEP;
-        while mark < FIRST_CELL {
-            // SAFETY: these are marks of this block, which is aligned.
-            let marks = u64::from_le(unsafe { *self.start().add(mark).cast() }) & skipped;
+        while mark < BLOCK_SIZE / GRANULE {
+            // SAFETY: these are marks of this block, which starts on a page.
+            let marks = u64::from_le(unsafe { *self.marks().add(mark).cast() }) & skipped;
             if marks != 0 {
                 return (mark + marks.trailing_zeros() as usize / 8) * GRANULE;
             }
@@ -166,26 +282,31 @@ impl Block {
         BLOCK_SIZE
     }
 
-    /// Hands out the next stretch of unmarked cells.
+    /// Hands out the next stretch of unmarked cells of a small block.
     #[inline(always)]
     pub fn next_free_run(self) -> Option<(*mut u8, *mut u8)> {
-        let Header { cell_size, end, allocated_to, live, .. } = self.header();
-        let mut start = allocated_to.get();
-        let mut limit = *end;
-        if live.get() != 0 {
-            while start < *end && self.is_marked(start) {
-                start += cell_size;
+        let header = self.header();
+        let (mut start, end) = (usize::from(header.allocated_to.get()), usize::from(header.end));
+        let mut limit = end;
+        if header.live.get() != 0 {
+            while start < end && self.is_marked(start) {
+                start += header.cell_size;
             }
-            limit = self.next_marked(start).min(*end);
+            limit = self.next_marked(start).min(end);
         }
-        allocated_to.set(limit);
+        header.allocated_to.set(limit as u16);
         (start < limit)
             .then(|| (self.start().wrapping_add(start), self.start().wrapping_add(limit)))
     }
 
-    /// Makes any use of a cell that just died, and has been finalised, fail at once.
+    /// Takes back the unmarked cells from `cursor` on.
+    pub fn rewind_to(self, cursor: *mut u8) {
+        self.header().allocated_to.set((cursor as usize - self.start() as usize) as u16);
+    }
+
+    /// Makes any use of a small cell that just died, and has been finalised, fail at once.
     pub fn poison_dead_cells(self) {
-        let end = self.start() as usize + self.header().allocated_to.get();
+        let end = self.start() as usize + usize::from(self.header().allocated_to.get());
         for (cell, marked) in self.cells().take_while(|&(cell, _)| (cell as usize) < end) {
             if !marked {
                 // SAFETY: the cell is dead, and at least two words long.
@@ -196,23 +317,9 @@ impl Block {
 
     /// Every cell, and whether it is marked.
     pub fn cells(self) -> impl Iterator<Item = (RawCell, bool)> {
-        let offsets = (FIRST_CELL..self.header().end).step_by(self.header().cell_size);
+        let size = self.header().cell_size;
+        let offsets = (0..self.size() / size).map(move |index| index * size);
         offsets
             .map(move |offset| (self.start().wrapping_add(offset).cast(), self.is_marked(offset)))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_large_block_has_one_cell_even_if_two_would_fit() {
-        let heap = Heap::new();
-        let cell = heap.alloc(super::super::CELL_SIZES.last().unwrap() + GRANULE);
-        // SAFETY: the cell is allocated.
-        let block = unsafe { Block::containing(cell) };
-        assert!(block.is_large());
-        assert_eq!(block.cells().count(), 1);
     }
 }

@@ -1,8 +1,14 @@
 //! Marking: following references from the roots.
 
 use super::block::{Block, OLD, REMEMBERED, UNMARKED, mark_of};
-use super::{Heap, RECORD, RawCell};
+use super::{Heap, PIECE, RECORD, RawCell};
 use crate::Pmc;
+use hashbrown::HashSet;
+
+/// A longer record is scanned this many references at a time, which keeps the mark stack short.
+const STRETCH: usize = 1024;
+/// The most entries of the mark stack that are kept between collections.
+const KEPT_MARK_STACK: usize = 64 << 10;
 
 /// Something that holds references to cells.
 pub trait Trace {
@@ -52,9 +58,23 @@ enum Purpose {
 pub struct Tracer {
     purpose: Purpose,
     pending: Vec<RawCell>,
+    /// What is left to scan of long records: the first reference, and how many there are.
+    stretches: Vec<(*const RawCell, usize)>,
     running: Vec<RawCell>,
-    marked_bytes: usize,
-    visits: usize,
+    /// The marked pieces of strings whose owners were not marked when they were met.
+    pieces: Vec<RawCell>,
+    marked: Marked,
+}
+
+/// What a collection has found alive that was young.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Marked {
+    pub cell_bytes: usize,
+    pub external_bytes: usize,
+    /// The bytes of the running frames, young or old.
+    pub running_bytes: usize,
+    /// How many references were looked at.
+    pub visits: usize,
 }
 
 impl Tracer {
@@ -63,11 +83,17 @@ impl Tracer {
         self.purpose == Purpose::Major
     }
 
+    /// Whether this is a minor collection. What an earlier collection was shown is old, and need
+    /// not be shown again.
+    pub fn is_minor(&self) -> bool {
+        self.purpose == Purpose::Minor
+    }
+
     /// # Safety
     /// `cell` is null or the start of an allocated cell.
     #[inline(always)]
     pub unsafe fn mark(&mut self, cell: RawCell) {
-        self.visits += 1;
+        self.marked.visits += 1;
         if cell.is_null() {
             return;
         }
@@ -79,7 +105,7 @@ impl Tracer {
                 *mark_of(cell) = OLD;
                 let header = Block::containing(cell).header();
                 header.live.set(header.live.get() + 1);
-                self.marked_bytes += header.cell_size;
+                self.marked.cell_bytes += header.cell_size;
                 self.pending.push(cell);
             }
         }
@@ -91,13 +117,16 @@ impl Tracer {
     /// `record` is the start of an allocated record.
     pub unsafe fn mark_running(&mut self, record: RawCell) {
         // SAFETY: as for the caller.
-        unsafe { self.mark(record) };
+        unsafe {
+            self.mark(record);
+            self.marked.running_bytes += super::cell_size(record);
+        }
         self.running.push(record);
     }
 
     /// Counts a buffer outside the heap as part of the cell being traced.
     pub fn count_external(&mut self, bytes: usize) {
-        self.marked_bytes += bytes;
+        self.marked.external_bytes += bytes;
     }
 
     pub(super) fn list(item: &(impl Trace + ?Sized), into: Vec<RawCell>) -> Vec<RawCell> {
@@ -116,66 +145,136 @@ impl Tracer {
             if header & RECORD == 0 {
                 return Pmc::from_raw(cell).trace_slots(self);
             }
-            let first = cell.add(header >> 8 & 0xff);
-            for index in 0..header >> 32 {
-                self.mark(*first.add(index) as RawCell);
+            let (first, count) = references(cell);
+            if header & PIECE != 0 || count > STRETCH {
+                return self.scan_unusual(cell);
             }
+            self.mark_all(first, count);
+        }
+    }
+
+    /// # Safety
+    /// `record` is an initialised record: a piece of a string, or a long one.
+    #[inline(never)]
+    unsafe fn scan_unusual(&mut self, record: RawCell) {
+        // SAFETY: as for the caller. A piece has one reference, which is not null.
+        unsafe {
+            let (first, count) = references(record);
+            if self.purpose == Purpose::List {
+                self.mark_all(first, count);
+            } else if *record & PIECE == 0 {
+                self.stretches.push((first, count));
+            } else if *mark_of(*first) == UNMARKED {
+                self.pieces.push(record);
+            }
+        }
+    }
+
+    /// # Safety
+    /// There are `count` references at `first`.
+    #[inline(always)]
+    unsafe fn mark_all(&mut self, first: *const RawCell, count: usize) {
+        for index in 0..count {
+            // SAFETY: as for the caller.
+            unsafe { self.mark(*first.add(index)) };
+        }
+    }
+
+    /// Marks all that the cells marked so far lead to.
+    #[inline(never)]
+    pub(super) fn drain(&mut self) {
+        // SAFETY: at a safepoint every cell is initialised.
+        unsafe {
+            loop {
+                while let Some(cell) = self.pending.pop() {
+                    self.scan(cell);
+                }
+                let Some((first, count)) = self.stretches.pop() else { return };
+                if count > STRETCH {
+                    self.stretches.push((first.add(STRETCH), count - STRETCH));
+                }
+                self.mark_all(first, count.min(STRETCH));
+            }
+        }
+    }
+
+    /// The live pieces of strings whose owners nothing else leads to. Call it after a drain.
+    pub(super) fn take_orphaned_pieces(&mut self) -> Vec<crate::Str> {
+        // SAFETY: each is a live string with one reference, which is not null.
+        unsafe {
+            let is_orphaned = |&piece: &RawCell| *mark_of(*references(piece).0) == UNMARKED;
+            let pieces = std::mem::take(&mut self.pieces).into_iter().filter(is_orphaned);
+            pieces.map(|piece| crate::Str::from_raw(piece)).collect()
         }
     }
 }
 
+/// The first of a record's references, and how many there are.
+///
+/// # Safety
+/// `record` is the start of an initialised record.
+#[inline(always)]
+unsafe fn references(record: RawCell) -> (*const RawCell, usize) {
+    // SAFETY: as for the caller.
+    unsafe { (record.add(*record >> 8 & 0xff).cast(), *record >> 32) }
+}
+
 /// Whether it has survived a collection, or been marked by the one under way.
-pub(super) fn is_old(object: Pmc) -> bool {
+pub(crate) fn is_old(object: Pmc) -> bool {
     // SAFETY: an object's block is there until the object has been finalised.
     !object.is_null() && unsafe { *mark_of(object.raw()) != UNMARKED }
 }
 
 impl Heap {
-    /// Marks all that the remembered set, the cells in `pinned` and `roots` reach. Returns the
-    /// bytes newly marked and the references looked at.
-    pub(super) fn mark_from(
-        &self,
-        major: bool,
-        pinned: &[RawCell],
-        roots: &dyn Fn(&mut Tracer),
-    ) -> (usize, usize) {
+    /// A tracer that has been shown the remembered set and the cells in `pinned`.
+    pub(super) fn start_marking(&self, major: bool, pinned: &[RawCell]) -> Tracer {
         let purpose = if major { Purpose::Major } else { Purpose::Minor };
         let mut tracer = Tracer { purpose, pending: self.mark_stack.take(), ..Tracer::default() };
         let mut remembered = self.remembered.borrow_mut();
-        // SAFETY: these lists hold allocated cells, and at a safepoint every cell is initialised.
+        // SAFETY: these lists hold allocated cells and slots of those, all initialised.
         unsafe {
-            for cell in remembered.drain(..) {
+            for &cell in &remembered.cells {
                 *mark_of(cell) = OLD;
-                // Its buffers were counted when it was first marked.
-                let (counted, before) = (tracer.marked_bytes, tracer.pending.len());
-                tracer.scan(cell);
-                let added = tracer.pending[before..].iter().map(|&cell| super::cell_size(cell));
-                tracer.marked_bytes = counted + added.sum::<usize>();
-            }
-            pinned.iter().for_each(|&cell| tracer.mark(cell));
-            roots(&mut tracer);
-            while let Some(cell) = tracer.pending.pop() {
                 tracer.scan(cell);
             }
-            tracer.running.iter().for_each(|&record| *mark_of(record) = REMEMBERED);
+            // Their buffers were counted when they were first marked.
+            tracer.marked.external_bytes = 0;
+            remembered.slots.iter().for_each(|&slot| tracer.mark(*slot));
+            for &cell in pinned {
+                tracer.mark(cell);
+                // Native code may be reading a piece's characters where they are now.
+                if *cell & (RECORD | PIECE) == RECORD | PIECE {
+                    tracer.mark(*references(cell).0);
+                }
+            }
         }
-        remembered.append(&mut tracer.running);
+        remembered.clear();
+        tracer
+    }
+
+    pub(super) fn finish_marking(&self, mut tracer: Tracer) -> Marked {
+        tracer.drain();
+        // SAFETY: they are allocated records.
+        tracer.running.iter().for_each(|&record| unsafe { *mark_of(record) = REMEMBERED });
+        self.remembered.borrow_mut().cells.append(&mut tracer.running);
+        tracer.pending.shrink_to(KEPT_MARK_STACK);
         self.mark_stack.set(tracer.pending);
-        (tracer.marked_bytes, tracer.visits)
+        tracer.marked
     }
 
     /// Checks the invariant. A failure is a fault in Corella, never in the program.
     pub(super) fn verify(&self) {
-        let blocks = self.blocks.borrow();
+        let (blocks, remembered) = (self.blocks.borrow(), self.remembered.borrow());
         let mut tracer = Tracer { purpose: Purpose::List, ..Tracer::default() };
-        let cells = blocks.in_use.iter().chain(&blocks.old_large).flat_map(|block| block.cells());
-        for (cell, _) in cells.filter(|&(_, marked)| marked) {
-            // SAFETY: a marked cell is allocated and initialised, and so is what it refers to.
-            unsafe {
+        let cells = blocks.with_old_cells().flat_map(Block::cells);
+        // SAFETY: a marked cell is allocated and initialised, and so is what it refers to.
+        unsafe {
+            let in_slots: HashSet<RawCell> = remembered.slots.iter().map(|&slot| *slot).collect();
+            for (cell, _) in cells.filter(|&(_, marked)| marked) {
                 tracer.scan(cell);
-                let has_young = tracer.pending.drain(..).any(|child| *mark_of(child) == UNMARKED);
+                let is_missed = |child| *mark_of(child) == UNMARKED && !in_slots.contains(&child);
                 assert!(
-                    !has_young || *mark_of(cell) == REMEMBERED,
+                    !tracer.pending.drain(..).any(is_missed) || *mark_of(cell) == REMEMBERED,
                     "a store missed the write barrier"
                 );
             }

@@ -1,6 +1,8 @@
 //! What the owner of a heap promises: that it stays in place, that it is booted before it is used,
 //! and that references are where a collection finds them.
 
+use super::Tracer;
+use super::collect::Owner;
 use crate::{CoreClasses, Host, Runtime};
 use std::cell::{Cell, OnceCell};
 use std::pin::Pin;
@@ -57,15 +59,24 @@ impl Runtime {
         self.promises.host.get().map(|host| unsafe { host.as_ref() })
     }
 
-    /// Collects garbage: the young objects, or with `major` all of them.
+    /// Collects garbage: the young objects, or with `major` all of them. What that frees goes back
+    /// to the system at once.
     ///
     /// # Safety
     /// Every reference that is used afterwards is held as [`Pmc`](crate::Pmc) describes.
     pub unsafe fn collect(&self, major: bool) {
         self.heap.wipe_stale_stack();
-        if self.heap.collect(major, &|tracer| self.trace_roots(tracer)) {
-            self.images.release();
-        }
+        self.heap.collect(major, self);
         self.heap.wipe_stale_stack();
+    }
+}
+
+impl Owner for Runtime {
+    fn trace_roots(&self, tracer: &mut Tracer) {
+        Runtime::trace_roots(self, tracer);
+    }
+
+    fn forget_unmarked(&self) {
+        self.images.release();
     }
 }

@@ -11,6 +11,8 @@ pub enum Request {
     Interrupt = 2,
     /// See [`Runtime::invalidate_guards`](crate::Runtime::invalidate_guards).
     ForgetGuards = 4,
+    /// Dead objects are waiting for their `destroy`.
+    Destroy = 8,
 }
 
 /// The requests that are waiting for the next safepoint.

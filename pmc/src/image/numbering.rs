@@ -1,10 +1,12 @@
 //! The numbers that a freeze gives to the objects and the strings that it has met.
 
-use crate::heap::{BLOCK_SIZE, GRANULE};
+use crate::heap::GRANULE;
 use crate::{Pmc, Str};
 use hashbrown::hash_table::Entry;
 use hashbrown::{HashMap, HashTable};
 
+/// A block here is any aligned stretch of this many bytes.
+const BLOCK_SIZE: usize = 32 << 10;
 const PAGE: usize = BLOCK_SIZE / GRANULE;
 const RECENT: usize = 64;
 

@@ -51,6 +51,6 @@ pub fn from_json(rt: &Runtime, text: &[u8]) -> Result<Pmc, Error> {
     let mut parser = serde_json::Deserializer::from_slice(text);
     // The seed has its own limit, which is higher.
     parser.disable_recursion_limit();
-    let root = rt.heap.enter(|| rt.heap.all_live(|| Seed::new(rt).deserialize(&mut parser)));
+    let root = rt.heap.enter(|| Seed::new(rt).deserialize(&mut parser));
     root.and_then(|root| parser.end().map(|()| root)).map_err(|error| Error(error.to_string()))
 }

@@ -15,6 +15,7 @@ mod search;
 mod sprintf;
 mod unicode;
 
+pub(crate) use cell::Detached;
 pub use cell::{MAX_STRING_LENGTH, Str};
 pub use chars::Chars;
 pub use encoding::Encoding;

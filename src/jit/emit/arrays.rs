@@ -72,7 +72,7 @@ impl Emitter<'_> {
         self.store(value, address, 0);
         if is_reference(kind) {
             let buffer = self.load_word(array, BUFFER);
-            self.write_barrier(buffer);
+            self.write_barrier_for_slot(buffer, address);
         }
     }
 

@@ -8,7 +8,7 @@ pub use cranelift_codegen::ir::types::{F64, I8, I32, I64};
 pub use cranelift_codegen::ir::{Block, BlockArg, InstBuilder, Type, Value};
 use cranelift_codegen::ir::{DataFlowGraph, Inst, InstBuilderBase, InstructionData, MemFlagsData};
 use cranelift_codegen::isa::CallConv;
-use pmc::heap::{BLOCK_SIZE, GRANULE, OLD};
+use pmc::heap::{CHUNK_SIZE, GRANULE, OLD};
 
 pub const WORD: usize = size_of::<usize>();
 
@@ -186,16 +186,26 @@ impl Emitter<'_> {
     }
 
     pub fn write_barrier(&mut self, cell: Value) {
-        let block = self.ins().band_imm_s(cell, -(BLOCK_SIZE as i64));
-        let offset = self.ins().band_imm_s(cell, BLOCK_SIZE as i64 - 1);
+        self.call_if_old(self.machine.remember.address(), &[cell]);
+    }
+
+    /// The barrier for an array's buffer, after the store to `slot`.
+    pub fn write_barrier_for_slot(&mut self, buffer: Value, slot: Value) {
+        self.call_if_old(self.machine.remember_slot.address(), &[buffer, slot]);
+    }
+
+    /// The cell is the first of the arguments.
+    fn call_if_old(&mut self, stub: usize, arguments: &[Value]) {
+        let chunk = self.ins().band_imm_s(arguments[0], -(CHUNK_SIZE as i64));
+        let offset = self.ins().band_imm_s(arguments[0], CHUNK_SIZE as i64 - 1);
         let granule = self.ins().ushr_imm_s(offset, i64::from(GRANULE.ilog2()));
-        let place = self.ins().iadd(block, granule);
+        let place = self.ins().iadd(chunk, granule);
         let mark = self.load(I8, place, 0);
         let is_old = self.compare_with(IntCC::Equal, mark, OLD.into());
         let (aside, join) = (self.new_cold_block(), self.new_block());
         self.ins().brif(is_old, aside, &[], join, &[]);
         self.block = Some(aside);
-        self.call(CallConv::PreserveAll, self.machine.remember.address(), &[cell], &[]);
+        self.call(CallConv::PreserveAll, stub, arguments, &[]);
         self.jump(join, &[]);
         self.block = Some(join);
     }

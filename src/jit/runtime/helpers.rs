@@ -15,6 +15,12 @@ pub extern "C" fn remember(cell: RawCell) {
     unsafe { pmc::heap::write_barrier(cell) }
 }
 
+/// The write barrier, for an array's buffer that is old.
+pub extern "C" fn remember_slot(buffer: RawCell, slot: *const RawCell) {
+    // SAFETY: compiled code passes the buffer and the slot that it has just stored into.
+    unsafe { pmc::heap::write_barrier_for_slots(buffer, slot, 1) }
+}
+
 /// A blank instance of a class whose skeleton is more than a few zeros.
 pub extern "C" fn allocate(vm: &Vm, class: Pmc) -> Pmc {
     class.as_class().map_or(Pmc::NULL, |class| class.allocate(vm))

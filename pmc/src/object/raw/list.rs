@@ -15,6 +15,8 @@ pub const MAX_LIST_LENGTH: usize = i32::MAX as usize;
 
 /// A buffer is a record: the header, the capacity, and then the elements.
 const BUFFER_WORDS: usize = 2;
+/// Clearing this many elements is quicker than asking whether they are clear.
+const SHORT_BUFFER: usize = 256;
 
 /// What a [`List`] can hold.
 ///
@@ -92,11 +94,22 @@ impl<E: Element> List<E> {
         // SAFETY: the index is in bounds, so there is a buffer.
         unsafe {
             *self.first.get().add(index) = value;
-            if E::TRACED {
-                heap::write_barrier(self.buffer.get());
-            }
+            self.write_barrier(index..index + 1);
         }
         true
+    }
+
+    /// # Safety
+    /// There is a buffer, and it has these elements, which have just been written.
+    #[inline(always)]
+    unsafe fn write_barrier(&self, written: Range<usize>) {
+        if E::TRACED {
+            // SAFETY: as for the caller.
+            unsafe {
+                let first = self.first.get().add(written.start).cast();
+                heap::write_barrier_for_slots(self.buffer.get(), first, written.len());
+            }
+        }
     }
 
     /// It borrows from the object, so the loop's body must not run PIR. An array's `Ref` has an
@@ -180,7 +193,7 @@ impl<E: Element> List<E> {
                 let first = self.first.get();
                 first.add(end).copy_to(first.add(start + values.len()), old_len - end);
                 first.add(start).copy_from_nonoverlapping(values.as_ptr(), values.len());
-                heap::write_barrier(self.buffer.get());
+                self.write_barrier(start..if len == old_len { end } else { len });
             }
         }
         self.resize(rt, len)
@@ -249,11 +262,13 @@ impl<E: Element> List<E> {
         unsafe {
             buffer.cast::<[usize; 2]>().write(Self::buffer_header(capacity));
             let first = buffer.add(BUFFER_WORDS).cast::<E>().add(ahead);
-            first.sub(ahead).write_bytes(0, ahead);
             if len > 0 {
                 first.copy_from_nonoverlapping(source, len);
             }
-            first.add(len).write_bytes(0, capacity - ahead - len);
+            if capacity <= SHORT_BUFFER || !heap::is_zeroed(buffer) {
+                first.sub(ahead).write_bytes(0, ahead);
+                first.add(len).write_bytes(0, capacity - ahead - len);
+            }
             self.buffer.set(buffer);
             self.first.set(first);
             self.len.set(len);

@@ -5,12 +5,14 @@
 //! so indexing is O(1). Short strings hold their characters; long ones may point into another
 //! cell, which is how a substring shares and how `.=` appends in place.
 
+mod piece;
 mod short;
 
 use super::hash::{hash_chars, hash_short};
 use super::{Chars, Encoding};
-use crate::heap::{RawCell, Trace, Tracer, record_header};
+use crate::heap::{PIECE, RawCell, Trace, Tracer, record_header};
 use crate::{ErrorKind, Res, Runtime};
+pub(crate) use piece::Detached;
 pub(super) use short::SHORT;
 use std::cell::Cell;
 use std::ops::Range;
@@ -293,10 +295,14 @@ impl Str {
             Chars::Narrow(bytes) => (bytes.as_ptr(), false),
             Chars::Wide(codes) => (codes.as_ptr().cast(), true),
         };
-        if chars.len() * width(wide) <= COPIED_BYTES {
+        let bytes = chars.len() * width(wide);
+        if bytes <= COPIED_BYTES {
             return rt.str_from_chars(chars, encoding);
         }
-        Str::sharing(rt, self.owner(), data, chars.len(), labels(encoding, wide))
+        let owner = self.owner();
+        // SAFETY: it has characters, so it has an owner.
+        let piece = if unsafe { piece::is_small_part(bytes, owner) } { PIECE } else { 0 };
+        Str::sharing(rt, owner, data, chars.len(), labels(encoding, wide) | piece)
     }
 
     /// Both, one after the other. Null counts as empty. Appending repeatedly is amortised O(1).

@@ -1,0 +1,145 @@
+//! [`Pages`]: the memory that the heap has from the system, and which of it is free.
+
+use super::READ_SLACK;
+use super::block::{CHUNK_SIZE, FIRST_CELL, PAGE_SIZE};
+use super::extents::Extents;
+use super::system::Mapping;
+use std::collections::BTreeMap;
+
+/// The part of a chunk that blocks are cut from. The last page is the slack for reading.
+const CHUNK_ROOM: usize = CHUNK_SIZE - FIRST_CELL - PAGE_SIZE;
+const _: () = assert!(READ_SLACK <= PAGE_SIZE);
+
+/// A huge cell has a mapping to itself, which starts as a chunk does.
+#[derive(Default)]
+pub(super) struct Pages {
+    chunks: BTreeMap<usize, Mapping>,
+    huge: BTreeMap<usize, Mapping>,
+    /// The free pages of the chunks: those that take memory, and those that have been purged.
+    free: Extents,
+    purged: Extents,
+    /// The mappings of dead huge cells, by length and start. Using one again costs a tenth of
+    /// what fresh pages do.
+    spares: BTreeMap<(usize, usize), Mapping>,
+    spare_bytes: usize,
+    mapped_bytes: usize,
+}
+
+/// What an address is part of.
+pub(super) enum Region {
+    Chunk,
+    /// The mapping of the huge cell at this address.
+    Huge(usize),
+}
+
+impl Pages {
+    /// The bytes that take memory.
+    pub fn resident(&self) -> usize {
+        self.mapped_bytes - self.purged.bytes()
+    }
+
+    /// The part of those that is free.
+    pub fn idle(&self) -> usize {
+        self.free.bytes() + self.spare_bytes
+    }
+
+    /// The start of a run of pages, if one can be had with no more memory.
+    pub fn take_resident(&mut self, bytes: usize) -> Option<usize> {
+        self.free.take(bytes)
+    }
+
+    /// The start of a run of pages, whose marks are clear.
+    pub fn take(&mut self, bytes: usize) -> Option<usize> {
+        if let Some(start) = self.free.take(bytes).or_else(|| self.purged.take(bytes)) {
+            return Some(start);
+        }
+        let chunk = self.map(CHUNK_SIZE)?;
+        // A small program touches little of its only chunk.
+        chunk.use_huge_pages(!self.chunks.is_empty());
+        self.free.add(chunk.start() + FIRST_CELL, CHUNK_ROOM);
+        self.chunks.insert(chunk.start(), chunk);
+        self.free.take(bytes)
+    }
+
+    pub fn give_back(&mut self, start: usize, bytes: usize) {
+        self.free.add(start, bytes);
+    }
+
+    /// The start of a huge cell, whose mark is clear, and whether its bytes are all zero.
+    pub fn take_huge(&mut self, bytes: usize) -> Option<(usize, bool)> {
+        // With only eight lengths to each power of two, a spare is likely to fit.
+        let len = bytes.checked_add(FIRST_CELL + READ_SLACK)?;
+        let len = len.checked_next_multiple_of(1 << (len.ilog2() - 3))?;
+        let spare = self.spares.extract_if((len, 0)..(len + 1, 0), |_, _| true).next();
+        let is_zeroed = spare.is_none();
+        let mapping = match spare {
+            Some((_, spare)) => {
+                self.spare_bytes -= len;
+                spare
+            }
+            None => {
+                let fresh = self.map(len)?;
+                fresh.use_huge_pages(true);
+                fresh
+            }
+        };
+        let start = mapping.start();
+        self.huge.insert(start, mapping);
+        Some((start + FIRST_CELL, is_zeroed))
+    }
+
+    pub fn give_back_huge(&mut self, cell: usize) {
+        if let Some(mapping) = self.huge.remove(&(cell - FIRST_CELL)) {
+            self.spare_bytes += mapping.len();
+            self.spares.insert((mapping.len(), mapping.start()), mapping);
+        }
+    }
+
+    fn map(&mut self, len: usize) -> Option<Mapping> {
+        // Spares must not raise the peak.
+        self.release_spares(self.spare_bytes.saturating_sub(len));
+        let mapping = Mapping::new(len, CHUNK_SIZE).or_else(|| {
+            self.release(0);
+            Mapping::new(len, CHUNK_SIZE)
+        })?;
+        self.mapped_bytes += mapping.len();
+        Some(mapping)
+    }
+
+    fn release_spares(&mut self, kept: usize) {
+        while self.spare_bytes > kept
+            && let Some((_, spare)) = self.spares.pop_first()
+        {
+            self.spare_bytes -= spare.len();
+            self.mapped_bytes -= spare.len();
+        }
+    }
+
+    /// Returns idle memory to the system until no more than `kept` bytes are left.
+    pub fn release(&mut self, kept: usize) {
+        self.release_spares(kept.saturating_sub(self.free.bytes()));
+        while self.free.bytes() > kept
+            && let Some((start, len)) = self.free.take_longest()
+        {
+            let chunk = start / CHUNK_SIZE * CHUNK_SIZE;
+            if let (whole, CHUNK_ROOM) = self.purged.add(start, len) {
+                self.purged.remove(whole);
+                self.chunks.remove(&chunk);
+                self.mapped_bytes -= CHUNK_SIZE;
+            } else {
+                // SAFETY: the pages are this chunk's, and free.
+                unsafe { self.chunks[&chunk].purge(start, len) };
+            }
+        }
+    }
+
+    /// `address` may be any number at all.
+    pub fn region_of(&self, address: usize) -> Option<Region> {
+        if self.chunks.contains_key(&(address / CHUNK_SIZE * CHUNK_SIZE)) {
+            return Some(Region::Chunk);
+        }
+        let (&start, mapping) = self.huge.range(..=address).next_back()?;
+        let cell = start + FIRST_CELL;
+        (cell..start + mapping.len()).contains(&address).then_some(Region::Huge(cell))
+    }
+}

@@ -1,0 +1,94 @@
+//! Memory from the operating system.
+
+use std::ptr::null_mut;
+use std::sync::OnceLock;
+
+static TRIM_ALLOCATOR: OnceLock<fn()> = OnceLock::new();
+
+/// Names the function that makes the global allocator return its free memory to the system.
+/// A heap calls it when it returns its own, if the dead objects had much there.
+pub fn on_trim(trim: fn()) {
+    TRIM_ALLOCATOR.get_or_init(|| trim);
+}
+
+pub(super) fn trim_allocator() {
+    if let Some(trim) = TRIM_ALLOCATOR.get() {
+        trim();
+    }
+}
+
+fn page_size() -> usize {
+    // SAFETY: it only reads a setting.
+    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
+}
+
+/// Pages of the process's own, zero at first. They are unmapped when it is dropped.
+pub(super) struct Mapping {
+    start: usize,
+    len: usize,
+}
+
+impl Mapping {
+    /// `alignment` is a multiple of the system's page size.
+    pub fn new(len: usize, alignment: usize) -> Option<Mapping> {
+        let len = len.checked_next_multiple_of(page_size())?;
+        let padded = len.checked_add(alignment)?;
+        let (access, kind) =
+            (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS);
+        // SAFETY: the system chooses an address that nothing uses.
+        let mapped = unsafe { libc::mmap(null_mut(), padded, access, kind, -1, 0) };
+        if mapped == libc::MAP_FAILED {
+            return None;
+        }
+        // Systems map downwards, so the highest choice adjoins the previous mapping.
+        let low = mapped.expose_provenance();
+        let start = (low + alignment) / alignment * alignment;
+        drop(Mapping { start: low, len: start - low });
+        drop(Mapping { start: start + len, len: low + alignment - start });
+        Some(Mapping { start, len })
+    }
+
+    pub fn start(&self) -> usize {
+        self.start
+    }
+
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Huge pages take far less time to touch for the first time, but count whole once touched.
+    pub fn use_huge_pages(&self, wanted: bool) {
+        #[cfg(not(target_os = "linux"))]
+        let _ = wanted;
+        #[cfg(target_os = "linux")]
+        {
+            let advice = if wanted { libc::MADV_HUGEPAGE } else { libc::MADV_NOHUGEPAGE };
+            // SAFETY: this advice changes no contents.
+            unsafe { libc::madvise(self.start as _, self.len, advice) };
+        }
+    }
+
+    /// Returns the memory under a part of it to the system. The addresses stay usable.
+    ///
+    /// # Safety
+    /// The part is within the mapping, and nothing needs its contents.
+    pub unsafe fn purge(&self, start: usize, len: usize) {
+        let page = page_size();
+        let (start, end) = (start.next_multiple_of(page), (start + len) / page * page);
+        if start < end {
+            // The system would fill the hole again to make a huge page.
+            self.use_huge_pages(false);
+            // SAFETY: as for the caller.
+            unsafe { libc::madvise(start as _, end - start, libc::MADV_DONTNEED) };
+        }
+    }
+}
+
+impl Drop for Mapping {
+    fn drop(&mut self) {
+        if self.len > 0 {
+            // SAFETY: the pages are this mapping's own.
+            unsafe { libc::munmap(self.start as _, self.len) };
+        }
+    }
+}
