@@ -42,7 +42,8 @@ fn owned_collections(line: &str) -> impl Iterator<Item = &str> {
         let name = words(before).last().filter(|name| COLLECTIONS.contains(name))?;
         let context = before.strip_suffix(name)?;
         let lenders = ["&", "&mut ", "Boxed<", "&RefCell<", "Ref<'static, "];
-        if line.starts_with("impl") || lenders.iter().any(|it| context.ends_with(it)) {
+        let is_impl = line.trim_start_matches("unsafe ").starts_with("impl");
+        if is_impl || lenders.iter().any(|it| context.ends_with(it)) {
             return None;
         }
         let mut depth = 0;
