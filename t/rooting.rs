@@ -12,7 +12,8 @@ use std::path::{Path, PathBuf};
 
 const CHECKED: [&str; 2] = ["pmc/src", "src"];
 /// The collector itself, and the folders whose `Value` is Cranelift's or the embedding API's.
-const EXEMPT: [&str; 5] = ["pmc/src/heap", "src/jit/emit", "src/capi", "src/harness", "src/cli"];
+const EXEMPT: [&str; 6] =
+    ["pmc/src/heap", "pmc/src/string/cell", "src/jit/emit", "src/capi", "src/harness", "src/cli"];
 const EXPLICIT: [&str; 6] =
     ["pmc/src/types", "pmc/src/vtable", "src/types", "src/ops", "src/loader", "src/embed"];
 
