@@ -10,14 +10,17 @@
 //! [`Engine::define`] and [`Engine::with_native`], are `unsafe`.
 
 #![deny(unsafe_code)]
+// Some of what the layers below offer, only the JIT uses.
+#![cfg_attr(not(feature = "jit"), allow(dead_code, unused_imports))]
 
 mod bundled;
 pub mod cli;
 mod code;
 mod embed;
+mod forms;
 pub mod harness;
 mod interpreter;
-#[cfg(feature = "jit")]
+#[cfg_attr(not(feature = "jit"), path = "jit/absent.rs")]
 mod jit;
 mod loader;
 mod ops;

@@ -39,8 +39,9 @@ impl Program {
 impl Sub {
     /// What its leading `get_params` receives, `self` included.
     pub fn parameters(&self) -> &[Argument] {
-        match self.code.first().map(|first| (first.name(), &first.operands[..])) {
-            Some(("get_params", [Operand::List(parameters)])) => parameters,
+        let leading = self.code.first().filter(|first| first.op.info().facts.takes_parameters);
+        match leading.map(|first| &first.operands[..]) {
+            Some([Operand::List(parameters)]) => parameters,
             _ => &[],
         }
     }

@@ -161,6 +161,23 @@ impl Value {
             (conversion, _) => conversion != Conversion::General,
         }
     }
+
+    /// The result of that conversion, whatever language is running.
+    #[inline]
+    pub fn convert_plainly(self, rt: &Runtime, hll: usize, want: Kind) -> Option<Value> {
+        let core = rt.core();
+        Some(match (Conversion::between(rt, Some(hll), self.kind(), want), self, want) {
+            (Conversion::Copy, ..) => self,
+            (Conversion::IntToNum, Value::Int(int), _) => Value::Num(int as f64),
+            (Conversion::Box, Value::Int(int), _) => rt.new_integer(int).into(),
+            (Conversion::Box, Value::Num(num), _) => rt.new_float(num).into(),
+            (Conversion::Box, Value::Str(string), _) => rt.new_string(string).into(),
+            (_, Value::Pmc(boxed), Kind::Int) => boxed.exactly(core.integer)?.iv.get().into(),
+            (_, Value::Pmc(boxed), Kind::Num) => boxed.exactly(core.float)?.fv.get().into(),
+            (_, Value::Pmc(boxed), Kind::Str) => boxed.exactly(core.string)?.str_val.get().into(),
+            _ => return None,
+        })
+    }
 }
 
 impl Trace for Value {

@@ -125,9 +125,7 @@ pub fn report_statistics(vm: &Vm, started: Instant) {
             heap.allocated_bytes >> 10,
             heap.live_bytes >> 10,
         ));
-        #[cfg(feature = "jit")]
-        {
-            let jit = vm.jit.statistics();
+        if let Some(jit) = vm.jit().statistics() {
             vm.io.write_diagnostic(&format!(
                 "compiles: {} in {:.3} s, {} KiB of code, {} discarded\nbail-outs: {}\n",
                 jit.compiles,

@@ -18,8 +18,7 @@ impl Sampled for Vm {
 /// Samples from now on, and prints the table when the program ends.
 pub fn start(vm: &'static Vm) {
     // A sub with no frame would be charged to its caller.
-    #[cfg(feature = "jit")]
-    vm.jit.keep_every_frame();
+    vm.jit().keep_every_frame();
     sampler::start(vm);
     vm.io.at_exit(|vm| {
         vm.io.write_diagnostic(&report(vm, sampler::stop()));

@@ -31,9 +31,8 @@ pub fn main(vm: &'static Vm, words: Vec<OsString>, on_large_program: fn()) -> u8
 
 fn carry_out(vm: &Vm, options: &Options) -> Res<()> {
     options.search.apply(vm)?;
-    #[cfg(feature = "jit")]
     if options.no_jit || options.jit_threshold.is_some() {
-        vm.jit.set_threshold(options.jit_threshold.filter(|_| !options.no_jit));
+        vm.jit().set_threshold(options.jit_threshold.filter(|_| !options.no_jit));
     }
     let path = Path::new(&options.program[0]);
     if options.preprocess {

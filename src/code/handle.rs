@@ -1,6 +1,6 @@
 //! The pointers to code and to instructions.
 
-use super::{CodeData, Instruction, Unit};
+use super::{CodeData, Form, Instruction, Unit};
 use hashbrown::HashMap;
 use pmc::AttributeType;
 use pmc::heap::{RawCell, record_header};
@@ -56,7 +56,6 @@ impl CodeData {
 
 impl Code {
     /// The distance from a `Code` to its [`CodeData`], for generated code.
-    #[cfg(feature = "jit")]
     pub const DATA_OFFSET: usize = std::mem::offset_of!(CodeRecord, data);
 
     #[inline(always)]
@@ -125,8 +124,9 @@ unsafe impl Data for OwnedCode {
             tracer.count_external(super::unit::external_size(code.source()) + code.linked_size());
             if tracer.is_major() {
                 code.instructions().trace(tracer);
-                #[cfg(feature = "jit")]
-                code.jit.trace(tracer);
+                if let Some(compiled) = code.machine_code.owner.get() {
+                    compiled.trace(tracer);
+                }
             }
             // SAFETY: code is an allocated record.
             unsafe { tracer.mark(code.raw()) };
@@ -177,7 +177,7 @@ struct Immutable(Instruction);
 // SAFETY: nothing ever writes to the one instruction that is shared.
 unsafe impl Sync for Immutable {}
 
-static LEAVE: Immutable = Immutable(Instruction::new(crate::interpreter::Quick::Leave));
+static LEAVE: Immutable = Immutable(Instruction::new(Form::LEAVE));
 
 impl Pc {
     /// The instruction that ends the innermost interpreter loop.

@@ -1,7 +1,8 @@
 //! The linked form of an instruction.
 
 use super::sites::Site;
-use crate::interpreter::Quick;
+use pir::Op;
+use pir::ops::{OpInfo, Type};
 use pmc::{Kind, Override};
 use std::cell::{Cell, OnceCell};
 
@@ -22,6 +23,7 @@ pub enum Destination {
     Num,
     Str,
     Pmc,
+    /// Nowhere, though `errorson` can make a call check that it gets none.
     Nowhere,
     /// The list in its call site.
     List,
@@ -42,30 +44,58 @@ impl Destination {
     }
 }
 
+/// What the interpreter does with an instruction. The numbers after these are the fast paths,
+/// which the `forms` folder defines.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[repr(transparent)]
+pub struct Form(pub u8);
+
+impl Form {
+    /// It has not run yet.
+    pub const FRESH: Form = Form(0);
+    /// It has run, but what it assumed then may no longer hold.
+    pub const STALE: Form = Form(1);
+    /// No fast path: the op's function.
+    pub const GENERIC: Form = Form(2);
+    /// Like `GENERIC`, for an object with the class word in the guard, which overrides the op.
+    pub const OVERRIDDEN: Form = Form(3);
+    /// Like `GENERIC`, once the keys that have registers in them are built.
+    pub const BUILD_KEYS: Form = Form(4);
+    /// Ends the interpreter loop.
+    pub const LEAVE: Form = Form(5);
+    /// A hook: shows the instruction to the VM's observer.
+    pub const OBSERVED: Form = Form(6);
+    /// A hook: counts down to a report to the JIT.
+    pub const COUNT: Form = Form(7);
+    /// A hook: enters compiled code.
+    pub const COMPILED: Form = Form(8);
+    pub const FIRST_FAST: usize = 9;
+}
+
 #[repr(C)]
 pub struct Instruction {
-    /// What the interpreter dispatches on: `plain`, or a hook that goes on to it.
-    pub quick: Cell<Quick>,
+    /// What the interpreter dispatches on: `form`, or a hook that goes on to it.
+    pub dispatch: Cell<Form>,
     /// The fast path that suits what the instruction has seen.
-    pub plain: Cell<Quick>,
+    pub form: Cell<Form>,
     pub destination: Destination,
     /// Two bits for each operand.
     pub(super) kinds: u8,
     /// The override that, if the object has it, is all that the op does.
     pub via: Option<Override>,
-    /// The op's position in the table of handlers.
-    pub handler: u16,
+    /// Its [`Op::number`].
+    pub op: u16,
     /// How often the fast path did not apply, up to 255.
     pub misses: Cell<u8>,
     /// Whether it has ever made native code call back into PIR.
     pub calls_back: Cell<bool>,
-    /// A small number whose meaning depends on the fast path.
+    /// With `guard`, the packed payload of its fast path. Only that type unpacks it.
     pub detail: Cell<u16>,
     /// For the JIT's hooks: a countdown, or the number of an entry point.
     pub hook: Cell<u32>,
     /// Offsets in the frame, or for labels the distance in bytes. Lists take no place here.
     pub operands: [u32; 4],
-    /// The class word that the fast path expects.
+    /// The class word that the fast path expects, or 0. It keeps the class alive.
     pub guard: Cell<usize>,
     pub site: OnceCell<Box<Site>>,
 }
@@ -76,14 +106,14 @@ impl Instruction {
     /// The operand that holds the offset of a single result.
     pub const RESULT: usize = 3;
 
-    pub(super) const fn new(quick: Quick) -> Instruction {
+    pub(super) const fn new(form: Form) -> Instruction {
         Instruction {
-            quick: Cell::new(quick),
-            plain: Cell::new(quick),
+            dispatch: Cell::new(form),
+            form: Cell::new(form),
             destination: Destination::Nowhere,
             kinds: 0,
             via: None,
-            handler: 0,
+            op: 0,
             misses: Cell::new(0),
             calls_back: Cell::new(false),
             detail: Cell::new(0),
@@ -94,42 +124,51 @@ impl Instruction {
         }
     }
 
-    /// One whose operands, of these kinds, are the first words of a frame.
-    #[cfg(feature = "jit")]
-    #[inline(always)]
-    pub fn on_consecutive_words(kinds: &[Kind]) -> Instruction {
-        Instruction {
-            kinds: kinds.iter().rev().fold(0, |bits, &kind| bits << 2 | kind as u8),
-            operands: [0, 1, 2, 3].map(|word| word * size_of::<usize>() as u32),
-            ..Instruction::new(Quick::Generic)
+    /// One of this op whose operands are the words of some scratch space, in order. Its label
+    /// leads to itself.
+    pub const fn on_scratch_words(op: &OpInfo) -> Instruction {
+        let mut scratch = Instruction::unlinked();
+        let mut operand = 0;
+        while operand < op.operands.len() && operand < scratch.operands.len() {
+            if !matches!(op.operands[operand].1, Type::L) {
+                scratch.operands[operand] = (operand * size_of::<usize>()) as u32;
+            }
+            operand += 1;
         }
+        scratch
     }
 
-    /// The same op on operands in consecutive words, giving a result of kind `want` if it has the
-    /// choice. Its label leads to itself.
-    #[cfg(feature = "jit")]
-    pub fn stand_in(&self, info: &pir::ops::OpInfo, want: Kind) -> Instruction {
-        let offset = |operand: usize| match info.operands.get(operand) {
-            Some((_, pir::ops::Type::L)) => 0,
-            _ => (operand * size_of::<usize>()) as u32,
-        };
-        let stand_in = Instruction {
-            handler: self.handler,
-            kinds: self.kinds & !3 | want as u8,
-            operands: std::array::from_fn(offset),
-            ..Instruction::new(Quick::Generic)
-        };
-        if info.operands.len() > self.operands.len() {
-            stand_in.site.get_or_init(|| Box::new(Site::FifthOperand(offset(self.operands.len()))));
-        }
-        stand_in
+    /// One that belongs to no code, and never runs.
+    #[inline(always)]
+    pub const fn unlinked() -> Instruction {
+        Instruction::new(Form::GENERIC)
+    }
+
+    /// With the [`Instruction::packed_kinds`] of another.
+    #[inline(always)]
+    pub fn with_kinds(self, kinds: u8) -> Instruction {
+        Instruction { kinds, ..self }
+    }
+
+    pub fn packed_kinds(&self) -> u8 {
+        self.kinds
+    }
+
+    /// Its row of the op table.
+    #[inline]
+    pub fn info(&self) -> &'static OpInfo {
+        Op::from_number(self.op).info()
     }
 
     /// Changes the fast path, and leaves any hook in front of it.
-    pub fn set_plain(&self, quick: Quick) {
-        if self.quick.get() == self.plain.replace(quick) {
-            self.quick.set(quick);
+    pub fn set_form(&self, form: Form) {
+        if self.dispatch.get() == self.form.replace(form) {
+            self.dispatch.set(form);
         }
+    }
+
+    pub fn has_run(&self) -> bool {
+        self.form.get() != Form::FRESH
     }
 
     pub fn count_miss(&self) {
@@ -145,7 +184,8 @@ impl Instruction {
     pub fn offset(&self, operand: usize) -> u32 {
         match (self.operands.get(operand), self.site()) {
             (Some(&offset), _) | (None, Some(&Site::FifthOperand(offset))) => offset,
-            _ => unreachable!("an op has at most five operands"),
+            // Only an instruction on scratch words has no site for it.
+            _ => (operand * size_of::<usize>()) as u32,
         }
     }
 
@@ -164,6 +204,11 @@ impl Instruction {
     /// The register that takes a call's only result.
     #[inline(always)]
     pub fn result(&self) -> Option<Register> {
-        Some(Register { offset: self.operands[Self::RESULT], kind: self.destination.kind()? })
+        Some(Register { offset: self.result_offset(), kind: self.destination.kind()? })
+    }
+
+    #[inline(always)]
+    pub fn result_offset(&self) -> u32 {
+        self.operands[Self::RESULT]
     }
 }

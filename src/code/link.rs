@@ -1,9 +1,8 @@
 //! The linker: lays out a sub's frame and turns its instructions into their runnable form.
 
 use super::sites::{CallSite, Site};
-use super::{Body, Code, Destination, DynamicKey, Instruction, Register, Unit};
+use super::{Body, Code, Destination, DynamicKey, Form, Instruction, Register, Unit};
 use crate::Vm;
-use crate::interpreter::{self, Quick};
 use crate::vm::calls::{Argument, ArgumentList, Parameter, ParameterList};
 use crate::vm::frame::{CLEAR_STEP, FIRST_CLEARED, FIRST_REFERENCE, FIRST_REGISTER};
 use hashbrown::HashMap;
@@ -28,8 +27,6 @@ struct Linker<'a> {
     literals: HashMap<(Kind, u64), Register>,
     constants: Vec<(pir::ConstantId, Register)>,
     dynamic_keys: Vec<DynamicKey>,
-    /// Whether a call that takes no results may have to check that it gets none.
-    counts_results: bool,
     /// The instruction being linked.
     index: usize,
 }
@@ -63,21 +60,18 @@ pub fn link(vm: &Vm, code: Code) -> Body {
     for lexical in &sub.lexicals {
         lexicals.insert(linker.string(lexical.name), linker.register(lexical.register));
     }
-    let is_dynamic = |name: &Str| name.chars().iter().take(2).any(|code| code == u32::from('*'));
-    let has_dynamic_lexicals = lexicals.iter().any(|(name, _)| is_dynamic(name));
     let parameters = parameters.map(|first| linker.parameters(&first.operands[0]));
     linker.words.resize(linker.words.len().next_multiple_of(2), 0);
+    let mut loops: Vec<_> = (source.iter().zip(0..))
+        .flat_map(|(op, at)| op.branch_targets().filter(move |&to| to <= at).map(move |to| to..=at))
+        .collect();
+    loops.sort_unstable_by_key(|range| (*range.start(), *range.end()));
     Body {
         instructions: instructions.into(),
         parameters,
         takes_parameters_late: source.iter().skip(1).any(is_get_params),
-        has_dynamic_lexicals,
         lexicals,
-        #[cfg(feature = "jit")]
-        loop_heads: (source.iter().zip(0..))
-            .flat_map(|(op, at)| op.branch_targets().filter(move |&to| to <= at))
-            .collect(),
-        #[cfg(feature = "jit")]
+        loops: loops.into(),
         first_register: linker.first_register,
         skeleton: linker.words.into_iter().map(Cell::new).collect(),
         kinds: linker.kinds.into(),
@@ -149,8 +143,6 @@ impl Linker<'_> {
             literals: HashMap::with_capacity(constants),
             constants: Vec::new(),
             dynamic_keys: Vec::new(),
-            counts_results: vm.errors_enabled(crate::vm::RESULT_COUNT_ERRORS)
-                || source.iter().any(|one| one.op.info().name == "errorson"),
             index: 0,
         }
     }
@@ -176,11 +168,12 @@ impl Linker<'_> {
 
     fn literal(&mut self, value: Value) -> Register {
         let identity = (value.kind(), value.to_bits());
-        self.literals.get(&identity).copied().unwrap_or_else(|| {
-            let register = self.append(value);
-            self.literals.insert(identity, register);
-            register
-        })
+        if let Some(&known) = self.literals.get(&identity) {
+            return known;
+        }
+        let register = self.append(value);
+        self.literals.insert(identity, register);
+        register
     }
 
     fn value_of(&self, operand: &Operand) -> Value {
@@ -199,12 +192,13 @@ impl Linker<'_> {
             &Operand::Int(int) if ty == Type::N => self.literal(Value::Num(int as f64)),
             &Operand::Constant(id) => {
                 let known = self.constants.iter().rev().take(16).find(|constant| constant.0 == id);
-                known.map(|constant| constant.1).unwrap_or_else(|| {
-                    let register = self.append(self.value_of(operand));
-                    self.constants.push((id, register));
-                    self.unit.note_linked(id);
-                    register
-                })
+                if let Some(&(_, register)) = known {
+                    return register;
+                }
+                let register = self.append(self.value_of(operand));
+                self.constants.push((id, register));
+                self.unit.note_linked(id);
+                register
             }
             Operand::Key(parts) if dynamic_keys(operand) > 0 => {
                 // The spare registers are the last P registers, just before the S ones.
@@ -253,8 +247,8 @@ impl Linker<'_> {
 
     fn instruction(&mut self, source: &pir::Instruction) -> Instruction {
         let info = source.op.info();
-        let mut linked = Instruction::new(Quick::Fresh);
-        linked.handler = interpreter::handler_index(source.op);
+        let mut linked = Instruction::new(Form::FRESH);
+        linked.op = source.op.number();
         let (mut arguments, mut results) = (None, None);
         self.next_spare = 0;
         for (position, (ty, operand)) in typed_operands(source).enumerate() {
@@ -296,9 +290,7 @@ impl Linker<'_> {
                 linked.operands[Instruction::RESULT] = register.offset;
                 Destination::register(register.kind)
             }
-            (None, Some(list)) if !list.items.is_empty() || self.counts_results => {
-                Destination::List
-            }
+            (None, Some(list)) if !list.items.is_empty() => Destination::List,
             (None, None) if info.facts.tail => Destination::Caller,
             (None, None) if info.effect == pir::ops::Effect::Control => Destination::Pending,
             _ => Destination::Nowhere,
@@ -321,10 +313,10 @@ impl Linker<'_> {
                 Box::new(Site::Call(CallSite::new(arguments, results, has_constant_name))).into();
         }
         if self.next_spare > 0 {
-            linked.set_plain(Quick::BuildKeys);
+            linked.set_form(Form::BUILD_KEYS);
         }
         if self.vm.is_observed.get() {
-            linked.quick.set(Quick::Observed);
+            linked.dispatch.set(Form::OBSERVED);
         }
         linked
     }

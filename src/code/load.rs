@@ -4,7 +4,7 @@ use super::unit::{bare_instruction, external_size};
 use super::{Code, CodeData, CodeRef, Pc, Unit};
 use crate::Vm;
 use crate::types::{Coroutine, Sub};
-use crate::vm::calls::Shape;
+use crate::vm::calls::Kinds;
 use hashbrown::HashMap;
 use pir::{MultiType, Program, StringId};
 use pmc::prelude::*;
@@ -108,7 +108,7 @@ impl Vm {
     ) -> Code {
         self.heap.note_external(external_size(&program.subs[index]));
         let data = CodeData {
-            shape: Cell::new(Shape::IRREGULAR_PARAMETERS),
+            parameter_kinds: Cell::new(Kinds::IRREGULAR_PARAMETERS),
             pool: Cell::new(None),
             entry: Cell::new(Pc::leave()),
             registers_end: Cell::new(0),
@@ -123,8 +123,7 @@ impl Vm {
             samples: Default::default(),
             body: Default::default(),
             annotations_by_key: Default::default(),
-            #[cfg(feature = "jit")]
-            jit: Default::default(),
+            machine_code: Default::default(),
         };
         unit.code.borrow_mut().add(self, unit, namespace.pmc(), data)
     }

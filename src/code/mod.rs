@@ -10,26 +10,29 @@ mod handle;
 mod instruction;
 mod link;
 mod load;
+mod machine_code;
 pub mod sites;
 mod unit;
 
 pub use handle::{Code, CodeRef, LinkedCode, Pc, class_of_word};
-pub use instruction::{Destination, Instruction, Register};
+pub use instruction::{Destination, Form, Instruction, Register};
 pub use load::idle_code;
+pub use machine_code::{CompilerState, MachineCode};
 pub use unit::{Unit, make_string};
 
 use crate::Vm;
 use crate::vm::Frame;
-use crate::vm::calls::{ParameterList, Shape};
+use crate::vm::calls::{Kinds, Parameter, ParameterList};
 use pmc::prelude::*;
 use pmc::types::NameSpace;
 use std::cell::OnceCell;
+use std::ops::RangeInclusive;
 use std::rc::Rc;
 
 /// One sub's code. The fields that a call reads come first, and are set when it is linked.
 pub struct CodeData {
     /// The kinds of its parameters if all are plain, so that matching arguments can be copied.
-    pub shape: Cell<Shape>,
+    pub parameter_kinds: Cell<Kinds>,
     /// The first free frame.
     pub pool: Cell<Option<Frame>>,
     /// The first instruction after `get_params`.
@@ -42,8 +45,8 @@ pub struct CodeData {
     pub encloses: Cell<bool>,
     /// Whether the VM has it listed as having a pool to empty.
     pub is_pooling: Cell<bool>,
-    /// The offsets of its parameters, if it has a plain shape.
-    pub parameter_offsets: [Cell<u32>; Shape::MAX_LENGTH],
+    /// The offsets of its parameters, if they are all plain.
+    pub parameter_offsets: [Cell<u32>; Kinds::MAX_LENGTH],
     /// Unique in this VM, even after the code has been collected.
     pub id: u32,
     pub hll: usize,
@@ -54,8 +57,7 @@ pub struct CodeData {
     pub samples: std::sync::atomic::AtomicU32,
     body: OnceCell<Body>,
     annotations_by_key: OnceCell<annotations::ByKey>,
-    #[cfg(feature = "jit")]
-    pub jit: crate::jit::CodeState,
+    pub machine_code: MachineCode,
 }
 
 pub struct Body {
@@ -68,16 +70,12 @@ pub struct Body {
     pub takes_parameters_late: bool,
     // Unrooted: the unit keeps its strings.
     pub lexicals: Table<Str, Register>,
-    /// Whether a lexical is named like `$*name`, as those are that `find_dynamic_lex` looks for.
-    pub has_dynamic_lexicals: bool,
     /// The kind of each register and constant, in frame order.
     pub kinds: Box<[Option<Kind>]>,
     /// The word of a frame where the registers of each kind start.
-    #[cfg(feature = "jit")]
     pub first_register: [usize; 4],
-    /// The targets of its backward branches.
-    #[cfg(feature = "jit")]
-    pub loop_heads: Box<[u32]>,
+    /// From the target of each backward branch to the branch, in order.
+    pub loops: Box<[RangeInclusive<u32>]>,
     /// The keys with registers among their parts, each with the index of its instruction.
     pub dynamic_keys: Box<[DynamicKey]>,
     /// Where each of the program's PMC constants is in a frame.
@@ -85,6 +83,18 @@ pub struct Body {
 }
 
 impl Body {
+    /// Whether it has a `get_params` anywhere.
+    pub fn takes_parameters(&self) -> bool {
+        self.parameters.is_some() || self.takes_parameters_late
+    }
+
+    /// The longest loop that starts at this instruction.
+    pub fn loop_at(&self, head: usize) -> Option<RangeInclusive<usize>> {
+        let after = self.loops.partition_point(|range| *range.start() as usize <= head);
+        let last = self.loops[..after].last().filter(|range| *range.start() as usize == head)?;
+        Some(head..=*last.end() as usize)
+    }
+
     /// An instruction after the sub's own, which returns the pending results.
     pub fn pass_results_on(&self) -> Pc {
         self.instructions.last().map_or(Pc::leave(), Pc::of)
@@ -121,6 +131,11 @@ impl CodeData {
     #[inline]
     pub fn start(&self) -> Pc {
         self.instructions().first().map_or(Pc::leave(), Pc::of)
+    }
+
+    /// What its leading `get_params` fills.
+    pub fn parameters(&self) -> &[Parameter] {
+        self.linked().and_then(|body| body.parameters.as_ref()).map_or(&[], |list| &list.items)
     }
 
     /// Whether this place in its frames holds a constant.
@@ -202,20 +217,19 @@ impl Code {
         vm.heap.note_external(self.linked_size());
         vm.linked_code.borrow_mut().insert(self.id, *self);
         self.entry.set(Pc::of(&body.instructions[usize::from(body.parameters.is_some())]));
-        self.shape.set(match &body.parameters {
+        self.parameter_kinds.set(match &body.parameters {
             _ if self.source().flags.coroutine || body.takes_parameters_late => {
-                Shape::IRREGULAR_PARAMETERS
+                Kinds::IRREGULAR_PARAMETERS
             }
-            Some(parameters) => parameters.shape,
-            None => Shape::EMPTY,
+            Some(parameters) => parameters.kinds,
+            None => Kinds::EMPTY,
         });
         let parameters = body.parameters.iter().flat_map(|list| &list.items);
         self.parameter_offsets
             .iter()
             .zip(parameters)
             .for_each(|(to, from)| to.set(from.register.offset));
-        #[cfg(feature = "jit")]
-        vm.jit.watch(*self);
+        vm.executor.note_linked(*self);
         body
     }
 

@@ -12,7 +12,7 @@
 use super::{Instruction, Register, class_of_word};
 use crate::Vm;
 use crate::vm::Frame;
-use crate::vm::calls::{ArgumentList, ParameterList, Plan};
+use crate::vm::calls::{ArgumentList, CallPlan, ParameterList};
 use pmc::prelude::*;
 use smallvec::SmallVec;
 use std::cell::RefCell;
@@ -181,7 +181,7 @@ pub struct CallSite {
     pub calls_others: Cell<bool>,
     /// How many arguments it passed the first time, if it flattens an array.
     pub flattened_count: Cell<Option<usize>>,
-    pub plans: RefCell<SmallVec<[Rc<Plan>; 1]>>,
+    pub plans: RefCell<SmallVec<[Rc<CallPlan>; 1]>>,
 }
 
 impl CallSite {
@@ -231,7 +231,6 @@ impl CallSite {
     }
 
     /// The length of the array that it flattens, if its last argument is the only such.
-    #[cfg(feature = "jit")]
     pub fn flattened_length(&self) -> Option<usize> {
         let (last, others) = self.arguments.items.split_last()?;
         let is_array = last.flags == pir::ArgumentFlags { spread: true, ..Default::default() }

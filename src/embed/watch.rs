@@ -8,8 +8,6 @@ impl Engine {
     pub fn watch_ops(&self, watch: impl Fn(&str) + 'static) {
         let vm = &self.0.vm;
         vm.start_observing();
-        vm.observer.get_or_init(|| {
-            Box::new(move |_, _, pc| watch(crate::interpreter::signature(pc.handler).0))
-        });
+        vm.observer.get_or_init(|| Box::new(move |_, _, pc| watch(pc.info().name)));
     }
 }

@@ -1,27 +1,84 @@
-//! The interpreter.
-//!
-//! Every op has a *handler*, made from its row in the op table, which reads the operands, calls
-//! the op's function and stores the result. In front of those the loop has fast paths, the
-//! [`Quick`] forms. An instruction picks one when it first runs, by what it sees, and picks again
-//! when that stops fitting. What it has picked is also what the JIT speculates on.
+//! The interpreter, and the handing over between it and the JIT.
 
-mod fast;
-#[allow(unsafe_code)]
-mod handlers;
-mod quick;
 mod run;
-mod specialize;
 
-pub use handlers::{handler_index, signature};
-pub use quick::Quick;
-pub use run::run;
-pub use specialize::forget_guesses;
+use crate::Vm;
+use crate::code::Code;
+use crate::jit::{FramelessCall, Jit};
+use crate::vm::Executor;
+use pmc::prelude::*;
+use run::run;
+use std::any::Any;
+use std::pin::Pin;
 
-#[cfg(feature = "jit")]
-pub use {
-    fast::guarded_class,
-    handlers::{Handler, handler, handler_of, row_index},
-    quick::{ON_EQUAL, ON_GREATER, ON_LESS, RIGHT_IS_NUM},
-    run::run_quickly,
-    specialize::{look_up, only_initializer},
-};
+/// The two tiers. The interpreter has no state of its own.
+#[derive(Default)]
+struct Tiers {
+    jit: Jit,
+}
+
+impl Vm {
+    /// A machine with no [`Engine`](crate::Engine) around it, for the tests of the core types.
+    ///
+    /// # Safety
+    /// All code that uses it keeps [the rules for handles](crate::native#safety).
+    #[allow(unsafe_code)]
+    pub unsafe fn bare() -> Pin<Box<Vm>> {
+        Vm::new()
+    }
+
+    pub(crate) fn new() -> Pin<Box<Vm>> {
+        Vm::with_executor(Box::<Tiers>::default())
+    }
+
+    pub(crate) fn jit(&self) -> &Jit {
+        let tiers = (&*self.executor as &dyn Any).downcast_ref::<Tiers>();
+        &tiers.expect("`Vm::new` makes every machine").jit
+    }
+}
+
+impl Tiers {
+    #[inline(never)]
+    fn interpret(
+        &self,
+        vm: &Vm,
+        callable: Pmc,
+        positional: &[Value],
+        named: &[(Str, Value)],
+    ) -> Res<()> {
+        vm.check_stack()?;
+        vm.heap.wipe_stale_stack();
+        vm.nest(|to| run(vm, &self.jit, vm.invoke_callable_inline(callable, positional, named, to)))
+    }
+
+    #[cold]
+    fn take_over_from_frameless(&self, vm: &Vm) -> Res<()> {
+        vm.nest(|to| run(vm, &self.jit, self.jit.resume_after_exit(vm, to)))
+    }
+}
+
+impl Executor for Tiers {
+    fn call(
+        &self,
+        vm: &Vm,
+        callable: Pmc,
+        positional: &[Value],
+        named: &[(Str, Value)],
+    ) -> Res<()> {
+        match self.jit.call_frameless(vm, callable, Args { positional, named }) {
+            FramelessCall::Returned => Ok(()),
+            FramelessCall::Declined => self.interpret(vm, callable, positional, named),
+            FramelessCall::Exited => self.take_over_from_frameless(vm),
+        }
+    }
+
+    fn note_linked(&self, code: Code) {
+        self.jit.watch(code);
+    }
+}
+
+impl Trace for Tiers {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.jit.trace(tracer);
+    }
+}

@@ -1,23 +1,24 @@
 //! A compiled function, and what the JIT keeps for each sub.
 
+use super::backend::Executable;
 use super::flow::Flow;
-use super::machine::Executable;
 use crate::Vm;
-use crate::code::{Code, Instruction, Pc};
+use crate::code::{Code, CompilerState, Pc};
 use pmc::heap::{Trace, Tracer};
 use pmc::{Kind, Pmc};
+use std::any::Any;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 /// Whether something that compiled code looked up still has the same answer.
 pub type Assumption = Box<dyn Fn(&Vm) -> bool>;
 
-/// Machine code holds the address of this, so it is made before the code is.
+/// Backend code holds the address of this, so it is made before the code is.
 pub struct Compiled {
     pub code: Code,
     /// The epoch that its assumptions were last checked in.
     pub epoch: Cell<u64>,
-    pub bailouts: Cell<u32>,
+    pub bailouts: Cell<u64>,
     /// The objects and classes whose addresses are in it.
     pub embedded: RefCell<Vec<Pmc>>,
     pub output: OnceCell<Output>,
@@ -29,23 +30,10 @@ impl Trace for Compiled {
     }
 }
 
-impl Trace for CodeState {
-    fn trace(&self, tracer: &mut Tracer) {
-        for compiled in [&self.framed, &self.light] {
-            if let Some(compiled) = &*compiled.borrow() {
-                compiled.trace(tracer);
-            }
-        }
-    }
-}
-
 pub struct Output {
     pub executable: Executable,
     pub assumptions: Vec<Assumption>,
     pub exits: Vec<Exit>,
-    /// The instructions that it runs with no frame. Its code holds their addresses.
-    #[allow(clippy::vec_box)]
-    pub _stand_ins: Vec<Box<Instruction>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -56,13 +44,13 @@ pub enum Reason {
     Unexplored,
     /// The epoch has changed.
     Epoch,
-    /// The collector is due, or the stack is deep: nothing that compiling again would change.
+    /// A request is waiting, or the stack is deep: nothing that compiling again would change.
     Pause,
     /// An op that ran with no frame threw, or turned out to need one.
     Failed,
-    /// A light callee has exited.
+    /// A frameless callee has exited.
     Callee,
-    /// The instruction has results that need converting: their shape, and the first.
+    /// The instruction has results that need converting: their kinds, and the first.
     Deliver(Origin, Origin),
 }
 
@@ -90,24 +78,44 @@ pub struct ExitFrame {
     pub registers: Vec<(u32, Origin)>,
 }
 
+/// What the JIT keeps for one sub.
 #[derive(Default)]
-pub struct CodeState {
-    /// The addresses of its two forms, or 0.
-    pub framed_address: Cell<usize>,
-    pub light_address: Cell<usize>,
+pub struct SubState {
     framed: RefCell<Option<Rc<Compiled>>>,
-    light: RefCell<Option<Rc<Compiled>>>,
-    /// Calls the light form for native code, if that can be done.
-    pub(super) gate: OnceCell<Option<Executable>>,
-    /// Whether a continuation has captured one of its frames. Then any op that calls or throws may
-    /// return again, and read registers that look dead.
-    pub is_resumable: Cell<bool>,
-    pub is_compiling_light: Cell<bool>,
-    /// Roughly how many of its ops the interpreter has run.
+    frameless: RefCell<Option<Rc<Compiled>>>,
+    pub trampoline: OnceCell<Executable>,
+    pub is_compiling_frameless: Cell<bool>,
+    /// Whether its frameless code took too much stack, or too much work to compile.
+    pub is_too_large: Cell<bool>,
+    /// Roughly how many of its ops the interpreter has run since it was last compiled.
     pub heat: Cell<u64>,
+    /// How many of its ops had run when they were last counted.
+    pub size: Cell<u64>,
     /// How often it has been compiled.
     pub versions: Cell<u32>,
-    flow: RefCell<Option<Rc<Flow>>>,
+    flow: OnceCell<Rc<Flow>>,
+}
+
+impl CompilerState for SubState {}
+
+impl Trace for SubState {
+    fn trace(&self, tracer: &mut Tracer) {
+        for compiled in [&self.framed, &self.frameless] {
+            if let Some(compiled) = &*compiled.borrow() {
+                compiled.trace(tracer);
+            }
+        }
+    }
+}
+
+impl SubState {
+    pub fn is_framed(&self, compiled: &Compiled) -> bool {
+        self.framed.borrow().as_deref().is_some_and(|own| std::ptr::eq(own, compiled))
+    }
+
+    pub fn is_frameless(&self, compiled: &Compiled) -> bool {
+        self.frameless.borrow().as_deref().is_some_and(|own| std::ptr::eq(own, compiled))
+    }
 }
 
 fn address(compiled: &Option<Rc<Compiled>>) -> usize {
@@ -117,34 +125,24 @@ fn address(compiled: &Option<Rc<Compiled>>) -> usize {
         .map_or(0, |output| output.executable.address())
 }
 
-impl CodeState {
-    /// Returns the form that it replaces.
-    pub(super) fn set_framed(&self, compiled: Option<Rc<Compiled>>) -> Option<Rc<Compiled>> {
-        self.framed_address.set(address(&compiled));
-        self.framed.replace(compiled)
-    }
-
-    pub(super) fn set_light(&self, compiled: Option<Rc<Compiled>>) -> Option<Rc<Compiled>> {
-        self.light_address.set(address(&compiled));
-        self.light.replace(compiled)
-    }
-
-    pub(super) fn forget_flow(&self) {
-        self.flow.take();
-    }
-
-    pub(super) fn is_framed_form(&self, compiled: &Compiled) -> bool {
-        self.framed.borrow().as_deref().is_some_and(|form| std::ptr::eq(form, compiled))
-    }
-
-    pub(super) fn is_light_form(&self, compiled: &Compiled) -> bool {
-        self.light.borrow().as_deref().is_some_and(|form| std::ptr::eq(form, compiled))
-    }
-}
-
 impl Code {
-    pub(super) fn flow(self, vm: &Vm) -> Rc<Flow> {
-        let analyze = || Rc::new(Flow::of(self, vm.jit.old_results.get()));
-        self.jit.flow.borrow_mut().get_or_insert_with(analyze).clone()
+    pub(super) fn compiled(&self) -> &SubState {
+        let state = self.machine_code.owner.get_or_init(|| Box::<SubState>::default());
+        (&**state as &dyn Any).downcast_ref().expect("there is only one compiler")
+    }
+
+    /// Returns the code that it replaces.
+    pub(super) fn set_framed(self, compiled: Option<Rc<Compiled>>) -> Option<Rc<Compiled>> {
+        self.machine_code.framed.set(address(&compiled));
+        self.compiled().framed.replace(compiled)
+    }
+
+    pub(super) fn set_frameless(self, compiled: Option<Rc<Compiled>>) -> Option<Rc<Compiled>> {
+        self.machine_code.frameless.set(address(&compiled));
+        self.compiled().frameless.replace(compiled)
+    }
+
+    pub(super) fn flow(self) -> Rc<Flow> {
+        self.compiled().flow.get_or_init(|| Rc::new(Flow::of(self))).clone()
     }
 }

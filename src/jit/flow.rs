@@ -1,10 +1,11 @@
 //! Which registers are live where, and the order and loops of the blocks that have run.
 
-use crate::code::Code;
-use crate::interpreter::Quick;
+use crate::code::{Code, Pc};
+use crate::forms::{OverrideArgument, override_arguments};
 use pir::Operand;
 use pir::ops::{Direction, Effect, Type};
 use smallvec::SmallVec;
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 /// A set of registers, numbered by their position in the frame.
@@ -37,16 +38,8 @@ impl Registers {
     }
 }
 
-/// What can see the value that a register had before an op that sets it. Each includes the last.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub enum OldResults {
-    /// Only the sub's own handlers.
-    Unread,
-    /// An override of `add` or the like, as its third argument.
-    ReadByOverrides,
-    /// The code after any op that throws, when a caller's handler resumes it.
-    ReadAfterResuming,
-}
+/// Liveness that has not settled after this many passes is taken to be everything.
+const MAX_PASSES: usize = 24;
 
 /// What holds for a sub whatever it has run so far. The vectors go by instruction.
 pub struct Flow {
@@ -79,7 +72,7 @@ fn add_registers(code: Code, operand: &Operand, set: &mut Registers) {
 }
 
 impl Flow {
-    pub fn of(code: Code, old_results: OldResults) -> Flow {
+    pub fn of(code: Code) -> Flow {
         let source = code.source();
         let register_count = code.register_count();
         let none = Registers::empty(register_count);
@@ -96,10 +89,9 @@ impl Flow {
                     add_registers(code, operand, &mut reads[index]);
                 }
             }
-            let via = code.instructions()[index].via;
-            if old_results >= OldResults::ReadByOverrides
-                && via.is_some_and(|name| name.entry() == pmc::Entry::arithmetic)
-            {
+            let pc = Pc::of(&code.instructions()[index]);
+            let mut passed = pc.via.into_iter().flat_map(|name| override_arguments(pc, name));
+            if passed.any(|argument| matches!(argument, OverrideArgument::Operand(0))) {
                 reads[index].add(&writes[index]);
             }
         }
@@ -121,22 +113,24 @@ impl Flow {
             taken_labels: taken.map(|label| label as usize).collect(),
             blocks: starts.iter().zip(ends).map(|(&start, end)| start..end).collect(),
         };
-        let may_resume =
-            old_results == OldResults::ReadAfterResuming || !flow.taken_labels.is_empty();
-        while flow.spread_liveness(&source.code, may_resume) {}
+        if (0..MAX_PASSES).all(|_| flow.spread_liveness(&source.code)) {
+            let mut all = Registers::empty(register_count);
+            (0..register_count).for_each(|register| all.insert(register));
+            flow.live.fill(all);
+        }
         flow
     }
 
     /// One pass from the end. Returns whether anything changed.
-    fn spread_liveness(&mut self, code: &[pir::Instruction], may_resume: bool) -> bool {
+    fn spread_liveness(&mut self, code: &[pir::Instruction]) -> bool {
         let mut at_labels = self.lexicals.clone();
         self.taken_labels.iter().for_each(|&label| at_labels.add(&self.live[label]));
         let mut changed = false;
         for index in (0..code.len()).rev() {
             let mut live = self.lexicals.clone();
             successors(code, index).for_each(|next| live.add(&self.live[next]));
-            // An op that throws can be resumed without having written its result.
-            if !may_resume || code[index].op.info().effect == Effect::Pure {
+            // Any handler can resume an op that throws, which has then written no result.
+            if code[index].op.info().effect == Effect::Pure {
                 live.remove(&self.writes[index]);
                 live.add(&self.lexicals);
             } else {
@@ -169,74 +163,80 @@ impl Flow {
     }
 }
 
-pub struct OrderedBlock {
-    pub instructions: Range<usize>,
-    /// If a later block leads back to this one, the instructions of that loop.
-    pub loop_body: Option<Vec<usize>>,
+/// The blocks that some roots reach through code that has run.
+pub struct Blocks {
+    /// Each comes before those that it leads to, but for loops.
+    pub order: Vec<usize>,
+    /// These go by block.
+    instructions: Vec<Range<usize>>,
+    predecessors: Vec<Vec<usize>>,
+    position: Vec<usize>,
 }
 
-/// The blocks that `roots` reach through code that has run, each before those that it leads to,
-/// but for loops.
-pub fn order_blocks(code: Code, flow: &Flow, roots: &[usize]) -> Vec<OrderedBlock> {
-    let source = &code.source().code;
-    let has_run = |index: &usize| code.instructions()[*index].plain.get() != Quick::Fresh;
-    let entry = code.index_of(code.entry.get());
-    // `get_params` is never run as an op.
-    let instructions = |block: usize| flow.blocks[block].start.max(entry)..flow.blocks[block].end;
-    let leads_to = |block: usize| -> SmallVec<[usize; 2]> {
-        let last =
-            instructions(block).all(|index| has_run(&index)).then(|| flow.blocks[block].end - 1);
-        last.into_iter()
-            .flat_map(|last| successors(source, last))
-            .map(|next| flow.block_of(next))
-            .collect()
-    };
+impl Blocks {
+    pub fn reached_from(code: Code, flow: &Flow, roots: &[usize]) -> Blocks {
+        // `get_params` is never run as an op.
+        let entry = code.index_of(code.entry.get());
+        let instructions: Vec<_> =
+            flow.blocks.iter().map(|block| block.start.max(entry)..block.end).collect();
+        let leads_to = |block: usize| -> SmallVec<[usize; 2]> {
+            if !instructions[block].clone().all(|index| code.instructions()[index].has_run()) {
+                return SmallVec::new();
+            }
+            let last = flow.blocks[block].end - 1;
+            successors(&code.source().code, last).map(|next| flow.block_of(next)).collect()
+        };
 
-    let mut order = Vec::new();
-    let mut predecessors = vec![Vec::new(); flow.blocks.len()];
-    let mut seen = vec![false; flow.blocks.len()];
-    for root in roots.iter().map(|&root| flow.block_of(root)) {
-        let mut path = Vec::from_iter(
-            (!std::mem::replace(&mut seen[root], true)).then(|| (root, leads_to(root))),
-        );
-        while let Some((block, unvisited)) = path.last_mut() {
-            let block = *block;
-            if unvisited.is_empty() {
-                order.push(block);
-                path.pop();
+        let mut order = Vec::new();
+        let mut predecessors = vec![Vec::new(); flow.blocks.len()];
+        let mut seen = vec![false; flow.blocks.len()];
+        for root in roots.iter().map(|&root| flow.block_of(root)) {
+            if std::mem::replace(&mut seen[root], true) {
                 continue;
             }
-            let next = unvisited.remove(0);
-            predecessors[next].push(block);
-            if !std::mem::replace(&mut seen[next], true) {
-                path.push((next, leads_to(next)));
+            let mut path = vec![(root, leads_to(root))];
+            while let Some((block, unvisited)) = path.last_mut() {
+                let block = *block;
+                if unvisited.is_empty() {
+                    order.push(block);
+                    path.pop();
+                    continue;
+                }
+                let next = unvisited.remove(0);
+                predecessors[next].push(block);
+                if !std::mem::replace(&mut seen[next], true) {
+                    path.push((next, leads_to(next)));
+                }
             }
         }
+        order.reverse();
+        let mut position = vec![0; flow.blocks.len()];
+        order.iter().enumerate().for_each(|(at, &block)| position[block] = at);
+        Blocks { order, instructions, predecessors, position }
     }
-    order.reverse();
 
-    let mut position = vec![0; flow.blocks.len()];
-    order.iter().enumerate().for_each(|(at, &block)| position[block] = at);
-    let loop_body = |header: usize| {
-        let is_inside = |block: &usize| position[*block] >= position[header];
-        let mut unvisited: Vec<usize> =
-            predecessors[header].iter().copied().filter(is_inside).collect();
-        let mut members = Vec::from_iter(unvisited.first().map(|_| header));
+    pub fn instructions(&self, block: usize) -> Range<usize> {
+        self.instructions[block].clone()
+    }
+
+    /// If a later block leads back to `header`, the instructions of that loop.
+    pub fn loop_body(&self, header: usize) -> Option<Vec<usize>> {
+        let inside = |block: usize| {
+            let predecessors = self.predecessors[block].iter().copied();
+            predecessors.filter(|&before| self.position[before] >= self.position[header])
+        };
+        let mut unvisited: Vec<usize> = inside(header).collect();
+        if unvisited.is_empty() {
+            return None;
+        }
+        let mut members = BTreeSet::from([header]);
         while let Some(block) = unvisited.pop() {
-            if !members.contains(&block) {
-                members.push(block);
-                unvisited.extend(predecessors[block].iter().copied().filter(is_inside));
+            if members.insert(block) {
+                unvisited.extend(inside(block));
             }
         }
-        (!members.is_empty()).then(|| members.into_iter().flat_map(instructions).collect())
-    };
-    order
-        .iter()
-        .map(|&block| OrderedBlock {
-            instructions: instructions(block),
-            loop_body: loop_body(block),
-        })
-        .collect()
+        Some(members.into_iter().flat_map(|block| self.instructions(block)).collect())
+    }
 }
 
 const FIRST_WORD: usize = crate::vm::frame::FIRST_REGISTER / size_of::<usize>();
@@ -255,9 +255,5 @@ impl Code {
 
     pub(super) fn kind_at(self, position: usize) -> Option<pmc::Kind> {
         *self.linked()?.kinds.get(FIRST_WORD + position)?
-    }
-
-    pub(super) fn parameters(&self) -> &[crate::vm::calls::Parameter] {
-        self.linked().and_then(|body| body.parameters.as_ref()).map_or(&[], |list| &list.items)
     }
 }

@@ -85,5 +85,5 @@ pub fn exit(vm: &Vm, status: i64) -> Res<Pc> {
 }
 
 pub fn finalize(vm: &Vm, _: Pmc) -> Res<Pc> {
-    vm.drop_leftovers(vm.pc.get().next())
+    vm.unwind_abandoned_loops(vm.pc.get().next())
 }

@@ -50,7 +50,7 @@ impl Continuation {
         let pc = frame.code.instruction_at(vm, self.address.get())?;
         let native_call =
             (self.returning.get() as u64).checked_sub(1).unwrap_or(ReturnTo::TO_LABEL);
-        Ok(ReturnTo { frame, pc, native_call })
+        Ok(ReturnTo { native_call, ..ReturnTo::call_at(frame, pc) })
     }
 
     /// Makes it go to `address`: in its own frame if the label is there, or else in the running one.

@@ -57,6 +57,8 @@ pub struct VmClasses {
     pub multi_sub: ClassOf<MultiSub>,
     /// By the [`Kind`](pmc::Kind) of their elements.
     pub resizable_arrays: [pmc::Class; 4],
+    /// The class word of the plain box for each [`Kind`](pmc::Kind), or 0.
+    pub box_words: [usize; 4],
 }
 
 /// A parent comes before its children.
@@ -69,6 +71,7 @@ pub fn define_all(vm: &Vm) -> VmClasses {
         installed_handler: vm.define(),
         throw_state: vm.define(),
         multi_sub: vm.class_of(),
+        box_words: pmc::Kind::ALL.map(|kind| vm.box_class(kind).map_or(0, |class| class.word())),
         resizable_arrays: [
             *vm.class_of::<ResizableArray<i64>>(),
             *vm.class_of::<ResizableArray<f64>>(),

@@ -24,8 +24,8 @@ pub const CHAIN: u32 = 2;
 /// It returns to native code.
 pub const CALLED_NATIVELY: u32 = 4;
 pub const COROUTINE: u32 = 8;
-/// A handler in it runs above native calls that were left waiting.
-pub const ABOVE_LEFTOVERS: u32 = 16;
+/// A handler in it runs above nested loops that it has abandoned.
+pub const ABOVE_ABANDONED_LOOPS: u32 = 16;
 /// It is an override that has read a `proxy`. Its CallContext lists whose.
 pub const FORWARDS: u32 = 32;
 
@@ -50,9 +50,7 @@ pub struct FrameHeader {
 }
 
 pub const FIRST_REFERENCE: usize = offset_of!(FrameHeader, code);
-#[cfg(feature = "jit")]
 pub const CALLER_OFFSET: usize = offset_of!(FrameHeader, caller);
-#[cfg(feature = "jit")]
 pub const OUTER_OFFSET: usize = offset_of!(FrameHeader, outer);
 /// Reusing a frame zeroes it from here to the end of its registers, in steps of [`CLEAR_STEP`].
 pub const FIRST_CLEARED: usize = offset_of!(FrameHeader, handlers);

@@ -1,6 +1,6 @@
 //! The two moments at which the machine's pointers are taken on trust: its start, and a collection.
 
-use super::{Frame, PARAM_COUNT_ERRORS, Vm};
+use super::{Executor, Frame, PARAM_COUNT_ERRORS, Vm};
 use crate::code::Pc;
 use crate::types::{self, VmClasses};
 use crate::vm::Switches;
@@ -12,15 +12,7 @@ use std::pin::Pin;
 const DEFAULT_RECURSION_LIMIT: u32 = 1000;
 
 impl Vm {
-    /// A machine with no [`Engine`](crate::Engine) around it, for the tests of the core types.
-    ///
-    /// # Safety
-    /// All code that uses it keeps [the rules for handles](crate::native#safety).
-    pub unsafe fn bare() -> Pin<Box<Vm>> {
-        Vm::new()
-    }
-
-    pub(crate) fn new() -> Pin<Box<Vm>> {
+    pub(crate) fn with_executor(executor: Box<dyn Executor>) -> Pin<Box<Vm>> {
         // SAFETY: the runtime is booted at once, and the box holds it and its host in place.
         // The placeholder for the frame is replaced before any code runs.
         let vm = unsafe {
@@ -42,8 +34,8 @@ impl Vm {
                 linked_code: Default::default(),
                 observer: OnceCell::new(),
                 is_observed: Cell::new(false),
-                #[cfg(feature = "jit")]
-                jit: Default::default(),
+                executor,
+                deoptimizations: Cell::new(0),
                 next_code_id: Cell::new(1),
                 loaded_units: Default::default(),
                 classes: OnceCell::new(),

@@ -25,7 +25,7 @@ pub use roots::{Root, Roots};
 pub use singletons::Singleton;
 pub use switches::Switches;
 
-use crate::code::{Code, Pc, frozen};
+use crate::code::{Code, Form, Pc, frozen};
 use crate::types::VmClasses;
 use crate::vm::calls::ArgumentBuffer;
 use pmc::image::{ImageResult, Scopes};
@@ -43,6 +43,17 @@ const OVERFLOW_ERRORS: i64 = 2;
 const UNDEF_WARNINGS: i64 = 1;
 
 type Observer = dyn Fn(&Vm, Frame, Pc);
+
+/// What runs code: the interpreter and the JIT, which are built on this folder.
+pub(crate) trait Executor: Any + Trace {
+    /// Runs a call from native code to its end, and leaves the results for `Vm::take_results`.
+    /// The arguments come apart so that they travel in registers.
+    fn call(&self, vm: &Vm, callable: Pmc, positional: &[Value], named: &[(Str, Value)])
+    -> Res<()>;
+
+    /// Hears of code that is about to run for the first time.
+    fn note_linked(&self, code: Code);
+}
 
 /// One virtual machine. Machines share nothing, so each thread can have its own.
 pub struct Vm {
@@ -72,8 +83,9 @@ pub struct Vm {
     pub(crate) observer: OnceCell<Box<Observer>>,
     /// Whether instructions are shown to it, which costs all their speed.
     pub(crate) is_observed: Cell<bool>,
-    #[cfg(feature = "jit")]
-    pub(crate) jit: crate::jit::Jit,
+    pub(crate) executor: Box<dyn Executor>,
+    /// How often all guards have been reset, and all compiled code dropped.
+    pub(crate) deoptimizations: Cell<u32>,
     pub(crate) next_code_id: Cell<u32>,
     pub(crate) loaded_units: frozen::LoadedUnits,
     classes: OnceCell<VmClasses>,
@@ -114,20 +126,8 @@ impl Vm {
         }
         self.invalidate_guards();
         for code in self.linked_code.borrow().values() {
-            code.instructions()
-                .iter()
-                .for_each(|op| op.quick.set(crate::interpreter::Quick::Observed));
+            code.instructions().iter().for_each(|op| op.dispatch.set(Form::OBSERVED));
         }
-    }
-
-    pub(crate) fn deoptimize(&self) {
-        self.heap.requests().clear(pmc::heap::Request::ForgetGuards);
-        self.linked_code
-            .borrow()
-            .values()
-            .for_each(|&code| crate::interpreter::forget_guesses(code));
-        #[cfg(feature = "jit")]
-        self.jit.discard_all(self);
     }
 
     /// `flag` is from `errors.pasm`.
@@ -159,8 +159,7 @@ impl Host for Vm {
         self.pending.borrow().args().trace(tracer);
         self.io.trace(tracer);
         self.roots.trace(tracer);
-        #[cfg(feature = "jit")]
-        self.jit.trace(tracer);
+        self.executor.trace(tracer);
     }
 
     fn current_hll(&self) -> usize {

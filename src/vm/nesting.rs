@@ -1,10 +1,10 @@
 //! Calls from native code back into PIR, each of which runs a nested interpreter loop.
 //!
 //! A handler runs above the throw point, in whatever loop is innermost, so that it can resume.
-//! The loops that it has left behind are *leftovers*. They unwind, as an `Err`, on `finalize`,
+//! The loops that it has left behind are *abandoned*. They unwind, as an `Err`, on `finalize`,
 //! when the handler's frame exits, or when there are too many.
 
-use super::frame::{ABOVE_LEFTOVERS, CALLED_NATIVELY, LooseRegister};
+use super::frame::{ABOVE_ABANDONED_LOOPS, CALLED_NATIVELY, LooseRegister};
 use super::{Frame, Vm};
 use crate::code::Pc;
 use crate::vm::calls::ReturnTo;
@@ -12,7 +12,7 @@ use pmc::Cause;
 use pmc::prelude::*;
 use std::cell::RefCell;
 
-const MAX_LEFTOVERS: usize = 16;
+const MAX_ABANDONED_LOOPS: usize = 16;
 
 /// Where a [`Cause::Unwind`] is going: the loop at this level carries on at this place.
 #[derive(Clone, Copy)]
@@ -29,7 +29,7 @@ pub struct Nesting {
     last_call: Cell<u64>,
     unwinding: Cell<Option<UnwindTarget>>,
     /// The frame that was running at the innermost [`Runtime::catch`], and the level of the call
-    /// made from there. No handler is looked for from there down, and no loop is left over.
+    /// made from there. No handler is looked for from there down, and no loop is abandoned.
     barrier: Cell<Option<(Frame, usize)>>,
     /// What the call that is ending returns. No collection happens before it is taken.
     results: Cell<Values>,
@@ -84,17 +84,7 @@ impl Vm {
     ) -> Res<T> {
         self.become_irrevocable()?;
         self.pc.get().calls_back.set(true);
-        #[cfg(feature = "jit")]
-        match crate::jit::call_light(self, callable, args) {
-            crate::jit::LightCall::Declined => {}
-            crate::jit::LightCall::ReturnedOne(only) => return Ok(take(Returned::One(only))),
-            crate::jit::LightCall::Returned(results) => return Ok(take(Returned::Any(results))),
-            crate::jit::LightCall::Exited => {
-                self.nest(|to| crate::jit::resume_after_light(self, to))?;
-                return Ok(self.take_results(take));
-            }
-        }
-        self.interpret_call(callable, args.positional, args.named)?;
+        self.executor.call(self, callable, args.positional, args.named)?;
         Ok(self.take_results(take))
     }
 
@@ -107,22 +97,21 @@ impl Vm {
         }
     }
 
-    /// The arguments come apart so that they travel in registers.
-    #[inline(never)]
-    fn interpret_call(
-        &self,
-        callable: Pmc,
-        positional: &[Value],
-        named: &[(Str, Value)],
-    ) -> Res<()> {
-        self.check_stack()?;
-        self.heap.wipe_stale_stack();
-        self.nest(|to| self.invoke_callable_inline(callable, positional, named, to))
+    /// Leaves the results of a call from native code, which is ending.
+    #[inline(always)]
+    pub(crate) fn leave_results(&self, results: &[Value]) {
+        if let [only] = *results {
+            self.nesting.only_result.set(Some(only));
+        } else {
+            self.nesting.only_result.set(None);
+            self.nesting.results.set(Values::from_slice(results));
+        }
     }
 
-    /// Runs an interpreter loop from where `start` says, until that returns to the address given.
+    /// Serves a call from native code with `run`, which runs an interpreter loop until that
+    /// returns to the address given.
     #[inline(always)]
-    fn nest(&self, start: impl FnOnce(ReturnTo) -> Res<Pc>) -> Res<()> {
+    pub(crate) fn nest(&self, run: impl FnOnce(ReturnTo) -> Res<()>) -> Res<()> {
         let nesting = &self.nesting;
         let (frame, pc) = (self.frame(), self.pc.get());
         let native_call = nesting.last_call.get() + 1;
@@ -135,7 +124,7 @@ impl Vm {
             outer_barrier = nesting.barrier.replace(Some((frame, self.innermost_level())));
         }
 
-        let outcome = crate::interpreter::run(self, start(ReturnTo { frame, pc, native_call }));
+        let outcome = run(ReturnTo { native_call, ..ReturnTo::call_at(frame, pc) });
 
         if is_catching {
             self.is_catching().set(true);
@@ -162,19 +151,14 @@ impl Vm {
     #[inline]
     pub(crate) fn return_to_native(&self, to: ReturnTo, results: &[Value]) -> Res<Pc> {
         let level = self.level_of_call(to.native_call)?;
-        self.nesting.results.set(Values::from_slice(results));
+        self.leave_results(results);
         self.continue_in_loop(level, to.frame, Pc::leave())
     }
 
-    /// Ends the innermost native call, if `frame` returns to that and is not captured.
+    /// Whether `frame` returns to the native call that the innermost loop serves.
     #[inline(always)]
-    pub(crate) fn try_return_to_native(&self, frame: Frame, result: Option<Value>) -> Option<Pc> {
-        let is_innermost = || self.nesting.calls.borrow().last() == Some(&frame.native_call.get());
-        (frame.flags.get() == CALLED_NATIVELY && is_innermost()).then(|| {
-            self.nesting.only_result.set(result);
-            frame.retire();
-            Pc::leave()
-        })
+    pub(crate) fn returns_to_innermost_loop(&self, frame: Frame) -> bool {
+        self.nesting.calls.borrow().last() == Some(&frame.native_call.get())
     }
 
     #[inline]
@@ -212,19 +196,21 @@ impl Vm {
         self.resume(frame);
         let innermost = self.innermost_level();
         match if innermost == 0 { None } else { self.level_of_frame(frame) } {
-            Some(level) if innermost - level > MAX_LEFTOVERS || self.is_below_barrier(level) => {
+            Some(level)
+                if innermost - level > MAX_ABANDONED_LOOPS || self.is_below_barrier(level) =>
+            {
                 self.continue_in_loop(level, frame, pc)
             }
             Some(level) if level < innermost => {
-                frame.add_flags(ABOVE_LEFTOVERS);
+                frame.add_flags(ABOVE_ABANDONED_LOOPS);
                 Ok(pc)
             }
             _ => Ok(pc),
         }
     }
 
-    /// Unwinds the native calls that the running frame has left behind, and goes on at `pc`.
-    pub(crate) fn drop_leftovers(&self, pc: Pc) -> Res<Pc> {
+    /// Unwinds the loops that the running frame has abandoned, and goes on at `pc`.
+    pub(crate) fn unwind_abandoned_loops(&self, pc: Pc) -> Res<Pc> {
         match self.level_of_frame(self.frame()) {
             Some(level) if pc != Pc::leave() => self.continue_in_loop(level, self.frame(), pc),
             _ => Ok(pc),
@@ -234,7 +220,7 @@ impl Vm {
     /// Ends the native call that the running frame belongs to.
     pub(crate) fn end_native_call(&self) -> Res<Pc> {
         let level = self.level_of_frame(self.frame()).unwrap_or(0);
-        self.nesting.results.take();
+        self.leave_results(&[]);
         self.continue_in_loop(level, self.frame(), Pc::leave())
     }
 

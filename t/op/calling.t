@@ -197,23 +197,70 @@
     $P0 = box 'abc'
     $S0 = by_method($P0)
     is($S0, 'cba', 'a tail call of a native method')
-    $S0 = guarded_tail(50)
-    is($S0, 'caught', "the caller's handlers stay in force")
+    $S0 = guarded_tail()
+    is($S0, 'caught', "a callee with no parameters sees its tail caller's handlers")
     ($S0, $I0) = dynamic_tail()
     $S0 = words($S0, $I0)
-    is($S0, 'seen 2', '... and so do its dynamic lexicals')
+    is($S0, 'seen 2', '... and its lexicals')
+    push_eh outer
+    $S0 = guarded_tail_with_argument()
+    goto compare
+  outer:
+    $S0 = 'outer'
+  compare:
+    pop_eh
+    is($S0, 'outer', 'a callee that takes parameters does not')
+    $P0 = box 100000
+    set_global 'left', $P0
+    $S0 = ping()
+    is($S0, 'ping 3', 'a loop of tail calls with no parameters keeps one frame of each sub')
 .end
 
 .sub guarded_tail
-    .param int left
-    unless left goto bottom
-    dec left
     push_eh caught
-    .tailcall guarded_tail(left)
-  bottom:
-    die 'oops'
+    .tailcall fail_at_once()
   caught:
     .return ('caught')
+.end
+
+.sub guarded_tail_with_argument
+    push_eh caught
+    .tailcall fail_with('oops')
+  caught:
+    .return ('caught')
+.end
+
+.sub fail_at_once
+    die 'oops'
+.end
+
+.sub fail_with
+    .param string message
+    die message
+.end
+
+.sub ping
+    .lex 'player', $P0
+    $P0 = box 'ping'
+    .tailcall pong()
+.end
+
+.sub pong
+    $P0 = get_global 'left'
+    dec $P0
+    unless $P0 goto done
+    .tailcall ping()
+  done:
+    $P1 = find_dynamic_lex 'player'
+    $P2 = getinterp
+    $I0 = 0
+  deeper:
+    inc $I0
+    $P3 = $P2['sub'; $I0]
+    $S0 = $P3
+    if $S0 != 'tail_calls' goto deeper
+    $S0 = words($P1, $I0)
+    .return ($S0)
 .end
 
 .sub dynamic_tail

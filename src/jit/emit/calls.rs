@@ -1,14 +1,17 @@
-//! Calls of light subs, inlined or direct.
+//! Calls of frameless subs, inlined or direct.
 
 use super::ir::{I64, InstBuilder, Value, WORD};
-use super::state::{Content, NOT_NULL, Slot};
-use super::{Emitter, MAX_INLINE_DEPTH, ensure_light, light_signature, machine_type};
-use crate::code::Code;
-use crate::interpreter::Quick;
-use crate::jit::machine::LIGHT_FRAME_SHIFT;
-use crate::jit::strategy::{Selection, Target, executed, named_global};
+use super::state::{Content, Slot};
+use super::{Emitter, MAX_INLINE_DEPTH, ensure_frameless, frameless_signature, machine_type};
+use crate::code::{Code, class_of_word};
+use crate::forms::Role;
+use crate::forms::paths::calls::Callee;
+use crate::forms::paths::flatten;
+use crate::forms::paths::objects::class_to_make;
+use crate::jit::backend::FRAMELESS_STACK_SHIFT;
+use crate::jit::strategy::{Selection, Target, executed, role};
 use crate::types::Sub;
-use crate::vm::calls::Source;
+use crate::vm::calls::Binding;
 use pmc::Kind;
 use std::mem::offset_of;
 
@@ -18,20 +21,14 @@ const INLINE_SIZE: usize = 60;
 const RECURSIVE_INLINE_SIZE: usize = 16;
 
 impl Emitter<'_> {
-    /// Tries each target in turn. Always has a fast path.
-    pub fn translate_call(&mut self, targets: &[Target]) -> bool {
+    /// Tries each target in turn.
+    pub fn translate_call(&mut self, targets: &[Target]) {
         let (pc, index) = (self.pc(), self.index());
         self.validate();
-        let callee = match (pc.plain.get().without_tail(), named_global(self.vm, self.code(), pc)) {
-            (Quick::Call, _) => self.operand_slot(pc.detail.get().into()),
-            (Quick::CallNamed, Some(global)) => {
-                let (code, global) = (self.code(), global.pmc());
-                self.assume(move |vm| {
-                    named_global(vm, code, pc).is_some_and(|now| now.pmc() == global)
-                });
-                self.embed(global);
-                self.expect_no_lexical(&pc.call_site().lexical);
-                self.global_value(global)
+        let callee = match role(pc) {
+            Role::Call(callee) if callee != Callee::Method => {
+                let Some(callee) = self.emit(|machine| callee.value(machine)) else { return };
+                self.resolve(callee)
             }
             _ => Slot::holding(Content::Constant(0)),
         };
@@ -45,7 +42,8 @@ impl Emitter<'_> {
             }
             match sub {
                 Some(sub) => self.call_target(target, sub, targets.len()),
-                None => self.give_up(),
+                None if self.block.is_some() => self.give_up(),
+                None => {}
             }
             self.join(others, index);
             if self.block.is_none() {
@@ -54,7 +52,6 @@ impl Emitter<'_> {
         }
         let onward = std::mem::take(&mut self.activation_mut().returns);
         self.join(onward, index + 1);
-        true
     }
 
     /// Guards that the call goes to `target`. Gives the sub.
@@ -72,12 +69,12 @@ impl Emitter<'_> {
             Selection::Method(class_word, method) => {
                 let object = self.slot(target.arguments[0]);
                 self.expect_class(object, class_word);
-                let (class, pmc::Value::Str(name)) = (
-                    crate::interpreter::guarded_class(class_word)?,
-                    self.code().constant(pc.register(1))?,
-                ) else {
+                let (class, pmc::Value::Str(name)) =
+                    (class_of_word(class_word)?, self.code().constant(pc.register(1))?)
+                else {
                     return None;
                 };
+                self.keep_class(class_word);
                 self.assume(move |vm| class.resolve_method(vm, name) == method);
                 method
             }
@@ -87,7 +84,8 @@ impl Emitter<'_> {
                 sub
             }
             Selection::Initializer(class, sub) => {
-                self.expect_new_class().filter(|&made| made == class).map(|_| sub)?
+                self.emit(|machine| class_to_make(machine).filter(|&made| made == class))?;
+                sub
             }
             Selection::Candidate(multi, ref class_words, candidate) => {
                 // Its candidates cannot be compared without arguments to try them on.
@@ -109,14 +107,11 @@ impl Emitter<'_> {
             }
         };
         self.assume(move |vm| vm.plain_sub(sub).is_some_and(|(_, now)| now == code));
-        let content = self.embed(sub);
+        let sub = self.embed(sub);
         if code.is_scoped.get() {
-            self.expect_class(
-                Slot { class: NOT_NULL, ..Slot::holding(content) },
-                self.vm.classes().sub.word(),
-            );
+            self.expect_class(sub, self.vm.classes().sub.word());
         }
-        Some(self.expect_scope(code, content))
+        Some(self.expect_scope(code, sub.content))
     }
 
     /// A nested sub that has not been closed over needs the interpreter to find its scope.
@@ -143,8 +138,8 @@ impl Emitter<'_> {
             _ => 0,
         };
         let can_inline = self.activations.len() <= MAX_INLINE_DEPTH && size <= self.inline_budget;
-        if !(size <= limit && can_inline) && ensure_light(self.vm, code) {
-            let address = self.load_from(I64, &code.jit.light_address);
+        if !(size <= limit && can_inline) && ensure_frameless(self.vm, self.jit, code) {
+            let address = self.load_from(I64, &code.machine_code.frameless);
             self.expect_object(Slot::value(address));
             let parameters = self.bind(target);
             self.call_directly(code, address, sub, parameters);
@@ -161,14 +156,15 @@ impl Emitter<'_> {
     /// starts. It is kept there so that a box that is passed twice stays one box.
     fn bind(&mut self, target: &Target) -> usize {
         if let Selection::Initializer(class, _) = target.selection {
-            let object = self.new_object(class);
+            let object = self.new_instance(class);
             self.give_slot(object);
         }
         let mut elements = Vec::new();
         let flat_at = target.flattened.map_or(usize::MAX, |length| target.positionals - length);
         if let Some(length) = target.flattened {
             let array = self.slot(target.arguments[flat_at]);
-            elements = self.flatten(array, length);
+            let terms = self.emit(|machine| flatten(machine, array.into(), length));
+            elements = terms.into_iter().flatten().map(|term| self.resolve(term)).collect();
         }
         // Arguments are read afresh each time, since allocating one box changes its copies.
         let argument = |emitter: &mut Self, index: usize, to: Kind| {
@@ -178,10 +174,10 @@ impl Emitter<'_> {
             };
             emitter.convert(slot, from, to)
         };
-        let parameters = || target.sources.iter().zip(target.code.parameters());
+        let parameters = || target.bindings.iter().zip(target.code.parameters());
         let mut rest = None;
-        for (source, _) in parameters() {
-            if let Source::RestFrom(first) = *source {
+        for (binding, _) in parameters() {
+            if let Binding::RestFrom(first) = *binding {
                 let element = |index| {
                     let content = argument(self, index, Kind::Pmc).content;
                     self.materialize(content, I64)
@@ -193,17 +189,17 @@ impl Emitter<'_> {
         // What may fail or allocate comes first, and what only copies after it.
         let is_copy =
             |index: usize, to: Kind| index < flat_at && target.arguments[index].kind == to;
-        let mut received = vec![Slot::holding(Content::Constant(0)); target.sources.len()];
+        let mut received = vec![Slot::holding(Content::Constant(0)); target.bindings.len()];
         for copying in [false, true] {
-            for ((&source, parameter), slot) in parameters().zip(&mut received) {
-                let index = match source {
-                    Source::Positional(index) => index,
-                    Source::Named(index) => target.positionals + index,
-                    Source::Flag(present) => {
+            for ((&binding, parameter), slot) in parameters().zip(&mut received) {
+                let index = match binding {
+                    Binding::Positional(index) => index,
+                    Binding::Named(index) => target.positionals + index,
+                    Binding::Flag(present) => {
                         *slot = Slot::holding(Content::Constant(present.into()));
                         continue;
                     }
-                    Source::RestFrom(_) => {
+                    Binding::RestFrom(_) => {
                         *slot = rest.unwrap_or(*slot);
                         continue;
                     }
@@ -229,7 +225,7 @@ impl Emitter<'_> {
                     self.load_from(I64, self.vm.heap.stack_reserve()),
                 );
                 let bytes = self.ins().isub(pointer, floor);
-                let by_stack = self.ins().sshr_imm_s(bytes, i64::from(LIGHT_FRAME_SHIFT));
+                let by_stack = self.ins().sshr_imm_s(bytes, i64::from(FRAMELESS_STACK_SHIFT));
                 self.ins().smin(by_limit, by_stack)
             }
         };
@@ -240,18 +236,18 @@ impl Emitter<'_> {
             arguments.push(self.materialize(content, machine_type(parameter.register.kind)));
         }
         self.state.slots.truncate(parameters);
-        let callee = self.function.import_signature(light_signature(code));
+        let callee = self.function.import_signature(frameless_signature(code));
         let call = self.ins().call_indirect(callee, address, &arguments);
         let returned = self.function.dfg.inst_results(call).to_vec();
         self.forget_classes();
-        self.state.has_allocated = true;
+        self.makes_calls = true;
         self.receive(code, returned[0], returned[1]);
     }
 
     fn inline(&mut self, code: Code, sub: Content, parameters: usize) {
-        // A loop could not tell the caller that a box of its own has been allocated.
-        if code.source().code.iter().zip(0..).any(|(op, at)| op.branch_targets().any(|to| to <= at))
-        {
+        // A loop's header merges only the callee's registers. If it allocated a box that the
+        // caller shares, the caller's copy would stay unallocated, so such boxes escape here.
+        if code.linked().is_some_and(|body| !body.loops.is_empty()) {
             for index in parameters..self.state.slots.len() {
                 if let content @ Content::Box { .. } = self.state.slots[index].content {
                     self.materialize(content, I64);

@@ -4,9 +4,10 @@ use super::ir::Value;
 use super::state::{Content, Edge, Slot, State, UNKNOWN};
 use super::{Emitter, I64};
 use crate::code::Pc;
-use crate::interpreter::Quick;
+use crate::code::sites::Site;
+use crate::jit::budget::{GENERATED, KEPT_SLOT};
 use crate::jit::compiled::Reason;
-use crate::jit::flow::{Registers, order_blocks};
+use crate::jit::flow::{Blocks, Registers};
 use crate::jit::strategy::{Fallback, Strategy};
 
 impl Emitter<'_> {
@@ -28,26 +29,31 @@ impl Emitter<'_> {
     /// Translates all that `roots` lead to. In a real frame, each of them is a way in.
     pub fn translate_body(&mut self, roots: &[usize]) {
         let (code, flow) = (self.code(), self.activation().flow.clone());
-        for block in order_blocks(code, &flow, roots)
-            .into_iter()
-            .filter(|block| !block.instructions.is_empty())
-        {
-            let start = block.instructions.start;
+        let blocks = Blocks::reached_from(code, &flow, roots);
+        for &block in &blocks.order {
+            let instructions = blocks.instructions(block);
+            if instructions.is_empty() || self.fuel.is_empty() {
+                continue;
+            }
+            let (start, loop_body) = (instructions.start, blocks.loop_body(block));
             let mut edges = self.activation_mut().incoming.remove(&start).unwrap_or_default();
             self.begin_instruction(self.pc_at(start), Fallback::Exit);
-            if roots.contains(&start) || block.loop_body.is_some() {
+            if roots.contains(&start) || loop_body.is_some() {
                 edges.extend(self.entry_at(start));
             }
-            match &block.loop_body {
+            match &loop_body {
                 Some(body) => self.start_loop(edges, body),
                 None => self.join(edges, start),
             }
-            for index in block.instructions.clone() {
+            for index in instructions.clone() {
                 if self.block.is_some() {
                     self.translate_instruction(self.pc_at(index));
                 }
             }
-            self.go_to(block.instructions.end);
+            self.go_to(instructions.end);
+        }
+        if self.fuel.is_empty() {
+            return;
         }
         // These lead back to a loop whose start no path has reached.
         for (target, edges) in std::mem::take(&mut self.activation_mut().incoming) {
@@ -78,6 +84,7 @@ impl Emitter<'_> {
         match self.activation().loops.get(&target).cloned() {
             Some(header) => self.go_round(header, target),
             None => {
+                self.fuel.burn(self.state.slots.len() * KEPT_SLOT);
                 let edge = self.suspend();
                 self.activation_mut().incoming.entry(target).or_default().extend(edge);
             }
@@ -91,7 +98,9 @@ impl Emitter<'_> {
         let not_taken = self.suspend();
         self.block = Some(taken);
         self.go_to_label();
-        not_taken.into_iter().for_each(|edge| self.switch_to(edge));
+        if let Some(edge) = not_taken {
+            self.switch_to(edge);
+        }
     }
 
     pub fn label(&self) -> Option<usize> {
@@ -102,7 +111,9 @@ impl Emitter<'_> {
     }
 
     pub fn go_to_label(&mut self) {
-        self.label().into_iter().for_each(|target| self.go_to(target));
+        if let Some(target) = self.label() {
+            self.go_to(target);
+        }
     }
 
     /// Starts a loop at the instruction being translated. The registers that it uses are kept
@@ -110,6 +121,7 @@ impl Emitter<'_> {
     fn start_loop(&mut self, edges: Vec<Edge>, body: &[usize]) {
         let (flow, base, start) =
             (self.activation().flow.clone(), self.activation().base, self.index());
+        self.fuel.burn(body.len() * GENERATED + flow.register_count * KEPT_SLOT);
         let strategies: Vec<Strategy> =
             body.iter().map(|&index| self.strategy(self.pc_at(index))).collect();
         let needs_frame = strategies.iter().any(Strategy::needs_frame);
@@ -163,12 +175,10 @@ impl Emitter<'_> {
             }
         }
         let assumes = |(strategy, &index): (&Strategy, &usize)| {
-            use Quick::{GetClass, GetGlobal, New, SetGlobal};
             matches!(strategy, Strategy::Call(..))
-                || matches!(self.pc_at(index).plain.get(), GetClass | GetGlobal | New | SetGlobal)
+                || matches!(self.pc_at(index).site(), Some(Site::Lookup(_)))
         };
         state.is_validated = !needs_frame && strategies.iter().zip(body).any(assumes);
-        state.has_allocated = false;
 
         let header = Edge { block, state };
         for edge in edges {
@@ -210,39 +220,40 @@ impl Emitter<'_> {
         if header.state.is_validated {
             self.validate();
         }
-        self.poll_collector();
+        self.poll();
         self.jump_with(header.block, &varying);
         (self.activation_mut().pc, self.failure) = (pc, failure);
     }
 
     fn translate_instruction(&mut self, pc: Pc) {
+        self.fuel.add_op();
+        self.fuel.burn(4 * self.state.slots.len());
         let strategy = self.strategy(pc);
         let fallback = match strategy {
             Strategy::Op(fallback) | Strategy::Call(_, fallback) => fallback,
             _ => Fallback::Exit,
         };
-        // A sub that was light a moment ago may have been judged on a guess about its callers.
+        // A sub that was frameless a moment ago may have been judged on what it had run then.
         let fallback = if fallback == Fallback::Framed && self.activation().sub.is_some() {
             Fallback::Exit
         } else {
             fallback
         };
         self.begin_instruction(pc, fallback);
-        let has_fast_path = match strategy {
+        match strategy {
             Strategy::Unexplored => return self.exit(Reason::Unexplored),
             Strategy::Return => return self.translate_return(),
             Strategy::Call(targets, _) => self.translate_call(&targets),
             Strategy::Op(_) => self.translate_fast_path(),
-        };
-        let (index, mut failed) = (self.index(), std::mem::take(&mut self.failure.edges));
-        let mut onward = Vec::new();
-        if has_fast_path { &mut onward } else { &mut failed }.extend(self.suspend());
+        }
+        let (index, failed) = (self.index(), std::mem::take(&mut self.failure.edges));
+        let mut onward = Vec::from_iter(self.suspend());
         self.join(failed, index);
         if self.block.is_some() {
             self.begin_instruction(pc, Fallback::Exit);
             match fallback {
                 Fallback::Exit => self.exit(Reason::Guard),
-                Fallback::Frameless => self.run_frameless(),
+                Fallback::Helper => self.call_helper(),
                 Fallback::Framed => onward.extend(self.run_framed()),
             }
             onward.extend(self.suspend());

@@ -4,10 +4,11 @@ use super::Emitter;
 use super::ir::{Block, I8, I32, I64, InstBuilder, IntCC, Value, WORD, address_of};
 use super::state::{Content, Edge, NOT_NULL, Slot, offset_of_slot};
 use crate::code::Pc;
-use crate::interpreter::Quick;
+use crate::forms::Role;
+use crate::jit::budget::KEPT_SLOT;
 use crate::jit::compiled::{Exit, ExitFrame, Origin, Reason};
 use crate::jit::runtime;
-use crate::jit::strategy::Fallback;
+use crate::jit::strategy::{Fallback, role};
 use crate::vm::frame::FrameHeader;
 
 /// What becomes of the guards that fail in the instruction being translated.
@@ -67,6 +68,7 @@ impl Emitter<'_> {
     }
 
     fn failure_block(&mut self) -> Block {
+        self.fuel.burn(self.state.slots.len());
         if self.failure.is_handled {
             let block = self.new_block();
             self.failure.edges.push(Edge { block, state: self.state.clone() });
@@ -95,17 +97,17 @@ impl Emitter<'_> {
         self.jump(block, &[]);
     }
 
-    /// Exits with the results of the instruction being translated, as a light form gives them.
-    pub fn exit_to_deliver(&mut self, shape: Content, first: Content) {
-        let block = self.exit_block(Reason::Guard, Some((shape, first)));
+    /// Exits with the results of the instruction being translated, as frameless code gives them.
+    pub fn exit_to_deliver(&mut self, kinds: Content, first: Content) {
+        let block = self.exit_block(Reason::Guard, Some((kinds, first)));
         self.jump(block, &[]);
     }
 
     /// A block that exits at the instruction being translated, possibly with its result.
     fn exit_block(&mut self, mut reason: Reason, results: Option<(Content, Content)>) -> Block {
         let mut saved = Saved::default();
-        if let Some((shape, first)) = results {
-            reason = Reason::Deliver(saved.origin(shape), saved.origin(first));
+        if let Some((kinds, first)) = results {
+            reason = Reason::Deliver(saved.origin(kinds), saved.origin(first));
         }
         let mut frames = Vec::new();
         for activation in &self.activations {
@@ -118,8 +120,7 @@ impl Emitter<'_> {
                 // `new` has its object there while `init` runs.
                 let is_read = flow.live[index].contains(position)
                     || flow.writes[index].contains(position)
-                        && (reason == Reason::Failed
-                            || activation.pc.plain.get() == Quick::NewInitialized);
+                        && (reason == Reason::Failed || role(activation.pc) == Role::Initializer);
                 let is_needed = match activation.sub {
                     None => slot.dirty && (is_read || self.resumable.contains(position)),
                     Some(_) => is_read && slot.content != Content::Constant(0),
@@ -132,6 +133,8 @@ impl Emitter<'_> {
             frames.push(ExitFrame { code: activation.code, pc: activation.pc, sub, registers });
         }
 
+        let written: usize = frames.iter().map(|frame| frame.registers.len()).sum();
+        self.fuel.burn(self.state.slots.len() + written * KEPT_SLOT + saved.0.len().pow(2) / 8);
         let block = self.new_cold_block();
         let current = self.block.replace(block);
         let scratch = self.scratch(saved.0.len());
@@ -155,17 +158,23 @@ impl Emitter<'_> {
         self.block = Some(leave);
         let number = self.function.dfg.append_block_param(leave, I64);
         let frame = self.frame.unwrap_or_else(|| self.int(0));
-        let arguments = [self.word(address_of(self.compiled)), number, self.scratch(0), frame];
-        let outcome = self.call_runtime(runtime::leave as _, &arguments);
-        // For a light form the outcome is 0.
-        let results = vec![outcome; self.function.signature.returns.len()];
+        let arguments = [
+            self.word(address_of(self.jit)),
+            self.word(address_of(self.compiled)),
+            number,
+            self.scratch(0),
+            frame,
+        ];
+        let status = self.call_runtime(runtime::leave as _, &arguments);
+        // For frameless code the status is 0.
+        let results = vec![status; self.function.signature.returns.len()];
         self.ins().return_(&results);
     }
 
-    pub fn poll_collector(&mut self) {
+    /// Exits if a request is waiting: for a collection, say, or an interrupt.
+    pub fn poll(&mut self) {
         let is_due = self.load_from(I8, self.vm.heap.requests().byte());
         self.exit_if(is_due, Reason::Pause);
-        self.state.has_allocated = false;
     }
 
     /// How many more calls the real frame's sub may nest before the limit, less those inlined.
@@ -214,9 +223,7 @@ impl Emitter<'_> {
     pub fn expect_class(&mut self, slot: Slot, class_word: usize) -> Value {
         let object = self.expect_object(slot);
         if slot.class != class_word {
-            if let Some(class) = crate::code::class_of_word(class_word) {
-                self.embed(class.pmc());
-            }
+            self.keep_class(class_word);
             let actual = self.load_word(object, 0);
             let differs = self.differs(actual, class_word);
             self.fail_if(differs);

@@ -1,7 +1,8 @@
 //! Shorthand for Cranelift's IR.
 
 use super::Emitter;
-use crate::jit::machine::signature;
+use crate::jit::backend::signature;
+use crate::jit::budget::GENERATED;
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
 pub use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 pub use cranelift_codegen::ir::types::{F64, I8, I32, I64};
@@ -37,6 +38,13 @@ impl<'a> InstBuilderBase<'a> for Append<'a> {
     }
 }
 
+/// A branch with a rare side, and where the two sides meet again.
+#[derive(Clone, Copy)]
+pub struct Fork {
+    rare: Block,
+    join: Block,
+}
+
 pub fn address_of<T>(place: &T) -> usize {
     std::ptr::from_ref(place) as usize
 }
@@ -44,6 +52,7 @@ pub fn address_of<T>(place: &T) -> usize {
 impl Emitter<'_> {
     pub fn ins(&mut self) -> Append<'_> {
         let block = self.block.expect("code is only added where control can be");
+        self.fuel.burn(GENERATED);
         Append(FuncCursor::new(&mut self.function).at_bottom(block))
     }
 
@@ -61,6 +70,7 @@ impl Emitter<'_> {
 
     pub fn jump(&mut self, target: Block, values: &[Value]) {
         let arguments: Vec<BlockArg> = values.iter().map(|&value| value.into()).collect();
+        self.fuel.burn(values.len() * GENERATED);
         self.ins().jump(target, &arguments);
         self.block = None;
     }
@@ -79,16 +89,33 @@ impl Emitter<'_> {
         rare: impl FnOnce(&mut Self) -> Value,
         usual: impl FnOnce(&mut Self) -> Value,
     ) -> Value {
-        let (aside, join) = (self.new_cold_block(), self.new_block());
-        self.branch_if(condition, aside);
+        let fork = self.fork(condition);
         let value = usual(self);
-        self.jump(join, &[value]);
-        self.block = Some(aside);
+        self.take_rare_side(fork, value);
         let other = rare(self);
-        self.jump(join, &[other]);
-        self.block = Some(join);
-        let ty = self.function.dfg.value_type(value);
-        self.function.dfg.append_block_param(join, ty)
+        self.merge(fork, Some(other), self.function.dfg.value_type(value))
+    }
+
+    /// Goes on with the usual side, where the condition does not hold.
+    pub fn fork(&mut self, condition: Value) -> Fork {
+        let fork = Fork { rare: self.new_cold_block(), join: self.new_block() };
+        self.branch_if(condition, fork.rare);
+        fork
+    }
+
+    /// Ends the usual side, which gives `value`.
+    pub fn take_rare_side(&mut self, fork: Fork, value: Value) {
+        self.jump(fork.join, &[value]);
+        self.block = Some(fork.rare);
+    }
+
+    /// Ends the rare side, unless that has ended, and gives the value of either.
+    pub fn merge(&mut self, fork: Fork, value: Option<Value>, ty: Type) -> Value {
+        if let Some(value) = value {
+            self.jump(fork.join, &[value]);
+        }
+        self.block = Some(fork.join);
+        self.function.dfg.append_block_param(fork.join, ty)
     }
 
     pub fn int(&mut self, value: i64) -> Value {
@@ -140,7 +167,7 @@ impl Emitter<'_> {
     /// Calls an `extern "C"` function that takes the VM and then words, and returns a word.
     pub fn call_runtime(&mut self, function: *const (), arguments: &[Value]) -> Value {
         let arguments = [&[self.word(address_of(self.vm))], arguments].concat();
-        let call = self.call(self.machine.c_convention(), function as usize, &arguments, &[I64]);
+        let call = self.call(self.backend.c_convention(), function as usize, &arguments, &[I64]);
         self.function.dfg.first_result(call)
     }
 
@@ -167,7 +194,6 @@ impl Emitter<'_> {
             .heap
             .free_run(words.len() * WORD)
             .expect("only small cells are allocated inline");
-        (self.allocates, self.state.has_allocated) = (true, true);
         let base = self.word(address_of(run));
         let cursor_offset = std::mem::offset_of!(pmc::heap::FreeRun, cursor);
         let cursor = self.load_word(base, cursor_offset);
@@ -175,7 +201,7 @@ impl Emitter<'_> {
         let is_empty = self.ins().icmp(IntCC::Equal, cursor, limit);
         let refill = |emitter: &mut Self| {
             let arguments = [emitter.word(address_of(emitter.vm)), emitter.word(size)];
-            emitter.call(CallConv::PreserveAll, emitter.machine.refill.address(), &arguments, &[]);
+            emitter.call(CallConv::PreserveAll, emitter.backend.refill.address(), &arguments, &[]);
             emitter.load_word(base, cursor_offset)
         };
         let cell = self.rarely(is_empty, refill, |_| cursor);
@@ -186,12 +212,12 @@ impl Emitter<'_> {
     }
 
     pub fn write_barrier(&mut self, cell: Value) {
-        self.call_if_old(self.machine.remember.address(), &[cell]);
+        self.call_if_old(self.backend.remember.address(), &[cell]);
     }
 
     /// The barrier for an array's buffer, after the store to `slot`.
     pub fn write_barrier_for_slot(&mut self, buffer: Value, slot: Value) {
-        self.call_if_old(self.machine.remember_slot.address(), &[buffer, slot]);
+        self.call_if_old(self.backend.remember_slot.address(), &[buffer, slot]);
     }
 
     /// The cell is the first of the arguments.

@@ -2,24 +2,25 @@
 //!
 //! It walks the blocks that have run, and tracks in a [`State`] where each register's value is.
 
-mod arithmetic;
-mod arrays;
 mod boxes;
 mod calls;
 mod control;
 mod exits;
 mod ir;
-mod lookups;
+mod machine;
 mod ops;
+mod primitives;
 mod returns;
 mod state;
 
+use super::Jit;
+use super::backend::{Backend, FRAMELESS_STACK_SHIFT, signature};
+use super::budget::Fuel;
 use super::compiled::{Assumption, Compiled, Exit, Output};
 use super::flow::{Flow, Registers};
-use super::machine::{LIGHT_FRAME_SHIFT, Machine, signature};
 use super::strategy::{Fallback, Strategist, Strategy, executed};
 use crate::Vm;
-use crate::code::{Code, Destination, Instruction, Pc};
+use crate::code::{Code, Destination, Pc, class_of_word};
 use cranelift_codegen::ir::types::{F64, I32, I64};
 use cranelift_codegen::ir::{
     Block, Function, InstBuilder, JumpTableData, StackSlot, StackSlotData, StackSlotKind, Type,
@@ -29,7 +30,7 @@ use cranelift_codegen::isa::CallConv;
 use hashbrown::HashMap;
 use pir::ops::Effect;
 use pmc::{Kind, Pmc};
-use state::{Content, Edge, Slot, State};
+use state::{Content, Edge, NOT_NULL, Slot, State, UNKNOWN};
 use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
@@ -60,7 +61,8 @@ struct Activation {
 
 struct Emitter<'a> {
     vm: &'a Vm,
-    machine: &'a Machine,
+    jit: &'a Jit,
+    backend: &'a Backend,
     strategist: &'a Strategist<'a>,
     compiled: &'a Compiled,
     function: Function,
@@ -68,15 +70,15 @@ struct Emitter<'a> {
     block: Option<Block>,
     state: State,
     activations: Vec<Activation>,
-    /// The real frame, in a framed form.
+    /// The real frame, in framed code.
     frame: Option<Value>,
-    /// In a light form, how many calls deeper it may go.
+    /// In frameless code, how many calls deeper it may go.
     room: Option<Value>,
     /// The real frame's registers that a continuation may read though they look dead.
     resumable: Registers,
-    /// The ways in, in a framed form: the instruction and the block of each.
+    /// The ways in, in framed code: the instruction and the block of each.
     entries: Vec<(usize, Block)>,
-    /// Stack space for exits to save values in, and for ops with no frame.
+    /// Stack space for exits to save values in, and for helper calls.
     scratch: StackSlot,
     /// Takes an exit's number.
     leave: Block,
@@ -84,10 +86,9 @@ struct Emitter<'a> {
     failure: exits::Failure,
     exits: Vec<Exit>,
     assumptions: Vec<Assumption>,
-    #[allow(clippy::vec_box)]
-    stand_ins: Vec<Box<Instruction>>,
     inline_budget: usize,
-    allocates: bool,
+    fuel: Fuel,
+    makes_calls: bool,
     next_box: u32,
 }
 
@@ -95,88 +96,108 @@ fn machine_type(kind: Kind) -> Type {
     if kind == Kind::Num { F64 } else { I64 }
 }
 
-fn light_signature(code: Code) -> cranelift_codegen::ir::Signature {
+fn frameless_signature(code: Code) -> cranelift_codegen::ir::Signature {
     let parameters =
         code.parameters().iter().map(|parameter| machine_type(parameter.register.kind));
     let parameters: Vec<_> = [I64, I64].into_iter().chain(parameters).collect();
     signature(CallConv::Tail, &parameters, &[I64, I64])
 }
 
-/// Compiles the framed form. Gives it with the instruction of each entry point.
+/// Compiles the framed code. Gives it with the instruction of each entry point.
 /// Unless `regardless`, it declines where most of the work would go back to the interpreter.
-pub fn compile_framed(vm: &Vm, code: Code, regardless: bool) -> Option<(Rc<Compiled>, Vec<usize>)> {
-    let strategist = Strategist::new(vm);
-    let framed = executed(code).filter(|&pc| strategist.strategy(code, pc).needs_frame()).count();
-    if !regardless && framed * 2 > executed(code).count() {
-        return None;
-    }
-    let mut entries = Vec::new();
-    let signature = |machine: &Machine| signature(machine.c_convention(), &[I64, I64], &[I64]);
-    let compiled =
-        compile(vm, &strategist, code, signature, |emitter| entries = emitter.framed_form(code))?;
-    Some((compiled, entries))
+pub fn compile_framed(
+    vm: &Vm,
+    jit: &Jit,
+    code: Code,
+    regardless: bool,
+) -> Option<(Rc<Compiled>, Vec<usize>)> {
+    timed(jit, || {
+        let strategist = Strategist::new(vm, jit);
+        let framed = executed(code).filter(|&pc| strategist.strategy(code, pc).needs_frame());
+        if !regardless && framed.count() * 2 > executed(code).count() {
+            return None;
+        }
+        let mut entries = Vec::new();
+        let signature = signature(backend(jit)?.c_convention(), &[I64, I64], &[I64]);
+        let translate = |emitter: &mut Emitter| entries = emitter.framed_code(code);
+        Some((compile(vm, jit, &strategist, code, signature, translate)?, entries))
+    })
 }
 
-/// Gives the sub a light form if it can have one. Returns whether callers may count on that.
-pub fn ensure_light(vm: &Vm, code: Code) -> bool {
-    if code.jit.light_address.get() != 0 || code.jit.is_compiling_light.get() {
+/// Gives the sub frameless code if it can have any. Returns whether callers may count on that.
+pub fn ensure_frameless(vm: &Vm, jit: &Jit, code: Code) -> bool {
+    let (state, address) = (code.compiled(), &code.machine_code.frameless);
+    if address.get() != 0 || state.is_compiling_frameless.get() {
         return true;
     }
-    let strategist = Strategist::new(vm);
-    if !strategist.is_light(code) || vm.heap.stack_is_exhausted() {
-        return false;
-    }
-    code.jit.is_compiling_light.set(true);
-    let compiled = compile(
-        vm,
-        &strategist,
-        code,
-        |_| light_signature(code),
-        |emitter| emitter.light_form(code),
-    );
-    code.jit.is_compiling_light.set(false);
-    let is_small = |output: &Output| output.executable.frame_size + 64 < 1 << LIGHT_FRAME_SHIFT;
-    code.jit.set_light(compiled.filter(|compiled| compiled.output.get().is_some_and(is_small)));
-    code.jit.light_address.get() != 0
+    timed(jit, || {
+        let strategist = Strategist::new(vm, jit);
+        if !strategist.is_frameless(code) || vm.heap.stack_is_exhausted() {
+            return;
+        }
+        state.is_compiling_frameless.set(true);
+        let translate = |emitter: &mut Emitter| emitter.frameless_code(code);
+        let compiled = compile(vm, jit, &strategist, code, frameless_signature(code), translate);
+        state.is_compiling_frameless.set(false);
+        let is_small = |it: &Output| it.executable.frame_size + 64 < 1 << FRAMELESS_STACK_SHIFT;
+        code.set_frameless(compiled.filter(|compiled| compiled.output.get().is_some_and(is_small)));
+        state.is_too_large.set(address.get() == 0);
+    });
+    address.get() != 0
 }
 
-/// A function for native code to call the light form through, if there is one and its
-/// parameters are plain.
-pub fn compile_gate(vm: &Vm, code: Code) -> Option<super::machine::Executable> {
-    let is_plain = code.shape.get() != crate::vm::calls::Shape::IRREGULAR_PARAMETERS;
-    (is_plain && !vm.jit.keeps_every_frame.get() && ensure_light(vm, code)).then_some(())?;
-    vm.jit.machine.get()?.as_ref()?.gate(light_signature(code))
+/// Gives native code a way to call the sub's frameless code, if its parameters are plain.
+#[cold]
+pub fn ensure_trampoline(vm: &Vm, jit: &Jit, code: Code) {
+    code.machine_code.has_tried_trampoline.set(true);
+    let is_plain = code.parameter_kinds.get() != crate::vm::calls::Kinds::IRREGULAR_PARAMETERS;
+    if is_plain
+        && !jit.keeps_every_frame.get()
+        && ensure_frameless(vm, jit, code)
+        && let Some(made) = backend(jit).and_then(|it| it.trampoline(frameless_signature(code)))
+    {
+        code.machine_code.trampoline.set(code.compiled().trampoline.get_or_init(|| made).address());
+    }
+}
+
+fn backend(jit: &Jit) -> Option<&Backend> {
+    jit.backend.get_or_init(Backend::new).as_ref()
+}
+
+/// Counts the time of `work`, which may nest, as spent compiling.
+fn timed<T>(jit: &Jit, work: impl FnOnce() -> T) -> T {
+    let (started, before) = (std::time::Instant::now(), jit.statistics.get().time);
+    let outcome = work();
+    jit.record(|statistics| statistics.time = before + started.elapsed());
+    outcome
 }
 
 fn compile(
     vm: &Vm,
+    jit: &Jit,
     strategist: &Strategist,
     code: Code,
-    signature: impl FnOnce(&Machine) -> cranelift_codegen::ir::Signature,
+    signature: cranelift_codegen::ir::Signature,
     translate: impl FnOnce(&mut Emitter),
 ) -> Option<Rc<Compiled>> {
-    let (started, time_before) = (std::time::Instant::now(), vm.jit.statistics().time);
-    let machine = vm.jit.machine.get_or_init(Machine::new).as_ref()?;
-    code.jit.versions.set(code.jit.versions.get() + 1);
-    let epoch = Cell::new(vm.epoch().get());
+    let backend = backend(jit)?;
+    code.compiled().versions.update(|versions| versions + 1);
     let compiled = Rc::new(Compiled {
         code,
-        epoch,
+        epoch: Cell::new(vm.epoch().get()),
         bailouts: Cell::new(0),
         embedded: Default::default(),
         output: OnceCell::new(),
     });
-    let mut function = Function::with_name_signature(Default::default(), signature(machine));
+    let mut function = Function::with_name_signature(Default::default(), signature);
+    let scratch = StackSlotData::new(StackSlotKind::ExplicitSlot, 8, 3);
     let mut emitter = Emitter {
         vm,
-        machine,
+        jit,
+        backend,
         strategist,
         compiled: &compiled,
-        scratch: function.create_sized_stack_slot(StackSlotData::new(
-            StackSlotKind::ExplicitSlot,
-            8,
-            3,
-        )),
+        scratch: function.create_sized_stack_slot(scratch),
         leave: function.dfg.make_block(),
         function,
         block: None,
@@ -189,26 +210,24 @@ fn compile(
         failure: Default::default(),
         exits: Vec::new(),
         assumptions: Vec::new(),
-        stand_ins: Vec::new(),
         inline_budget: INLINE_BUDGET,
-        allocates: false,
+        fuel: Fuel::full(),
+        makes_calls: false,
         next_box: 0,
     };
     translate(&mut emitter);
+    if emitter.fuel.is_empty() {
+        return None;
+    }
     emitter.finish_exits();
-    let Emitter { function, exits, assumptions, stand_ins, .. } = emitter;
-    let executable = machine.finish(function)?;
-    vm.jit.record(|statistics| {
+    let Emitter { function, exits, assumptions, .. } = emitter;
+    let executable = backend.finish(function)?;
+    jit.record(|statistics| {
         statistics.compiles += 1;
         statistics.code_bytes += executable.size();
-        statistics.time = time_before + started.elapsed();
     });
-    compiled.output.get_or_init(|| Output {
-        executable,
-        assumptions,
-        exits,
-        _stand_ins: stand_ins,
-    });
+    vm.heap.note_external(executable.size());
+    compiled.output.get_or_init(|| Output { executable, assumptions, exits });
     Some(compiled)
 }
 
@@ -224,16 +243,16 @@ impl Emitter<'_> {
         )
     }
 
-    fn framed_form(&mut self, code: Code) -> Vec<usize> {
+    fn framed_code(&mut self, code: Code) -> Vec<usize> {
         let (start, parameters) = self.start();
         self.frame = Some(parameters[0]);
         self.push_activation(code, None);
-        let flow = code.flow(self.vm);
+        let flow = code.flow();
         for (index, source) in code.source().code.iter().enumerate() {
             let (info, pc) = (source.op.info(), Pc::of(&code.instructions()[index]));
             let Some(mut live) = flow.live.get(index + 1).cloned() else { break };
-            if code.jit.is_resumable.get() && info.effect != Effect::Pure
-                || info.name == "local_branch"
+            if code.machine_code.is_resumable.get() && info.effect != Effect::Pure
+                || info.facts.links
             {
                 self.resumable.add(&live);
             } else if self.strategist.strategy(code, pc).needs_frame() {
@@ -244,6 +263,9 @@ impl Emitter<'_> {
         let mut roots = vec![code.index_of(code.entry.get())];
         roots.extend(&flow.taken_labels);
         self.translate_body(&roots);
+        if self.fuel.is_empty() {
+            return Vec::new();
+        }
 
         self.block = Some(start);
         let number = self.ins().ireduce(I32, parameters[1]);
@@ -257,7 +279,7 @@ impl Emitter<'_> {
         self.entries.iter().map(|&(index, _)| index).collect()
     }
 
-    fn light_form(&mut self, code: Code) {
+    fn frameless_code(&mut self, code: Code) {
         let (start, parameters) = self.start();
         self.room = Some(parameters[0]);
         self.push_activation(code, Some(Content::Value(parameters[1])));
@@ -269,17 +291,19 @@ impl Emitter<'_> {
         self.block = Some(body);
         self.translate_from_entry();
 
-        // Only now is it known whether the function allocates.
+        // Only now is it known whether it can recurse. If not, its callers poll for it.
         (self.block, self.state) = (Some(start), at_start);
         self.begin_instruction(code.entry.get(), Fallback::Exit);
         let is_deep = self.compare_with(ir::IntCC::SignedLessThanOrEqual, parameters[0], 0);
         self.exit_if(is_deep, super::compiled::Reason::Pause);
-        self.poll_collector();
+        if self.makes_calls {
+            self.poll();
+        }
         self.ins().jump(body, &[]);
     }
 
     fn push_activation(&mut self, code: Code, sub: Option<Content>) {
-        let (flow, base) = (code.flow(self.vm), self.state.slots.len());
+        let (flow, base) = (code.flow(), self.state.slots.len());
         let blank =
             if sub.is_some() { Slot::holding(Content::Constant(0)) } else { Slot::IN_FRAME };
         self.state.slots.resize(base + flow.register_count, blank);
@@ -326,9 +350,16 @@ impl Emitter<'_> {
     }
 
     /// The object's address as a constant. The compiled code keeps it alive.
-    fn embed(&mut self, object: Pmc) -> Content {
+    fn embed(&mut self, object: Pmc) -> Slot {
         self.vm.heap.keep_for_cache(&object);
         self.compiled.embedded.borrow_mut().push(object);
-        Content::Constant(object.raw() as u64)
+        let class = if object.is_null() { UNKNOWN } else { NOT_NULL };
+        Slot { class, ..Slot::holding(Content::Constant(object.raw() as u64)) }
+    }
+
+    fn keep_class(&mut self, class_word: usize) {
+        if let Some(class) = class_of_word(class_word) {
+            self.embed(class.pmc());
+        }
     }
 }

@@ -1,6 +1,6 @@
-//! Results: returning them, and receiving them from a light form.
+//! Results: returning them, and receiving them from frameless code.
 //!
-//! A light form returns the [`Shape`] of its results, or 0 if it has exited, and the bits of the
+//! Frameless code returns the [`Kinds`] of its results, or 0 if it has exited, and the bits of the
 //! first. The others go through [`Jit::more_results`](crate::jit::Jit).
 
 use super::ir::{F64, I8, I32, I64, InstBuilder, IntCC, Value, address_of};
@@ -8,15 +8,15 @@ use super::state::{Content, Slot};
 use super::{Emitter, machine_type};
 use crate::code::{Code, CodeData, Destination, Instruction, Register};
 use crate::jit::compiled::Reason;
-use crate::jit::strategy::{plain_values, result_registers};
-use crate::vm::calls::Shape;
+use crate::jit::strategy::{ignores_results, result_registers, returned_values};
+use crate::vm::calls::Kinds;
 use crate::vm::frame::{CALLER_OFFSET, FrameHeader};
 use cranelift_codegen::ir::MemFlagsData;
 use pmc::Kind;
 use std::mem::offset_of;
 
-fn shape_of(kinds: &[Kind]) -> usize {
-    Shape::of(kinds.iter().copied().map(Some)).map_or(0, |shape| shape.bits() as usize)
+fn bits_of(kinds: &[Kind]) -> usize {
+    Kinds::of(kinds.iter().copied().map(Some)).map_or(0, |kinds| kinds.bits() as usize)
 }
 
 impl Emitter<'_> {
@@ -28,7 +28,7 @@ impl Emitter<'_> {
     }
 
     pub fn translate_return(&mut self) {
-        let values = plain_values(self.pc()).unwrap_or_default();
+        let values = returned_values(self.pc());
         if self.activation().sub.is_none() {
             return self.return_from_frame(&values);
         }
@@ -42,7 +42,7 @@ impl Emitter<'_> {
             let value = self.value(value);
             match position.checked_sub(1) {
                 Some(more) => {
-                    let place = self.word(address_of(&self.vm.jit.more_results[more]));
+                    let place = self.word(address_of(&self.jit.more_results[more]));
                     self.store(value, place, 0);
                 }
                 None if kinds[0] == Kind::Num => {
@@ -51,15 +51,16 @@ impl Emitter<'_> {
                 None => first = value,
             }
         }
-        let shape = self.word(shape_of(&kinds));
-        self.ins().return_(&[shape, first]);
+        let kinds = self.word(bits_of(&kinds));
+        self.ins().return_(&[kinds, first]);
         self.block = None;
     }
 
     /// Ends the current path by giving results to the call that an activation is making.
     fn hand_to(&mut self, receiver: usize, kinds: &[Kind], slots: &[Slot]) {
         let registers = result_registers(self.activations[receiver].pc).unwrap_or_default();
-        if !registers.is_empty() && registers.len() != kinds.len() {
+        let is_ignored = ignores_results(self.vm, self.activations[receiver].pc);
+        if !is_ignored && registers.len() != kinds.len() {
             self.fail();
         }
         // Converting or assigning can allocate a box, which its copies in the state hear of.
@@ -77,29 +78,27 @@ impl Emitter<'_> {
         self.activations[receiver].returns.extend(edge);
     }
 
-    /// Ends the current path by handling what the light form of `callee` has returned.
-    pub fn receive(&mut self, callee: Code, shape: Value, first: Value) {
-        let has_exited = self.is_zero(shape);
+    /// Ends the current path by handling what the frameless code of `callee` has returned.
+    pub fn receive(&mut self, callee: Code, returned: Value, first: Value) {
+        let has_exited = self.is_zero(returned);
         let Some(receiver) = self.receiver(self.activations.len()) else {
             self.exit_if(has_exited, Reason::Callee);
-            self.ins().return_(&[shape, first]);
+            self.ins().return_(&[returned, first]);
             self.block = None;
             return;
         };
-        if result_registers(self.activations[receiver].pc)
-            .is_some_and(|registers| registers.is_empty())
-        {
+        if ignores_results(self.vm, self.activations[receiver].pc) {
             self.exit_if(has_exited, Reason::Callee);
             return self.hand_to(receiver, &[], &[]);
         }
         let mut unconverted = Vec::new();
         for kinds in self.strategist.result_kinds(callee) {
-            let (differs, other) = (self.differs(shape, shape_of(&kinds)), self.new_block());
+            let (differs, other) = (self.differs(returned, bits_of(&kinds)), self.new_block());
             self.branch_if(differs, other);
             let state = self.state.clone();
             let result = |(position, &kind): (usize, &Kind)| match position.checked_sub(1) {
                 Some(more) => {
-                    Slot::value(self.load_from(machine_type(kind), &self.vm.jit.more_results[more]))
+                    Slot::value(self.load_from(machine_type(kind), &self.jit.more_results[more]))
                 }
                 None if kind == Kind::Num => {
                     Slot::value(self.ins().bitcast(F64, MemFlagsData::new(), first))
@@ -110,32 +109,18 @@ impl Emitter<'_> {
             unconverted.extend(self.trying(|emitter| emitter.hand_to(receiver, &kinds, &slots)));
             (self.block, self.state) = (Some(other), state);
         }
-        self.block.into_iter().for_each(|block| self.function.layout.set_cold(block));
-        let has_exited = self.is_zero(shape);
+        if let Some(block) = self.block {
+            self.function.layout.set_cold(block);
+        }
+        let has_exited = self.is_zero(returned);
         self.exit_if(has_exited, Reason::Callee);
         for edge in self.suspend().into_iter().chain(unconverted) {
             self.switch_to(edge);
-            self.exit_to_deliver(Content::Value(shape), Content::Value(first));
+            self.exit_to_deliver(Content::Value(returned), Content::Value(first));
         }
     }
 
-    /// Converts the result of an op that has had its effect, so failing cannot run it again.
-    pub fn deliver(&mut self, result: Value, kind: Kind, to: Register) {
-        let mut converted = Slot::value(result);
-        let failed = self.trying(|emitter| converted = emitter.convert(converted, kind, to.kind));
-        let onward = self.suspend();
-        for edge in failed {
-            self.switch_to(edge);
-            self.exit_to_deliver(
-                Content::Constant(shape_of(&[kind]) as u64),
-                Content::Value(result),
-            );
-        }
-        onward.into_iter().for_each(|edge| self.switch_to(edge));
-        self.assign(to, converted);
-    }
-
-    /// The interpreter's own fast path, for an uncaptured frame and a result of the expected kind.
+    /// Restates `Vm::return_directly`, for an uncaptured frame and a result of the expected kind.
     fn return_from_frame(&mut self, values: &[Register]) {
         let Some(frame) = self.frame else { return };
         if values.len() <= 1 {
@@ -146,7 +131,9 @@ impl Emitter<'_> {
             self.block = None;
             self.join(slow, self.index());
         }
-        self.run_framed();
+        if self.block.is_some() {
+            self.run_framed();
+        }
     }
 
     fn leave_frame(&mut self, frame: Value, result: Option<(Kind, Value)>) {

@@ -58,8 +58,6 @@ pub struct State {
     pub slots: Vec<Slot>,
     /// The epoch and the depth of calls have been checked, and cannot have changed since.
     pub is_validated: bool,
-    /// Since the collector was last polled.
-    pub has_allocated: bool,
 }
 
 /// A block that still lacks its jump, and what holds at its end.
@@ -220,6 +218,7 @@ impl Emitter<'_> {
 
     /// Ends the current path, to be joined with others later.
     pub fn suspend(&mut self) -> Option<Edge> {
+        self.fuel.burn(self.state.slots.len());
         Some(Edge { block: self.block.take()?, state: self.state.clone() })
     }
 
@@ -239,9 +238,17 @@ impl Emitter<'_> {
     /// activation. With no edges, control cannot be here.
     pub fn join(&mut self, mut edges: Vec<Edge>, instruction: usize) {
         self.block = None;
-        if edges.len() <= 1 {
-            return edges.into_iter().for_each(|edge| self.switch_to(edge));
+        // Once the fuel has run out, no path goes on, and the function is thrown away.
+        if self.fuel.is_empty() {
+            return;
         }
+        if edges.len() <= 1 {
+            if let Some(only) = edges.pop() {
+                self.switch_to(only);
+            }
+            return;
+        }
+        self.fuel.burn(4 * edges.len() * edges[0].state.slots.len());
         edges
             .iter_mut()
             .for_each(|edge| self.on_edge(edge, |emitter| emitter.drop_dead(instruction)));
@@ -254,13 +261,17 @@ impl Emitter<'_> {
         let any = |edges: &[Edge], index: usize, test: fn(Slot) -> bool| {
             edges.iter().any(|edge| test(edge.state.slots[index]))
         };
-        // Allocating a box for one register changes the others that share it, hence the search.
-        while let Some(index) = (0..count).find(|&index| {
-            disagree(&edges, index)
-                && any(&edges, index, |slot| {
+        // Allocating a box for one register changes the others that share it, hence the rounds.
+        let is_unsettled = |edges: &[Edge], index| {
+            disagree(edges, index)
+                && any(edges, index, |slot| {
                     matches!(slot.content, Content::Box { .. } | Content::InFrame)
                 })
-        }) {
+        };
+        let mut start = 0;
+        while let Some(index) = (start..count).chain(0..start).find(|&at| is_unsettled(&edges, at))
+        {
+            start = index;
             let is_in_frame = any(&edges, index, |slot| slot.content == Content::InFrame);
             for edge in &mut edges {
                 self.on_edge(edge, |emitter| match emitter.state.slots[index].content {
@@ -291,7 +302,6 @@ impl Emitter<'_> {
             }
         }
         state.is_validated = edges.iter().all(|edge| edge.state.is_validated);
-        state.has_allocated = edges.iter().any(|edge| edge.state.has_allocated);
         for edge in edges {
             self.switch_to(edge);
             self.jump_with(block, &varying);

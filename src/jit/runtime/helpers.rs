@@ -26,23 +26,6 @@ pub extern "C" fn allocate(vm: &Vm, class: Pmc) -> Pmc {
     class.as_class().map_or(Pmc::NULL, |class| class.allocate(vm))
 }
 
-/// Makes room for one more element. Returns 1 if there is none to be had.
-pub extern "C" fn grow_array(vm: &Vm, array: Pmc, is_traced: u64) -> u64 {
-    let items = array.raw().wrapping_add(1);
-    // SAFETY: the object starts with a list of 8-byte elements, references if `is_traced`.
-    let grown = unsafe {
-        match is_traced {
-            0 => (*items.cast::<List<i64>>()).reserve(vm, 1),
-            _ => (*items.cast::<List<Pmc>>()).reserve(vm, 1),
-        }
-    };
-    grown.is_err().into()
-}
-
 pub extern "C" fn strings_equal(_: &Vm, left: Str, right: Str) -> u64 {
     (left == right).into()
-}
-
-pub extern "C" fn is_namespace(_: &Vm, value: Pmc) -> u64 {
-    value.is::<pmc::types::NameSpace>().into()
 }

@@ -9,44 +9,41 @@ use pmc::prelude::*;
 use pmc::types::{FixedArray, Hash};
 
 /// The kinds in a short list of plain positional values. A call whose arguments and parameters
-/// have equal shapes is only a copy of registers.
+/// have equal `Kinds` is only a copy of registers.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Shape(u32);
+pub struct Kinds(u32);
 
-impl Shape {
+impl Kinds {
     pub const MAX_LENGTH: usize = 12;
-    pub const EMPTY: Shape = Shape(1);
-    /// These two equal no other shape.
-    pub const IRREGULAR_ARGUMENTS: Shape = Shape(0);
-    pub const IRREGULAR_PARAMETERS: Shape = Shape(u32::MAX);
+    pub const EMPTY: Kinds = Kinds(1);
+    /// These two equal no others.
+    pub const IRREGULAR_ARGUMENTS: Kinds = Kinds(0);
+    pub const IRREGULAR_PARAMETERS: Kinds = Kinds(u32::MAX);
 
-    /// The shape of a plain list that is shorter by `count`.
+    /// Those of a list that is shorter by `count`.
     #[inline(always)]
-    pub fn without_last(self, count: usize) -> Shape {
-        Shape(self.0 >> (2 * count))
+    pub fn without_last(self, count: usize) -> Kinds {
+        Kinds(self.0 >> (2 * count))
     }
 
     /// `None` stands for a value that is not plain.
-    pub fn of(mut kinds: impl ExactSizeIterator<Item = Option<Kind>>) -> Option<Shape> {
-        let short = kinds.len() <= Shape::MAX_LENGTH;
+    pub fn of(mut kinds: impl ExactSizeIterator<Item = Option<Kind>>) -> Option<Kinds> {
+        let short = kinds.len() <= Kinds::MAX_LENGTH;
         kinds
-            .try_fold(Shape::EMPTY, |shape, kind| Some(Shape(shape.0 << 2 | kind? as u32)))
+            .try_fold(Kinds::EMPTY, |kinds, kind| Some(Kinds(kinds.0 << 2 | kind? as u32)))
             .filter(|_| short)
     }
-}
 
-#[cfg(feature = "jit")]
-impl Shape {
     pub fn bits(self) -> u32 {
         self.0
     }
 
-    pub fn from_bits(bits: u32) -> Shape {
-        Shape(bits)
+    pub fn from_bits(bits: u32) -> Kinds {
+        Kinds(bits)
     }
 
     #[inline(always)]
-    pub fn kinds(self) -> impl ExactSizeIterator<Item = Kind> {
+    pub fn iter(self) -> impl ExactSizeIterator<Item = Kind> {
         (0..self.0.max(1).ilog2() / 2)
             .rev()
             .map(move |at| Kind::ALL[(self.0 >> (2 * at) & 3) as usize])
@@ -79,7 +76,7 @@ impl Argument {
 }
 
 pub struct ArgumentList {
-    pub shape: Shape,
+    pub kinds: Kinds,
     pub items: Box<[Argument]>,
     /// How many arguments come before the named ones, if the count and names never vary.
     pub fixed_positionals: Option<usize>,
@@ -87,14 +84,14 @@ pub struct ArgumentList {
 
 impl ArgumentList {
     pub fn new(items: Vec<Argument>) -> ArgumentList {
-        let shape =
-            Shape::of(items.iter().map(|item| item.is_plain().then_some(item.register.kind)));
+        let kinds =
+            Kinds::of(items.iter().map(|item| item.is_plain().then_some(item.register.kind)));
         let positionals = items.iter().take_while(|item| item.is_plain()).count();
         let is_fixed = items[positionals..]
             .iter()
             .all(|item| item.name.is_some() && !item.has_dynamic_name && !item.flags.spread);
         ArgumentList {
-            shape: shape.unwrap_or(Shape::IRREGULAR_ARGUMENTS),
+            kinds: kinds.unwrap_or(Kinds::IRREGULAR_ARGUMENTS),
             items: items.into(),
             fixed_positionals: is_fixed.then_some(positionals),
         }
@@ -109,7 +106,7 @@ impl ArgumentList {
         }
     }
 
-    /// The offsets to copy from and to, for a callee of the same shape.
+    /// The offsets to copy from and to, for a callee whose parameters have the same kinds.
     #[inline(always)]
     pub fn moves_to<'a>(
         &'a self,
@@ -126,7 +123,7 @@ impl ArgumentList {
     pub fn with_values<R>(&self, vm: &Vm, body: impl FnOnce(Args) -> Res<R>) -> Res<R> {
         let frame = vm.frame();
         let mut buffer = ArgumentBuffer::default();
-        if self.shape != Shape::IRREGULAR_ARGUMENTS {
+        if self.kinds != Kinds::IRREGULAR_ARGUMENTS {
             buffer.positional.extend(self.items.iter().map(|item| frame.get(item.register)));
             return body(buffer.args());
         }
@@ -139,7 +136,7 @@ impl ArgumentList {
 
 #[derive(Default)]
 pub struct ArgumentBuffer {
-    positional: Rooted<Value, { Shape::MAX_LENGTH }>,
+    positional: Rooted<Value, { Kinds::MAX_LENGTH }>,
     named: Rooted<(Str, Value), 4>,
 }
 

@@ -1,6 +1,6 @@
 //! The receiving side of a call: matching arguments to parameters, at once or as a cached plan.
 
-use super::{ArgumentList, Shape};
+use super::{ArgumentList, Kinds};
 use crate::Vm;
 use crate::code::Register;
 use crate::types::CallContext;
@@ -23,13 +23,13 @@ impl Parameter {
 
 /// A sub's parameters, or the registers that take a call's results.
 pub struct ParameterList {
-    pub shape: Shape,
+    pub kinds: Kinds,
     pub items: Box<[Parameter]>,
 }
 
 /// What one parameter receives.
 #[derive(Clone, Copy)]
-pub enum Source {
+pub enum Binding {
     Positional(usize),
     Named(usize),
     /// Zero or null.
@@ -46,9 +46,9 @@ pub enum Source {
 
 impl ParameterList {
     pub fn new(items: Vec<Parameter>) -> ParameterList {
-        let shape =
-            Shape::of(items.iter().map(|item| item.is_plain().then_some(item.register.kind)));
-        ParameterList { shape: shape.unwrap_or(Shape::IRREGULAR_PARAMETERS), items: items.into() }
+        let kinds =
+            Kinds::of(items.iter().map(|item| item.is_plain().then_some(item.register.kind)));
+        ParameterList { kinds: kinds.unwrap_or(Kinds::IRREGULAR_PARAMETERS), items: items.into() }
     }
 
     /// The only parameter, if that is plain.
@@ -60,31 +60,30 @@ impl ParameterList {
     }
 
     /// Their registers, if they are all plain.
-    #[cfg(feature = "jit")]
     pub fn plain_registers(&self) -> Option<Vec<Register>> {
         self.items.iter().map(|item| item.is_plain().then_some(item.register)).collect()
     }
 
     /// What each parameter receives from arguments of this count and these names, if they fit.
-    pub fn sources(&self, vm: &Vm, positionals: usize, names: &[Str]) -> Option<Vec<Source>> {
+    pub fn bindings(&self, vm: &Vm, positionals: usize, names: &[Str]) -> Option<Vec<Binding>> {
         let named: Vec<_> = names.iter().map(|&name| (name, Value::NULL)).collect();
         let is_repeated = |(index, name)| names[..index].contains(name);
         let args = Args { positional: &vec![Value::NULL; positionals], named: &named };
-        let mut sources = Vec::new();
-        let record = |_: &Parameter, source| {
-            sources.push(source);
+        let mut bindings = Vec::new();
+        let record = |_: &Parameter, binding| {
+            bindings.push(binding);
             Ok(())
         };
         self.match_up(vm, args, true, record)
             .ok()
             .filter(|()| !names.iter().enumerate().any(is_repeated))?;
-        Some(sources)
+        Some(bindings)
     }
 
     /// Fills the parameters if the arguments are of just their kinds. Otherwise it may fill some.
     #[inline(always)]
     pub fn bind_exactly(&self, frame: Frame, positional: &[Value]) -> bool {
-        self.shape != Shape::IRREGULAR_PARAMETERS
+        self.kinds != Kinds::IRREGULAR_PARAMETERS
             && self.items.len() == positional.len()
             && self
                 .items
@@ -96,14 +95,14 @@ impl ParameterList {
     /// Fills the parameters in the running `frame`. With `strict`, the counts must fit.
     #[inline]
     pub fn bind(&self, vm: &Vm, frame: Frame, args: Args, strict: bool) -> Res<()> {
-        let is_plain = self.shape != Shape::IRREGULAR_PARAMETERS && args.named.is_empty();
+        let is_plain = self.kinds != Kinds::IRREGULAR_PARAMETERS && args.named.is_empty();
         if is_plain && self.items.len() == args.positional.len() {
             let mut pairs = self.items.iter().zip(args.positional);
             return pairs
                 .try_for_each(|(parameter, &value)| frame.set(vm, parameter.register, value));
         }
-        self.match_up(vm, args, strict, |parameter, source| {
-            self.fill(vm, frame, parameter, source, args)
+        self.match_up(vm, args, strict, |parameter, binding| {
+            self.fill(vm, frame, parameter, binding, args)
         })
     }
 
@@ -113,37 +112,37 @@ impl ParameterList {
         vm: &Vm,
         args: Args,
         strict: bool,
-        mut assign: impl FnMut(&Parameter, Source) -> Res<()>,
+        mut assign: impl FnMut(&Parameter, Binding) -> Res<()>,
     ) -> Res<()> {
         let invalid = |message: String| Err(vm.error(ErrorKind::InvalidOperation, message));
         let passed = args.positional.len();
         let (mut taken, mut named_taken) = (0, 0);
-        let mut previous = Source::Missing;
+        let mut previous = Binding::Missing;
         for parameter in &self.items {
             let ArgumentFlags { spread, named, optional, opt_flag, call_sig } = parameter.flags;
             let by_name =
                 parameter.name.and_then(|name| args.named.iter().position(|arg| arg.0 == name));
-            let source = match by_name {
-                _ if opt_flag => Source::Flag(!matches!(previous, Source::Missing)),
+            let binding = match by_name {
+                _ if opt_flag => Binding::Flag(!matches!(previous, Binding::Missing)),
                 _ if call_sig => {
                     (taken, named_taken) = (passed, args.named.len());
-                    Source::Signature
+                    Binding::Signature
                 }
                 _ if spread && named => {
                     named_taken = args.named.len();
-                    Source::OtherNamed
+                    Binding::OtherNamed
                 }
-                _ if spread => Source::RestFrom(std::mem::replace(&mut taken, passed)),
+                _ if spread => Binding::RestFrom(std::mem::replace(&mut taken, passed)),
                 // A named parameter takes a positional argument if one is left.
                 _ if taken < passed => {
                     taken += 1;
-                    Source::Positional(taken - 1)
+                    Binding::Positional(taken - 1)
                 }
                 Some(index) => {
                     named_taken += 1;
-                    Source::Named(index)
+                    Binding::Named(index)
                 }
-                None if optional || !strict => Source::Missing,
+                None if optional || !strict => Binding::Missing,
                 None => {
                     return invalid(match parameter.name {
                         Some(name) => format!(
@@ -156,8 +155,8 @@ impl ParameterList {
                     });
                 }
             };
-            assign(parameter, source)?;
-            previous = source;
+            assign(parameter, binding)?;
+            previous = binding;
         }
         if strict && taken < passed {
             return Err(vm.arity_error("many", passed, taken));
@@ -185,34 +184,25 @@ impl ParameterList {
         vm: &Vm,
         frame: Frame,
         parameter: &Parameter,
-        source: Source,
+        binding: Binding,
         args: Args,
     ) -> Res<()> {
-        let value = match source {
-            Source::Positional(index) => args.positional[index],
-            Source::Named(index) => args.named[index].1,
-            Source::Missing => parameter.register.kind.zero(),
-            Source::Flag(present) => present.into(),
-            Source::RestFrom(first) => slurp(vm, &args.positional[first..])?.into(),
-            Source::OtherNamed => {
+        let value = match binding {
+            Binding::Positional(index) => args.positional[index],
+            Binding::Named(index) => args.named[index].1,
+            Binding::Missing => parameter.register.kind.zero(),
+            Binding::Flag(present) => present.into(),
+            Binding::RestFrom(first) => slurp(vm, &args.positional[first..])?.into(),
+            Binding::OtherNamed => {
                 let hash = vm.new_mapped(*vm.core().hash)?;
                 for &(name, value) in args.named.iter().filter(|arg| !self.has_name(arg.0)) {
                     hash.set_keyed(vm, name.into(), value)?;
                 }
                 hash.into()
             }
-            Source::Signature => CallContext::of_arguments(vm, args)?.into(),
+            Binding::Signature => CallContext::of_arguments(vm, args)?.into(),
         };
         frame.set(vm, parameter.register, value)
-    }
-}
-
-impl Vm {
-    /// Whether a fast path may convert `value` to another kind: that cannot fail, runs no PIR, and
-    /// does not keep the collector waiting.
-    #[inline]
-    pub(crate) fn converts_simply(&self, value: Value, hll: usize, want: Kind) -> bool {
-        !self.heap.requests().any() && value.converts_plainly(self, Some(hll), want)
     }
 }
 
@@ -232,10 +222,10 @@ pub fn slurp(vm: &Vm, values: &[Value]) -> Res<Pmc> {
 }
 
 /// How one call site's arguments reach one sub's parameters, worked out once.
-pub struct Plan {
+pub struct CallPlan {
     pub code_id: u32,
     /// What each parameter receives. `Named` counts from the first named argument.
-    pub sources: Box<[Source]>,
+    pub bindings: Box<[Binding]>,
     /// The offsets to copy from and to, where the kinds agree.
     moves: Box<[(u32, u32)]>,
     /// The parameters that take one argument of another kind, with that argument.
@@ -246,42 +236,46 @@ pub struct Plan {
     gatherers: Box<[usize]>,
 }
 
-impl Plan {
+impl CallPlan {
     /// `None` unless the arguments, which are in the running frame, fit in the same way every time.
     pub fn new(
         vm: &Vm,
         arguments: &ArgumentList,
         parameters: &ParameterList,
         code_id: u32,
-    ) -> Option<Plan> {
+    ) -> Option<CallPlan> {
         let positionals = arguments.fixed_positionals?;
         let names: Rooted<Str, 4> =
             arguments.items.iter().filter_map(|item| item.name_in(vm.frame())).collect();
-        let sources = parameters.sources(vm, positionals, &names)?;
+        let bindings = parameters.bindings(vm, positionals, &names)?;
 
         let (mut moves, mut conversions, mut flags, mut gatherers) =
             (vec![], vec![], vec![], vec![]);
-        for (position, (&source, parameter)) in sources.iter().zip(&parameters.items).enumerate() {
+        for (position, (&binding, parameter)) in bindings.iter().zip(&parameters.items).enumerate()
+        {
             let to = parameter.register;
-            let mut pass = |from: Register| match from.kind == to.kind {
-                true => moves.push((from.offset, to.offset)),
-                false => conversions.push((to, from)),
+            let mut pass = |from: Register| {
+                if from.kind == to.kind {
+                    moves.push((from.offset, to.offset));
+                } else {
+                    conversions.push((to, from));
+                }
             };
-            match source {
-                Source::Positional(index) => pass(arguments.items[index].register),
-                Source::Named(index) => pass(arguments.items[positionals + index].register),
-                Source::Flag(true) if to.kind == Kind::Int => flags.push(to),
+            match binding {
+                Binding::Positional(index) => pass(arguments.items[index].register),
+                Binding::Named(index) => pass(arguments.items[positionals + index].register),
+                Binding::Flag(true) if to.kind == Kind::Int => flags.push(to),
                 // A new frame is blank already.
-                Source::Missing | Source::Flag(false) => {}
-                Source::Flag(true)
-                | Source::RestFrom(_)
-                | Source::OtherNamed
-                | Source::Signature => gatherers.push(position),
+                Binding::Missing | Binding::Flag(false) => {}
+                Binding::Flag(true)
+                | Binding::RestFrom(_)
+                | Binding::OtherNamed
+                | Binding::Signature => gatherers.push(position),
             }
         }
-        Some(Plan {
+        Some(CallPlan {
             code_id,
-            sources: sources.into(),
+            bindings: bindings.into(),
             moves: moves.into(),
             conversions: conversions.into(),
             flags: flags.into(),
@@ -289,22 +283,14 @@ impl Plan {
         })
     }
 
-    /// Whether [`Plan::pass`] is all that [`Plan::apply`] would do now, and cannot fail or run PIR.
+    /// Whether [`CallPlan::apply`] would now neither fail nor run PIR.
     #[inline]
-    pub fn is_simple(&self, vm: &Vm, caller: Frame, hll: usize) -> bool {
+    pub fn is_direct(&self, vm: &Vm, caller: Frame, hll: usize) -> bool {
         self.gatherers.is_empty()
             && self
                 .conversions
                 .iter()
-                .all(|&(to, from)| vm.converts_simply(caller.get(from), hll, to.kind))
-    }
-
-    /// Fills the parameters that take no more than one argument.
-    #[inline]
-    pub fn pass(&self, vm: &Vm, caller: Frame, callee: Frame) -> Res<()> {
-        callee.copy_registers(caller, self.moves.iter().copied());
-        self.flags.iter().try_for_each(|&flag| callee.set(vm, flag, Value::Int(1)))?;
-        self.conversions.iter().try_for_each(|&(to, from)| callee.set(vm, to, caller.get(from)))
+                .all(|&(to, from)| caller.get(from).converts_plainly(vm, Some(hll), to.kind))
     }
 
     /// Fills the parameters of the running `callee` from `caller`'s registers.
@@ -314,13 +300,21 @@ impl Plan {
         vm: &Vm,
         arguments: &ArgumentList,
         caller: Frame,
-        parameters: &ParameterList,
         callee: Frame,
     ) -> Res<()> {
-        self.pass(vm, caller, callee)?;
-        if self.gatherers.is_empty() {
-            return Ok(());
+        callee.copy_registers(caller, self.moves.iter().copied());
+        for &flag in &self.flags {
+            callee.set(vm, flag, Value::Int(1))?;
         }
+        for &(to, from) in &self.conversions {
+            callee.set(vm, to, caller.get(from))?;
+        }
+        if self.gatherers.is_empty() { Ok(()) } else { self.gather(vm, arguments, caller, callee) }
+    }
+
+    #[inline(never)]
+    fn gather(&self, vm: &Vm, arguments: &ArgumentList, caller: Frame, callee: Frame) -> Res<()> {
+        let Some(parameters) = &callee.code.body(vm).parameters else { return Ok(()) };
         let (positional, named) =
             arguments.items.split_at(arguments.fixed_positionals.unwrap_or(0));
         let positional: Rooted<Value, 8> =
@@ -331,7 +325,7 @@ impl Plan {
             .collect();
         let args = Args { positional: &positional, named: &named };
         self.gatherers.iter().try_for_each(|&at| {
-            parameters.fill(vm, callee, &parameters.items[at], self.sources[at], args)
+            parameters.fill(vm, callee, &parameters.items[at], self.bindings[at], args)
         })
     }
 }

@@ -1,28 +1,49 @@
 //! Starting a call.
 
-use super::{ParameterList, Plan, ReturnTo};
+use super::{ArgumentList, CallPlan, ParameterList, ReturnTo};
 use crate::Vm;
 use crate::code::sites::{CLASSES_PER_SITE, CallSite};
 use crate::code::{Code, Pc};
 use crate::types::{Continuation, Coroutine, Sub};
-use crate::vm::{Frame, PARAM_COUNT_ERRORS};
+use crate::vm::{Frame, PARAM_COUNT_ERRORS, Position};
 use pmc::prelude::*;
 use pmc::types::MultiSub;
 use pmc::{Entry, Override};
 use std::rc::Rc;
 
+/// The arguments of a call, in the cheapest form that suits its callee.
+#[derive(Clone, Copy)]
+pub(super) enum Arguments<'a> {
+    /// Registers of this frame, which have the kinds of the parameters.
+    Copied(Frame, &'a ArgumentList),
+    /// Registers of this frame, and how they reach the parameters.
+    Planned(Frame, &'a ArgumentList, &'a CallPlan),
+    /// Positional and named values. They are apart so that they stay in machine registers.
+    Values(&'a [Value], &'a [(Str, Value)]),
+}
+
 impl Vm {
-    /// Makes a frame for `sub` the running one. Its parameters are still blank.
+    /// Starts a call of `sub`.
     #[inline(always)]
-    pub(crate) fn enter(&self, sub: Ref<Sub>, code: Code, to: ReturnTo) -> Res<Frame> {
+    pub(super) fn enter(
+        &self,
+        sub: Ref<Sub>,
+        code: Code,
+        to: ReturnTo,
+        arguments: Arguments,
+    ) -> Res<Position> {
+        let frame = self.push_frame(sub, code, to)?;
+        self.receive(frame, code, arguments)?;
+        Ok(Position { frame, pc: code.entry.get() })
+    }
+
+    /// The first half of [`Vm::enter`]: makes a blank frame the running one.
+    #[inline(always)]
+    pub(super) fn push_frame(&self, sub: Ref<Sub>, code: Code, to: ReturnTo) -> Res<Frame> {
         if to.frame.depth.get() >= self.recursion_limit.get() {
             return Err(self.too_deep());
         }
-        Ok(self.enter_within_limit(sub, code, to))
-    }
-
-    #[inline(always)]
-    pub(crate) fn enter_within_limit(&self, sub: Ref<Sub>, code: Code, to: ReturnTo) -> Frame {
+        let to = to.for_callee(self, code);
         let outer = sub.outer_frame.get().0;
         let frame = Frame::acquire(self, code);
         to.attach(frame);
@@ -32,33 +53,87 @@ impl Vm {
             self.enter_scope(frame, sub);
         }
         self.frame.set(frame);
-        frame
+        Ok(frame)
     }
 
-    /// Enters `sub` if the site has a simple plan for it. The depth is within the limit.
+    /// The second half: fills the parameters.
+    #[inline(always)]
+    pub(super) fn receive(&self, frame: Frame, code: Code, arguments: Arguments) -> Res<()> {
+        match arguments {
+            Arguments::Copied(caller, list) => {
+                frame.copy_registers(caller, list.moves_to(&code));
+                Ok(())
+            }
+            Arguments::Planned(caller, list, plan) => {
+                self.pc.set(code.start());
+                plan.apply(self, list, caller, frame)
+            }
+            Arguments::Values(positional, named) => {
+                self.pc.set(code.start());
+                let body = code.body(self);
+                let fits = |parameters: &ParameterList| parameters.bind_exactly(frame, positional);
+                if named.is_empty()
+                    && !body.takes_parameters_late
+                    && body.parameters.as_ref().is_some_and(fits)
+                {
+                    return Ok(());
+                }
+                self.match_arguments(frame, Args { positional, named })
+            }
+        }
+    }
+
+    fn match_arguments(&self, frame: Frame, args: Args) -> Res<()> {
+        let body = frame.code.body(self);
+        if let Some(parameters) = &body.parameters {
+            parameters.bind(self, frame, args, self.errors_enabled(PARAM_COUNT_ERRORS))?;
+        }
+        if body.takes_parameters_late {
+            self.pending.borrow_mut().replace(args);
+        }
+        Ok(())
+    }
+
+    /// Calls a plain Sub with the site's arguments, which are in the running frame `caller`.
+    /// It is an instruction that waits at `to`.
+    #[inline(always)]
+    pub(crate) fn call_directly(
+        &self,
+        caller: Frame,
+        site: &CallSite,
+        sub: Ref<Sub>,
+        to: ReturnTo,
+    ) -> Option<Position> {
+        let code = sub.code()?;
+        if code.parameter_kinds.get() != site.arguments.kinds {
+            return self.call_by_plan_directly(site, sub, to.frame, to.pc);
+        }
+        site.note_callee(code.id);
+        self.enter(sub, code, to, Arguments::Copied(caller, &site.arguments)).ok()
+    }
+
+    /// The return address comes apart so that it stays in machine registers.
     #[inline(never)]
-    pub(crate) fn enter_by_simple_plan(
+    fn call_by_plan_directly(
         &self,
         site: &CallSite,
         sub: Ref<Sub>,
-        code: Code,
-        to: ReturnTo,
-    ) -> Option<Frame> {
-        let plans = site.plans.borrow();
-        let plan = plans
-            .iter()
-            .find(|plan| plan.code_id == code.id)
-            .filter(|plan| plan.is_simple(self, to.frame, code.hll))?;
-        let frame = self.enter_within_limit(sub, code, to);
-        // A simple plan cannot fail.
-        _ = plan.pass(self, to.frame, frame);
-        Some(frame)
+        return_frame: Frame,
+        return_pc: Pc,
+    ) -> Option<Position> {
+        let (caller, code, plans) = (self.frame(), sub.code()?, site.plans.borrow());
+        let plan = plans.iter().find(|plan| plan.code_id == code.id)?;
+        if !plan.is_direct(self, caller, code.hll) {
+            return None;
+        }
+        let to = ReturnTo::call_at(return_frame, return_pc);
+        self.enter(sub, code, to, Arguments::Planned(caller, &site.arguments, plan)).ok()
     }
 
-    /// Calls with the site's arguments, which are in the running frame.
+    /// Calls anything with the site's arguments, which are in the running frame.
     #[inline]
     pub(crate) fn call_from_site(&self, site: &CallSite, callee: Pmc, to: ReturnTo) -> Res<Pc> {
-        let caller = self.frame();
+        let (caller, list) = (self.frame(), &site.arguments);
         let mut sub = self.plain_sub(callee);
         if sub.is_none()
             && let Some(candidate) = self.choose_candidate(site, callee)?
@@ -67,22 +142,14 @@ impl Vm {
         }
         if let Some((sub, code)) = sub {
             site.note_callee(code.id);
-            let arguments = &site.arguments;
-            if code.shape.get() == arguments.shape {
-                let frame = self.enter(sub, code, to)?;
-                frame.copy_registers(caller, arguments.moves_to(&code));
-                return Ok(code.entry.get());
+            if code.parameter_kinds.get() == list.kinds {
+                return Ok(self.enter(sub, code, to, Arguments::Copied(caller, list))?.pc);
             }
-            if let Some(parameters) = &code.body(self).parameters
-                && let Some(plan) = self.plan_for(site, code)
-            {
-                let frame = self.enter(sub, code, to)?;
-                self.pc.set(code.start());
-                plan.apply(self, arguments, caller, parameters, frame)?;
-                return Ok(code.entry.get());
+            if let Some(plan) = self.plan_for(site, code) {
+                return Ok(self.enter(sub, code, to, Arguments::Planned(caller, list, &plan))?.pc);
             }
         }
-        site.arguments.with_values(self, |args| {
+        list.with_values(self, |args| {
             if sub.is_some() {
                 site.note_arguments(args)
             } else {
@@ -107,15 +174,16 @@ impl Vm {
     }
 
     #[inline]
-    pub(crate) fn plan_for(&self, site: &CallSite, code: Code) -> Option<Rc<Plan>> {
+    fn plan_for(&self, site: &CallSite, code: Code) -> Option<Rc<CallPlan>> {
         if let Some(plan) = site.plans.borrow().iter().find(|plan| plan.code_id == code.id) {
             return Some(plan.clone());
         }
-        let body = code.linked().filter(|body| !body.takes_parameters_late)?;
-        if site.plans.borrow().len() >= CLASSES_PER_SITE {
+        let body = code.body(self);
+        if body.takes_parameters_late || site.plans.borrow().len() >= CLASSES_PER_SITE {
             return None;
         }
-        let plan = Rc::new(Plan::new(self, &site.arguments, body.parameters.as_ref()?, code.id)?);
+        let plan =
+            Rc::new(CallPlan::new(self, &site.arguments, body.parameters.as_ref()?, code.id)?);
         site.plans.borrow_mut().push(plan.clone());
         Some(plan)
     }
@@ -138,17 +206,7 @@ impl Vm {
         let Some((sub, code)) = self.plain_sub(callee) else {
             return self.invoke_other(callee, Args { positional, named }, to);
         };
-        let frame = self.enter(sub, code, to)?;
-        let body = code.body(self);
-        let fits = |parameters: &ParameterList| parameters.bind_exactly(frame, positional);
-        if named.is_empty()
-            && !body.takes_parameters_late
-            && body.parameters.as_ref().is_some_and(fits)
-        {
-            self.pc.set(code.start());
-            return Ok(code.entry.get());
-        }
-        self.receive_arguments(frame, Args { positional, named })
+        Ok(self.enter(sub, code, to, Arguments::Values(positional, named))?.pc)
     }
 
     fn invoke_other(&self, callee: Pmc, args: Args, to: ReturnTo) -> Res<Pc> {
@@ -170,48 +228,6 @@ impl Vm {
             let results = callee.invoke(self, args)?;
             self.deliver(to, Args::positional(&results))
         }
-    }
-
-    /// Gives a frame that has just been entered its arguments. Returns where it starts.
-    pub(crate) fn receive_arguments(&self, frame: Frame, args: Args) -> Res<Pc> {
-        let code = frame.code;
-        let body = code.body(self);
-        self.pc.set(code.start());
-        if let Some(parameters) = &body.parameters {
-            parameters.bind(self, frame, args, self.errors_enabled(PARAM_COUNT_ERRORS))?;
-        }
-        if body.takes_parameters_late {
-            self.pending.borrow_mut().replace(args);
-        }
-        Ok(code.entry.get())
-    }
-
-    /// Calls in place of the running frame, which is given up if `call` leaves it.
-    #[inline]
-    pub(crate) fn tail_call(&self, call: impl FnOnce(ReturnTo) -> Res<Pc>) -> Res<Pc> {
-        let frame = self.frame();
-        let to = self.return_address(frame)?;
-        let body = frame.code.body(self);
-        if frame.outlasts_tail_call() {
-            // As on Parrot, these stay in force, but the frame does not count towards the limit.
-            frame.depth.set(to.frame.depth.get());
-            let pc = body.pass_results_on();
-            return call(ReturnTo { frame, pc, native_call: ReturnTo::TO_LABEL });
-        }
-        let next = call(to)?;
-        if self.frame() != frame {
-            self.finish(frame);
-        }
-        Ok(next)
-    }
-}
-
-impl Frame {
-    /// Whether it has handlers or dynamic lexicals, which a callee can see.
-    #[inline]
-    pub(crate) fn outlasts_tail_call(self) -> bool {
-        !self.handlers.get().is_null()
-            || self.code.linked().is_some_and(|body| body.has_dynamic_lexicals)
     }
 }
 

@@ -1,16 +1,21 @@
 //! The calling conventions. A PIR call never recurses on the Rust stack: these functions change
 //! the running frame and return the instruction to go on at.
+//!
+//! [`Vm::enter`] is the one way into a sub, and [`Vm::pop_frame`] the one way out. The functions
+//! whose names end in `directly` are for the fast paths: they run no PIR, and either do the whole
+//! job or nothing. What they may convert on the way is up to [`pmc::Conversion`].
 
 mod arguments;
 mod binding;
+mod coroutines;
 mod invoke;
 mod resolve;
 mod returning;
+mod tail;
 
-pub use arguments::{Argument, ArgumentBuffer, ArgumentList, Shape};
-#[cfg(feature = "jit")]
-pub use binding::Source;
-pub use binding::{Parameter, ParameterList, Plan};
+pub use arguments::{Argument, ArgumentBuffer, ArgumentList, Kinds};
+pub use binding::{Binding, CallPlan, Parameter, ParameterList};
+pub use returning::Results;
 
 use crate::Vm;
 use crate::code::Pc;
@@ -25,6 +30,8 @@ pub struct ReturnTo {
     pub pc: Pc,
     /// The native call that is waiting for them, or 0 if the instruction itself is.
     pub native_call: u64,
+    /// In a tail call, the frame that is making it.
+    pub tail_caller: Option<Frame>,
 }
 
 impl ReturnTo {
@@ -34,14 +41,19 @@ impl ReturnTo {
     /// The running instruction.
     #[inline(always)]
     pub fn here(vm: &Vm) -> ReturnTo {
-        ReturnTo { frame: vm.frame(), pc: vm.pc.get(), native_call: 0 }
+        ReturnTo::call_at(vm.frame(), vm.pc.get())
+    }
+
+    #[inline(always)]
+    pub fn call_at(frame: Frame, pc: Pc) -> ReturnTo {
+        ReturnTo { frame, pc, native_call: 0, tail_caller: None }
     }
 
     /// Where `frame` returns to, unless it is a coroutine's that has been left.
     #[inline(always)]
     pub fn of(frame: Frame) -> Option<ReturnTo> {
         let native_call = if frame.has(CALLED_NATIVELY) { frame.native_call.get() } else { 0 };
-        Some(ReturnTo { frame: frame.caller()?, pc: frame.return_to.get(), native_call })
+        Some(ReturnTo { native_call, ..ReturnTo::call_at(frame.caller()?, frame.return_to.get()) })
     }
 
     /// Makes `callee` return here.

@@ -1,12 +1,35 @@
-//! Ending a call: returning, yielding, and invoking a continuation.
+//! Ending a call: returning, and invoking a continuation.
 
 use super::{ArgumentList, ReturnTo};
 use crate::Vm;
-use crate::code::{Destination, Pc};
-use crate::types::{Continuation, Coroutine, CoroutineState};
-use crate::vm::frame::{ABOVE_LEFTOVERS, CALLED_NATIVELY, CHAIN, COROUTINE, FrameRef};
-use crate::vm::{Frame, RESULT_COUNT_ERRORS};
+use crate::code::sites::Site;
+use crate::code::{Destination, Pc, Register};
+use crate::types::{Continuation, Coroutine};
+use crate::vm::frame::{ABOVE_ABANDONED_LOOPS, CALLED_NATIVELY, CAPTURED, CHAIN, COROUTINE};
+use crate::vm::{Frame, Position, RESULT_COUNT_ERRORS};
 use pmc::prelude::*;
+
+/// Plain results that are still in the registers of the frame that returns them.
+#[derive(Clone, Copy)]
+pub enum Results<'a> {
+    Nothing,
+    One(Register),
+    List(&'a ArgumentList),
+}
+
+impl Frame {
+    /// Disposes of a frame that has returned or made a tail call.
+    #[inline]
+    pub(super) fn finish(self) {
+        if self.has(COROUTINE)
+            && let Some(coroutine) = self.sub.get().cast::<Coroutine>()
+            && coroutine.frame.get().0 == Some(self)
+        {
+            coroutine.finish();
+        }
+        self.retire();
+    }
+}
 
 impl Vm {
     #[inline(always)]
@@ -17,16 +40,19 @@ impl Vm {
         ReturnTo::of(frame).ok_or_else(orphaned)
     }
 
-    /// Disposes of a frame that has returned or made a tail call.
-    #[inline]
-    pub(super) fn finish(&self, frame: Frame) {
-        if frame.has(COROUTINE)
-            && let Some(coroutine) = frame.sub.get().cast::<Coroutine>()
-            && coroutine.frame.get().0 == Some(frame)
-        {
-            coroutine.finish();
+    /// Ends the running `frame`, and makes its caller the running one.
+    #[inline(always)]
+    pub(super) fn pop_frame(&self, frame: Frame, caller: Frame) {
+        match frame.flags.get() {
+            0 => frame.recycle(),
+            CAPTURED => frame.set_caller(None),
+            _ => {
+                frame.finish();
+                // A continuation may have come back to it long after its caller last ran.
+                caller.write_barrier();
+            }
         }
-        frame.retire();
+        self.frame.set(caller);
     }
 
     /// Calls `body` with the list's values, taking the short way for the usual single one.
@@ -42,25 +68,91 @@ impl Vm {
         }
     }
 
-    /// The bits of `value` as another kind, if [`Vm::converts_simply`].
-    #[inline(never)]
-    pub(crate) fn simply_converted(&self, value: Value, want: Kind) -> Option<u64> {
-        let hll = self.frame().caller()?.code.hll;
-        (hll == self.frame().code.hll && self.converts_simply(value, hll, want))
-            .then(|| value.convert(self, want))?
-            .ok()
-            .map(Value::to_bits)
-    }
-
     /// Returns from the running frame.
     #[inline]
     pub(crate) fn return_results(&self, results: Args) -> Res<Pc> {
         let frame = self.frame();
         let to = self.return_address(frame)?;
-        let above_leftovers = frame.has(ABOVE_LEFTOVERS);
-        self.finish(frame);
+        let is_above_abandoned_loops = frame.has(ABOVE_ABANDONED_LOOPS);
+        self.pop_frame(frame, to.frame);
         let next = self.deliver(to, results)?;
-        if above_leftovers { self.drop_leftovers(next) } else { Ok(next) }
+        if is_above_abandoned_loops { self.unwind_abandoned_loops(next) } else { Ok(next) }
+    }
+
+    /// Returns from `frame`, which is the running one.
+    #[inline(always)]
+    pub(crate) fn return_directly(&self, frame: Frame, results: Results) -> Option<Position> {
+        if frame.has(!(CAPTURED | CHAIN)) {
+            return match results {
+                Results::Nothing => self.return_to_native_directly(frame, None),
+                Results::One(only) => self.return_to_native_directly(frame, Some(only)),
+                Results::List(_) => None,
+            };
+        }
+        let next = self.deliver_directly(frame, results)?;
+        self.pop_frame(frame, next.frame);
+        Some(next)
+    }
+
+    #[inline(never)]
+    fn return_to_native_directly(&self, frame: Frame, only: Option<Register>) -> Option<Position> {
+        if frame.flags.get() != CALLED_NATIVELY || !self.returns_to_innermost_loop(frame) {
+            return None;
+        }
+        let caller = frame.caller()?;
+        self.leave_results(only.map(|only| frame.get(only)).as_slice());
+        self.pop_frame(frame, caller);
+        Some(Position { frame: caller, pc: Pc::leave() })
+    }
+
+    /// Whether the call at `pc`, which takes no results, may have to check that it gets none.
+    #[inline(always)]
+    pub(crate) fn may_count_results(&self, pc: Pc) -> bool {
+        self.errors.may_be_on(RESULT_COUNT_ERRORS) && matches!(pc.site(), Some(Site::Call(_)))
+    }
+
+    /// Gives results to the instruction that called `frame`, and says where that goes on.
+    #[inline(always)]
+    pub(super) fn deliver_directly(&self, frame: Frame, results: Results) -> Option<Position> {
+        let (caller, call) = (frame.caller()?, frame.return_to.get());
+        match results {
+            Results::One(only) if call.destination == Destination::register(only.kind) => {
+                caller.copy_registers(frame, [(only.offset, call.result_offset())].into_iter());
+            }
+            Results::Nothing if call.destination == Destination::Nowhere => {}
+            _ if call.destination == Destination::Nowhere && !self.may_count_results(call) => {}
+            Results::Nothing => return None,
+            Results::One(only) => self.deliver_converted(frame, only, caller, call.result()?)?,
+            Results::List(values) => {
+                let (Some(Site::Call(site)), false) =
+                    (call.site(), call.destination == Destination::Pending)
+                else {
+                    return None;
+                };
+                let unwanted = values.items.len().checked_sub(site.results.items.len())?;
+                if values.kinds.without_last(unwanted) != site.results.kinds
+                    || unwanted > 0 && self.errors.may_be_on(RESULT_COUNT_ERRORS)
+                {
+                    return None;
+                }
+                let pairs = values.items.iter().zip(&site.results.items);
+                let moves = pairs.map(|(from, to)| (from.register.offset, to.register.offset));
+                caller.copy_registers(frame, moves);
+            }
+        }
+        Some(Position { frame: caller, pc: call.next() })
+    }
+
+    #[inline(never)]
+    fn deliver_converted(
+        &self,
+        frame: Frame,
+        from: Register,
+        caller: Frame,
+        to: Register,
+    ) -> Option<()> {
+        caller.set_exactly(to, &frame.get(from).convert_plainly(self, caller.code.hll, to.kind)?);
+        Some(())
     }
 
     /// Resumes the caller with the results of its call.
@@ -75,7 +167,6 @@ impl Vm {
         if to.native_call != 0 {
             return self.return_to_native(to, results.positional);
         }
-        let strict = self.errors_enabled(RESULT_COUNT_ERRORS);
         match (to.pc.result(), results.positional) {
             (Some(register), &[only]) if results.named.is_empty() => {
                 to.frame.set(self, register, only)?
@@ -83,84 +174,19 @@ impl Vm {
             _ if to.pc.destination == Destination::Pending => {
                 self.pending.borrow_mut().replace(results)
             }
-            _ if to.pc.destination == Destination::Nowhere => {}
+            _ if to.pc.destination == Destination::Nowhere && !self.may_count_results(to.pc) => {}
             // An override's results are never counted.
             (Some(register), values) if to.pc.via.is_some() => to.frame.set(
                 self,
                 register,
                 values.first().copied().unwrap_or(register.kind.zero()),
             )?,
-            _ => to.pc.call_site().results.bind(self, to.frame, results, strict)?,
+            _ => {
+                let is_strict = self.errors_enabled(RESULT_COUNT_ERRORS);
+                to.pc.call_site().results.bind(self, to.frame, results, is_strict)?
+            }
         }
         Ok(to.pc.next())
-    }
-
-    /// Starts a coroutine, or resumes it where it yielded. A resumption's arguments
-    /// are for the `.param`s after the yield.
-    #[inline]
-    pub(super) fn call_coroutine(
-        &self,
-        coroutine: Ref<Coroutine>,
-        args: Args,
-        to: ReturnTo,
-    ) -> Res<Pc> {
-        let invalid = |message| Err(self.error(ErrorKind::InvalidOperation, message));
-        if let Some(frame) = coroutine.frame.get().0 {
-            if frame.code.body(self).takes_parameters_late {
-                self.pending.borrow_mut().replace(args);
-            }
-            return self.resume_coroutine(coroutine, frame, to);
-        }
-        if coroutine.state.get() == CoroutineState::Dead as i64 {
-            return invalid("Cannot resume dead coroutine");
-        }
-        let Some(code) = coroutine.code() else {
-            return invalid("Attempt to invoke a Sub that has no code");
-        };
-        let frame = self.enter(coroutine.base(), code, to)?;
-        frame.add_flags(COROUTINE);
-        coroutine.frame.set(frame.capture());
-        coroutine.address.set(code.address_of(code.entry.get()));
-        coroutine.state.set(CoroutineState::Running as i64);
-        self.receive_arguments(frame, args)
-    }
-
-    #[inline(always)]
-    pub(crate) fn resume_coroutine(
-        &self,
-        coroutine: Ref<Coroutine>,
-        frame: Frame,
-        to: ReturnTo,
-    ) -> Res<Pc> {
-        // Only a frame that is running, or that a continuation can reach, may be below us already.
-        if frame.has(CHAIN) || frame.caller().is_some() {
-            if self.frame().chain().any(|running| running == frame) {
-                return Err(
-                    self.error(ErrorKind::InvalidOperation, "Cannot resume a running coroutine")
-                );
-            }
-            to.frame.capture_chain();
-        }
-        let pc = frame.code.instruction_at(self, coroutine.address.get())?;
-        frame.flags.set(frame.flags.get() & !CALLED_NATIVELY);
-        to.attach(frame);
-        self.resume(frame);
-        Ok(pc)
-    }
-
-    /// Suspends the running coroutine.
-    #[inline(always)]
-    pub(crate) fn yield_results(&self, results: Args) -> Res<Pc> {
-        let frame = self.frame();
-        let Some(coroutine) = frame.sub.get().cast::<Coroutine>().filter(|_| frame.has(COROUTINE))
-        else {
-            return Err(self.error(ErrorKind::InvalidOperation, "Cannot yield outside a coroutine"));
-        };
-        let to = self.return_address(frame)?;
-        coroutine.frame.set(FrameRef(Some(frame)));
-        coroutine.address.set(frame.code.address_of(self.pc.get().next()));
-        frame.set_caller(None);
-        self.deliver(to, results)
     }
 
     pub(super) fn invoke_continuation(

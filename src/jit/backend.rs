@@ -11,8 +11,8 @@ use cranelift_codegen::{Context, ir};
 use memmap2::{Mmap, MmapMut};
 use std::cell::RefCell;
 
-/// The most machine stack that one light call may take.
-pub const LIGHT_FRAME_SHIFT: u32 = 10;
+/// The most machine stack that one frameless call may take.
+pub const FRAMELESS_STACK_SHIFT: u32 = 10;
 
 /// Pages that were writable while the code was copied in, and are only executable since.
 pub struct Executable {
@@ -30,7 +30,7 @@ impl Executable {
     }
 }
 
-pub struct Machine {
+pub struct Backend {
     generator: Generator,
     /// [`runtime::refill`] and the write barriers behind stubs that preserve every register,
     /// so that the rare call costs the code around it nothing.
@@ -44,8 +44,8 @@ struct Generator {
     context: RefCell<Context>,
 }
 
-impl Machine {
-    pub fn new() -> Option<Machine> {
+impl Backend {
+    pub fn new() -> Option<Backend> {
         let mut flags = settings::builder();
         // The emitter does its own folding. Optimising further gained less than it took to compile.
         flags.set("opt_level", "none").ok()?;
@@ -57,7 +57,7 @@ impl Machine {
         let remember = generator.preserving_stub(runtime::remember as *const () as usize, 1)?;
         let remember_slot =
             generator.preserving_stub(runtime::remember_slot as *const () as usize, 2)?;
-        Some(Machine { generator, refill, remember, remember_slot })
+        Some(Backend { generator, refill, remember, remember_slot })
     }
 
     /// The convention of `extern "C"`.
@@ -65,13 +65,13 @@ impl Machine {
         self.generator.isa.default_call_conv()
     }
 
-    /// An `extern "C" fn(function, room, sub, words) -> shape` that calls a light form of this
+    /// An `extern "C" fn(function, room, sub, words) -> kinds` that calls frameless code of this
     /// signature, with the parameters in `words` and the first result put there.
-    pub fn gate(&self, light: Signature) -> Option<Executable> {
+    pub fn trampoline(&self, frameless: Signature) -> Option<Executable> {
         let own = signature(self.c_convention(), &[I64; 4], &[I64]);
         let types: Vec<_> =
-            light.params.iter().skip(2).map(|parameter| parameter.value_type).collect();
-        self.generator.straight_line(own, light, |cursor, callee, given| {
+            frameless.params.iter().skip(2).map(|parameter| parameter.value_type).collect();
+        self.generator.straight_line(own, frameless, |cursor, callee, given| {
             let (words, flags) = (given[3], ir::MemFlagsData::trusted());
             let offsets = || (0..).step_by(size_of::<u64>());
             let mut arguments = given[1..3].to_vec();

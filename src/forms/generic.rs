@@ -1,0 +1,85 @@
+//! Running an instruction with no fast path.
+
+use super::op_fn::perform;
+use crate::Vm;
+use crate::code::{Destination, Pc};
+use crate::vm::Frame;
+use crate::vm::calls::ReturnTo;
+use pmc::prelude::*;
+use pmc::types::Key;
+use pmc::{Entry, Override};
+
+/// Runs an instruction of the running frame. This is the safepoint.
+#[inline(never)]
+pub fn step(vm: &Vm, frame: Frame, pc: Pc) -> Res<Pc> {
+    vm.pc.set(pc);
+    // Collecting first, while the frame and the instruction agree, lets running out of memory throw.
+    vm.safepoint()?;
+    if let Some(name) = pc.via
+        && let Value::Pmc(object) = frame.get(pc.register(receiver(pc)))
+        && let Some(sub) = object.active_override(vm, name)?
+    {
+        pc.calls_back.set(true);
+        if object.class_word() != pc.guard.get() {
+            pc.count_miss();
+        }
+        return call_override(vm, sub, name);
+    }
+    perform(vm, frame, pc)
+}
+
+#[inline(never)]
+pub fn step_with_keys(vm: &Vm, frame: Frame, pc: Pc) -> Res<Pc> {
+    let code = frame.code;
+    let (keys, index) = (&code.body(vm).dynamic_keys, code.index_of(pc));
+    let first = keys.partition_point(|key| key.instruction < index);
+    for key in keys[first..].iter().take_while(|key| key.instruction == index) {
+        let parts: Rooted<Value, 4> = key.parts.iter().map(|&part| frame.get(part)).collect();
+        frame.set(vm, key.target, Key::from_parts(vm, &parts).into())?;
+    }
+    step(vm, frame, pc)
+}
+
+/// The operand whose vtable entry an op with `via` calls.
+#[inline(always)]
+pub(super) fn receiver(pc: Pc) -> usize {
+    usize::from(pc.destination != Destination::Nowhere)
+}
+
+/// One of an instruction's operands, as its override receives it.
+#[derive(Clone, Copy)]
+pub enum OverrideArgument {
+    Operand(usize),
+    /// In a Key.
+    Key(usize),
+}
+
+/// What the override that is an instruction's whole effect receives. An operator's last argument
+/// is the old value of the result's register.
+pub fn override_arguments(pc: Pc, name: Override) -> impl Iterator<Item = OverrideArgument> {
+    let (first, entry) = (receiver(pc), name.entry());
+    use Entry::{absolute, arithmetic, concatenate, neg, repeat};
+    use Entry::{defined_keyed, delete_keyed, exists_keyed, get_keyed, set_keyed};
+    let is_keyed =
+        matches!(entry, get_keyed | set_keyed | exists_keyed | defined_keyed | delete_keyed);
+    let is_operator = matches!(entry, arithmetic | absolute | neg | concatenate | repeat);
+    let operands = (first..pc.info().operands.len()).chain(0..usize::from(is_operator));
+    operands.map(move |operand| {
+        if is_keyed && operand == first + 1 && pc.kind(operand) != Kind::Int {
+            OverrideArgument::Key(operand)
+        } else {
+            OverrideArgument::Operand(operand)
+        }
+    })
+}
+
+/// Runs the op as a plain call of its override.
+fn call_override(vm: &Vm, sub: Pmc, name: Override) -> Res<Pc> {
+    let (frame, pc) = (vm.frame(), vm.pc.get());
+    let value = |argument| match argument {
+        OverrideArgument::Operand(operand) => frame.get(pc.register(operand)),
+        OverrideArgument::Key(operand) => Key::wrap(vm, frame.get(pc.register(operand))).into(),
+    };
+    let args: Rooted<Value, 4> = override_arguments(pc, name).map(value).collect();
+    vm.invoke_callable(sub, Args::positional(&args), ReturnTo::here(vm))
+}

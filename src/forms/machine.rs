@@ -1,0 +1,168 @@
+//! The steps that fast paths are made of.
+
+use super::Running;
+use crate::Vm;
+use crate::code::sites::{ByClass, Offset};
+use crate::code::{Code, Pc, Register};
+use crate::vm::Position;
+use pmc::prelude::*;
+
+pub const WORD: usize = size_of::<usize>();
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Condition {
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+    /// Of an index and a length: the index is negative or too large.
+    OutOfBounds,
+    /// Of two floats: either is NaN.
+    Unordered,
+}
+
+/// A small job in Rust, on two words. It runs no PIR.
+pub type Helper = extern "C" fn(&Vm, usize, usize) -> usize;
+
+/// What the constant name in an instruction stands for now, or null. `None` if it is not constant.
+/// The answer changes only with the epoch.
+pub type LookUp = fn(&Vm, Code, Pc) -> Option<Pmc>;
+
+/// Runs one instruction, or emits code that does.
+///
+/// Rust values, such as the instruction and its payload, are known when compiling, so an `if` on
+/// them costs compiled code nothing. A [`Machine::Value`] is known only when running. A step that
+/// returns an `Option` is a guard: the interpreter returns `None` if it fails, and the JIT emits a
+/// side exit. Nothing collects garbage in the middle of a fast path.
+pub trait Machine {
+    /// The bits of a register, or an address.
+    type Value: Copy;
+    /// Where control goes on.
+    type Next;
+
+    fn vm(&self) -> &Vm;
+    fn pc(&self) -> Pc;
+
+    fn register(&self, register: Register) -> Self::Value;
+    fn set_register(&self, register: Register, value: Self::Value);
+    fn constant(&self, bits: usize) -> Self::Value;
+    /// The address of an object, which stays alive as long as the code.
+    fn object(&self, object: Pmc) -> Self::Value;
+
+    fn next(&self) -> Option<Self::Next>;
+    /// Goes to the label at this operand.
+    fn jump(&self, label: usize) -> Option<Self::Next>;
+    fn branch_if(&self, condition: Self::Value, label: usize) -> Option<Self::Next>;
+    /// What `set_addr` gives for the label at this operand.
+    fn label_address(&self, label: usize) -> Self::Value;
+    /// `usual()`, or `rare()` if the condition is not zero. Neither may touch a register or a box.
+    fn rarely(
+        &self,
+        condition: Self::Value,
+        rare: impl FnOnce() -> Option<Self::Value>,
+        usual: impl FnOnce() -> Self::Value,
+    ) -> Option<Self::Value>;
+    fn call(&self, helper: Helper, first: Self::Value, second: Self::Value) -> Self::Value;
+    /// Changes the running frame. Compiled code has the interpreter do it, or does without frames.
+    fn transfer(&self, change: impl FnOnce(Running) -> Option<Position>) -> Option<Self::Next>;
+
+    fn fail_if(&self, condition: Self::Value) -> Option<()>;
+    /// The value, unless it is null.
+    fn expect_object(&self, value: Self::Value) -> Option<Self::Value>;
+    fn expect_class(&self, value: Self::Value, class_word: usize) -> Option<Self::Value>;
+    /// The object, and the offset that the cache has for its class. `first` is one of its entries.
+    fn offset_by_class<'a>(
+        &self,
+        value: Self::Value,
+        first: (usize, Offset),
+        cache: impl FnOnce() -> Option<&'a ByClass<Offset>>,
+    ) -> Option<(Self::Value, Self::Value)>;
+    /// The object's class word, where that is known with no check.
+    fn known_class(&self, value: Self::Value) -> Option<usize>;
+    /// What `look_up` gives, from the instruction's site or as an assumption of the compiled code.
+    fn looked_up(&self, look_up: LookUp) -> Option<Pmc>;
+
+    /// Wraps around.
+    fn add(&self, left: Self::Value, right: Self::Value) -> Self::Value;
+    fn subtract(&self, left: Self::Value, right: Self::Value) -> Self::Value;
+    /// The bytes that this many words take.
+    fn words(&self, count: Self::Value) -> Self::Value;
+    fn int_to_num(&self, int: Self::Value) -> Self::Value;
+    /// Of two ints or two floats. It fails on an overflow or a zero divisor.
+    fn arithmetic(
+        &self,
+        op: BinaryOp,
+        kind: Kind,
+        left: Self::Value,
+        right: Self::Value,
+    ) -> Option<Self::Value>;
+    fn compare(
+        &self,
+        condition: Condition,
+        kind: Kind,
+        left: Self::Value,
+        right: Self::Value,
+    ) -> Self::Value;
+
+    fn load(&self, kind: Kind, base: Self::Value, offset: usize) -> Self::Value;
+    fn load_u8(&self, base: Self::Value, offset: usize) -> Self::Value;
+    fn load_u32(&self, base: Self::Value, offset: usize) -> Self::Value;
+    /// It runs no barrier.
+    fn store(&self, kind: Kind, base: Self::Value, offset: usize, value: Self::Value);
+    /// Stores the result of [`Machine::compare`] as a byte.
+    fn store_flag(&self, base: Self::Value, offset: usize, flag: Self::Value);
+    fn write_barrier(&self, cell: Self::Value);
+    /// The barrier for an array's buffer, after the store to `slot`.
+    fn write_barrier_for_slot(&self, buffer: Self::Value, slot: Self::Value);
+    /// A new object of a class with no pointer attributes. `slots` are all its slots.
+    fn allocate<const SLOTS: usize>(
+        &self,
+        class: Class,
+        slots: [Self::Value; SLOTS],
+    ) -> Self::Value;
+    /// A blank instance of any class.
+    fn new_instance(&self, class: Class) -> Self::Value;
+
+    /// A plain Integer, Float or String. Compiled code allocates it only if it escapes.
+    fn new_box(&self, kind: Kind, value: Self::Value) -> Self::Value;
+    /// The first slot of an object with this class word.
+    fn unbox(&self, kind: Kind, boxed: Self::Value, class_word: usize) -> Option<Self::Value>;
+    /// Changes the number in a box that [`Machine::unbox`] has checked.
+    fn set_box(&self, kind: Kind, boxed: Self::Value, number: Self::Value);
+
+    /// The sub's own frame. Frameless code has none.
+    fn frame(&self) -> Option<Self::Value>;
+    /// The frame of the sub that it is nested in, or null.
+    fn outer_frame(&self) -> Self::Value;
+
+    #[inline(always)]
+    fn kind(&self, operand: usize) -> Kind {
+        self.pc().kind(operand)
+    }
+
+    #[inline(always)]
+    fn operand(&self, operand: usize) -> Self::Value {
+        self.register(self.pc().register(operand))
+    }
+
+    /// Stores the first operand, and goes on.
+    #[inline(always)]
+    fn give(&self, result: Self::Value) -> Option<Self::Next> {
+        self.set_register(self.pc().register(0), result);
+        self.next()
+    }
+
+    /// Compares an int or an address with a constant.
+    #[inline(always)]
+    fn compare_with(&self, condition: Condition, value: Self::Value, bits: usize) -> Self::Value {
+        self.compare(condition, Kind::Int, value, self.constant(bits))
+    }
+
+    /// The class word of a plain box for this kind.
+    #[inline(always)]
+    fn box_class(&self, kind: Kind) -> usize {
+        self.vm().classes().box_words[kind as usize]
+    }
+}

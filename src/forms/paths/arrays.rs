@@ -1,0 +1,316 @@
+//! Arrays. An index that is negative or past the end, and a null element, are left to the op.
+
+use super::iterators::Advance;
+use super::{Condition, FastPath, Guard, Machine, Seen, WORD};
+use crate::forms::helpers::grow_array;
+use pmc::prelude::*;
+use pmc::types::{FixedArray, ResizableArray};
+use std::marker::PhantomData;
+
+pub type Get = (Read<Numbers>, Read<References>, Read<Boxes>, ReadFlag);
+pub type Set = (Write<Numbers>, Write<References>, Write<Boxes>, WriteFlag);
+pub type Push = (Append<Numbers>, Append<References>, Append<Boxes>);
+pub type Pop = Remove<LAST>;
+pub type Shift = (Advance<Numbers>, Advance<References>, Advance<Boxes>, Remove<FIRST_ELEMENT>);
+type Remove<const END: bool> = (Take<Numbers, END>, Take<References, END>, Take<Boxes, END>);
+
+const LAST: bool = true;
+const FIRST_ELEMENT: bool = false;
+
+const BUFFER: usize = WORD + List::<Pmc>::BUFFER_OFFSET;
+const FIRST: usize = WORD + List::<Pmc>::FIRST_OFFSET;
+pub(super) const LENGTH: usize = WORD + List::<Pmc>::LEN_OFFSET;
+/// A buffer is its header, its capacity, and then the elements.
+const CAPACITY: usize = WORD;
+const BUFFER_START: usize = 2 * WORD;
+
+/// How an array holds the values that an op reads or writes.
+pub trait Storage {
+    const IS_BOXED: bool;
+    const HOLDS_REFERENCES: bool;
+
+    /// The kind of the elements, if an operand of this kind is held in this way.
+    #[inline(always)]
+    fn element(operand: Kind) -> Option<Kind> {
+        let is_reference = matches!(operand, Kind::Str | Kind::Pmc);
+        match (Self::IS_BOXED, operand) {
+            (true, Kind::Pmc) => None,
+            (true, _) => Some(Kind::Pmc),
+            (false, _) => Some(operand).filter(|_| is_reference == Self::HOLDS_REFERENCES),
+        }
+    }
+}
+
+/// Ints or floats, as they are.
+pub struct Numbers;
+/// Strings or PMCs, as they are.
+pub struct References;
+/// Plain Integers, Floats or Strings, for an operand that is not a PMC.
+pub struct Boxes;
+
+impl Storage for Numbers {
+    const IS_BOXED: bool = false;
+    const HOLDS_REFERENCES: bool = false;
+}
+
+impl Storage for References {
+    const IS_BOXED: bool = false;
+    const HOLDS_REFERENCES: bool = true;
+}
+
+impl Storage for Boxes {
+    const IS_BOXED: bool = true;
+    const HOLDS_REFERENCES: bool = true;
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Size {
+    Resizable,
+    Any,
+}
+
+macro_rules! array_of {
+    ($seen:expr, $operand:expr, $size:expr, $element:ty) => {{
+        let fixed = $seen.starts_with::<FixedArray<$element>>($operand);
+        $seen
+            .starts_with::<ResizableArray<$element>>($operand)
+            .or(fixed.filter(|_| $size == Size::Any))
+    }};
+}
+
+fn array(seen: Seen, operand: usize, size: Size, element: Kind) -> Option<Guard> {
+    match element {
+        Kind::Int => array_of!(seen, operand, size, i64),
+        Kind::Num => array_of!(seen, operand, size, f64),
+        Kind::Str => array_of!(seen, operand, size, Str),
+        Kind::Pmc => array_of!(seen, operand, size, Pmc),
+    }
+}
+
+/// The class word of an array of ints, floats, strings or PMCs.
+pub(super) fn any_array(seen: Seen, operand: usize) -> Option<Guard> {
+    Kind::ALL.into_iter().find_map(|element| array(seen, operand, Size::Any, element))
+}
+
+/// The class word of the first operand, if that array stores the operand at `value` as `S` says.
+fn array_to_write<S: Storage>(seen: Seen, size: Size, value: usize) -> Option<Guard> {
+    let kind = seen.kind(value);
+    if S::IS_BOXED && (kind == Kind::Str || !seen.boxes_plainly(kind)) {
+        return None;
+    }
+    array(seen, 0, size, S::element(kind)?)
+}
+
+#[inline(always)]
+fn check_index<M: Machine>(m: &M, array: M::Value, index: M::Value) -> Option<()> {
+    m.fail_if(m.compare(Condition::OutOfBounds, Kind::Int, index, m.load(Kind::Int, array, LENGTH)))
+}
+
+#[inline(always)]
+fn address<M: Machine>(m: &M, array: M::Value, index: M::Value) -> M::Value {
+    m.add(m.load(Kind::Int, array, FIRST), m.words(index))
+}
+
+#[inline(always)]
+pub(super) fn checked_address<M: Machine>(
+    m: &M,
+    array: M::Value,
+    index: M::Value,
+) -> Option<M::Value> {
+    check_index(m, array, index)?;
+    Some(address(m, array, index))
+}
+
+/// The element at an address, as the kind of the instruction's result.
+#[inline(always)]
+pub(super) fn read<M: Machine, S: Storage>(m: &M, address: M::Value) -> Option<M::Value> {
+    let want = m.kind(0);
+    if S::IS_BOXED {
+        return m.unbox(want, m.load(Kind::Pmc, address, 0), m.box_class(want));
+    }
+    let element = m.load(want, address, 0);
+    if S::HOLDS_REFERENCES { m.expect_object(element) } else { Some(element) }
+}
+
+/// Makes an operand the element at an address.
+#[inline(always)]
+fn write<M: Machine, S: Storage>(m: &M, array: M::Value, address: M::Value, operand: usize) {
+    let (kind, value) = (m.kind(operand), m.operand(operand));
+    if S::IS_BOXED {
+        m.store(Kind::Pmc, address, 0, m.new_box(kind, value));
+    } else {
+        m.store(kind, address, 0, value);
+    }
+    if S::HOLDS_REFERENCES {
+        m.write_barrier_for_slot(m.load(Kind::Int, array, BUFFER), address);
+    }
+}
+
+pub struct Read<S>(PhantomData<S>);
+
+impl<S: Storage> FastPath for Read<S> {
+    type Payload = Guard;
+    const GUARDED_OPERAND: Option<usize> = Some(1);
+
+    fn choose(seen: Seen) -> Option<Guard> {
+        array(seen, 1, Size::Any, S::element(seen.kind(0))?).filter(|_| seen.kind(2) == Kind::Int)
+    }
+
+    #[inline(always)]
+    fn run<M: Machine>(m: &M, guard: Guard) -> Option<M::Next> {
+        let array = m.expect_class(m.operand(1), guard.0)?;
+        m.give(read::<M, S>(m, checked_address(m, array, m.operand(2))?)?)
+    }
+}
+
+pub struct Write<S>(PhantomData<S>);
+
+impl<S: Storage> FastPath for Write<S> {
+    type Payload = Guard;
+    const GUARDED_OPERAND: Option<usize> = Some(0);
+
+    fn choose(seen: Seen) -> Option<Guard> {
+        array_to_write::<S>(seen, Size::Any, 2).filter(|_| seen.kind(1) == Kind::Int)
+    }
+
+    #[inline(always)]
+    fn run<M: Machine>(m: &M, guard: Guard) -> Option<M::Next> {
+        let array = m.expect_class(m.operand(0), guard.0)?;
+        write::<M, S>(m, array, checked_address(m, array, m.operand(1))?, 2);
+        m.next()
+    }
+}
+
+/// The class word of an array of Booleans, which take a byte each, if the index and value are ints.
+fn flags(seen: Seen, array: usize, value: usize) -> Option<Guard> {
+    let are_ints = seen.kind(array + 1) == Kind::Int && seen.kind(value) == Kind::Int;
+    array_of!(seen, array, Size::Any, bool).filter(|_| are_ints)
+}
+
+#[inline(always)]
+fn flag_address<M: Machine>(m: &M, operand: usize, guard: Guard) -> Option<M::Value> {
+    let (array, index) = (m.expect_class(m.operand(operand), guard.0)?, m.operand(operand + 1));
+    check_index(m, array, index)?;
+    Some(m.add(m.load(Kind::Int, array, FIRST), index))
+}
+
+pub struct ReadFlag;
+
+impl FastPath for ReadFlag {
+    type Payload = Guard;
+    const GUARDED_OPERAND: Option<usize> = Some(1);
+
+    fn choose(seen: Seen) -> Option<Guard> {
+        flags(seen, 1, 0)
+    }
+
+    #[inline(always)]
+    fn run<M: Machine>(m: &M, guard: Guard) -> Option<M::Next> {
+        m.give(m.load_u8(flag_address(m, 1, guard)?, 0))
+    }
+}
+
+pub struct WriteFlag;
+
+impl FastPath for WriteFlag {
+    type Payload = Guard;
+    const GUARDED_OPERAND: Option<usize> = Some(0);
+
+    fn choose(seen: Seen) -> Option<Guard> {
+        flags(seen, 0, 2)
+    }
+
+    #[inline(always)]
+    fn run<M: Machine>(m: &M, guard: Guard) -> Option<M::Next> {
+        let address = flag_address(m, 0, guard)?;
+        m.store_flag(address, 0, m.compare_with(Condition::NotEqual, m.operand(2), 0));
+        m.next()
+    }
+}
+
+pub struct Elements;
+
+impl FastPath for Elements {
+    type Payload = Guard;
+    const GUARDED_OPERAND: Option<usize> = Some(1);
+
+    fn choose(seen: Seen) -> Option<Guard> {
+        any_array(seen, 1)
+    }
+
+    #[inline(always)]
+    fn run<M: Machine>(m: &M, guard: Guard) -> Option<M::Next> {
+        m.give(m.load(Kind::Int, m.expect_class(m.operand(1), guard.0)?, LENGTH))
+    }
+}
+
+pub struct Append<S>(PhantomData<S>);
+
+impl<S: Storage> FastPath for Append<S> {
+    type Payload = Guard;
+    const GUARDED_OPERAND: Option<usize> = Some(0);
+
+    fn choose(seen: Seen) -> Option<Guard> {
+        array_to_write::<S>(seen, Size::Resizable, 1)
+    }
+
+    #[inline(always)]
+    fn run<M: Machine>(m: &M, guard: Guard) -> Option<M::Next> {
+        let array = m.expect_class(m.operand(0), guard.0)?;
+        let (buffer, length) = (m.load(Kind::Int, array, BUFFER), m.load(Kind::Int, array, LENGTH));
+        let after_last = address(m, array, length);
+        let end_of_buffer = || {
+            let bytes = m.words(m.load(Kind::Int, buffer, CAPACITY));
+            m.add(m.add(buffer, bytes), m.constant(BUFFER_START))
+        };
+        let has_no_buffer = m.compare_with(Condition::Equal, buffer, 0);
+        let end = m.rarely(has_no_buffer, || Some(after_last), end_of_buffer)?;
+        let grown = || {
+            m.fail_if(m.call(grow_array, array, m.constant(S::HOLDS_REFERENCES.into())))?;
+            Some(address(m, array, length))
+        };
+        let is_full = m.compare(Condition::Equal, Kind::Int, after_last, end);
+        let place = m.rarely(is_full, grown, || after_last)?;
+        m.store(Kind::Int, array, LENGTH, m.add(length, m.constant(1)));
+        write::<M, S>(m, array, place, 1);
+        m.next()
+    }
+}
+
+/// `pop` or `shift`.
+pub struct Take<S, const END: bool>(PhantomData<S>);
+
+impl<S: Storage, const END: bool> FastPath for Take<S, END> {
+    type Payload = Guard;
+    const GUARDED_OPERAND: Option<usize> = Some(1);
+
+    fn choose(seen: Seen) -> Option<Guard> {
+        array(seen, 1, Size::Resizable, S::element(seen.kind(0))?)
+    }
+
+    #[inline(always)]
+    fn run<M: Machine>(m: &M, guard: Guard) -> Option<M::Next> {
+        let array = m.expect_class(m.operand(1), guard.0)?;
+        let length = m.load(Kind::Int, array, LENGTH);
+        m.fail_if(m.compare_with(Condition::Equal, length, 0))?;
+        let shorter = m.subtract(length, m.constant(1));
+        let place =
+            if END == LAST { address(m, array, shorter) } else { m.load(Kind::Int, array, FIRST) };
+        let result = read::<M, S>(m, place)?;
+        // Outside its elements a buffer is zero.
+        m.store(Kind::Int, place, 0, m.constant(0));
+        m.store(Kind::Int, array, LENGTH, shorter);
+        if END == FIRST_ELEMENT {
+            m.store(Kind::Int, array, FIRST, m.add(place, m.constant(WORD)));
+        }
+        m.give(result)
+    }
+}
+
+/// The elements of a plain ResizablePMCArray of this length.
+pub fn flatten<M: Machine>(m: &M, array: M::Value, length: usize) -> Option<Vec<M::Value>> {
+    let array = m.expect_class(array, m.vm().core().array.word())?;
+    m.fail_if(m.compare_with(Condition::NotEqual, m.load(Kind::Int, array, LENGTH), length))?;
+    let first = m.load(Kind::Int, array, FIRST);
+    Some((0..length).map(|index| m.load(Kind::Pmc, first, index * WORD)).collect())
+}

@@ -1,0 +1,255 @@
+//! Integers, Floats and Strings: boxing, unboxing and arithmetic.
+
+use super::{Condition, FastPath, Guard, Machine, Payload, Role, Seen};
+use operators::{Operator, Relation};
+use pmc::number;
+use pmc::prelude::*;
+use pmc::types::{Boolean, Float, Integer, StringPmc};
+use std::marker::PhantomData;
+
+/// Types that stand for operators, so that each has its own copy of a fast path.
+pub mod operators {
+    use super::{BinaryOp, Condition};
+
+    pub trait Operator {
+        const OP: BinaryOp;
+    }
+
+    pub trait Relation {
+        const CONDITION: Condition;
+    }
+
+    macro_rules! markers {
+        ($trait:ident::$constant:ident: $type:ident = $($name:ident)*) => {$(
+            pub struct $name;
+
+            impl $trait for $name {
+                const $constant: $type = $type::$name;
+            }
+        )*};
+    }
+
+    markers!(Operator::OP: BinaryOp = Add Subtract Multiply Divide Modulus);
+    markers!(Relation::CONDITION: Condition = Equal NotEqual Less LessOrEqual Greater GreaterOrEqual);
+}
+
+/// The class word of an operand whose first slot is its whole value, and is of this kind.
+fn box_of(seen: Seen, operand: usize, kind: Kind) -> Option<Guard> {
+    match kind {
+        Kind::Int => seen.starts_with::<Integer>(operand),
+        Kind::Num => seen.starts_with::<Float>(operand),
+        Kind::Str => seen.starts_with::<StringPmc>(operand),
+        Kind::Pmc => None,
+    }
+}
+
+/// `set` from a box of the result's kind.
+pub struct Unbox;
+
+impl FastPath for Unbox {
+    type Payload = Guard;
+    const GUARDED_OPERAND: Option<usize> = Some(1);
+
+    fn choose(seen: Seen) -> Option<Guard> {
+        let boolean = seen.starts_with::<Boolean>(1).filter(|_| seen.kind(0) == Kind::Int);
+        boolean.or(box_of(seen, 1, seen.kind(0)))
+    }
+
+    #[inline(always)]
+    fn run<M: Machine>(m: &M, guard: Guard) -> Option<M::Next> {
+        m.give(m.unbox(m.kind(0), m.operand(1), guard.0)?)
+    }
+}
+
+pub type UnboxNumber = (Unbox, UnboxIntAsNum);
+
+pub struct UnboxIntAsNum;
+
+impl FastPath for UnboxIntAsNum {
+    type Payload = Guard;
+    const GUARDED_OPERAND: Option<usize> = Some(1);
+
+    fn choose(seen: Seen) -> Option<Guard> {
+        box_of(seen, 1, Kind::Int)
+    }
+
+    #[inline(always)]
+    fn run<M: Machine>(m: &M, guard: Guard) -> Option<M::Next> {
+        m.give(m.int_to_num(m.unbox(Kind::Int, m.operand(1), guard.0)?))
+    }
+}
+
+/// `set` of a number into a box of its kind.
+pub struct Store;
+
+impl FastPath for Store {
+    type Payload = Guard;
+    const GUARDED_OPERAND: Option<usize> = Some(0);
+
+    fn choose(seen: Seen) -> Option<Guard> {
+        box_of(seen, 0, seen.kind(1))
+    }
+
+    #[inline(always)]
+    fn run<M: Machine>(m: &M, guard: Guard) -> Option<M::Next> {
+        let (boxed, kind) = (m.operand(0), m.kind(1));
+        m.unbox(kind, boxed, guard.0)?;
+        m.set_box(kind, boxed, m.operand(1));
+        m.next()
+    }
+}
+
+pub struct NewBox;
+
+impl FastPath for NewBox {
+    type Payload = Guard;
+    const ROLE: Role = Role::Unguarded;
+
+    fn choose(seen: Seen) -> Option<Guard> {
+        let class = seen.vm.box_class(seen.kind(1))?;
+        if seen.boxes_plainly(seen.kind(1)) { Some(Guard(class.word())) } else { None }
+    }
+
+    #[inline(always)]
+    fn run<M: Machine>(m: &M, _: Guard) -> Option<M::Next> {
+        m.give(m.new_box(m.kind(1), m.operand(1)))
+    }
+}
+
+/// `inc` and `dec` of an Integer.
+pub struct Step<O>(PhantomData<O>);
+
+impl<O: Operator> FastPath for Step<O> {
+    type Payload = Guard;
+    const GUARDED_OPERAND: Option<usize> = Some(0);
+
+    fn choose(seen: Seen) -> Option<Guard> {
+        seen.exactly(0, *seen.vm.core().integer)
+    }
+
+    #[inline(always)]
+    fn run<M: Machine>(m: &M, guard: Guard) -> Option<M::Next> {
+        let boxed = m.operand(0);
+        let int = m.unbox(Kind::Int, boxed, guard.0)?;
+        m.set_box(Kind::Int, boxed, m.arithmetic(O::OP, Kind::Int, int, m.constant(1))?);
+        m.next()
+    }
+}
+
+/// Two neighbouring operands: a plain Integer or Float, and then another, an int or a float.
+#[derive(Clone, Copy)]
+pub struct Numbers {
+    left_class: Guard,
+    left: Kind,
+    right: Kind,
+    is_right_boxed: bool,
+}
+
+impl Payload for Numbers {
+    fn pack(self) -> (Guard, u16) {
+        let [left, right] = [self.left, self.right].map(|kind| u16::from(kind == Kind::Num));
+        (self.left_class, left | right << 1 | u16::from(self.is_right_boxed) << 2)
+    }
+
+    #[inline(always)]
+    fn unpack(left_class: Guard, detail: u16) -> Numbers {
+        let kind = |bit: u16| if detail & bit == 0 { Kind::Int } else { Kind::Num };
+        Numbers { left_class, left: kind(1), right: kind(2), is_right_boxed: detail & 4 != 0 }
+    }
+}
+
+impl Numbers {
+    fn at(seen: Seen, first: usize) -> Option<Numbers> {
+        let kind = |operand| {
+            let kind = number::unboxed(seen.vm, seen.value(operand)).kind();
+            Some(kind).filter(|kind| matches!(kind, Kind::Int | Kind::Num))
+        };
+        Some(Numbers {
+            left_class: Guard(seen.object(first)?.0.class_word()),
+            left: kind(first)?,
+            right: kind(first + 1)?,
+            is_right_boxed: seen.kind(first + 1) == Kind::Pmc,
+        })
+    }
+
+    #[inline(always)]
+    fn read<M: Machine>(self, m: &M, first: usize) -> Option<(M::Value, M::Value)> {
+        let left = m.unbox(self.left, m.operand(first), self.left_class.0)?;
+        let mut right = m.operand(first + 1);
+        if self.is_right_boxed {
+            right = m.unbox(self.right, right, m.box_class(self.right))?;
+        }
+        Some((left, right))
+    }
+
+    #[inline(always)]
+    fn compute<M: Machine>(self, m: &M, op: BinaryOp, first: usize) -> Option<(Kind, M::Value)> {
+        let (left, right) = self.read(m, first)?;
+        if self.left == Kind::Int && self.right == Kind::Int && op != BinaryOp::Divide {
+            return Some((Kind::Int, m.arithmetic(op, Kind::Int, left, right)?));
+        }
+        let left = if self.left == Kind::Int { m.int_to_num(left) } else { left };
+        let right = if self.right == Kind::Int { m.int_to_num(right) } else { right };
+        Some((Kind::Num, m.arithmetic(op, Kind::Num, left, right)?))
+    }
+}
+
+/// Arithmetic that gives a new box.
+pub struct Arithmetic<O>(PhantomData<O>);
+
+impl<O: Operator> FastPath for Arithmetic<O> {
+    type Payload = Numbers;
+
+    fn choose(seen: Seen) -> Option<Numbers> {
+        number::plain_result(seen.vm, seen.object(1)?.0, O::OP, seen.value(2))?;
+        Numbers::at(seen, 1)
+    }
+
+    #[inline(always)]
+    fn run<M: Machine>(m: &M, numbers: Numbers) -> Option<M::Next> {
+        let (kind, result) = numbers.compute(m, O::OP, 1)?;
+        m.give(m.new_box(kind, result))
+    }
+}
+
+/// Arithmetic whose result is of the left operand's own type, and replaces its value.
+pub struct InPlace<O>(PhantomData<O>);
+
+impl<O: Operator> FastPath for InPlace<O> {
+    type Payload = Numbers;
+    const GUARDED_OPERAND: Option<usize> = Some(0);
+
+    fn choose(seen: Seen) -> Option<Numbers> {
+        number::shortcut(seen.vm, seen.object(0)?.0, O::OP, seen.value(1))?;
+        Numbers::at(seen, 0)
+    }
+
+    #[inline(always)]
+    fn run<M: Machine>(m: &M, numbers: Numbers) -> Option<M::Next> {
+        let (kind, result) = numbers.compute(m, O::OP, 0)?;
+        m.set_box(kind, m.operand(0), result);
+        m.next()
+    }
+}
+
+/// A branch on two numbers of one kind.
+pub struct Compare<R>(PhantomData<R>);
+
+impl<R: Relation> FastPath for Compare<R> {
+    type Payload = Numbers;
+    const GUARDED_OPERAND: Option<usize> = Some(0);
+
+    fn choose(seen: Seen) -> Option<Numbers> {
+        Numbers::at(seen, 0).filter(|numbers| numbers.left == numbers.right)
+    }
+
+    #[inline(always)]
+    fn run<M: Machine>(m: &M, numbers: Numbers) -> Option<M::Next> {
+        let (left, right) = numbers.read(m, 0)?;
+        if numbers.left == Kind::Int {
+            return m.branch_if(m.compare(R::CONDITION, Kind::Int, left, right), 2);
+        }
+        m.fail_if(m.compare(Condition::Unordered, Kind::Num, left, right))?;
+        m.branch_if(m.compare(R::CONDITION, Kind::Num, left, right), 2)
+    }
+}

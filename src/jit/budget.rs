@@ -1,0 +1,62 @@
+//! The two limits on compiling. Past either, the interpreter carries on.
+
+use std::time::{Duration, Instant};
+
+/// Compiling any sub costs as much as this many more ops would.
+pub const OVERHEAD_IN_OPS: u64 = 40;
+/// About what compiling takes.
+const TIME_PER_OP: Duration = Duration::from_micros(8);
+/// Compiling may take this long, and beyond that one part in [`SHARE`] of the time so far.
+const HEAD_START: Duration = Duration::from_millis(5);
+const SHARE: u32 = 14;
+
+/// Limits the time that a whole run spends compiling.
+pub struct Clock {
+    started: Instant,
+}
+
+impl Clock {
+    pub fn start() -> Clock {
+        Clock { started: Instant::now() }
+    }
+
+    /// Whether there is time to compile this many ops, when compiling has taken `spent` so far.
+    pub fn allows(&self, spent: Duration, ops: u64) -> bool {
+        let estimate = TIME_PER_OP * (ops + OVERHEAD_IN_OPS) as u32;
+        spent + estimate <= HEAD_START + self.started.elapsed() / SHARE
+    }
+}
+
+/// Keeps the time and memory of one compilation in proportion to the ops that it translates. They
+/// would otherwise grow with the product of ops and registers. The unit is a look at one register.
+pub struct Fuel {
+    left: isize,
+}
+
+const FIRST_FUEL: isize = 2_000_000;
+const FUEL_PER_OP: isize = 8000;
+/// What it costs to keep one register's state until a later block.
+pub const KEPT_SLOT: usize = 8;
+/// What one instruction or block parameter of Cranelift's costs, or one register of an exit.
+pub const GENERATED: usize = 40;
+
+impl Fuel {
+    pub fn full() -> Fuel {
+        Fuel { left: FIRST_FUEL }
+    }
+
+    pub fn add_op(&mut self) {
+        if !self.is_empty() {
+            self.left += FUEL_PER_OP;
+        }
+    }
+
+    #[inline]
+    pub fn burn(&mut self, amount: usize) {
+        self.left -= amount as isize;
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.left < 0
+    }
+}

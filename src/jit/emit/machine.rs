@@ -1,0 +1,346 @@
+//! The JIT's [`Machine`], which emits code for each step of a fast path.
+
+use super::ir::{I8, I32, I64, InstBuilder, Value, WORD};
+use super::state::{Content, NOT_NULL, Slot};
+use super::{Emitter, machine_type};
+use crate::Vm;
+use crate::code::sites::{ByClass, Offset};
+use crate::code::{Pc, Register};
+use crate::forms::{Condition, Helper, LookUp, Machine, Running};
+use crate::types::Sub;
+use crate::vm::Position;
+use crate::vm::frame::OUTER_OFFSET;
+use pmc::{BinaryOp, Class, Kind, Pmc};
+use std::cell::{RefCell, RefMut};
+use std::mem::offset_of;
+
+pub struct Emitting<'e, 'a> {
+    vm: &'a Vm,
+    emitter: RefCell<&'e mut Emitter<'a>>,
+}
+
+/// A value, with what is known of it.
+#[derive(Clone, Copy)]
+pub struct Term {
+    slot: Slot,
+    /// Where it was read from. A box that has been allocated or changed since is found there.
+    register: Option<Register>,
+}
+
+impl From<Slot> for Term {
+    fn from(slot: Slot) -> Term {
+        Term { slot, register: None }
+    }
+}
+
+impl From<Value> for Term {
+    fn from(value: Value) -> Term {
+        Slot::value(value).into()
+    }
+}
+
+impl<'a> Emitter<'a> {
+    /// Emits the steps that `steps` takes. If it gives up, so does the code, and the path ends.
+    pub fn emit<T>(&mut self, steps: impl FnOnce(&Emitting<'_, 'a>) -> Option<T>) -> Option<T> {
+        let outcome = steps(&Emitting { vm: self.vm, emitter: RefCell::new(self) });
+        if outcome.is_none() {
+            self.give_up();
+        }
+        outcome
+    }
+
+    pub fn resolve(&mut self, term: Term) -> Slot {
+        match (term.slot.content, term.register) {
+            (Content::Box { .. }, Some(register)) => self.slot(register),
+            _ => term.slot,
+        }
+    }
+
+    fn machine_value(&mut self, term: Term, kind: Kind) -> Value {
+        let content = self.resolve(term).content;
+        self.materialize(content, machine_type(kind))
+    }
+}
+
+impl<'e, 'a> Emitting<'e, 'a> {
+    fn emitter(&self) -> RefMut<'_, &'e mut Emitter<'a>> {
+        self.emitter.borrow_mut()
+    }
+
+    fn slot(&self, term: Term) -> Slot {
+        self.emitter().resolve(term)
+    }
+
+    fn value(&self, term: Term, kind: Kind) -> Value {
+        self.emitter().machine_value(term, kind)
+    }
+
+    fn word(&self, term: Term) -> Value {
+        self.value(term, Kind::Int)
+    }
+
+    /// The term, now known to be `object`, with this much known of its class.
+    fn checked(&self, term: Term, object: Value, class: usize) -> Term {
+        let known = self.slot(term);
+        Slot {
+            content: Content::Value(object),
+            class: class.max(known.class.min(NOT_NULL)),
+            ..known
+        }
+        .into()
+    }
+
+    fn load_narrow(&self, ty: super::ir::Type, base: Term, offset: usize) -> Term {
+        let (base, mut emitter) = (self.word(base), self.emitter());
+        let narrow = emitter.load(ty, base, offset);
+        emitter.ins().uextend(I64, narrow).into()
+    }
+}
+
+impl Machine for Emitting<'_, '_> {
+    type Value = Term;
+    type Next = ();
+
+    fn vm(&self) -> &Vm {
+        self.vm
+    }
+
+    fn pc(&self) -> Pc {
+        self.emitter().pc()
+    }
+
+    fn register(&self, register: Register) -> Term {
+        Term { slot: self.emitter().slot(register), register: Some(register) }
+    }
+
+    fn set_register(&self, register: Register, value: Term) {
+        let slot = self.slot(value);
+        self.emitter().assign(register, slot);
+    }
+
+    fn constant(&self, bits: usize) -> Term {
+        Slot::holding(Content::Constant(bits as u64)).into()
+    }
+
+    fn object(&self, object: Pmc) -> Term {
+        self.emitter().embed(object).into()
+    }
+
+    fn next(&self) -> Option<()> {
+        Some(())
+    }
+
+    fn jump(&self, _: usize) -> Option<()> {
+        self.emitter().go_to_label();
+        Some(())
+    }
+
+    fn branch_if(&self, condition: Term, _: usize) -> Option<()> {
+        let condition = self.word(condition);
+        self.emitter().branch_to_label(condition);
+        Some(())
+    }
+
+    fn label_address(&self, _: usize) -> Term {
+        let address = self.emitter().label_address();
+        self.constant(address as usize)
+    }
+
+    fn rarely(
+        &self,
+        condition: Term,
+        rare: impl FnOnce() -> Option<Term>,
+        usual: impl FnOnce() -> Term,
+    ) -> Option<Term> {
+        let condition = self.word(condition);
+        let fork = self.emitter().fork(condition);
+        let value = self.word(usual());
+        self.emitter().take_rare_side(fork, value);
+        let Some(value) = rare().map(|value| self.word(value)) else {
+            self.emitter().give_up();
+            return Some(self.emitter().merge(fork, None, I64).into());
+        };
+        Some(self.emitter().merge(fork, Some(value), I64).into())
+    }
+
+    fn call(&self, helper: Helper, first: Term, second: Term) -> Term {
+        let arguments = [self.word(first), self.word(second)];
+        self.emitter().call_runtime(helper as _, &arguments).into()
+    }
+
+    fn transfer(&self, _: impl FnOnce(Running) -> Option<Position>) -> Option<()> {
+        None
+    }
+
+    fn fail_if(&self, condition: Term) -> Option<()> {
+        if self.slot(condition).content != Content::Constant(0) {
+            let condition = self.word(condition);
+            self.emitter().fail_if(condition);
+        }
+        Some(())
+    }
+
+    fn expect_object(&self, value: Term) -> Option<Term> {
+        let slot = self.slot(value);
+        let object = self.emitter().expect_object(slot);
+        Some(self.checked(value, object, slot.class.max(NOT_NULL)))
+    }
+
+    fn expect_class(&self, value: Term, class_word: usize) -> Option<Term> {
+        let slot = self.slot(value);
+        let object = self.emitter().expect_class(slot, class_word);
+        Some(self.checked(value, object, class_word))
+    }
+
+    fn offset_by_class<'c>(
+        &self,
+        value: Term,
+        _: (usize, Offset),
+        cache: impl FnOnce() -> Option<&'c ByClass<Offset>>,
+    ) -> Option<(Term, Term)> {
+        let (entries, class): (Vec<_>, _) = (cache()?.iter().collect(), self.slot(value).class);
+        let known = entries.iter().find(|entry| entry.0 == class);
+        if let Some(&(class_word, offset)) =
+            known.or(entries.first().filter(|_| entries.len() == 1))
+        {
+            return Some((self.expect_class(value, class_word)?, self.constant(offset.0.into())));
+        }
+        let object = self.expect_object(value)?;
+        let (actual, mut emitter) = (self.word(self.load(Kind::Int, object, 0)), self.emitter());
+        let found = emitter.new_block();
+        for (class_word, offset) in entries {
+            emitter.keep_class(class_word);
+            let (differs, next) = (emitter.differs(actual, class_word), emitter.new_block());
+            let offset = emitter.int(offset.0.into());
+            emitter.ins().brif(differs, next, &[], found, &[offset.into()]);
+            emitter.block = Some(next);
+        }
+        emitter.give_up();
+        emitter.block = Some(found);
+        Some((object, emitter.function.dfg.append_block_param(found, I64).into()))
+    }
+
+    fn known_class(&self, value: Term) -> Option<usize> {
+        Some(self.slot(value).class).filter(|&class| class > NOT_NULL)
+    }
+
+    fn looked_up(&self, look_up: LookUp) -> Option<Pmc> {
+        let mut emitter = self.emitter();
+        let (code, pc) = (emitter.code(), emitter.pc());
+        let found = look_up(self.vm, code, pc)?;
+        emitter.assume(move |vm| look_up(vm, code, pc) == Some(found));
+        emitter.embed(found);
+        Some(found)
+    }
+
+    fn add(&self, left: Term, right: Term) -> Term {
+        let (left, right) = (self.word(left), self.word(right));
+        self.emitter().ins().iadd(left, right).into()
+    }
+
+    fn subtract(&self, left: Term, right: Term) -> Term {
+        let (left, right) = (self.word(left), self.word(right));
+        self.emitter().ins().isub(left, right).into()
+    }
+
+    fn words(&self, count: Term) -> Term {
+        let count = self.word(count);
+        self.emitter().ins().ishl_imm_s(count, i64::from(WORD.ilog2())).into()
+    }
+
+    fn int_to_num(&self, int: Term) -> Term {
+        let slot = self.slot(int);
+        self.emitter().int_to_num(slot).into()
+    }
+
+    fn arithmetic(&self, op: BinaryOp, kind: Kind, left: Term, right: Term) -> Option<Term> {
+        let (left, right) = (self.value(left, kind), self.slot(right).content);
+        self.emitter().checked_arithmetic(op, kind, left, right).map(Term::from)
+    }
+
+    fn compare(&self, condition: Condition, kind: Kind, left: Term, right: Term) -> Term {
+        let (left, right) = (self.value(left, kind), self.value(right, kind));
+        self.emitter().compare(condition, kind, left, right).into()
+    }
+
+    fn load(&self, kind: Kind, base: Term, offset: usize) -> Term {
+        let base = self.word(base);
+        self.emitter().load(machine_type(kind), base, offset).into()
+    }
+
+    fn load_u8(&self, base: Term, offset: usize) -> Term {
+        self.load_narrow(I8, base, offset)
+    }
+
+    fn load_u32(&self, base: Term, offset: usize) -> Term {
+        self.load_narrow(I32, base, offset)
+    }
+
+    fn store(&self, kind: Kind, base: Term, offset: usize, value: Term) {
+        let (base, value) = (self.word(base), self.value(value, kind));
+        self.emitter().store(value, base, offset);
+    }
+
+    /// A comparison gives a byte.
+    fn store_flag(&self, base: Term, offset: usize, flag: Term) {
+        self.store(Kind::Int, base, offset, flag);
+    }
+
+    fn write_barrier(&self, cell: Term) {
+        if !self.slot(cell).young {
+            let cell = self.word(cell);
+            self.emitter().write_barrier(cell);
+        }
+    }
+
+    fn write_barrier_for_slot(&self, buffer: Term, slot: Term) {
+        let (buffer, slot) = (self.word(buffer), self.word(slot));
+        self.emitter().write_barrier_for_slot(buffer, slot);
+    }
+
+    fn allocate<const SLOTS: usize>(&self, class: Class, slots: [Term; SLOTS]) -> Term {
+        let words: Vec<Value> = [self.object(class.pmc())]
+            .into_iter()
+            .chain(slots)
+            .map(|term| self.word(term))
+            .collect();
+        Slot::new_object(self.emitter().allocate(&words), class.word()).into()
+    }
+
+    fn new_instance(&self, class: Class) -> Term {
+        self.emitter().new_instance(class).into()
+    }
+
+    fn new_box(&self, kind: Kind, value: Term) -> Term {
+        let content = self.slot(value).content;
+        self.emitter().new_box(kind, content).into()
+    }
+
+    fn unbox(&self, kind: Kind, boxed: Term, class_word: usize) -> Option<Term> {
+        let slot = self.slot(boxed);
+        Some(self.emitter().unbox(slot, class_word, kind).into())
+    }
+
+    fn set_box(&self, kind: Kind, boxed: Term, number: Term) {
+        let (number, content) = (self.value(number, kind), self.slot(boxed).content);
+        self.emitter().set_box(content, number);
+    }
+
+    fn frame(&self) -> Option<Term> {
+        let emitter = self.emitter();
+        emitter.frame.filter(|_| emitter.activation().sub.is_none()).map(Term::from)
+    }
+
+    fn outer_frame(&self) -> Term {
+        if let Some(frame) = self.frame() {
+            return self.load(Kind::Int, frame, OUTER_OFFSET);
+        }
+        let sub = Some(self.emitter()).filter(|emitter| emitter.code().is_scoped.get());
+        match sub.and_then(|emitter| emitter.activation().sub) {
+            Some(sub) => {
+                self.load(Kind::Int, Slot::holding(sub).into(), WORD + offset_of!(Sub, outer_frame))
+            }
+            None => self.constant(0),
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! When code is compiled, and when it is thrown away.
+
+use super::budget::OVERHEAD_IN_OPS;
+use super::compiled::Compiled;
+use super::{Jit, MAX_INSTRUCTIONS, emit};
+use crate::Vm;
+use crate::code::{Code, Form, Instruction, Pc};
+use crate::vm::frame::CHAIN;
+use std::rc::Rc;
+
+/// A counting hook reports after this many trips.
+const TRIPS_PER_REPORT: u32 = 500;
+/// Exits before the first recompilation. Each further one waits twice as long.
+const EXITS_BEFORE_RECOMPILING: u32 = 200;
+
+fn count_run(ops: &[Instruction]) -> u64 {
+    ops.iter().filter(|op| op.has_run()).count() as u64
+}
+
+impl Jit {
+    /// Puts counting hooks on the start and the loops of linked code.
+    pub fn watch(&self, code: Code) {
+        let Some(body) = code.linked().filter(|_| self.threshold.get().is_some()) else { return };
+        if code.source().code.count() > MAX_INSTRUCTIONS {
+            return;
+        }
+        let heads =
+            body.loops.iter().map(|range| Pc::of(&body.instructions[*range.start() as usize]));
+        for pc in heads.chain([code.entry.get()]).filter(|pc| pc.dispatch.get() != Form::OBSERVED) {
+            pc.dispatch.set(Form::COUNT);
+            pc.hook.set(self.trips());
+        }
+    }
+
+    fn trips(&self) -> u32 {
+        self.threshold.get().map_or(u32::MAX, |threshold| threshold.clamp(1, TRIPS_PER_REPORT))
+    }
+
+    /// A counting hook in the running frame has run down.
+    #[cold]
+    pub fn report_heat(&self, vm: &Vm, code: Code, pc: Pc) {
+        let (Some(threshold), Some(body)) = (self.threshold.get(), code.linked()) else { return };
+        pc.hook.set(self.trips());
+        let (all, state) = (code.instructions(), code.compiled());
+        let trip = body.loop_at(code.index_of(pc)).map_or(all, |range| &all[range]);
+        // A trip takes some of the branches, not all.
+        state.heat.update(|heat| heat + count_run(trip).div_ceil(2) * u64::from(self.trips()));
+        let patience = u64::from(threshold) << (state.versions.get() / 4).min(20);
+        let is_hot = |size: u64| state.heat.get() >= (size + OVERHEAD_IN_OPS) * patience;
+        // The size only grows, so the last count often settles it.
+        if !pc.has_run() || !is_hot(state.size.get()) {
+            return;
+        }
+        state.size.set(count_run(all));
+        if !is_hot(state.size.get()) || !self.has_time_for(code) {
+            return;
+        }
+        // If there is compiled code, this is a loop that it has never seen.
+        self.discard_framed(code);
+        remove_hooks(code);
+        state.heat.set(0);
+        if vm.frame().has(CHAIN) {
+            code.machine_code.is_resumable.set(true);
+        }
+        if let Some((compiled, entries)) = emit::compile_framed(vm, self, code, threshold == 0) {
+            for (number, &index) in entries.iter().enumerate() {
+                all[index].dispatch.set(Form::COMPILED);
+                all[index].hook.set(number as u32);
+            }
+            code.set_framed(Some(compiled));
+        }
+    }
+
+    /// A threshold below the default asks for compiling, whatever that costs.
+    pub(super) fn has_time_for(&self, code: Code) -> bool {
+        self.threshold.get().is_some_and(|threshold| threshold < super::DEFAULT_THRESHOLD)
+            || self.clock.allows(self.statistics.get().time, count_run(code.instructions()))
+    }
+
+    /// Drops a sub's compiled code, because what its guards stand for has changed.
+    pub fn discard(&self, code: Code) {
+        if code.machine_code.owner.get().is_some() {
+            self.discard_framed(code);
+            self.retire(code.set_frameless(None));
+        }
+    }
+
+    pub(super) fn discard_framed(&self, code: Code) {
+        if let Some(compiled) = code.set_framed(None) {
+            remove_hooks(code);
+            self.watch(code);
+            self.retire(Some(compiled));
+        }
+    }
+
+    fn retire(&self, compiled: Option<Rc<Compiled>>) {
+        self.record(|statistics| statistics.discards += usize::from(compiled.is_some()));
+        self.discarded.borrow_mut().extend(compiled);
+    }
+
+    /// Replaces code that has turned out wrong, unless that has been done.
+    pub(super) fn replace(&self, vm: &Vm, compiled: &Compiled) {
+        let code = compiled.code;
+        if code.compiled().is_framed(compiled) {
+            self.discard_framed(code);
+        } else if code.compiled().is_frameless(compiled) {
+            self.retire(code.set_frameless(None));
+            // Otherwise its callers exit, and compile it when they are compiled again.
+            if self.has_time_for(code) {
+                emit::ensure_frameless(vm, self, code);
+            }
+        }
+    }
+
+    /// Counts an exit that compiling again would avoid.
+    pub(super) fn count_bailout(&self, vm: &Vm, compiled: &Compiled) {
+        self.record(|statistics| statistics.bailouts += 1);
+        let patience = u64::from(EXITS_BEFORE_RECOMPILING.min(self.trips()));
+        let doublings = compiled.code.compiled().versions.get().min(40).saturating_sub(1);
+        compiled.bailouts.update(|count| count + 1);
+        if compiled.bailouts.get() >= patience << doublings {
+            self.replace(vm, compiled);
+        }
+    }
+}
+
+/// Leaves only the counters of loops that have not run yet.
+fn remove_hooks(code: Code) {
+    for instruction in code.instructions() {
+        let is_spent = instruction.dispatch.get() == Form::COUNT && instruction.has_run();
+        if is_spent || instruction.dispatch.get() == Form::COMPILED {
+            instruction.dispatch.set(instruction.form.get());
+        }
+    }
+}
