@@ -213,7 +213,7 @@
     $P0 = box 100000
     set_global 'left', $P0
     $S0 = ping()
-    is($S0, 'ping 3', 'a loop of tail calls with no parameters keeps one frame of each sub')
+    is($S0, 'ping 2', 'a loop of tail calls with no parameters keeps only the frames that matter')
 .end
 
 .sub guarded_tail

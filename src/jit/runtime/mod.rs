@@ -148,7 +148,7 @@ pub extern "C" fn run_framed(vm: &Vm, frame: Frame, pc: Pc) -> usize {
         }
         result => status(result, 0),
     };
-    let is_outdated =
-        vm.deoptimizations.get() != deoptimizations || vm.heap.requests().has(Request::ForgetGuards);
+    let is_outdated = vm.deoptimizations.get() != deoptimizations
+        || vm.heap.requests().has(Request::ForgetGuards);
     if is_outdated && status != THROWN { status | EXITED } else { status }
 }
