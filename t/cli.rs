@@ -213,6 +213,53 @@ fn coverage_is_written_however_the_run_ends() {
 }
 
 #[test]
+fn coverage_names_files_and_lines_that_exist() {
+    let body = "$P0 = new 'OS'\n$P0.'chdir'('lib')\nload_bytecode 'x.pir'\n.line 0\nnoop\n.line 7";
+    let folder = Folder::with(&[("a.pir", &main_sub(body)), ("lib/x.pir", &announces("x"))]);
+    assert_eq!(folder.output("--coverage c.lcov a.pir"), "x\n");
+    let lcov = String::from_utf8(folder.read("c.lcov")).unwrap();
+    assert!(lcov.contains("/lib/x.pir\nDA:2,1\n") && lcov.contains("SF:a.pir\nDA:2,1\n"), "{lcov}");
+    assert_eq!(lcov.matches("SF:").count(), 2);
+}
+
+#[test]
+fn the_error_of_a_directive_has_its_line() {
+    for directive in [
+        ".loadlib 'absent'",
+        ".sub f :vtable\n.end",
+        ".sub f\n.const 'Absent' a = 'b'\nsay a\n.end",
+    ] {
+        let folder = Folder::with(&[
+            ("a.pir", "\n.include 'b.pir'"),
+            ("b.pir", &format!("\n\n{directive}")),
+        ]);
+        let line = if directive.contains(".const") { 5 } else { 3 };
+        let error = folder.error("a.pir");
+        assert!(error.contains(&format!("in file 'b.pir' line {line}")), "{error}");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_name_of_a_folder_need_not_be_utf8() {
+    use std::os::unix::ffi::OsStrExt;
+    let uses = main_sub(".include 'b.pir'\nload_bytecode 'x.pbc'");
+    let folder = Folder::with(&[
+        ("a.pir", &uses),
+        ("d/a.pir", &uses),
+        ("d/b.pir", "say 'b'"),
+        ("d/x.pir", &announces("x")),
+    ]);
+    let name = std::path::Path::new(std::ffi::OsStr::from_bytes(b"caf\xE9"));
+    fs::rename(folder.0.path().join("d"), folder.0.path().join(name)).unwrap();
+    let searched = folder.command("-I").arg(name).arg("-L").arg(name).arg("a.pir").output();
+    let beside = folder.command("").env("PARROT_LIBRARY", name).arg(name.join("a.pir")).output();
+    for output in [searched.unwrap(), beside.unwrap()] {
+        assert_eq!(output.stdout, b"b\nx\n", "{output:?}");
+    }
+}
+
+#[test]
 fn a_closed_pipe_ends_the_run_quietly_with_its_coverage() {
     let folder = Folder::with(&[("a.pir", &main_sub("again: say 'y'\ngoto again"))]);
     let mut command = folder.command("--coverage c.lcov a.pir");

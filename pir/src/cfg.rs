@@ -149,9 +149,11 @@ impl Program {
         let (code, annotations) = graph.lay_out().map_err(failure)?;
         let old_code = std::mem::replace(&mut sub.code, code.into());
         let old_annotations = std::mem::replace(&mut sub.annotations, annotations);
-        self.verify_sub(id).inspect_err(|_| {
+        let verdict = self.verify_sub(id);
+        if verdict.is_err() {
             (self[id].code, self[id].annotations) = (old_code, old_annotations);
-        })
+        }
+        verdict
     }
 }
 

@@ -1,5 +1,6 @@
 //! The `corella` command.
 
+mod coverage;
 mod image;
 mod layout;
 mod observe;

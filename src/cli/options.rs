@@ -82,10 +82,10 @@ pub struct Options {
 pub struct Search {
     /// Look here first for `.include` files
     #[arg(short = 'I', long, value_name = "DIR")]
-    include: Vec<String>,
+    include: Vec<PathBuf>,
     /// Look here first for libraries and languages
     #[arg(short = 'L', long, value_name = "DIR")]
-    library: Vec<String>,
+    library: Vec<PathBuf>,
 }
 
 /// What scripts written for Parrot pass, and means nothing here.

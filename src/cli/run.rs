@@ -1,5 +1,6 @@
 //! `corella FILE [ARGS]`.
 
+use super::coverage::Coverage;
 use super::observe;
 use super::options::{Options, command_hint};
 use crate::Vm;
@@ -39,9 +40,10 @@ fn carry_out(vm: &Vm, options: &Options) -> Res<()> {
         let text = vm.preprocess(&vm.read_source(path)?)?;
         return write(vm, options.output.as_deref().unwrap_or("-".as_ref()), path, text.as_bytes());
     }
-    let program = match options.pasm {
-        true => vm.compile(&vm.read_source(path)?, Syntax::Pasm, &mut Default::default())?,
-        false => vm.read_program(path).map_err(|thrown| with_hint(vm, path, thrown))?,
+    let program = if options.pasm {
+        vm.compile(&vm.read_source(path)?, Syntax::Pasm, &mut Default::default())?
+    } else {
+        vm.read_program(path).map_err(|thrown| with_hint(vm, path, thrown))?
     };
     if let Some(output) = &options.output {
         refuse_overwriting_source(vm, output, path)?;
@@ -50,9 +52,10 @@ fn carry_out(vm: &Vm, options: &Options) -> Res<()> {
     if options.output.is_some() && !options.run {
         return Ok(());
     }
-    let coverage = options.coverage.as_ref().map(|file| {
-        refuse_overwriting_source(vm, file, path).map(|()| observe::Coverage::start(vm, file))
-    });
+    let coverage = options
+        .coverage
+        .as_ref()
+        .map(|file| refuse_overwriting_source(vm, file, path).map(|()| Coverage::start(vm, file)));
     observe::start(vm, options.trace.is_some_and(|flags| flags != 0), coverage.transpose()?);
     run(vm, options, program)
 }

@@ -50,7 +50,8 @@ impl Vm {
                     sub_at(sub.0 as usize)
                 }
                 pir::Constant::Typed { class, text } => {
-                    self.typed_constant(unit, &program, class, text)?
+                    let made = self.typed_constant(unit, &program, class, text);
+                    made.map_err(|thrown| self.with_first_use(thrown, &program, id))?
                 }
             };
             unit.constants.set(id, value);
@@ -96,6 +97,21 @@ impl Vm {
             }
         }
         Ok(value)
+    }
+
+    /// Adds a place to the error in making a constant. A program keeps none for the directive itself.
+    #[cold]
+    fn with_first_use(&self, thrown: Throw, program: &Program, id: usize) -> Throw {
+        let constant = pir::Operand::from(pir::ConstantId(id as u32));
+        let mut code = program.subs.iter().flat_map(|sub| sub.code.iter());
+        if let Some(user) = code.find(|op| op.values().any(|value| *value == constant))
+            && let Some(exception) = thrown.exception().and_then(Pmc::cast::<pmc::types::Exception>)
+        {
+            let (file, line) = (&program.files[user.location.file as usize], user.location.line);
+            let place = format!("in the .const that is used in file '{file}' line {line}");
+            exception.message.set(self.str(&format!("{}\n\t{place}", exception.message.get())));
+        }
+        thrown
     }
 
     fn add_code(

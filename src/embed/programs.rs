@@ -70,7 +70,7 @@ impl Engine {
     pub fn search_first(&self, folder: &str) -> Result<()> {
         let lists = [SearchList::Include, SearchList::Library, SearchList::Language];
         self.enter(|Entered(vm)| {
-            Ok(lists.iter().try_for_each(|&at| vm.search_first(at, folder))?)
+            Ok(lists.iter().try_for_each(|&at| vm.search_first(at, folder.as_ref()))?)
         })
     }
 }

@@ -47,7 +47,8 @@ impl Console {
         let no_color = options.nocolor || env::var_os("NO_COLOR").is_some_and(|v| !v.is_empty());
         let colored = options.color || (terminal && !no_color);
         let shows_bar = terminal && !(options.nocount || options.quiet || options.silent);
-        let bar = shows_bar.then(|| progress_bar(files, colored)).filter(|bar| !bar.is_hidden());
+        let bar = if shows_bar { Some(progress_bar(files, colored)) } else { None };
+        let bar = bar.filter(|bar| !bar.is_hidden());
         Self { colored, bar, pending: Vec::new(), channel: Channel::Out, failure: None }
     }
 

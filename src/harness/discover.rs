@@ -73,7 +73,9 @@ fn expand(path: &Path, options: &Options, tests: &mut Vec<PathBuf>) -> Result<()
             if entry.file_name().as_encoded_bytes().starts_with(b".") {
                 continue;
             } else if path.is_dir() {
-                pending.extend(options.recurse.then_some(path));
+                if options.recurse {
+                    pending.push(path);
+                }
             } else if has_test_extension(&path, options) {
                 tests.push(path);
             }

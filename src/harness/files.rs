@@ -32,7 +32,10 @@ pub(super) fn print_tap(words: Vec<OsString>) -> u8 {
     let (path, mut out) = (Path::new(&words[1]), io::stdout().lock());
     let copied = File::open(path).and_then(utf8).and_then(|mut tap| io::copy(&mut tap, &mut out));
     let printed = copied.and(out.flush()).cannot("read", path);
-    printed.inspect_err(|message| complain(message)).is_err().into()
+    if let Err(message) = &printed {
+        complain(message);
+    }
+    printed.is_err().into()
 }
 
 /// Makes a report's folder before the run, so that a mistaken path shows at once.

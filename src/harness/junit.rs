@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
-use super::outcome::Outcome;
+use super::outcome::TestOutcome;
 use super::tap::{Directive, Kind, Line, TestPoint, unescape};
 use super::view::FailureTracker;
 
@@ -109,7 +109,7 @@ fn xml_text(bytes: impl AsRef<[u8]>) -> String {
 pub(super) struct Junit(Vec<(usize, TestSuite)>);
 
 impl Junit {
-    pub fn add(&mut self, outcome: &Outcome, mut recorder: Recorder) {
+    pub fn add(&mut self, outcome: &TestOutcome, mut recorder: Recorder) {
         recorder.close_failure();
         let name = xml_text(&outcome.name);
         let faults: Vec<_> = outcome.faults().chain(outcome.tap.errors.iter().cloned()).collect();

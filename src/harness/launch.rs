@@ -62,7 +62,9 @@ impl<'a> Launcher<'a> {
             Interpreter::Vm => {
                 command = Command::new("corella");
                 in_fork = Some(self.run_vm);
-                command.args(self.is_watched.then_some("--line-buffered"));
+                if self.is_watched {
+                    command.arg("--line-buffered");
+                }
                 for dir in &options.include {
                     command.arg("-I").arg(dir).arg("-L").arg(dir);
                 }
@@ -81,7 +83,9 @@ impl<'a> Launcher<'a> {
                 command = Command::new(&words[0]);
                 command.args(&words[1..]);
                 if program_name(&words).starts_with("perl") {
-                    command.args(options.warnings.then_some("-w"));
+                    if options.warnings {
+                        command.arg("-w");
+                    }
                     for dir in &options.include {
                         command.arg("-I").arg(dir);
                     }

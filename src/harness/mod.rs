@@ -2,7 +2,7 @@
 //!
 //! `discover` lists the files, and `launch` picks the command for each. `runner` drives their
 //! processes, and passes what they print through [`tap`] to `view` and `junit`. Each file ends as
-//! an `Outcome`, from which `report` and `state` are written.
+//! a `TestOutcome`, from which `report` and `state` are written.
 
 mod console;
 mod coverage;
@@ -88,8 +88,10 @@ fn prove(options: &Options, run_vm: Main) -> Result<u8> {
         files::prepare_report(report, &tests, options)?;
     }
     let mut junit = options.junit.is_some().then(Junit::default);
-    let coverage = options.coverage.is_some().then(Coverage::new).transpose();
-    let mut coverage = coverage.cannot("write in", &std::env::temp_dir())?;
+    let mut coverage = None;
+    if options.coverage.is_some() {
+        coverage = Some(Coverage::new().cannot("write in", &std::env::temp_dir())?);
+    }
 
     let runner = Runner {
         options,
@@ -117,13 +119,15 @@ fn prove(options: &Options, run_vm: Main) -> Result<u8> {
     let status = console.finish().map_or_else(|error| output_failed(&error, TROUBLE), |()| verdict);
 
     // One file that cannot be written does not cost the others.
-    let saved = [
-        (options.coverage.as_ref().zip(coverage))
-            .map(|(path, coverage)| save::write_with(path, |out| coverage.write(out))),
-        (options.junit.as_ref().zip(junit))
-            .map(|(path, junit)| save::write_with(path, |out| junit.write(run.elapsed, out))),
-        (options.state.contains(&Selector::Save))
-            .then(|| state.save(&run.outcomes, &options.statefile)),
-    ];
-    Ok(saved.into_iter().flatten().filter_map(Result::err).map(trouble).max().unwrap_or(status))
+    let mut saved = Vec::new();
+    if let (Some(path), Some(coverage)) = (&options.coverage, coverage) {
+        saved.push(save::write_with(path, |out| coverage.write(out)));
+    }
+    if let (Some(path), Some(junit)) = (&options.junit, junit) {
+        saved.push(save::write_with(path, |out| junit.write(run.elapsed, out)));
+    }
+    if options.state.contains(&Selector::Save) {
+        saved.push(state.save(&run.outcomes, &options.statefile));
+    }
+    Ok(saved.into_iter().filter_map(Result::err).map(trouble).max().unwrap_or(status))
 }

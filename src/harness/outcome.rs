@@ -13,7 +13,7 @@ pub(super) enum Abort {
     Interrupted,
 }
 
-pub(super) struct Outcome {
+pub(super) struct TestOutcome {
     pub name: String,
     /// Its place in the list of tests.
     pub index: usize,
@@ -23,7 +23,7 @@ pub(super) struct Outcome {
     pub elapsed: Duration,
 }
 
-impl Outcome {
+impl TestOutcome {
     pub fn passed(&self) -> bool {
         self.tap.passed() && self.status.success() && self.abort.is_none()
     }

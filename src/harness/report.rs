@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::console::{Color, Console};
 use super::options::Options;
-use super::outcome::Outcome;
+use super::outcome::TestOutcome;
 use super::runner::Run;
 use super::tap::Numbers;
 use super::view::plural;
@@ -22,7 +22,8 @@ pub(super) fn print(run: &Run, options: &Options, console: &mut Console) {
     if run.passed() && tests > 0 {
         console.say(Color::Green, "All tests successful.");
     }
-    let is_notable = |outcome: &&Outcome| !outcome.passed() || !outcome.tap.todo_passed.is_empty();
+    let is_notable =
+        |outcome: &&TestOutcome| !outcome.passed() || !outcome.tap.todo_passed.is_empty();
     let notable: Vec<_> = run.outcomes.iter().filter(is_notable).collect();
     if !notable.is_empty() {
         let widths = run.outcomes.iter().map(|outcome| outcome.name.chars().count());
@@ -47,8 +48,8 @@ pub(super) fn print(run: &Run, options: &Options, console: &mut Console) {
     }
 }
 
-fn details(outcome: &Outcome, width: usize, options: &Options) -> Vec<String> {
-    let Outcome { name, tap, status, .. } = outcome;
+fn details(outcome: &TestOutcome, width: usize, options: &Options) -> Vec<String> {
+    let TestOutcome { name, tap, status, .. } = outcome;
     let ending = match (outcome.signal_name(), status.code()) {
         (Some(signal), _) => format!(" (Signal: {signal})"),
         (_, Some(code @ 1..)) => format!(" (exited {code})"),

@@ -10,7 +10,7 @@ use super::coverage::Coverage;
 use super::junit::{Junit, Recorder};
 use super::launch::Launcher;
 use super::options::Options;
-use super::outcome::{Abort, Outcome};
+use super::outcome::{Abort, TestOutcome};
 use super::process::Process;
 use super::tap::{Line, LineSplitter, Parser, Summary};
 use super::view::View;
@@ -24,7 +24,7 @@ const BAR_REFRESH: Duration = Duration::from_millis(100);
 /// What became of a list of tests.
 #[derive(Default)]
 pub(super) struct Run {
-    pub outcomes: Vec<Outcome>,
+    pub outcomes: Vec<TestOutcome>,
     pub not_started: usize,
     /// The signal that cut the run short. Lost output counts as `SIGPIPE`.
     pub interrupt: Option<i32>,
@@ -83,7 +83,7 @@ struct Job<'a> {
     output: Output<'a>,
     started: Instant,
     /// Filled in as the test goes.
-    outcome: Outcome,
+    outcome: TestOutcome,
 }
 
 impl Job<'_> {
@@ -157,7 +157,7 @@ impl<'a> Runner<'a> {
 
     /// A test that cannot start is recorded as failed at once.
     fn start(&mut self, index: usize, test: &Path, width: usize, run: &mut Run) -> Option<Job<'a>> {
-        let mut outcome = Outcome {
+        let mut outcome = TestOutcome {
             name: test.to_string_lossy().into_owned(),
             index,
             tap: Summary::default(),
@@ -226,7 +226,7 @@ impl<'a> Runner<'a> {
         Ok(())
     }
 
-    fn record(&mut self, outcome: Outcome, audience: Audience, run: &mut Run) {
+    fn record(&mut self, outcome: TestOutcome, audience: Audience, run: &mut Run) {
         audience.view.finish(&outcome, self.console);
         if let (Some(junit), Some(recorder)) = (&mut self.junit, audience.junit) {
             junit.add(&outcome, recorder);

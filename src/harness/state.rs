@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use super::files::read_text;
-use super::outcome::Outcome;
+use super::outcome::TestOutcome;
 use super::{Context, Result};
 use crate::os::save;
 
@@ -129,7 +129,7 @@ impl State {
     }
 
     /// Adds a run's results, and replaces the file in one step.
-    pub fn save(mut self, outcomes: &[Outcome], path: &Path) -> Result<()> {
+    pub fn save(mut self, outcomes: &[TestOutcome], path: &Path) -> Result<()> {
         self.record(outcomes);
         let mut text = format!("---\n{}tests:", self.run.to_yaml(""));
         text += if self.tests.is_empty() { " {}\n" } else { "\n" };
@@ -140,7 +140,7 @@ impl State {
         save::write(path, text.as_bytes())
     }
 
-    fn record(&mut self, outcomes: &[Outcome]) {
+    fn record(&mut self, outcomes: &[TestOutcome]) {
         let now = seconds(SystemTime::now());
         self.run.increment("generation");
         self.run.set("last_run_time", now);

@@ -4,7 +4,7 @@ use std::time::UNIX_EPOCH;
 
 use super::console::{Channel, Color, Console, HeldLines};
 use super::options::Options;
-use super::outcome::{Abort, Outcome};
+use super::outcome::{Abort, TestOutcome};
 use super::tap::{Directive, Kind, Line, Plan};
 use crate::os::{calendar, child};
 
@@ -45,7 +45,7 @@ pub(super) struct View<'a> {
 impl<'a> View<'a> {
     /// `width` is that of the longest name.
     pub fn new(name: &str, width: usize, options: &'a Options, console: &mut Console) -> Self {
-        let time = options.timer.then(time_of_day).flatten().unwrap_or_default();
+        let time = if options.timer { time_of_day().unwrap_or_default() } else { String::new() };
         let dots = ".".repeat(width + 2 - name.chars().count());
         let mut view = Self {
             options,
@@ -93,7 +93,7 @@ impl<'a> View<'a> {
         }
     }
 
-    pub fn finish(mut self, outcome: &Outcome, console: &mut Console) {
+    pub fn finish(mut self, outcome: &TestOutcome, console: &mut Console) {
         if let Some(held) = self.held.take().filter(|held| !held.is_empty()) {
             self.end_heading(console);
             held.replay(console);
@@ -138,7 +138,7 @@ fn time_of_day() -> Option<String> {
     Some(format!("[{:02}:{:02}:{:02}] ", now.hour, now.minute, now.second))
 }
 
-fn failure_lines(outcome: &Outcome) -> Vec<String> {
+fn failure_lines(outcome: &TestOutcome) -> Vec<String> {
     let tap = &outcome.tap;
     let mut lines = Vec::from_iter(outcome.abort_message());
     if let Some(Abort::CannotRun(_)) = outcome.abort {

@@ -16,8 +16,11 @@ pub const BUILT_IN: [&str; 9] = [
 /// Parrot's other libraries. Their types are missing, which only matters once a program uses one.
 const NOT_BUILT: [&str; 5] = ["dynlexpad", "gziphandle", "rational", "select", "subproxy"];
 
-/// Whether `.loadlib` accepts this name or path.
-pub fn may_be_required(name: &str) -> bool {
+/// Checks the name or path in a `.loadlib`.
+pub(super) fn check_required(name: &str) -> Result<(), String> {
     let stem = std::path::Path::new(name).file_stem().unwrap_or_default();
-    BUILT_IN.iter().chain(&NOT_BUILT).any(|known| stem == *known)
+    if BUILT_IN.iter().chain(&NOT_BUILT).any(|known| stem == *known) {
+        return Ok(());
+    }
+    Err(format!("loadlib directive could not find library `{name}'"))
 }

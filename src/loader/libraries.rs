@@ -40,10 +40,10 @@ impl Vm {
             format!("\"load_language\" couldn't find a compiler module for the language '{name}'");
         self.load_once(&format!("{name}/{name}.pbc"), SearchList::Language, &missing, |path| {
             [(SearchList::Include, "include"), (SearchList::Library, "library")]
-                .map(|(list, folder)| (list, Path::new(path).with_file_name(folder)))
+                .map(|(list, folder)| (list, self.loader.real_path(path).with_file_name(folder)))
                 .iter()
                 .filter(|(_, folder)| folder.is_dir())
-                .try_for_each(|(list, folder)| self.search_first(*list, &folder.to_string_lossy()))
+                .try_for_each(|(list, folder)| self.search_first(*list, folder))
         })
     }
 

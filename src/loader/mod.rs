@@ -15,7 +15,7 @@ use pmc::Override;
 use pmc::prelude::*;
 use std::cell::{OnceCell, RefCell};
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// The path of code that was compiled from a string.
 pub const NO_FILE: &str = "(file unknown)";
@@ -32,6 +32,8 @@ pub struct Loader {
     pub session: RefCell<Session>,
     /// Is called before each large file is compiled or decoded.
     pub on_large_program: Cell<Option<fn()>>,
+    /// The paths that are not UTF-8, by the text that their sources show in their place.
+    real_paths: RefCell<hashbrown::HashMap<String, PathBuf>>,
 }
 
 /// The syntax that a file's name implies.
@@ -44,27 +46,27 @@ fn unreadable(path: &Path, error: &io::Error) -> String {
     format!("Cannot read '{}': {}", path.display(), crate::os::error::describe(error))
 }
 
-/// The error for a library or a vtable entry that this VM lacks. The compiler knows of neither.
-fn unknown_name(program: &Program, path: &str) -> Option<String> {
-    let mut libraries = program.libraries.iter().map(|&name| program[name].to_string());
-    if let Some(name) = libraries.find(|name| !extensions::may_be_required(name)) {
-        return Some(format!(
-            "error:imcc:loadlib directive could not find library `{name}'\n\tin file '{path}'"
-        ));
+fn check_vtable_entry(name: &str) -> Result<(), String> {
+    if Override::named(name).is_some() {
+        return Ok(());
     }
-    program.subs.iter().find_map(|sub| {
-        let name = program[sub.vtable?].to_string();
-        let pir::Location { file, line } = sub.location;
-        if Override::named(&name).is_some() {
-            return None;
+    let hint = pir::suggestion(name, Override::all().map(Override::name));
+    Err(format!("'{name}' is not a vtable, but was used with :vtable.{hint}"))
+}
+
+impl Loader {
+    fn source(&self, path: &Path, bytes: Vec<u8>) -> Source {
+        let shown = path.display().to_string();
+        if path.to_str().is_none() {
+            self.real_paths.borrow_mut().insert(shown.clone(), path.into());
         }
-        let hint = pir::suggestion(&name, Override::all().map(Override::name));
-        let file = &program.files[file as usize];
-        Some(format!(
-            "error:imcc:'{name}' is not a vtable, but was used with :vtable.{hint}\n\
-             \tin file '{file}' line {line}"
-        ))
-    })
+        Source::new(shown, bytes)
+    }
+
+    /// The file that a source's path stands for.
+    fn real_path(&self, shown: &str) -> PathBuf {
+        self.real_paths.borrow().get(shown).cloned().unwrap_or_else(|| shown.into())
+    }
 }
 
 impl Vm {
@@ -81,7 +83,7 @@ impl Vm {
         });
         let failed =
             |error| self.system_error(ErrorKind::ExternalError, unreadable(path, &error), &error);
-        Ok(Source::new(path.display().to_string(), bytes.map_err(failed)?))
+        Ok(self.loader.source(path, bytes.map_err(failed)?))
     }
 
     /// The program in a file of source or bytecode. Bytecode that another VM or version wrote
@@ -138,11 +140,11 @@ impl Vm {
     ) -> Res<Program> {
         // The program may have written an include.
         self.io.synchronize_files();
-        let refuse = |message: String| self.error(ErrorKind::SyntaxError, message);
-        let program = session
+        session.check_library = Some(extensions::check_required);
+        session.check_vtable_entry = Some(check_vtable_entry);
+        session
             .compile(source, syntax, &self.search_path(SearchList::Include)?)
-            .map_err(|error| refuse(error.to_string()))?;
-        unknown_name(&program, &source.path).map_or(Ok(program), |message| Err(refuse(message)))
+            .map_err(|error| self.error(ErrorKind::SyntaxError, error.to_string()))
     }
 
     /// The source with its macros and includes expanded.

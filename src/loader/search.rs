@@ -3,10 +3,13 @@
 //! Each list starts with the user's folders, so a library of theirs takes the place of a bundled
 //! one of the same name. The bundled files come next, and the current folder last.
 
+use super::Loader;
 use crate::vm::Singleton;
+use crate::vm::io::system_calls::{from_os_str, to_os_string};
 use crate::{Vm, bundled};
 use pir::Source;
 use pmc::prelude::*;
+use std::ffi::{OsStr, OsString};
 use std::io;
 use std::path::Path;
 
@@ -22,14 +25,15 @@ pub enum SearchList {
 }
 
 /// A snapshot of one list.
-pub struct SearchPath {
+pub struct SearchPath<'a> {
+    loader: &'a Loader,
     list: SearchList,
-    folders: Vec<String>,
+    folders: Vec<OsString>,
 }
 
 /// Programs search the lists too, by putting a file's name straight after each entry.
-fn as_prefix(folder: &str) -> String {
-    Path::new(folder).join("").display().to_string()
+fn as_prefix(vm: &Vm, folder: &Path) -> Str {
+    from_os_str(vm, folder.join(""))
 }
 
 /// The text of the bundled file at a path such as `corella:stdio.pasm`.
@@ -42,10 +46,10 @@ pub fn bundled_file(path: &str) -> Option<&'static str> {
 pub fn default_lists(vm: &Vm) -> Res<Pmc> {
     let list = |variable| {
         let value = std::env::var_os(variable).unwrap_or_default();
-        let value = value.to_string_lossy();
-        let folders = value.split(':').filter(|folder| !folder.is_empty()).map(as_prefix);
-        let folders = folders.chain([BUNDLED.into(), "./".into()]);
-        vm.new_array(&folders.map(|folder| vm.str(&folder)).collect::<Rooted<Str>>()).map(Ref::pmc)
+        let folders = std::env::split_paths(&value).filter(|folder| *folder != *"");
+        let folders = folders.map(|folder| as_prefix(vm, &folder));
+        let folders: Rooted<Str> = folders.chain([vm.str(BUNDLED), vm.str("./")]).collect();
+        vm.new_array(&folders).map(Ref::pmc)
     };
     // Nothing is loaded from shared objects, so their folders and suffixes are empty lists.
     let empty = || vm.new_array::<Str>(&[]).map(Ref::pmc);
@@ -61,30 +65,30 @@ impl Vm {
     }
 
     /// Makes `folder` the first place to look.
-    pub(crate) fn search_first(&self, list: SearchList, folder: &str) -> Res<()> {
-        self.search_list(list)?.unshift(self, self.str(&as_prefix(folder)).into())
+    pub(crate) fn search_first(&self, list: SearchList, folder: &Path) -> Res<()> {
+        self.search_list(list)?.unshift(self, as_prefix(self, folder).into())
     }
 
-    pub(super) fn search_path(&self, list: SearchList) -> Res<SearchPath> {
+    pub(super) fn search_path(&self, list: SearchList) -> Res<SearchPath<'_>> {
         let array = self.search_list(list)?;
         let folder = |index: i64| array.get_keyed(self, index.into(), Kind::Str)?.to_str(self);
-        let folders = (0..array.elements(self)?).map(|index| Ok(folder(index)?.to_string()));
-        Ok(SearchPath { list, folders: folders.collect::<Res<_>>()? })
+        let folders = (0..array.elements(self)?).map(|index| folder(index).map(to_os_string));
+        Ok(SearchPath { loader: &self.loader, list, folders: folders.collect::<Res<_>>()? })
     }
 }
 
-impl SearchPath {
+impl SearchPath<'_> {
     /// The folders to try for `name`. One that starts with `/`, `./` or `../` is not searched for.
-    pub fn folders_for(&self, name: &str) -> Vec<&str> {
+    pub fn folders_for(&self, name: &str) -> Vec<&OsStr> {
         if ["/", "./", "../"].iter().any(|start| name.starts_with(start)) {
-            vec![""]
+            vec!["".as_ref()]
         } else {
-            self.folders.iter().map(String::as_str).collect()
+            self.folders.iter().map(OsString::as_os_str).collect()
         }
     }
 
     /// `None` if the folder has no file of this name. The error names the file.
-    pub fn read(&self, folder: &str, name: &str) -> Result<Option<Source>, String> {
+    pub fn read(&self, folder: &OsStr, name: &str) -> Result<Option<Source>, String> {
         if folder == BUNDLED {
             let text = match self.list {
                 SearchList::Include => bundled::include(name),
@@ -93,9 +97,9 @@ impl SearchPath {
             let path = format!("{BUNDLED}{name}");
             return Ok(text.map(|text| Source { path, bytes: text.as_bytes().into() }));
         }
-        let path = Path::new(if folder == "./" { "" } else { folder }).join(name);
+        let path = Path::new(if folder == "./" { "".as_ref() } else { folder }).join(name);
         match pmc::heap::fallibly(|| std::fs::read(&path)) {
-            Ok(bytes) => Ok(Some(Source::new(path.display().to_string(), bytes))),
+            Ok(bytes) => Ok(Some(self.loader.source(&path, bytes))),
             Err(error) if error.kind() != io::ErrorKind::PermissionDenied && !path.is_file() => {
                 Ok(None)
             }
@@ -105,19 +109,20 @@ impl SearchPath {
 
     /// The lines that follow a "not found" message.
     pub fn places_searched(&self, name: &str) -> String {
-        let describe = |folder| match folder {
-            "" => String::new(),
-            BUNDLED => "\n  searched the files bundled with Corella".into(),
-            folder => format!("\n  searched {folder}"),
+        let describe = |folder: &OsStr| match folder.to_str() {
+            Some("") => String::new(),
+            Some(BUNDLED) => "\n  searched the files bundled with Corella".into(),
+            _ => format!("\n  searched {}", folder.display()),
         };
         self.folders_for(name).into_iter().map(describe).collect()
     }
 }
 
-impl pir::Includes for SearchPath {
+impl pir::Includes for SearchPath<'_> {
     /// The including file's own folder is the last resort.
     fn find(&self, name: &str, including_path: &str) -> Result<Source, String> {
-        let beside = Path::new(including_path).parent().and_then(Path::to_str);
+        let including = self.loader.real_path(including_path);
+        let beside = including.parent().map(Path::as_os_str);
         for folder in self.folders_for(name).into_iter().chain(beside) {
             if let Some(source) = self.read(folder, name)? {
                 return Ok(source);

@@ -83,7 +83,7 @@
     .fails({$P0.'encoding'('ebcdic')}, "invalid encoding 'ebcdic'")
     $P0 = store(binary:"a\xff\nb")
     .fails({$P0.'print'('x')}, 'IO PMC FileHandle is not in mode 2')
-    .fails({$P0.'readline'()}, 'Malformed UTF-8 string')
+    .fails({$P0.'readline'()}, "Malformed UTF-8 string: 'data' is not in utf8; set the handle's encoding, such as 'iso-8859-1' or 'binary'")
     $S0 = $P0.'readline'()
     is($S0, 'b', 'reading goes on after a bad line')
     .fails({store(utf8:"\xe9", 'ascii')}, 'Lossy conversion to single byte encoding')

@@ -27,6 +27,12 @@ impl From<Diagnostic> for CompileError {
     }
 }
 
+impl From<Box<Diagnostic>> for CompileError {
+    fn from(diagnostic: Box<Diagnostic>) -> CompileError {
+        CompileError::from(*diagnostic)
+    }
+}
+
 impl std::error::Error for CompileError {}
 
 impl fmt::Display for CompileError {
@@ -46,6 +52,8 @@ pub struct Diagnostic {
     /// The bytes of `text` that are at fault.
     pub span: Range<usize>,
     pub note: Option<String>,
+    /// The path and line of each `.include` that led to the file, the innermost first.
+    pub included_from: Vec<(String, u32)>,
 }
 
 impl Diagnostic {
@@ -60,6 +68,9 @@ impl fmt::Display for Diagnostic {
         // Tools and tests that were written for Parrot match on the first two lines.
         writeln!(f, "error:imcc:{}", self.message)?;
         write!(f, "\tin file '{}' line {}, column {}", self.path, self.line, self.column())?;
+        for (path, line) in &self.included_from {
+            write!(f, "\n\tincluded from '{path}' line {line}")?;
+        }
         if !self.text.is_empty() {
             // The space gives "unexpected end of line" something to point at.
             let snippet = Snippet::source(format!("{} ", self.text))
@@ -95,7 +106,15 @@ impl Fault<'_> {
             .filter(|span| span.end <= text.len())
             .unwrap_or(text.len() - text.trim_start().len()..text.len());
         let (path, text) = (path.to_owned(), text.to_owned());
-        Diagnostic { message: self.message, path, line, text, span, note: None }
+        Diagnostic {
+            message: self.message,
+            path,
+            line,
+            text,
+            span,
+            note: None,
+            included_from: Vec::new(),
+        }
     }
 }
 

@@ -75,7 +75,7 @@ fn unescape(body: &str, has_escapes: bool, encoding: Encoding) -> Result<Vec<u8>
     let mut bytes = Vec::with_capacity(body.len());
     let mut chars = body.chars();
     while let Some(c) = chars.next() {
-        let code = match (c, raw_byte(c), encoding) {
+        let code = match (c, raw_byte(c, &mut chars), encoding) {
             ('\\', ..) if has_escapes => escape(&mut chars, body)?,
             (_, Some(byte), Encoding::Latin1 | Encoding::Binary) => byte.into(),
             (_, Some(_), _) => return Err("Malformed UTF-8 string; save the file as UTF-8".into()),

@@ -23,6 +23,33 @@ pub struct Expansion {
     /// The lines of `text`, none of them blank.
     pub lines: Vec<ExpandedLine>,
     pub files: Vec<String>,
+    /// Each `.include`, in the order that they were met.
+    inclusions: Vec<Inclusion>,
+}
+
+struct Inclusion {
+    file: u32,
+    directive: Location,
+    /// How many lines had been written before it.
+    lines_before: usize,
+}
+
+impl Expansion {
+    /// The `.include`s by which `file` was last reached, as of the line with this index.
+    pub fn included_from(&self, mut file: u32, line: usize) -> Vec<(String, u32)> {
+        let mut chain = Vec::new();
+        for inclusion in self.inclusions.iter().rev() {
+            if inclusion.file == file && inclusion.lines_before <= line {
+                file = inclusion.directive.file;
+                let place = (self.files[file as usize].clone(), inclusion.directive.line);
+                // Files that include each other are listed once.
+                if !chain.contains(&place) {
+                    chain.push(place);
+                }
+            }
+        }
+        chain
+    }
 }
 
 pub struct ExpandedLine {
@@ -76,7 +103,7 @@ pub fn expand(
         depth: 0,
         spent: 0,
     };
-    expander.file(source)?;
+    expander.file(source, None)?;
     Ok(expander.out)
 }
 
@@ -116,13 +143,19 @@ impl<'a> Cursor<'a> {
 
     /// Takes `symbol` if it comes next on the line.
     fn eat(&mut self, symbol: char) -> bool {
-        self.rest.trim_ascii_start().strip_prefix(symbol).map(|rest| self.rest = rest).is_some()
+        let Some(rest) = self.rest.trim_ascii_start().strip_prefix(symbol) else { return false };
+        self.rest = rest;
+        true
     }
 
     fn identifier(&mut self) -> Option<&'a str> {
         self.skip_spaces();
         let name = word(self.rest);
-        name.starts_with(|c: char| !c.is_ascii_digit()).then(|| self.take(name.len()))
+        if name.starts_with(|c: char| !c.is_ascii_digit()) {
+            Some(self.take(name.len()))
+        } else {
+            None
+        }
     }
 
     /// Takes `length` bytes as a line of their own.
@@ -145,12 +178,19 @@ struct Expander<'i> {
     spent: usize,
 }
 
-type Expanded<T = ()> = Result<T, Diagnostic>;
+type Expanded<T = ()> = Result<T, Box<Diagnostic>>;
 
 impl Expander<'_> {
     fn fail<T>(&self, line: &Line, at: &str, message: impl Into<String>) -> Expanded<T> {
         let path = &self.out.files[line.location.file as usize];
-        Err(Fault { message: message.into(), at }.place(path, line.location.line, &line.text))
+        let fault = Fault { message: message.into(), at };
+        Err(self
+            .within(line.location.file, fault.place(path, line.location.line, &line.text).into()))
+    }
+
+    fn within(&self, file: u32, mut diagnostic: Box<Diagnostic>) -> Box<Diagnostic> {
+        diagnostic.included_from = self.out.included_from(file, usize::MAX);
+        diagnostic
     }
 
     fn spend(&mut self, line: &Line, bytes: usize) -> Expanded {
@@ -193,13 +233,18 @@ impl Expander<'_> {
         }
     }
 
-    fn file(&mut self, source: &Source) -> Expanded {
+    fn file(&mut self, source: &Source, directive: Option<Location>) -> Expanded {
         let file = *self.file_numbers.entry_ref(source.path.as_str()).or_insert_with(|| {
             self.out.files.push(source.path.clone());
             self.out.files.len() as u32 - 1
         });
-        let text = reader::decode(source)?;
-        let lines = reader::lines(&text, &source.path, file)?;
+        if let Some(directive) = directive {
+            let lines_before = self.out.lines.len();
+            self.out.inclusions.push(Inclusion { file, directive, lines_before });
+        }
+        let text = reader::decode(source).map_err(|error| self.within(file, error))?;
+        let lines =
+            reader::lines(&text, &source.path, file).map_err(|error| self.within(file, error))?;
         self.out.text.reserve(text.len());
         self.out.lines.reserve(lines.len());
         self.lines(&lines)?;
@@ -273,7 +318,7 @@ impl Expander<'_> {
             self.spend(line, lines * LINE_COST + source.bytes.len())?;
         }
         self.end_line();
-        self.nested(line, |this| this.file(&source))
+        self.nested(line, |this| this.file(&source, Some(line.location)))
     }
 
     fn define_constant(&mut self, input: &mut Cursor) -> Expanded {
@@ -336,12 +381,12 @@ impl Expander<'_> {
 
     fn call(&mut self, called: &Macro, input: &mut Cursor) -> Expanded {
         let (line, name, wanted) = (input.line, &called.name, called.parameters.len());
-        let arguments = match input.eat('(') {
-            true => arguments(input),
-            false if wanted == 0 => Some(Vec::new()),
-            false => {
-                return self.fail(line, "", format!("Macro '{name}' needs {wanted} arguments"));
-            }
+        let arguments = if input.eat('(') {
+            arguments(input)
+        } else if wanted == 0 {
+            Some(Vec::new())
+        } else {
+            return self.fail(line, "", format!("Macro '{name}' needs {wanted} arguments"));
         };
         let Some(mut arguments) = arguments else {
             let message = format!("End of file reached while reading arguments in '{name}'");
@@ -401,7 +446,9 @@ impl Expander<'_> {
                         text.extend([".local ", input.identifier().unwrap_or_default(), " "]);
                         let by_label = input.eat('$');
                         let local = input.identifier().unwrap_or_default();
-                        locals.extend((!by_label).then_some(local));
+                        if !by_label {
+                            locals.insert(local);
+                        }
                         local
                     }
                     _ if locals.contains(name) => name,
@@ -476,7 +523,10 @@ fn braced<'a>(input: &mut Cursor<'a>) -> Option<Vec<Line<'a>>> {
             from = at + 1;
         } else {
             lines.push(input.fragment(input.rest.len()));
-            from = input.next_line().then_some(0)?;
+            if !input.next_line() {
+                return None;
+            }
+            from = 0;
         }
     }
 }

@@ -2,15 +2,15 @@
 //!
 //! 1. [`reader`] turns a file's bytes into lines, with no comments, POD or heredocs.
 //! 2. [`macros`] expands macros and includes.
-//! 3. [`syntax`] parses each line with the grammar in `pir.pest`, once for each of its [`shapes`].
+//! 3. [`syntax`] parses each line with the grammar in `pir.pest`, unless [`line_cache`] has seen its like.
 //! 4. [`lower`] resolves names and picks ops.
 
 mod error;
+mod line_cache;
 mod literal;
 mod lower;
 mod macros;
 mod reader;
-mod shapes;
 mod syntax;
 
 pub use error::{CompileError, Diagnostic, suggestion};
@@ -64,7 +64,13 @@ pub struct Session {
     pub running_sub: Vec<String>,
     /// The subs of the latest source whose `:outer` is the running sub.
     pub nested: Vec<SubId>,
+    /// Refuses the name of a `.loadlib` that the machine lacks. The error is the message to show.
+    pub check_library: Option<NameCheck>,
+    /// The same for the name of a `:vtable` entry.
+    pub check_vtable_entry: Option<NameCheck>,
 }
+
+type NameCheck = fn(&str) -> Result<(), String>;
 
 impl Session {
     /// Like [`compile`], within this session.

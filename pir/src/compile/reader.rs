@@ -13,13 +13,17 @@ pub struct Line<'a> {
     pub location: Location,
 }
 
-/// Bytes that are not UTF-8 travel as the last private-use characters, because they may stand in
-/// comments and in `binary:` and `iso-8859-1:` strings.
-const RAW_BYTES: u32 = 0x10_FF00;
+/// Bytes that are not UTF-8 may stand in comments and in `binary:` and `iso-8859-1:` strings. Each
+/// travels as two of the noncharacters that Unicode reserves for such use, one for each half.
+const HIGH_HALVES: u32 = 0xFDD0;
+const LOW_HALVES: u32 = 0xFDE0;
 
-/// The byte of the file that `c` stands for, if that was not UTF-8.
-pub fn raw_byte(c: char) -> Option<u8> {
-    u32::from(c).checked_sub(RAW_BYTES).map(|byte| byte as u8)
+/// The byte of the file that `first` and the next character stand for, if they do. It takes that one.
+pub fn raw_byte(first: char, rest: &mut std::str::Chars) -> Option<u8> {
+    let half = |c: char, zero| u32::from(c).checked_sub(zero).filter(|&half| half < 16);
+    let byte = half(first, HIGH_HALVES)? << 4 | half(rest.clone().next()?, LOW_HALVES)?;
+    rest.next();
+    Some(byte as u8)
 }
 
 /// Whether a file that starts so is UTF-16, with a byte order mark or without, or else not text.
@@ -27,15 +31,17 @@ pub fn is_utf16(start: &[u8]) -> bool {
     matches!(start, [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [0, ..] | [_, 0, ..])
 }
 
-pub fn decode(source: &Source) -> Result<Cow<'_, str>, Diagnostic> {
+pub fn decode(source: &Source) -> Result<Cow<'_, str>, Box<Diagnostic>> {
     let bytes = source.bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(&source.bytes);
     if is_utf16(bytes) {
         let message = "the file is in UTF-16 or is not text; save it as UTF-8".into();
-        return Err(Fault { message, at: "" }.place(&source.path, 1, ""));
+        return Err(Fault { message, at: "" }.place(&source.path, 1, "").into());
     }
+    // DOS editors end a file with Ctrl-Z.
+    let bytes = bytes.trim_ascii_end().strip_suffix(b"\x1A").unwrap_or(bytes);
     if !bytes.contains(&b'\n') && bytes.trim_ascii_end().contains(&b'\r') {
         let message = "the file's lines end in CR alone; save it with LF or CRLF".into();
-        return Err(Fault { message, at: "" }.place(&source.path, 1, ""));
+        return Err(Fault { message, at: "" }.place(&source.path, 1, "").into());
     }
     if let Ok(text) = str::from_utf8(bytes) {
         return Ok(text.into());
@@ -43,16 +49,21 @@ pub fn decode(source: &Source) -> Result<Cow<'_, str>, Diagnostic> {
     let mut text = String::with_capacity(bytes.len());
     for chunk in bytes.utf8_chunks() {
         text.push_str(chunk.valid());
-        text.extend(chunk.invalid().iter().flat_map(|&b| char::from_u32(RAW_BYTES + u32::from(b))));
+        for &byte in chunk.invalid() {
+            let halves = [HIGH_HALVES + u32::from(byte >> 4), LOW_HALVES + u32::from(byte & 15)];
+            text.extend(halves.into_iter().filter_map(char::from_u32));
+        }
     }
     Ok(text.into())
 }
 
 /// Gives the lines that hold code.
-pub fn lines<'a>(text: &'a str, path: &str, file: u32) -> Result<Vec<Line<'a>>, Diagnostic> {
+pub fn lines<'a>(text: &'a str, path: &str, file: u32) -> Result<Vec<Line<'a>>, Box<Diagnostic>> {
     let mut lines = Vec::with_capacity(text.len() / 24);
     let mut input = text.lines().zip(1..=u32::MAX);
     while let Some((text, line)) = input.next() {
+        // Joining files with `cat` leaves their byte order marks at the starts of lines.
+        let text = text.strip_prefix('\u{FEFF}').unwrap_or(text);
         if text.starts_with('=') {
             if !text.starts_with("=cut") {
                 input.find(|(text, _)| text.starts_with("=cut"));

@@ -1,8 +1,8 @@
 //! One line as a [`Statement`]. The grammar has checked the order of the tokens that are read here.
 
 use super::error::{Fault, fault};
+use super::line_cache::LineCache;
 use super::reader::{string_end, word};
-use super::shapes::Shapes;
 use crate::Kind;
 use pest::Parser;
 use pest::error::{ErrorVariant, InputLocation};
@@ -144,7 +144,7 @@ impl<'a> LineParser<'a> {
     pub fn parse(
         &mut self,
         line: &'a str,
-        shapes: &mut Shapes,
+        cache: &mut LineCache,
     ) -> Result<ParsedLine<'a>, Fault<'a>> {
         let (mut labels, mut line) = (Vec::new(), line.trim_ascii_start());
         while let Some(label) = leading_label(line) {
@@ -156,11 +156,11 @@ impl<'a> LineParser<'a> {
         }
         self.next = 0;
         self.tokens.clear();
-        if !shapes.recall(line, &mut self.tokens) {
+        if !cache.recall(line, &mut self.tokens) {
             let pairs = Grammar::parse(Rule::line, line).map_err(|error| explain(line, &error))?;
             self.tokens
                 .extend(pairs.map(|pair| Token { rule: pair.as_rule(), text: pair.as_str() }));
-            shapes.learn(line, &self.tokens);
+            cache.learn(line, &self.tokens);
         }
         Ok(ParsedLine { labels, statement: self.statement()? })
     }
@@ -176,7 +176,7 @@ impl<'a> LineParser<'a> {
     }
 
     fn eat(&mut self, rule: Rule) -> Option<Token<'a>> {
-        (self.peek() == rule).then(|| self.take())
+        if self.peek() == rule { Some(self.take()) } else { None }
     }
 
     /// Skips a token that only separates, and takes the one after it.
@@ -337,7 +337,10 @@ impl<'a> LineParser<'a> {
 
     fn key(&mut self) -> Vec<Token<'a>> {
         self.take();
-        let parts = std::iter::from_fn(|| self.at_value().then(|| self.take())).collect();
+        let mut parts = Vec::new();
+        while self.at_value() {
+            parts.push(self.take());
+        }
         self.take();
         parts
     }

@@ -30,6 +30,13 @@ pub fn graphviz(program: &Program, sub: SubId) -> Result<String, VerifyError> {
 }
 
 /// Graphviz reads backslash escapes and HTML entities in a label.
+///
+/// Some versions refuse 16 KiB of text in one piece, and nobody can read it, so the end is left out.
 fn escape(text: &str) -> String {
-    text.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;")
+    const LONGEST_LINE: usize = 200;
+    let shown = match text.char_indices().nth(LONGEST_LINE) {
+        Some((end, _)) => format!("{}...", &text[..end]),
+        None => text.into(),
+    };
+    shown.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;")
 }

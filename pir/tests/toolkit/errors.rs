@@ -81,6 +81,33 @@ fn every_error_is_shown_at_its_place() {
 }
 
 #[test]
+fn an_error_of_any_step_shows_the_includes_that_led_to_it() {
+    let outer = Source::new("outer", ".include 'other'\n\n.include 'middle'\n.include 'other'");
+    for (inner, line) in [
+        ("\0", 1),
+        ("\nsay <<'NEVER'", 2),
+        ("\n.include 'lost'", 2),
+        ("\n1 +", 2),
+        ("\n.end", 2),
+        (".include 'other'\n.sub a\nprnt 1\n.end", 3),
+    ] {
+        let files = [("other", ".sub b\n.end"), ("middle", "\n.include 'inner'"), ("inner", inner)];
+        let shown = compile(&outer, Syntax::Pir, &Files(&files)).unwrap_err().to_string();
+        let chain = "\n\tincluded from 'middle' line 2\n\tincluded from 'outer' line 3";
+        assert!(shown.contains(&format!("in file 'inner' line {line}")), "{shown}");
+        assert!(shown.contains(chain) && shown.matches("included").count() == 2, "{shown}");
+    }
+}
+
+#[test]
+fn a_file_that_is_included_twice_shows_the_include_at_fault() {
+    let source =
+        Source::new("a", ".sub a\n.include 'b'\n.end\n.include 'b'\n.sub c\n.include 'b'\n.end");
+    let error = compile(&source, Syntax::Pir, &Files(&[("b", "noop")])).unwrap_err();
+    assert_eq!(error.diagnostics()[0].included_from, [("a".into(), 4)]);
+}
+
+#[test]
 fn reporting_stops_after_many_errors() {
     let error = try_pir(in_sub(&"1 +\n".repeat(1000))).unwrap_err();
     assert_eq!(error.diagnostics().len(), 31);

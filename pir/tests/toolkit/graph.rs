@@ -96,6 +96,12 @@ fn graphviz_keeps_text_as_text() {
 }
 
 #[test]
+fn graphviz_gets_only_the_start_of_a_long_line() {
+    let dot = graphviz(&pir(&in_sub(&format!("say '{}'", "x".repeat(20_000)))), MAIN).unwrap();
+    assert!(dot.len() < 1000 && dot.contains("xxx...\\l"), "{dot}");
+}
+
+#[test]
 fn the_example_logs_entries_and_exits() {
     let text = format!("{LOOP}.sub second\n.param int a\n.end");
     assert_golden("traced.listing", &listing(&example::trace_subs(pir(&text)).unwrap()));

@@ -13,6 +13,9 @@ fn the_way_a_file_is_saved_does_not_matter() {
         CLEAN.replace("  ", "\t").into_bytes(),
         CLEAN.trim_end().into(),
         format!("{CLEAN}# no line end").into_bytes(),
+        format!("{CLEAN}\x1A").into_bytes(),
+        format!("{}\x1A\r\n", CLEAN.trim_end()).into_bytes(),
+        CLEAN.replace(".end", "\u{FEFF}.end").into_bytes(),
         latin1_comment,
     ] {
         assert_eq!(try_pir(variant), Ok(pir(CLEAN)));
@@ -30,6 +33,8 @@ fn other_encodings_are_named() {
     assert!(error.message().contains("save the file as UTF-8"));
     let declared = try_pir(*b".sub a\nsay iso-8859-1:\"caf\xE9\"\n.end").unwrap();
     assert_eq!(declared.strings[1].to_string(), "café");
+    let private = pir(".sub a\nsay utf8:\"\u{10FF01}\u{10FFE9}\"\n.end");
+    assert_eq!(private.strings[1].to_string(), "\u{10FF01}\u{10FFE9}");
 }
 
 #[test]

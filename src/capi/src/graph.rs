@@ -42,8 +42,8 @@ pub struct CorellaInstruction {
 fn with_block<T>(
     graph: CorellaGraph,
     block: u32,
-    body: impl FnOnce(&mut Graph, BlockId) -> Outcome<T>,
-) -> Outcome<T> {
+    body: impl FnOnce(&mut Graph, BlockId) -> ApiResult<T>,
+) -> ApiResult<T> {
     let graph = handles::graph(graph)?;
     let graph = &mut *graph.borrow_mut();
     graph.get(BlockId(block)).ok_or_else(|| bad_argument("there is no such block"))?;
@@ -52,7 +52,11 @@ fn with_block<T>(
 
 impl CorellaPlace {
     /// It is before an instruction, or with `may_be_end` after the last, when `body` runs.
-    fn check<T>(self, may_be_end: bool, body: impl FnOnce(&mut Graph, BlockId) -> T) -> Outcome<T> {
+    fn check<T>(
+        self,
+        may_be_end: bool,
+        body: impl FnOnce(&mut Graph, BlockId) -> T,
+    ) -> ApiResult<T> {
         with_block(self.graph, self.block, |graph, block| {
             let is_there = self.index < graph[block].steps.len() + usize::from(may_be_end);
             is_there
@@ -61,7 +65,7 @@ impl CorellaPlace {
         })
     }
 
-    fn with_step<T>(self, body: impl FnOnce(&mut Step) -> T) -> Outcome<T> {
+    fn with_step<T>(self, body: impl FnOnce(&mut Step) -> T) -> ApiResult<T> {
         self.check(false, |graph, block| body(&mut graph[block].steps[self.index]))
     }
 }
@@ -242,12 +246,12 @@ pub extern "C" fn corella_instruction_set_annotations(
             [Operand::Str(key), value] => Ok((*key, value.clone())),
             _ => Err(bad_argument("an annotation is a string and a value")),
         });
-        let annotations = pairs.collect::<Outcome<_>>()?;
+        let annotations = pairs.collect::<ApiResult<_>>()?;
         place.with_step(|step| step.annotations = annotations)
     })
 }
 
-fn instruction(name: Text, operands: List<CorellaOperand>, count: Count) -> Outcome<Instruction> {
+fn instruction(name: Text, operands: List<CorellaOperand>, count: Count) -> ApiResult<Instruction> {
     Ok(Instruction::new(name.str()?, unflatten(operands.items(count)?)?)?)
 }
 

@@ -83,7 +83,7 @@ fn with_table<T>(use_table: impl FnOnce(&mut Table) -> Option<T>) -> Option<T> {
     TABLE.try_with(|table| use_table(&mut table.borrow_mut())).ok().flatten()
 }
 
-pub fn hold(held: Held) -> Outcome<CorellaHandle> {
+pub fn hold(held: Held) -> ApiResult<CorellaHandle> {
     with_table(|table| table.insert(held))
         .ok_or_else(|| failure(CORELLA_ERROR, "this thread can have no more handles"))
 }
@@ -96,7 +96,7 @@ fn bad_handle(what: &str) -> Failure {
 macro_rules! lookups {
     ($($name:ident -> $type:ty = $variant:ident, $what:literal;)*) => {$(
         #[inline(always)]
-        pub fn $name(handle: CorellaHandle) -> Outcome<$type> {
+        pub fn $name(handle: CorellaHandle) -> ApiResult<$type> {
             let found = with_table(|table| match table.get(handle)? {
                 Held::$variant(held, ..) => Some(held.clone()),
                 _ => None,
@@ -115,7 +115,7 @@ lookups! {
 
 /// Both at once, for the sake of a call's speed.
 #[inline(always)]
-pub fn engine_and_value(vm: CorellaVm, value: CorellaHandle) -> Outcome<(Engine, Value)> {
+pub fn engine_and_value(vm: CorellaVm, value: CorellaHandle) -> ApiResult<(Engine, Value)> {
     let found = with_table(|table| match (table.get(vm)?, table.get(value)?) {
         (Held::Vm(engine), Held::Value(value, _)) => Some((engine.clone(), value.clone())),
         _ => None,
@@ -123,7 +123,7 @@ pub fn engine_and_value(vm: CorellaVm, value: CorellaHandle) -> Outcome<(Engine,
     found.ok_or_else(|| bad_handle(if engine(vm).is_ok() { "value" } else { "VM" }))
 }
 
-pub fn release(handle: CorellaHandle) -> Outcome<()> {
+pub fn release(handle: CorellaHandle) -> ApiResult<()> {
     let held = with_table(|table| table.remove(handle)).ok_or_else(|| bad_handle("object"))?;
     if let Held::Vm(engine) = held
         && let Err(Error::Exception(unwritten)) = engine.flush()

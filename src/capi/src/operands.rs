@@ -42,7 +42,7 @@ pub struct CorellaOperand {
     pub flags: u32,
 }
 
-pub fn kind_of(number: u32) -> Outcome<Kind> {
+pub fn kind_of(number: u32) -> ApiResult<Kind> {
     let kinds = [Kind::Int, Kind::Num, Kind::Str, Kind::Pmc];
     let kind = kinds.get(number.wrapping_sub(CORELLA_INT) as usize);
     kind.copied().ok_or_else(|| bad_argument("there is no such kind of register"))
@@ -99,11 +99,11 @@ fn flatten_one(operand: &Operand, flags: u32) -> Vec<CorellaOperand> {
 /// A key in a list is as deep as operands go.
 const MAX_DEPTH: u32 = 2;
 
-pub fn unflatten(flat: &[CorellaOperand]) -> Outcome<Vec<Operand>> {
+pub fn unflatten(flat: &[CorellaOperand]) -> ApiResult<Vec<Operand>> {
     Ok(items(flat, 0)?.into_iter().map(|item| item.value).collect())
 }
 
-fn items(mut flat: &[CorellaOperand], depth: u32) -> Outcome<Vec<Argument>> {
+fn items(mut flat: &[CorellaOperand], depth: u32) -> ApiResult<Vec<Argument>> {
     let (mut found, mut name) = (Vec::new(), None);
     while let Some(head) = flat.split_off_first() {
         let malformed = || bad_argument("an operand is malformed");

@@ -15,7 +15,7 @@ pub struct CorellaBytes {
 }
 
 impl CorellaBytes {
-    pub fn new(bytes: impl Into<Vec<u8>>) -> Outcome<CorellaBytes> {
+    pub fn new(bytes: impl Into<Vec<u8>>) -> ApiResult<CorellaBytes> {
         let mut bytes = bytes.into();
         let length = bytes.len();
         bytes.push(0);
@@ -28,7 +28,7 @@ impl CorellaBytes {
 #[inline]
 pub fn give<T>(
     out: Option<&mut MaybeUninit<T>>,
-    make: impl FnOnce() -> Outcome<T>,
+    make: impl FnOnce() -> ApiResult<T>,
 ) -> CorellaStatus {
     guard(|| {
         required(out)?.write(make()?);
@@ -39,7 +39,7 @@ pub fn give<T>(
 /// Gives as many items as fit, and the count of all.
 pub fn give_list<T>(
     (room, capacity, count): (Room<T>, Count, Option<&mut MaybeUninit<usize>>),
-    make: impl FnOnce() -> Outcome<Vec<T>>,
+    make: impl FnOnce() -> ApiResult<Vec<T>>,
 ) -> CorellaStatus {
     give(count, || {
         let (mut slots, items) = (room.slots(capacity)?, make()?);

@@ -16,13 +16,13 @@ use std::{io, slice};
 pub struct Text(*const c_char);
 
 impl Text {
-    pub fn os_str(&self) -> Outcome<&OsStr> {
+    pub fn os_str(&self) -> ApiResult<&OsStr> {
         required((!self.0.is_null()).then_some(()))?;
         // SAFETY: the header's rule.
         Ok(corella::os_str_from_bytes(unsafe { CStr::from_ptr(self.0) }.to_bytes()))
     }
 
-    pub fn str(&self) -> Outcome<&str> {
+    pub fn str(&self) -> ApiResult<&str> {
         utf8(self.os_str()?.as_encoded_bytes())
     }
 }
@@ -37,7 +37,7 @@ pub struct List<T>(*const T);
 
 impl<T> List<T> {
     #[inline(always)]
-    pub fn items(&self, count: Count) -> Outcome<&[T]> {
+    pub fn items(&self, count: Count) -> ApiResult<&[T]> {
         if count.0 == 0 {
             return Ok(&[]);
         }
@@ -51,12 +51,12 @@ impl<T> List<T> {
 pub struct Utf8(List<u8>);
 
 impl Utf8 {
-    pub fn str(&self, length: Count) -> Outcome<&str> {
+    pub fn str(&self, length: Count) -> ApiResult<&str> {
         utf8(self.0.items(length)?)
     }
 }
 
-fn utf8(bytes: &[u8]) -> Outcome<&str> {
+fn utf8(bytes: &[u8]) -> ApiResult<&str> {
     str::from_utf8(bytes).map_err(|_| bad_argument("the text is not UTF-8"))
 }
 
@@ -66,7 +66,7 @@ pub struct Room<T>(*mut T);
 
 impl<T> Room<T> {
     #[inline(always)]
-    pub fn slots(self, capacity: Count) -> Outcome<Slots<T>> {
+    pub fn slots(self, capacity: Count) -> ApiResult<Slots<T>> {
         let (next, left) = (self.0, capacity.0);
         required((left == 0 || !next.is_null()).then_some(Slots { next, left }))
     }
@@ -122,7 +122,7 @@ impl CorellaFunction {
         self,
         vm: CorellaVm,
         context: Context,
-    ) -> Outcome<impl Fn(&[CorellaValue], &mut CorellaValue) -> bool> {
+    ) -> ApiResult<impl Fn(&[CorellaValue], &mut CorellaValue) -> bool> {
         let function = required(self.0)?;
         Ok(move |args: &[CorellaValue], result: &mut CorellaValue| {
             // SAFETY: the host's function takes its own context.
@@ -139,7 +139,7 @@ pub struct CorellaWriter(
 );
 
 impl CorellaWriter {
-    pub fn bind(self, context: Context) -> Outcome<impl io::Write> {
+    pub fn bind(self, context: Context) -> ApiResult<impl io::Write> {
         let writer = required(self.0)?;
         // SAFETY: the host's function takes its own context.
         Ok(Writer(move |it: &[u8]| unsafe { writer(context.0, it.as_ptr().cast(), it.len()) }))
@@ -159,6 +159,6 @@ impl<F: Fn(&[u8]) -> bool> io::Write for Writer<F> {
 }
 
 #[inline(always)]
-pub fn required<T>(pointer: Option<T>) -> Outcome<T> {
+pub fn required<T>(pointer: Option<T>) -> ApiResult<T> {
     pointer.ok_or_else(|| bad_argument("a pointer is null"))
 }

@@ -61,21 +61,21 @@ pub fn optional(number: u32) -> Option<u32> {
 
 pub fn with_program<T>(
     program: CorellaProgram,
-    body: impl FnOnce(&mut Editor) -> Outcome<T>,
-) -> Outcome<T> {
+    body: impl FnOnce(&mut Editor) -> ApiResult<T>,
+) -> ApiResult<T> {
     body(&mut handles::program(program)?.borrow_mut())
 }
 
 fn with_sub<T>(
     program: CorellaProgram,
     sub: u32,
-    body: impl FnOnce(&mut Sub) -> Outcome<T>,
-) -> Outcome<T> {
+    body: impl FnOnce(&mut Sub) -> ApiResult<T>,
+) -> ApiResult<T> {
     let missing = || bad_argument("there is no such sub");
     with_program(program, |program| body(program.subs.get_mut(sub as usize).ok_or_else(missing)?))
 }
 
-fn hold_program(program: Program) -> Outcome<CorellaProgram> {
+fn hold_program(program: Program) -> ApiResult<CorellaProgram> {
     hold(Held::Program(Rc::new(RefCell::new(Editor::new(program)))))
 }
 
@@ -268,7 +268,7 @@ pub extern "C" fn corella_sub_set_info(
     })
 }
 
-fn strings_of(sub: &mut Sub, which: u32) -> Outcome<&mut Vec<StringId>> {
+fn strings_of(sub: &mut Sub, which: u32) -> ApiResult<&mut Vec<StringId>> {
     match which {
         CORELLA_SUB_NAMESPACE => Ok(&mut sub.namespace),
         CORELLA_SUB_TAGS => Ok(&mut sub.tags),

@@ -31,7 +31,7 @@ pub struct Failure {
     error: Error,
 }
 
-pub type Outcome<T> = Result<T, Failure>;
+pub type ApiResult<T> = Result<T, Failure>;
 
 thread_local! {
     static LAST: RefCell<Option<(CString, Error)>> = const { RefCell::new(None) };
@@ -81,7 +81,7 @@ impl Failure {
 
 /// The body of every function of the API.
 #[inline(always)]
-pub fn guard(body: impl FnOnce() -> Outcome<()>) -> CorellaStatus {
+pub fn guard(body: impl FnOnce() -> ApiResult<()>) -> CorellaStatus {
     match catch_unwind(AssertUnwindSafe(body)) {
         Ok(Ok(())) => CORELLA_OK,
         Ok(Err(failure)) => failure.record(),

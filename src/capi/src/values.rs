@@ -25,14 +25,14 @@ pub struct CorellaValue {
 }
 
 impl CorellaValue {
-    pub fn new(vm: CorellaVm, value: Value) -> Outcome<CorellaValue> {
+    pub fn new(vm: CorellaVm, value: Value) -> ApiResult<CorellaValue> {
         let mut new = CorellaValue::default();
         new.fill(vm, value).map(|()| new)
     }
 
     /// It starts as null.
     #[inline(always)]
-    pub fn fill(&mut self, vm: CorellaVm, value: Value) -> Outcome<()> {
+    pub fn fill(&mut self, vm: CorellaVm, value: Value) -> ApiResult<()> {
         if let Some(integer) = value.as_int() {
             (self.kind, self.integer) = (CORELLA_INT, integer);
         } else if let Some(number) = value.as_num() {
@@ -59,7 +59,7 @@ impl CorellaValue {
         matches!(self.kind, CORELLA_STRING | CORELLA_PMC)
     }
 
-    pub fn get(&self) -> Outcome<Value> {
+    pub fn get(&self) -> ApiResult<Value> {
         match self.kind {
             CORELLA_INT => Ok(self.integer.into()),
             CORELLA_NUM => Ok(self.number.into()),
@@ -73,7 +73,7 @@ impl CorellaValue {
 pub fn give_value(
     vm: CorellaVm,
     out: Option<&mut MaybeUninit<CorellaValue>>,
-    make: impl FnOnce(&Engine) -> Outcome<Value>,
+    make: impl FnOnce(&Engine) -> ApiResult<Value>,
 ) -> CorellaStatus {
     give(out, || CorellaValue::new(vm, make(&engine(vm)?)?))
 }

@@ -57,7 +57,7 @@ pub extern "C" fn corella_flush(vm: CorellaVm) -> CorellaStatus {
     guard(|| Ok(engine(vm)?.flush()?))
 }
 
-fn copy_of(program: CorellaProgram) -> Outcome<Program> {
+fn copy_of(program: CorellaProgram) -> ApiResult<Program> {
     Ok(Program::clone(&handles::program(program)?.borrow()))
 }
 
@@ -77,7 +77,7 @@ pub extern "C" fn corella_run(
 ) -> CorellaStatus {
     guard(|| {
         let words = arguments.items(count)?.iter().map(Text::os_str);
-        Ok(engine(vm)?.run(copy_of(program)?, &words.collect::<Outcome<Vec<_>>>()?)?)
+        Ok(engine(vm)?.run(copy_of(program)?, &words.collect::<ApiResult<Vec<_>>>()?)?)
     })
 }
 
@@ -109,7 +109,7 @@ pub extern "C" fn corella_last_exception(
     give_value(vm, exception, |engine| Ok(engine.last_exception()))
 }
 
-fn values_of(args: &[CorellaValue]) -> Outcome<Values> {
+fn values_of(args: &[CorellaValue]) -> ApiResult<Values> {
     args.iter().map(CorellaValue::get).collect()
 }
 
@@ -122,7 +122,7 @@ struct Results {
 
 impl Results {
     #[inline(always)]
-    fn new(vm: CorellaVm, room: Room<CorellaValue>, count: Count) -> Outcome<Results> {
+    fn new(vm: CorellaVm, room: Room<CorellaValue>, count: Count) -> ApiResult<Results> {
         Ok(Results { vm, slots: room.slots(count)?, failure: None })
     }
 
@@ -136,7 +136,7 @@ impl Results {
     }
 
     #[inline(always)]
-    fn finish(&mut self) -> Outcome<()> {
+    fn finish(&mut self) -> ApiResult<()> {
         while let Some(slot) = self.slots.next_slot() {
             slot.write(CorellaValue::default());
         }
@@ -205,7 +205,7 @@ pub extern "C" fn corella_define_function(
         let function = function.bind(vm, context)?;
         let serve = move |args: Values| {
             let args = args.into_iter().map(|arg| CorellaValue::new(vm, arg));
-            let args = args.collect::<Outcome<Vec<_>>>()?;
+            let args = args.collect::<ApiResult<Vec<_>>>()?;
             let mut result = CorellaValue::default();
             let outcome = call_host(|| function(&args, &mut result));
             let value = outcome.map_err(Failure::from).and_then(|()| result.get());

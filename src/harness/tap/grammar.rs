@@ -95,7 +95,10 @@ fn directive(text: &[u8], version: u64) -> Option<(usize, Directive, &[u8])> {
         Some(rest) => (Directive::Skip, rest),
         None => (Directive::Todo, strip_keyword(comment, b"todo")?),
     };
-    let reason = if version >= 14 { after_word(rest) } else { ends_word(rest).then_some(rest)? };
+    if version < 14 && !ends_word(rest) {
+        return None;
+    }
+    let reason = if version >= 14 { after_word(rest) } else { rest };
     Some((hash, directive, reason.trim_ascii()))
 }
 

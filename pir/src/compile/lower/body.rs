@@ -145,7 +145,9 @@ impl<'a> Body<'_, 'a> {
         let invocant = Operand::Register(sub.new_register(Kind::Pmc));
         self.symbols.insert("self", invocant.clone());
         let takes_arguments = has_parameters || !has_own_get_params;
-        self.parameters.extend(takes_arguments.then(|| invocant.into()));
+        if takes_arguments {
+            self.parameters.push(invocant.into());
+        }
         takes_arguments
     }
 

@@ -9,8 +9,8 @@ mod outline;
 mod select;
 
 use super::error::{CompileError, Diagnostic, Fault, fault};
+use super::line_cache::LineCache;
 use super::macros::Expansion;
-use super::shapes::Shapes;
 use super::syntax::{LineParser, ParsedLine, Rule, Statement, Token, kind_named};
 use super::{Syntax, literal};
 use crate::binding::SubIndex;
@@ -23,7 +23,7 @@ const MAX_ERRORS: usize = 30;
 
 thread_local! {
     /// Kept from one compilation to the next, for programs that compile many small sources.
-    static SHAPES: RefCell<Shapes> = RefCell::default();
+    static LINE_CACHE: RefCell<LineCache> = RefCell::default();
 }
 
 type Lowered<'a, T = ()> = Result<T, Fault<'a>>;
@@ -53,7 +53,7 @@ pub fn lower(
     session: &mut super::Session,
 ) -> Result<Program, CompileError> {
     let mut errors = Errors { expansion, found: Vec::new() };
-    let lines = SHAPES.with_borrow_mut(|shapes| parse(expansion, shapes, &mut errors));
+    let lines = LINE_CACHE.with_borrow_mut(|cache| parse(expansion, cache, &mut errors));
     // A line that did not parse may have declared what others use, so stop before blaming them.
     errors.check()?;
     let mut unit = Unit {
@@ -75,7 +75,7 @@ pub fn lower(
 }
 
 /// Programs repeat most of their lines, so each is parsed only the first time that it is seen.
-fn parse<'a>(expansion: &'a Expansion, shapes: &mut Shapes, errors: &mut Errors) -> Lines<'a> {
+fn parse<'a>(expansion: &'a Expansion, cache: &mut LineCache, errors: &mut Errors) -> Lines<'a> {
     let count = expansion.lines.len();
     let mut lines =
         Lines { distinct: Vec::with_capacity(count / 2), order: Vec::with_capacity(count) };
@@ -85,7 +85,7 @@ fn parse<'a>(expansion: &'a Expansion, shapes: &mut Shapes, errors: &mut Errors)
         let text = &expansion.text[line.span.clone()];
         match seen.entry(text) {
             hashbrown::hash_map::Entry::Occupied(entry) => lines.order.push(*entry.get()),
-            hashbrown::hash_map::Entry::Vacant(entry) => match parser.parse(text, shapes) {
+            hashbrown::hash_map::Entry::Vacant(entry) => match parser.parse(text, cache) {
                 Ok(parsed) => {
                     lines.order.push(*entry.insert(lines.distinct.len() as u32));
                     lines.distinct.push(Distinct { text, parsed });
@@ -119,6 +119,8 @@ impl Errors<'_> {
             fault.message = "Too many errors. Correct some first.".into();
         }
         let mut diagnostic = fault.place(&files[at.file as usize], at.line, text);
+        let written = self.expansion.lines[line].location;
+        diagnostic.included_from = self.expansion.included_from(written.file, line);
         diagnostic.note = self.expansion.lines[line].origin.as_ref().map(|call| {
             let path = &files[call.location.file as usize];
             format!("in macro '.{}', called at {path}:{}", call.name, call.location.line)

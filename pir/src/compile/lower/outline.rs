@@ -1,6 +1,7 @@
 //! The first pass: where each sub starts and ends, what its header says, and how it is found.
 
 use super::{Lowered, Unit};
+use crate::compile::NameCheck;
 use crate::compile::error::fault;
 use crate::compile::syntax::{Flag, Rule, Statement, Term, Token, kind_named};
 use crate::{Location, MultiType, StringId, Sub, SubId, Syntax};
@@ -84,7 +85,10 @@ impl<'a> Unit<'a> {
                     }
                     "file" => self.rename_file(written, text, scope),
                     _ => {
-                        self.program.libraries.extend(scope.libraries.insert(text).then_some(text))
+                        self.check_name(self.session.check_library, text, value.text)?;
+                        if scope.libraries.insert(text) {
+                            self.program.libraries.push(text);
+                        }
                     }
                 }
             }
@@ -108,6 +112,11 @@ impl<'a> Unit<'a> {
             _ => return fault("", "syntax error, unexpected statement outside a .sub"),
         }
         Ok(())
+    }
+
+    fn check_name(&self, check: Option<NameCheck>, name: StringId, at: &'a str) -> Lowered<'a> {
+        let Some(check) = check else { return Ok(()) };
+        check(&self.program[name].to_string()).or_else(|message| fault(at, message))
     }
 
     fn rename_file(&mut self, written: Location, path: StringId, scope: &mut Scope) {
@@ -172,7 +181,11 @@ impl<'a> Unit<'a> {
             (":load" | ":init", []) => sub.tags.push(self.program.string(&flag.name[1..])),
             (":tag", [_, ..]) => sub.tags.extend(values),
             (":method", [] | [_]) => sub.method = given_name,
-            (":vtable", [] | [_]) => sub.vtable = given_name,
+            (":vtable", [] | [_]) => {
+                let entry = given_name.unwrap_or(sub.name);
+                self.check_name(self.session.check_vtable_entry, entry, flag.name)?;
+                sub.vtable = Some(entry);
+            }
             (":nsentry", [] | [_]) => sub.nsentry = given_name,
             (":subid", [] | [_]) => sub.subid = given_name.unwrap_or(sub.name),
             (":instanceof", &[class]) => sub.instance_of = Some(class),

@@ -1,7 +1,7 @@
-//! Remembers how lines were split into tokens, so that the grammar runs once for each shape.
+//! Remembers how lines were split into tokens, so that the grammar runs once for each pattern.
 //!
-//! A line's *shape* is its text with the names, registers, numbers and strings blanked out.
-//! `add $I1, x, 2` and `sub $I7, count, 10` have one shape, and the grammar cannot tell them apart.
+//! A line's *pattern* is its text with the names, registers, numbers and strings blanked out.
+//! `add $I1, x, 2` and `sub $I7, count, 10` have one pattern, and the grammar cannot tell them apart.
 
 use super::syntax::{Rule, Token};
 use hashbrown::HashMap;
@@ -10,7 +10,7 @@ use hashbrown::HashMap;
 const KEYWORDS: [&[u8]; 8] =
     [b"if", b"unless", b"goto", b"null", b"pmc", b"int", b"string", b"num"];
 /// Together these bound the memory that is kept.
-const MAX_SHAPES: usize = 4096;
+const MAX_PATTERNS: usize = 4096;
 const MAX_LENGTH: usize = 128;
 
 /// What stands for a blanked part. No UTF-8 text has these bytes.
@@ -20,22 +20,22 @@ const DIGITS: u8 = 0xFE;
 const DOUBLE_QUOTED: u8 = 0xFF;
 const SINGLE_QUOTED: u8 = 0xFB;
 
-/// A token, with its start and end as positions in the shape.
+/// A token, with its start and end as positions in the pattern.
 type Span = (Rule, u8, u8);
 
 #[derive(Default)]
-pub struct Shapes {
+pub struct LineCache {
     known: HashMap<Box<[u8]>, Box<[Span]>>,
-    /// The latest line's shape, and where in the line each of its bytes starts, and the last ends.
-    shape: Vec<u8>,
+    /// The latest line's pattern, and where in the line each of its bytes starts, and the last ends.
+    pattern: Vec<u8>,
     offsets: Vec<usize>,
 }
 
-impl Shapes {
-    /// Adds the line's tokens to `tokens`, if its shape is known.
+impl LineCache {
+    /// Adds the line's tokens to `tokens`, if its pattern is known.
     pub fn recall<'a>(&mut self, line: &'a str, tokens: &mut Vec<Token<'a>>) -> bool {
         self.measure(line.as_bytes());
-        let Some(spans) = self.known.get(&*self.shape) else { return false };
+        let Some(spans) = self.known.get(&*self.pattern) else { return false };
         let offset = |position: u8| self.offsets[usize::from(position)];
         let token =
             |&(rule, start, end): &Span| Token { rule, text: &line[offset(start)..offset(end)] };
@@ -43,9 +43,9 @@ impl Shapes {
         true
     }
 
-    /// Keeps the tokens of the line that [`Shapes::recall`] has just failed on.
+    /// Keeps the tokens of the line that [`LineCache::recall`] has just failed on.
     pub fn learn(&mut self, line: &str, tokens: &[Token]) {
-        if self.known.len() == MAX_SHAPES || self.shape.len() > MAX_LENGTH {
+        if self.known.len() == MAX_PATTERNS || self.pattern.len() > MAX_LENGTH {
             return;
         }
         let position = |offset| self.offsets.binary_search(&offset).ok().map(|found| found as u8);
@@ -54,23 +54,23 @@ impl Shapes {
             Some((token.rule, position(start)?, position(start + token.text.len())?))
         };
         if let Some(spans) = tokens.iter().map(span).collect() {
-            self.known.insert(self.shape.as_slice().into(), spans);
+            self.known.insert(self.pattern.as_slice().into(), spans);
         }
     }
 
     fn measure(&mut self, line: &[u8]) {
-        self.shape.clear();
+        self.pattern.clear();
         self.offsets.clear();
         let mut at = 0;
-        while at < line.len() && self.shape.len() <= MAX_LENGTH {
-            let (length, blank) = part(&line[at..], self.shape.last().copied());
+        while at < line.len() && self.pattern.len() <= MAX_LENGTH {
+            let (length, blank) = part(&line[at..], self.pattern.last().copied());
             match blank {
                 Some(blank) => {
-                    self.shape.push(blank);
+                    self.pattern.push(blank);
                     self.offsets.push(at);
                 }
                 None => {
-                    self.shape.extend(line[at..at + length].iter().take(MAX_LENGTH + 1));
+                    self.pattern.extend(line[at..at + length].iter().take(MAX_LENGTH + 1));
                     self.offsets.extend((at..at + length).take(MAX_LENGTH + 1));
                 }
             }
@@ -120,10 +120,10 @@ fn closed_string(text: &[u8]) -> Option<usize> {
 #[cfg(test)]
 mod tests {
     use super::super::syntax::LineParser;
-    use super::Shapes;
+    use super::LineCache;
 
     #[test]
-    fn a_known_shape_parses_as_the_grammar_would() {
+    fn a_known_pattern_parses_as_the_grammar_would() {
         let parts = [
             "",
             "x",
@@ -151,15 +151,15 @@ mod tests {
             "iso-8859-1:",
             "iso-12-1:",
         ];
-        let mut shapes = Shapes::default();
+        let mut cache = LineCache::default();
         for start in ["", "x = ", "if "] {
             for number in 0..parts.len().pow(3) {
                 let part = |place| parts[number / parts.len().pow(place) % parts.len()];
                 let line = [start, part(0), part(1), part(2)].concat();
-                let parse = |shapes: &mut Shapes| {
-                    format!("{:?}", LineParser::default().parse(&line, shapes).ok())
+                let parse = |cache: &mut LineCache| {
+                    format!("{:?}", LineParser::default().parse(&line, cache).ok())
                 };
-                assert_eq!(parse(&mut shapes), parse(&mut Shapes::default()), "{line}");
+                assert_eq!(parse(&mut cache), parse(&mut LineCache::default()), "{line}");
             }
         }
     }
