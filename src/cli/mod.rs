@@ -3,6 +3,7 @@
 mod coverage;
 mod image;
 mod layout;
+mod merge;
 mod observe;
 mod options;
 mod profile;
@@ -29,6 +30,7 @@ pub fn main(on_large_program: fn()) -> ExitCode {
     let rest = std::env::args_os().skip(2);
     match std::env::args_os().nth(1).as_deref().and_then(|command| command.to_str()) {
         Some("image") => image::main(rest),
+        Some("merge") => merge::main(rest).into(),
         Some("prove") => {
             let vm = new_vm();
             crate::harness::main(rest, &|words| run::main(vm, words, on_large_program))

@@ -13,6 +13,7 @@ Commands (each has its own --help):
   prove      Run test files and summarise their TAP
   check      Compile files without running them, and report every error
   dis        Print a program as PIR that compiles again
+  merge      Join programs into one bytecode file
   graph      Print a sub's control flow for Graphviz
   layout     Print a class's slots and tables
   image      Show what a freeze image holds

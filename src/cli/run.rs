@@ -40,17 +40,20 @@ fn carry_out(vm: &Vm, options: &Options) -> Res<()> {
         let text = vm.preprocess(&vm.read_source(path)?)?;
         return write(vm, options.output.as_deref().unwrap_or("-".as_ref()), path, text.as_bytes());
     }
+    let source = vm.read_source(path).map_err(|thrown| with_hint(vm, path, thrown))?;
     let program = if options.pasm {
-        vm.compile(&vm.read_source(path)?, Syntax::Pasm, &mut Default::default())?
+        vm.compile(&source, Syntax::Pasm, &mut Default::default())?
     } else {
-        vm.read_program(path).map_err(|thrown| with_hint(vm, path, thrown))?
+        vm.program_of(&source, path)?
     };
+    let is_bytecode = pir::is_bytecode(&source.bytes);
+    drop(source);
     if let Some(output) = &options.output {
         refuse_overwriting_source(vm, output, path)?;
-        write(vm, output, path, &program.to_bytes())?;
-    }
-    if options.output.is_some() && !options.run {
-        return Ok(());
+        if !options.run {
+            let program = if is_bytecode { program } else { vm.finish_compiling(program)? };
+            return write(vm, output, path, &program.to_bytes());
+        }
     }
     let coverage = options
         .coverage
@@ -70,7 +73,7 @@ fn with_hint(vm: &Vm, path: &Path, thrown: Throw) -> Throw {
     vm.error(ErrorKind::ExternalError, message)
 }
 
-fn write(vm: &Vm, output: &Path, input: &Path, bytes: &[u8]) -> Res<()> {
+pub(super) fn write(vm: &Vm, output: &Path, input: &Path, bytes: &[u8]) -> Res<()> {
     if output == "-" {
         return super::print(vm, bytes);
     }
@@ -90,7 +93,7 @@ fn refuse_overwriting(vm: &Vm, output: &Path, input: &Path) -> Res<()> {
 }
 
 /// Swapped or forgotten arguments, as in `-o a.pir a.pbc`, must not destroy a program.
-fn refuse_overwriting_source(vm: &Vm, output: &Path, input: &Path) -> Res<()> {
+pub(super) fn refuse_overwriting_source(vm: &Vm, output: &Path, input: &Path) -> Res<()> {
     refuse_overwriting(vm, output, input)?;
     let is_named_so =
         ["pir", "pasm", "t"].iter().any(|&end| output.extension() == Some(end.as_ref()));
@@ -110,5 +113,10 @@ fn run(vm: &Vm, options: &Options, program: Program) -> Res<()> {
     if options.warnings {
         vm.warnings.start_with(vm, ALL_WARNINGS);
     }
-    vm.run_program(program, &options.program)
+    vm.load_and_run(program, &options.program, |unit| match &options.output {
+        Some(output) => {
+            write(vm, output, options.program[0].as_ref(), &unit.program_to_save(vm)?.to_bytes())
+        }
+        None => Ok(()),
+    })
 }

@@ -11,6 +11,7 @@ mod instruction;
 mod link;
 mod load;
 mod machine_code;
+mod results;
 pub mod sites;
 mod unit;
 
@@ -18,6 +19,7 @@ pub use handle::{Code, CodeRef, LinkedCode, Pc, class_of_word};
 pub use instruction::{Destination, Form, Instruction, Register};
 pub use load::idle_code;
 pub use machine_code::{CompilerState, MachineCode};
+pub use results::runs_when_compiled;
 pub use unit::{Unit, make_string};
 
 use crate::Vm;

@@ -23,6 +23,15 @@ impl Engine {
         self.enter(|Entered(vm)| Ok(vm.read_program(path.as_ref())?))
     }
 
+    /// Runs a program's `:immediate` and `:postcomp` subs, as `corella -o` does before it writes.
+    /// What comes back holds their results, and does not run them again.
+    ///
+    /// A program that has such subs stays loaded in this engine, though its `:load` subs do not run.
+    pub fn run_immediates(&self, program: Program) -> Result<Program> {
+        program.verify()?;
+        self.enter(|Entered(vm)| Ok(vm.finish_compiling(program)?))
+    }
+
     /// Puts a program's subs in their namespaces and runs its `:load` subs, as for a library.
     pub fn load(&self, program: Program) -> Result<()> {
         program.verify()?;

@@ -86,12 +86,16 @@ impl Vm {
         Ok(self.loader.source(path, bytes.map_err(failed)?))
     }
 
-    /// The program in a file of source or bytecode. Bytecode that another VM or version wrote
-    /// gives way to the source beside it.
+    /// The program in a file of source or bytecode.
     pub(crate) fn read_program(&self, path: &Path) -> Res<Program> {
-        let source = self.read_source(path)?;
+        self.program_of(&self.read_source(path)?, path)
+    }
+
+    /// The same, once the file has been read. Bytecode that this version cannot use gives way to
+    /// the source beside it.
+    pub(crate) fn program_of(&self, source: &Source, path: &Path) -> Res<Program> {
         let mut session = Session::default();
-        let program = match self.program_with(&source, &mut session)? {
+        let program = match self.program_with(source, &mut session)? {
             Ok(program) => Ok(program),
             Err(foreign) => {
                 let mut beside = SOURCE_SUFFIXES.iter().map(|end| path.with_extension(&end[1..]));

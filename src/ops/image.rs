@@ -16,3 +16,9 @@ pub fn thaw(vm: &Vm, image: Str) -> Res<Pmc> {
     vm.collect_if_due()?;
     vm.thaw_str(image)
 }
+
+pub fn thaw_sharing(vm: &Vm, image: Str, subs: Pmc) -> Res<Pmc> {
+    let subs = subs.expect::<pmc::types::FixedArray<Pmc>>(vm)?.items.to_vec();
+    let bytes: Vec<u8> = image.chars().iter().map(|code| code as u8).collect();
+    vm.thaw_sharing(&bytes, &subs)
+}

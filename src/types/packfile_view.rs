@@ -37,8 +37,8 @@ impl PackfileView {
             .ok_or_else(|| rt.error(ErrorKind::UnexpectedNull, "PackfileView is not initialized"))
     }
 
-    fn bytecode(&self) -> Vec<u8> {
-        self.unit().map(|unit| unit.program().unwrap_or_default().to_bytes()).unwrap_or_default()
+    fn bytecode(this: Ref<Self>, vm: &Vm) -> Res<Vec<u8>> {
+        this.unit().map_or(Ok(Vec::new()), |unit| Ok(unit.program_to_save(vm)?.to_bytes()))
     }
 
     fn tags(&self, rt: &Runtime) -> Res<Rooted<Str>> {
@@ -163,14 +163,14 @@ impl PackfileView {
 
     /// Its bytecode, as a binary string.
     #[method]
-    fn serialize(this: Ref<Self>, rt: &Runtime) -> Str {
-        rt.str_from_chars(Chars::Narrow(&this.bytecode()), Encoding::Binary)
+    fn serialize(this: Ref<Self>, vm: &Vm) -> Res<Str> {
+        Ok(vm.str_from_chars(Chars::Narrow(&Self::bytecode(this, vm)?), Encoding::Binary))
     }
 
     /// The length of its bytecode.
     #[method]
-    fn serialized_size(this: Ref<Self>, _: &Runtime) -> i64 {
-        this.bytecode().len() as i64
+    fn serialized_size(this: Ref<Self>, vm: &Vm) -> Res<i64> {
+        Ok(Self::bytecode(this, vm)?.len() as i64)
     }
 
     /// Loads the bytecode in a string into an empty view.
@@ -193,9 +193,9 @@ impl PackfileView {
 
     /// Writes its bytecode to a file.
     #[method]
-    fn write_to_file(this: Ref<Self>, rt: &Runtime, path: Str) -> Res<()> {
-        this.loaded(rt)?;
-        crate::os::save::write(to_os_string(path).as_ref(), &this.bytecode())
-            .map_err(|message| rt.error(ErrorKind::PioError, message))
+    fn write_to_file(this: Ref<Self>, vm: &Vm, path: Str) -> Res<()> {
+        this.loaded(vm)?;
+        crate::os::save::write(to_os_string(path).as_ref(), &Self::bytecode(this, vm)?)
+            .map_err(|message| vm.error(ErrorKind::PioError, message))
     }
 }

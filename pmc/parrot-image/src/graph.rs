@@ -77,7 +77,7 @@ pub enum Body {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Value {
+pub enum Datum {
     Int(i64),
     Float(f64),
     String(Option<TextId>),
@@ -89,7 +89,7 @@ pub struct Hash {
     pub key_type: i64,
     /// As in `datatypes.pasm`.
     pub value_type: i64,
-    pub entries: Vec<(Value, Value)>,
+    pub entries: Vec<(Datum, Datum)>,
 }
 
 #[derive(Clone, Copy)]
@@ -138,7 +138,7 @@ pub struct Class {
     pub name: Option<TextId>,
     /// The path of its namespace, with `;` between the parts.
     pub full_name: Option<TextId>,
-    /// A Hash from each name to a Hash that has its `type`, if one was declared.
+    /// A Hash whose keys are their names, in the order of an instance's array.
     pub attributes: Reference,
     /// An array.
     pub parents: Reference,

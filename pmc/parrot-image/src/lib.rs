@@ -60,7 +60,7 @@ impl fmt::Display for Error {
                 let [major, minor] = Version::KNOWN_FORMAT;
                 write!(
                     f,
-                    "{version} wrote it, and only Parrot 8.2's format {major}.{minor} is read"
+                    "{version} wrote it, and only format {major}.{minor}, of Parrot 8.2, is read"
                 )
             }
             Error::UnknownType(ty) => match ty.name() {

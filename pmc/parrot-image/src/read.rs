@@ -241,16 +241,16 @@ impl<'a> Reader<'a> {
         let unknown = || Error::Damaged("a hash has keys or values of an unknown type");
         let entries = self.items(count, |from| {
             let key = match key_type {
-                0 => Value::Int(from.words.word()?),
-                2 | 6 => Value::String(from.text()?),
-                3 | 5 => Value::Object(from.reference()?),
+                0 => Datum::Int(from.words.word()?),
+                2 | 6 => Datum::String(from.text()?),
+                3 | 5 => Datum::Object(from.reference()?),
                 _ => return Err(unknown()),
             };
             let value = match value_type {
-                1 => Value::Int(from.words.word()?),
-                2 => Value::Float(from.words.float()?),
-                3 => Value::String(from.text()?),
-                4 => Value::Object(from.reference()?),
+                1 => Datum::Int(from.words.word()?),
+                2 => Datum::Float(from.words.float()?),
+                3 => Datum::String(from.text()?),
+                4 => Datum::Object(from.reference()?),
                 _ => return Err(unknown()),
             };
             Ok((key, value))

@@ -48,6 +48,10 @@ impl Type {
     pub const STRING: Type = Type(85);
     pub const BOOLEAN: Type = Type(86);
 
+    pub fn named(name: &str) -> Option<Type> {
+        NAMES.split(' ').position(|known| known == name).map(|number| Type(number as i64))
+    }
+
     /// Its name, if it is a core type.
     pub fn name(self) -> Option<&'static str> {
         NAMES.split(' ').nth(self.0.try_into().ok()?)

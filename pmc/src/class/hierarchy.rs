@@ -175,33 +175,37 @@ impl Class {
     fn linearize(self) -> bool {
         let parents = self.parents();
         let orders: Vec<_> = parents.iter().map(|parent| parent.linearization()).collect();
-        let mut merged = vec![self];
-        if let [only] = &orders[..] {
-            merged.extend_from_slice(only);
-        } else {
-            let mut lists: Vec<&[Class]> =
-                orders.iter().map(|order| &**order).chain([&*parents]).collect();
-            let mut in_tails = HashMap::<Class, usize>::new();
-            for &class in lists.iter().flat_map(|list| list.iter().skip(1)) {
-                *in_tails.entry(class).or_default() += 1;
-            }
-            while lists.iter().any(|list| !list.is_empty()) {
-                let mut heads = lists.iter().filter_map(|list| list.first());
-                let Some(&next) =
-                    heads.find(|&head| in_tails.get(head).is_none_or(|&count| count == 0))
-                else {
-                    return false;
-                };
-                merged.push(next);
-                for list in lists.iter_mut().filter(|list| list.first() == Some(&next)) {
-                    *list = &list[1..];
-                    if let Some(count) = list.first().and_then(|head| in_tails.get_mut(head)) {
-                        *count -= 1;
-                    }
-                }
+        let merged = c3_merge(self, orders.iter().map(|order| &**order).collect(), &parents);
+        merged.map(|merged| self.linearization.replace(merged.into())).is_some()
+    }
+}
+
+/// The C3 order of a class, if it has one, from its parents and their orders.
+pub(crate) fn c3_merge<'a, T: Copy + Eq + std::hash::Hash>(
+    class: T,
+    mut lists: Vec<&'a [T]>,
+    parents: &'a [T],
+) -> Option<Vec<T>> {
+    let mut merged = vec![class];
+    if let [only] = lists[..] {
+        merged.extend_from_slice(only);
+        return Some(merged);
+    }
+    lists.push(parents);
+    let mut in_tails = HashMap::<T, usize>::new();
+    for &class in lists.iter().flat_map(|list| list.iter().skip(1)) {
+        *in_tails.entry(class).or_default() += 1;
+    }
+    while lists.iter().any(|list| !list.is_empty()) {
+        let mut heads = lists.iter().filter_map(|list| list.first());
+        let &next = heads.find(|&head| in_tails.get(head).is_none_or(|&count| count == 0))?;
+        merged.push(next);
+        for list in lists.iter_mut().filter(|list| list.first() == Some(&next)) {
+            *list = &list[1..];
+            if let Some(count) = list.first().and_then(|head| in_tails.get_mut(head)) {
+                *count -= 1;
             }
         }
-        self.linearization.replace(merged.into());
-        true
     }
+    Some(merged)
 }

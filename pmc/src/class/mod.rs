@@ -16,6 +16,7 @@ mod tables;
 mod variants;
 
 pub use arena::{Class, ClassData, ClassOf};
+pub(crate) use hierarchy::c3_merge;
 pub use layout::{Attribute, AttributeFlags, Layout, Slot};
 pub(crate) use names::relation;
 pub use tables::{AttributeType, Tables, TypeSizes};

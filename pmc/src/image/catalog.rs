@@ -47,6 +47,8 @@ pub enum ClassEntry {
     NameSpace(Vec<String>),
     /// The role of the namespace at this path.
     Role(Vec<String>),
+    /// An object that whoever thaws the image supplies, by its position among those.
+    Shared(usize),
 }
 
 pub struct Instance {
@@ -141,6 +143,10 @@ impl Catalog {
             }
             ClassEntry::NameSpace(path) => out.path(2, path),
             ClassEntry::Role(path) => out.path(3, path),
+            ClassEntry::Shared(position) => {
+                out.byte(4);
+                out.count(*position);
+            }
         });
         out.0
     }
@@ -169,6 +175,7 @@ impl Catalog {
             1 => position(from, &classes).map(ClassEntry::Class),
             2 => from.list(Reader::name).map(ClassEntry::NameSpace),
             3 => from.list(Reader::name).map(ClassEntry::Role),
+            4 => from.index().map(ClassEntry::Shared),
             _ => Err(unknown()),
         })?;
         if from.0.is_empty() { Ok(Catalog { classes, class_entries }) } else { Err(unknown()) }

@@ -24,6 +24,7 @@ pub enum LiveEntry {
     Class(Class),
     NameSpace(Vec<String>),
     Role(Vec<String>),
+    Shared(usize),
 }
 
 impl LiveEntry {
@@ -119,6 +120,7 @@ impl Builder<'_> {
         let plan = match class_entry {
             LiveEntry::Instance(plan) => plan,
             LiveEntry::Class(class) => return ClassEntry::Class(self.class(*class)),
+            LiveEntry::Shared(position) => return ClassEntry::Shared(*position),
             LiveEntry::Role(path) => return ClassEntry::Role(path.clone()),
             LiveEntry::NameSpace(path) => return ClassEntry::NameSpace(path.clone()),
         };

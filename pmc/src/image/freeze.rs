@@ -53,6 +53,16 @@ pub struct Freezer<'rt> {
     /// Holds everything that has a number, once overrides may collect garbage.
     kept: Option<Rooted<Value>>,
     scopes: Scopes,
+    sharing: Option<&'rt mut Sharing>,
+}
+
+/// Objects that are left out of the image, for whoever thaws it to supply.
+// Unrooted: the caller keeps them.
+pub struct Sharing {
+    /// Each with its position in the caller's list.
+    pub offered: HashMap<Pmc, usize>,
+    /// The positions of those that the graph leads to, in the order that the image numbers them.
+    pub used: Vec<usize>,
 }
 
 enum Stop {
@@ -68,9 +78,14 @@ impl From<Fault> for Stop {
     }
 }
 
-pub fn freeze<T>(rt: &Runtime, root: Pmc, finish: impl FnOnce(Image) -> Res<T>) -> Res<T> {
+pub fn freeze<T>(
+    rt: &Runtime,
+    root: Pmc,
+    sharing: Option<&mut Sharing>,
+    finish: impl FnOnce(Image) -> Res<T>,
+) -> Res<T> {
     let work = rt.images.freezing.take().unwrap_or_default();
-    let mut freezer = Freezer { rt, work, kept: None, scopes: Scopes::default() };
+    let mut freezer = Freezer { rt, work, kept: None, scopes: Scopes::default(), sharing };
     let image = freezer.walk(root).and_then(|()| freezer.work.seal(rt, finish));
     rt.images.freezing.set(Some(freezer.work));
     image
@@ -117,6 +132,9 @@ impl<'rt> Freezer<'rt> {
     fn walk(&mut self, root: Pmc) -> Res<()> {
         self.work.restart(self.rt);
         self.scopes = Scopes::default();
+        if let Some(sharing) = &mut self.sharing {
+            sharing.used.clear();
+        }
         self.object(root);
         while let Some(next) = self.work.queue.pop() {
             let start = self.work.out.0.len();
@@ -139,7 +157,7 @@ impl<'rt> Freezer<'rt> {
         let plan = match &self.work.class_entries[class_entry as usize] {
             LiveEntry::Instance(plan) => Rc::clone(plan),
             LiveEntry::Class(class) => return Ok(require_findable(self.rt, *class)?),
-            LiveEntry::NameSpace(_) | LiveEntry::Role(_) => return Ok(()),
+            LiveEntry::NameSpace(_) | LiveEntry::Role(_) | LiveEntry::Shared(_) => return Ok(()),
         };
         if plan.flags == 0 && plan.refusal.is_none() {
             return Ok(plan.fields.freeze(object, self)?);
@@ -281,12 +299,7 @@ impl<'rt> Freezer<'rt> {
 
     #[inline(always)]
     fn enqueue(&mut self, object: Pmc, class_entry: u32) {
-        if class_entry < tag::SHORT_OBJECT.into() {
-            self.writer().byte(tag::SHORT_OBJECT | class_entry as u8);
-        } else {
-            self.writer().byte(tag::OBJECT);
-            self.writer().uint(class_entry.into());
-        }
+        self.writer().object(class_entry as usize);
         let number = self.work.objects.count() as u32 - 1;
         self.work.queue.push(Queued { object, class_entry, number });
     }
@@ -308,12 +321,18 @@ impl<'rt> Freezer<'rt> {
         }
         let work = &mut *self.work;
         let next = work.class_entries.len() as u32;
-        if let Some(named) = LiveEntry::named(rt, object) {
+        let shared = self.sharing.as_mut().and_then(|Sharing { offered, used }| {
+            used.push(*offered.get(&object)?);
+            Some(LiveEntry::Shared(used.len() - 1))
+        });
+        if let Some(named) = shared.or_else(|| LiveEntry::named(rt, object)) {
             work.class_entries.push(named);
             work.words.push(0);
             return self.enqueue(object, next);
         }
-        let class_entry = *work.entry_of.entry(word).or_insert_with(|| {
+        // Any object may be a shared one, so none must be found by its class word alone.
+        let key = if self.sharing.is_some() { !word } else { word };
+        let class_entry = *work.entry_of.entry(key).or_insert_with(|| {
             let plan = || Rc::new(FreezePlan::for_objects_like(rt, object, class));
             work.class_entries
                 .push(LiveEntry::Instance(work.plans.entry(word).or_insert_with(plan).clone()));

@@ -23,6 +23,7 @@ mod format;
 mod freeze;
 mod numbering;
 pub mod outline;
+mod parrot;
 mod queue;
 mod resolve;
 mod slots;
@@ -34,6 +35,7 @@ pub use outline::Outline;
 
 use crate::{Chars, ErrorKind, Pmc, Res, Runtime, Str, Throw};
 use std::cell::Cell;
+use thaw::Overrides;
 
 /// Why something cannot be frozen, or an image not thawed.
 #[derive(Clone, Debug)]
@@ -100,11 +102,17 @@ impl Workspaces {
 impl Runtime {
     /// The image of everything that `root` leads to.
     pub fn freeze(&self, root: Pmc) -> Res<Vec<u8>> {
-        self.freeze_with(root, |image| {
-            let mut bytes = Vec::with_capacity(image.size());
-            image.write(|piece| bytes.extend_from_slice(piece));
-            Ok(bytes)
-        })
+        self.freeze_with(root, |image| Ok(image.to_vec()))
+    }
+
+    /// [`Runtime::freeze`], but for the subs in `offered`, which the image only refers to. Also gives
+    /// the positions of those that [`Runtime::thaw_sharing`] needs, in the order that it needs them.
+    pub fn freeze_sharing(&self, root: Pmc, offered: &[Pmc]) -> Res<(Vec<u8>, Vec<usize>)> {
+        let offered = offered.iter().copied().zip(0..).collect();
+        let mut sharing = freeze::Sharing { offered, used: Vec::new() };
+        let finish = |image: Image| Ok(image.to_vec());
+        let image = self.heap.enter(|| freeze::freeze(self, root, Some(&mut sharing), finish))?;
+        Ok((image, sharing.used))
     }
 
     /// [`Runtime::freeze`], as a binary string.
@@ -114,12 +122,30 @@ impl Runtime {
 
     /// [`Runtime::freeze`], for a caller that puts the bytes somewhere itself.
     pub fn freeze_with<T>(&self, root: Pmc, finish: impl FnOnce(Image) -> Res<T>) -> Res<T> {
-        self.heap.enter(|| freeze::freeze(self, root, finish))
+        self.heap.enter(|| freeze::freeze(self, root, None, finish))
     }
 
-    /// The graph in `image`. The classes that the program lacks are made.
+    /// The graph in `image`, ours or Parrot 8.2's. The classes that the program lacks are made.
     pub fn thaw(&self, image: &[u8]) -> Res<Pmc> {
-        thaw::thaw(self, image)
+        if parrot::is_parrot_file(image) {
+            return self.thaw_translated(parrot::translate(image), &[]);
+        }
+        thaw::thaw(self, image, &[], Overrides::Run)
+    }
+
+    /// The graph that [`Runtime::freeze_sharing`] froze. Given the header and the constant table of
+    /// one of Parrot's bytecode files, and its subs, it gives an array of the constants.
+    pub fn thaw_sharing(&self, image: &[u8], shared: &[Pmc]) -> Res<Pmc> {
+        if parrot::is_parrot_file(image) {
+            return self.thaw_translated(parrot::translate_constants(image), shared);
+        }
+        thaw::thaw(self, image, shared, Overrides::Run)
+    }
+
+    fn thaw_translated(&self, from: ImageResult<parrot::Translation>, shared: &[Pmc]) -> Res<Pmc> {
+        let translation = from.map_err(|fault| fault.into_thaw_error(self))?;
+        // Parrot runs no override when it freezes, so none has pushed anything.
+        thaw::thaw(self, &translation.image, shared, Overrides::Skip)
     }
 
     /// [`Runtime::thaw`], from a string whose characters are the bytes.

@@ -2,7 +2,7 @@
 
 use super::catalog::{Catalog, ClassEntry, Instance, flag};
 use super::format::{Counts, Envelope, Item, Reader, Text, form, lookup};
-use super::{Fault, ImageResult};
+use super::{Fault, ImageResult, parrot};
 use crate::{AttributeType, Encoding};
 use std::fmt;
 
@@ -10,6 +10,8 @@ use std::fmt;
 const SHOWN_STEPS: usize = 12;
 
 pub struct Outline {
+    /// Whether Parrot wrote the image. The catalog is then the one that Corella would have written.
+    pub is_parrots: bool,
     pub catalog: Catalog,
     pub root: Datum,
     /// In the order of their numbers, which is breadth first from the root.
@@ -65,7 +67,22 @@ pub enum Content {
 }
 
 impl Outline {
+    /// Reads an image, ours or Parrot 8.2's.
     pub fn read(image: &[u8]) -> ImageResult<Outline> {
+        if !parrot::is_parrot_file(image) {
+            return Outline::read_own(image);
+        }
+        let translation = parrot::translate(image)?;
+        let mut outline = Outline::read_own(&translation.image)?;
+        let mut catalog_bytes = image.len();
+        for (object, size) in outline.objects.iter_mut().zip(translation.sizes) {
+            object.bytes = size as usize;
+            catalog_bytes = catalog_bytes.saturating_sub(object.bytes);
+        }
+        Ok(Outline { is_parrots: true, bytes: image.len(), catalog_bytes, ..outline })
+    }
+
+    fn read_own(image: &[u8]) -> ImageResult<Outline> {
         let Envelope { counts, catalog, objects } = Envelope::open(image)?;
         let mut parser = Parser::new(Catalog::read(catalog)?, objects);
         parser.parse(usize::MAX)?;
@@ -92,6 +109,7 @@ impl Outline {
                 ClassEntry::Class(_) => "Class".into(),
                 ClassEntry::NameSpace(_) => "NameSpace".into(),
                 ClassEntry::Role(_) => "Role".into(),
+                ClassEntry::Shared(_) => "Sub".into(),
             },
         }
     }
@@ -205,8 +223,15 @@ struct Parser<'a> {
 impl<'a> Parser<'a> {
     fn new(catalog: Catalog, objects: &'a [u8]) -> Parser<'a> {
         let (root, strings) = (Datum::Null, Vec::new());
-        let outline =
-            Outline { catalog, root, objects: Vec::new(), strings, bytes: 0, catalog_bytes: 0 };
+        let outline = Outline {
+            is_parrots: false,
+            catalog,
+            root,
+            objects: Vec::new(),
+            strings,
+            bytes: 0,
+            catalog_bytes: 0,
+        };
         Parser { reader: Reader(objects), outline, counted: 0 }
     }
 

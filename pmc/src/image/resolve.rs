@@ -15,7 +15,7 @@ const WORK_PER_BYTE: usize = 64;
 
 pub enum Target {
     Instance(ThawPlan),
-    /// A class object or a namespace.
+    /// A class object, a namespace, a role or a shared object.
     Named(Pmc),
 }
 
@@ -43,23 +43,23 @@ struct Resolver<'a> {
 }
 
 impl Resolved {
-    pub fn new(rt: &Runtime, bytes: &[u8]) -> ImageResult<Resolved> {
+    pub fn new(rt: &Runtime, bytes: &[u8], shared: &[Pmc]) -> ImageResult<Resolved> {
         let catalog = Catalog::read(bytes)?;
         let classes = catalog.classes.iter().map(|class| find(rt, &class.name)).collect();
         let work_left = FREE_WORK + WORK_PER_BYTE * bytes.len();
         let mut resolver = Resolver { rt, catalog: &catalog, classes, made: Vec::new(), work_left };
         resolver.make_missing()?;
-        let targets = catalog.class_entries.iter().map(|class_entry| resolver.target(class_entry));
+        let targets =
+            catalog.class_entries.iter().map(|class_entry| resolver.target(class_entry, shared));
         let targets = targets.collect::<ImageResult<_>>()?;
         Ok(Resolved { made: resolver.made, targets, catalog })
     }
 
     /// Whether it serves another image with the same catalog, while the epoch lasts.
     pub fn is_reusable(&self) -> bool {
-        let names_namespace = |class_entry: &ClassEntry| {
-            matches!(class_entry, ClassEntry::NameSpace(_) | ClassEntry::Role(_))
-        };
-        self.made.is_empty() && !self.catalog.class_entries.iter().any(names_namespace)
+        let lasts =
+            |entry: &ClassEntry| matches!(entry, ClassEntry::Instance(_) | ClassEntry::Class(_));
+        self.made.is_empty() && self.catalog.class_entries.iter().all(lasts)
     }
 
     pub fn register_classes(&self, rt: &Runtime) -> crate::Res<()> {
@@ -175,8 +175,12 @@ impl Resolver<'_> {
         Ok(class)
     }
 
-    fn target(&mut self, class_entry: &ClassEntry) -> ImageResult<Target> {
+    fn target(&mut self, class_entry: &ClassEntry, shared: &[Pmc]) -> ImageResult<Target> {
         match class_entry {
+            ClassEntry::Shared(position) => match shared.get(*position) {
+                Some(&object) => Ok(Target::Named(object)),
+                None => Err(Fault::new("the image is part of a bytecode file, and needs its subs")),
+            },
             ClassEntry::Instance(instance) => self.plan(instance).map(Target::Instance),
             ClassEntry::Class(class) => Ok(Target::Named(self.class(*class)?.pmc())),
             ClassEntry::Role(path) => {

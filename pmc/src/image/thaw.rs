@@ -51,20 +51,32 @@ struct Unfinished {
     pushed: Vec<Value>,
 }
 
-pub fn thaw(rt: &Runtime, image: &[u8]) -> Res<Pmc> {
+/// Whether the `thaw`, `visit` and `thawfinish` overrides run.
+#[derive(PartialEq)]
+pub enum Overrides {
+    Run,
+    Skip,
+}
+
+pub fn thaw(rt: &Runtime, image: &[u8], shared: &[Pmc], overrides: Overrides) -> Res<Pmc> {
     let mut work = rt.images.thawing.take().unwrap_or_default();
-    let graph = work.read(rt, image);
+    let graph = work.read(rt, image, shared);
     rt.images.thawing.set(Some(work));
     let (root, unfinished, resolved) = graph.map_err(|fault| fault.into_thaw_error(rt))?;
     resolved.register_classes(rt)?;
-    if !unfinished.is_empty() {
+    if !unfinished.is_empty() && overrides == Overrides::Run {
         rt.heap.enter(|| finish(rt, root, &unfinished))?;
     }
     Ok(root)
 }
 
 impl ThawWorkspace {
-    fn resolve(&mut self, rt: &Runtime, catalog: &[u8]) -> ImageResult<Rc<Resolved>> {
+    fn resolve(
+        &mut self,
+        rt: &Runtime,
+        catalog: &[u8],
+        shared: &[Pmc],
+    ) -> ImageResult<Rc<Resolved>> {
         if self.epoch != rt.epoch().get() || self.catalogs.len() > KEPT_CATALOGS {
             self.epoch = rt.epoch().get();
             self.catalogs.clear();
@@ -72,7 +84,7 @@ impl ThawWorkspace {
         if let Some(known) = self.catalogs.get(catalog) {
             return Ok(known.clone());
         }
-        let resolved = Rc::new(Resolved::new(rt, catalog)?);
+        let resolved = Rc::new(Resolved::new(rt, catalog, shared)?);
         if resolved.is_reusable() && catalog.len() <= KEPT_CATALOG_BYTES {
             self.catalogs.insert(catalog.into(), resolved.clone());
         }
@@ -83,9 +95,10 @@ impl ThawWorkspace {
         &mut self,
         rt: &Runtime,
         image: &[u8],
+        shared: &[Pmc],
     ) -> ImageResult<(Pmc, Vec<Unfinished>, Rc<Resolved>)> {
         let Envelope { counts, catalog, objects } = Envelope::open(image)?;
-        let resolved = self.resolve(rt, catalog)?;
+        let resolved = self.resolve(rt, catalog, shared)?;
         let mut thawer = Thawer {
             rt,
             reader: Reader(objects),

@@ -96,7 +96,7 @@ fn a_foreign_image_is_named() {
     let cases: [(&[u8], &str); 6] = [
         (b"", "empty"),
         (b"Dear diary", "not a Corella freeze image"),
-        (b"\xfePBC\r\n\x1a\n", "one of Parrot's"),
+        (b"\xfePBC\r\n\x1a\n", "truncated"),
         (b"\x89COR\x02 anything", "format version 2"),
         (as_text.as_bytes(), "converted to UTF-8"),
         (&[&*image, b"\r\n"].concat(), "2 bytes longer"),

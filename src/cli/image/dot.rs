@@ -34,7 +34,7 @@ fn write_object(
                 lines.push(outline.catalog.classes[*class].name.to_string())
             }
             ClassEntry::NameSpace(path) | ClassEntry::Role(path) => lines.push(path.join(";")),
-            ClassEntry::Instance(_) => {}
+            ClassEntry::Instance(_) | ClassEntry::Shared(_) => {}
         },
     }
     let (mut edges, mut hidden) = (Vec::new(), 0);

@@ -9,7 +9,8 @@ use std::collections::HashSet;
 use std::io::{self, Write};
 
 pub fn write(outline: &Outline, out: &mut impl Write) -> io::Result<()> {
-    write!(out, "{{\"version\":{VERSION},\n\"classes\":")?;
+    let version = if outline.is_parrots { json!("Parrot 8.2") } else { json!(VERSION) };
+    write!(out, "{{\"version\":{version},\n\"classes\":")?;
     write_lines(out, outline.catalog.classes.iter().map(|class| describe(outline, class)))?;
     write!(out, ",\n\"root\":")?;
     serde_json::to_writer(&mut *out, &Shown(outline, &outline.root))?;
@@ -85,6 +86,7 @@ impl Serialize for Listed<'_> {
                         &Entries(self.labels[*class_entry].iter().zip(values)),
                     )?;
                 }
+                ClassEntry::Shared(position) => map.serialize_entry("value", position)?,
                 ClassEntry::Class(class) => {
                     map.serialize_entry("name", &outline.catalog.classes[*class].name.to_string())?
                 }

@@ -9,7 +9,9 @@ use std::io::{self, Write};
 
 pub fn write(outline: &Outline, out: &mut impl Write) -> io::Result<()> {
     let Outline { bytes, catalog_bytes, objects, strings, .. } = outline;
-    writeln!(out, "format   version {VERSION}")?;
+    let format =
+        if outline.is_parrots { "Parrot 8.2".into() } else { format!("version {VERSION}") };
+    writeln!(out, "format   {format}")?;
     writeln!(out, "size     {bytes} bytes, {catalog_bytes} of them for classes")?;
     let shared = objects.iter().filter(|object| object.references > 1).count();
     writeln!(out, "objects  {}, {shared} of them shared", objects.len())?;

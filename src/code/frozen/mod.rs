@@ -8,6 +8,7 @@
 //! ```
 
 mod fingerprint;
+mod named;
 
 use super::{Code, CodeRef, Unit};
 use crate::Vm;
@@ -93,6 +94,7 @@ struct Frozen {
 struct Thawed {
     code: HashMap<Pmc, Code>,
     frames: HashMap<Pmc, Frame>,
+    by_name: Option<named::SubsByName>,
 }
 
 fn memory<T: Default + 'static>(scopes: &mut Scopes) -> ImageResult<&mut T> {
@@ -244,19 +246,27 @@ pub fn freeze_sub(vm: &Vm, sub: Pmc, scopes: &mut Scopes) -> ImageResult<Values>
 }
 
 pub fn thaw_sub(vm: &Vm, sub: Pmc, reference: &[Value], scopes: &mut Scopes) -> ImageResult<()> {
+    let thawed = memory::<Thawed>(scopes)?;
     let (code, scope) = match *reference {
         [] => return Ok(()),
-        [Value::Pmc(code), Value::Pmc(scope)] => (code, scope),
-        _ => return Err(malformed()),
+        [Value::Pmc(code), Value::Pmc(scope)] => (thawed.code(vm, code)?, thawed.scope(vm, scope)?),
+        _ => (
+            thawed.by_name.get_or_insert_with(|| named::SubsByName::new(vm)).find(reference)?,
+            None,
+        ),
     };
-    let thawed = memory::<Thawed>(scopes)?;
-    let (code, scope) = (thawed.code(vm, code)?, thawed.scope(vm, scope)?);
     let sub = sub.cast::<Sub>().ok_or_else(malformed)?;
     sub.code.set(CodeRef(Some(code)));
     sub.namespace.set(code.namespace(vm).pmc());
     sub.hll.set(code.hll as i64);
     if let Some(loaded) = code.unit().subs.get(code.index).and_then(Pmc::cast::<Sub>) {
         sub.outer_sub.set(loaded.outer_sub.get());
+        if let [Value::Str(_), ..] = reference {
+            sub.method_name.set(loaded.method_name.get());
+            sub.ns_entry_name.set(loaded.ns_entry_name.get());
+            sub.vtable_name.set(loaded.vtable_name.get());
+            sub.multi_signature.set(loaded.multi_signature.get());
+        }
     }
     if let Some(scope) = scope {
         code.make_scoped(vm);

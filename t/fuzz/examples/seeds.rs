@@ -1,6 +1,14 @@
 //! Writes a first corpus for each target, from the project's tests. Run it in the project's root.
 
+#[allow(dead_code, reason = "the tests use the rest")]
+#[path = "../../parrot"]
+mod parrot {
+    pub mod samples;
+    pub mod writer;
+}
+
 use corella::Engine;
+use parrot::samples;
 use std::error::Error;
 use std::fs;
 use std::path::PathBuf;
@@ -47,6 +55,14 @@ fn main() -> Result<(), Box<dyn Error>> {
         let class = line.split(' ').next().unwrap_or_default();
         for image in images_of(&engine, class).into_iter().flatten() {
             add("thaw", &image)?;
+        }
+    }
+    for machine in parrot::writer::MACHINES {
+        for mut file in [samples::calls(), samples::constants()] {
+            add("parrot", &file.to_bytes(machine))?;
+        }
+        for (graph, root) in [samples::core_types(), samples::objects()] {
+            add("parrot", &graph.image(machine, &root))?;
         }
     }
     for path in STREAMS {

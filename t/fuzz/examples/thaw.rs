@@ -2,20 +2,6 @@
 
 #![no_main]
 
-use corella::pir::{NoIncludes, Program, Source, Syntax, compile};
-use pmc::image::Outline;
-use corella::{Engine, Value};
-use std::cell::RefCell;
-
-thread_local! {
-    /// Most images are refused, and starting an engine for each would take nearly all the time.
-    static REFUSER: RefCell<Engine> = RefCell::default();
-    static EXERCISE: Program = {
-        let source = Source::new("exercise.pir", include_str!("exercise.pir"));
-        compile(&source, Syntax::Pir, &NoIncludes).expect("exercise.pir compiles")
-    };
-}
-
 /// Splits off one number of the header.
 fn number<'a>(header: &mut &'a [u8]) -> Option<&'a [u8]> {
     header.split_off(..=header.iter().position(|&byte| byte < 0x80)?)
@@ -35,19 +21,5 @@ fn resealed(mut rest: &[u8]) -> Option<Vec<u8>> {
 }
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
-    let image = resealed(input).unwrap_or_else(|| input.to_vec());
-    if Outline::read(&image).is_err() {
-        let is_refused = REFUSER.with_borrow(|engine| engine.thaw(&image).is_err());
-        return assert!(is_refused, "`corella image` shows whatever thaws");
-    }
-    // The classes that refused images have made last as long as their engine.
-    if input.len().is_multiple_of(8) {
-        REFUSER.take();
-    }
-    corella_fuzz::briefly(|engine| {
-        let graph: Value = engine.thaw(&image)?;
-        engine.collect_garbage()?;
-        engine.load(EXERCISE.with(Program::clone))?;
-        engine.call(&engine.global("exercise")?, (&graph, 2))
-    });
+    corella_fuzz::check_image(&resealed(input).unwrap_or_else(|| input.to_vec()));
 });

@@ -1,7 +1,9 @@
 //! What the fuzz targets share. `t/fuzz/run` runs one of them.
 
+mod files;
 mod writer;
 
+pub use files::{check_bytecode, check_image};
 pub use writer::Writer;
 
 use corella::pir::{self, Program};

@@ -3,8 +3,9 @@
 
 use super::decode::Code;
 use super::headers::Subs;
+use super::segments::Segments;
 use super::{Loaded, Loader};
-use crate::{Constant, ConstantId, Kind, LoadError, Operand, Register};
+use crate::{Constant, ConstantId, Kind, LoadError, Operand, Register, StoredObject, SubId};
 use parrot_image::{Body, KeyPart, Object, Type};
 
 /// What the code may take from one constant.
@@ -48,28 +49,35 @@ impl Loader<'_> {
         Ok(Register { kind, index: number.try_into().map_err(|_| LoadError::Damaged)? }.into())
     }
 
-    /// Gives each constant that is `used` a value.
+    /// Gives each constant that is `used` a value. What no `.const` can make is thawed on loading.
     pub(super) fn add_constants(
         &mut self,
         code: &mut Code,
+        segments: &Segments,
         subs: &Subs,
         used: &[bool],
     ) -> Loaded<()> {
-        let table = self.table;
-        for (number, &root) in table.objects.iter().enumerate().filter(|&(at, _)| used[at]) {
-            let constant = match subs.id_of(table.graph.sub(root)) {
-                Some(sub) => Constant::Sub(sub),
-                None => match root.map(|id| self.typed(&table.graph[id])).transpose()?.flatten() {
-                    Some(typed) => typed,
-                    None => {
-                        let message = "it holds the result of an :immediate sub";
-                        return Err(LoadError::Unsupported(message.into()));
-                    }
-                },
+        let (graph, roots) = (&self.table.graph, &self.table.objects);
+        let mut stored = Vec::new();
+        for (number, &root) in roots.iter().enumerate().filter(|&(at, _)| used[at]) {
+            let constant = ConstantId(self.program.constants.len() as u32);
+            let simple = match (subs.id_of(graph.sub(root)), root) {
+                (Some(sub), _) => Some(Constant::Sub(sub)),
+                (None, Some(object)) => self.typed(&graph[object])?,
+                (None, None) => None,
             };
-            let id = ConstantId(self.program.constants.len() as u32);
-            self.program.constants.push(constant);
-            code.constants[number].value = Some(id.into());
+            if simple.is_none() {
+                let (key, name) = (Operand::Int(number as i64), self.implied_string(""));
+                stored.push(StoredObject { constant, key, name });
+            }
+            self.program.constants.push(simple.unwrap_or(Constant::Sub(SubId(0))));
+            code.constants[number].value = Some(constant.into());
+        }
+        // Thawing a class makes it, even if nothing names the constant.
+        let is_class = |&root| matches!(graph.body(root), Some(Body::Class(_)));
+        if !stored.is_empty() || roots.iter().any(is_class) {
+            let shared: Vec<_> = roots.iter().filter_map(|&it| subs.id_of(graph.sub(it))).collect();
+            self.program.store_objects(segments.constants_image(), &shared, stored);
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use super::{Loaded, Loader, string_id};
 use crate::*;
-use parrot_image::{self as image, Body, ObjectId, Reference, Type, Value};
+use parrot_image::{self as image, Body, Datum, ObjectId, Reference, Type};
 use std::ops::Range;
 
 /// The bits of `pf_flags`.
@@ -161,8 +161,8 @@ impl<'a> Loader<'a> {
     fn lexicals(&mut self, info: Reference) -> Loaded<Vec<Lexical>> {
         let entries = self.table.graph.hash(info).map_or(&[][..], |hash| &hash.entries);
         self.spend(entries.len())?;
-        let lexical = |entry: &(Value, Value)| {
-            let (Value::String(Some(name)), Value::Int(place)) = *entry else { return None };
+        let lexical = |entry: &(Datum, Datum)| {
+            let (Datum::String(Some(name)), Datum::Int(place)) = *entry else { return None };
             let (kind, index) = (Kind::ALL[place as usize & 3], (place >> 2).try_into().ok()?);
             Some(Lexical { name: string_id(name), register: Register { kind, index } })
         };

@@ -66,7 +66,7 @@ pub fn read(file: &[u8]) -> Loaded<Program> {
     let subs = loader.add_subs(main)?;
     let annotations = segments.annotations(&table)?;
     let (extents, used) = loader.survey(&code, &subs.spans, &annotations)?;
-    loader.add_constants(&mut code, &subs, &used)?;
+    loader.add_constants(&mut code, &segments, &subs, &used)?;
 
     let (code, mut program) = (Arc::new(code), loader.program);
     for (sub, (extent, count)) in program.subs.iter_mut().zip(extents) {

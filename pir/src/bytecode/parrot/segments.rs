@@ -19,6 +19,7 @@ struct Segment<'a> {
 }
 
 pub struct Segments<'a> {
+    header: &'a [u8],
     pub constants: Words<'a>,
     code: Segment<'a>,
     lines: Option<Segment<'a>>,
@@ -48,6 +49,7 @@ fn string(words: &mut Words, table: &Constants) -> Loaded<StringId> {
 impl<'a> Segments<'a> {
     pub fn read(file: &'a [u8]) -> Loaded<Segments<'a>> {
         let mut directory = Words::after_header(file)?;
+        let header = &file[..file.len() - directory.rest.len()];
         let whole = Words { rest: file, ..directory };
         // A freeze image has the same header, and then a reference to its root.
         if directory.split_off(4)?.word()? != 1 {
@@ -66,11 +68,17 @@ impl<'a> Segments<'a> {
         }
         let required = |ty: i64| found[ty as usize].ok_or(LoadError::Damaged);
         Ok(Segments {
+            header,
             constants: required(CONSTANTS)?.rest,
             code: required(CODE)?,
             lines: found[LINES as usize],
             annotations: found[ANNOTATIONS as usize],
         })
+    }
+
+    /// The constant table, in the form that the VM can thaw.
+    pub fn constants_image(&self) -> Vec<u8> {
+        [self.header, self.constants.rest].concat()
     }
 
     /// In order, each with its position in the file's code as its `start`.

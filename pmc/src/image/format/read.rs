@@ -24,10 +24,7 @@ impl Envelope<'_> {
             return Err(match image {
                 [] => Fault::new("the image is empty"),
                 _ if MAGIC.starts_with(image) => in_header(),
-                [0xfe, b'P', b'B', b'C', ..] => {
-                    Fault::new("the image is one of Parrot's, whose format Corella does not read")
-                }
-                [0xc2, 0x89, b'C', b'O', b'R', ..] => {
+                [0xc2, 0x89, b'C', b'O', b'R', ..] | [0xc3, 0xbe, b'P', b'B', b'C', ..] => {
                     Fault::new("the image was converted to UTF-8: write and read it as binary")
                 }
                 _ => Fault::new("this is not a Corella freeze image"),

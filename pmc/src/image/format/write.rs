@@ -1,6 +1,6 @@
 //! Writing the format's terms.
 
-use super::{CHECKSUM_BYTES, Counts, ENCODINGS, INTEGER_RUN, MAGIC, VERSION, WIDE};
+use super::{CHECKSUM_BYTES, Counts, ENCODINGS, INTEGER_RUN, MAGIC, VERSION, WIDE, tag};
 use crate::{Chars, Encoding, Res, Runtime, Str};
 
 /// The number of `encoding`. The characters matter more than a label that cannot hold them.
@@ -66,6 +66,17 @@ impl Writer {
         let end = self.0.len() + len;
         self.tagged(tag, value);
         self.0.truncate(end);
+    }
+
+    /// The tag of a new object.
+    #[inline(always)]
+    pub fn object(&mut self, class_entry: usize) {
+        if class_entry < tag::SHORT_OBJECT.into() {
+            self.byte(tag::SHORT_OBJECT | class_entry as u8);
+        } else {
+            self.byte(tag::OBJECT);
+            self.count(class_entry);
+        }
     }
 
     #[inline(always)]
@@ -200,6 +211,12 @@ impl Image<'_> {
         part(self.front);
         self.objects.write(part);
         write(&checksum.finalize().to_le_bytes());
+    }
+
+    pub fn to_vec(&self) -> Vec<u8> {
+        let mut bytes = Vec::with_capacity(self.size());
+        self.write(|piece| bytes.extend_from_slice(piece));
+        bytes
     }
 
     pub fn to_str(&self, rt: &Runtime) -> Res<Str> {
