@@ -91,7 +91,8 @@ fn is_excused(lines: &[&str], at: usize, source: &str) -> bool {
 fn faults(source: &str, handles: &[&str], must_be_explicit: bool) -> Vec<usize> {
     let lines: Vec<&str> = source.lines().take_while(|&line| line != "#[cfg(test)]").collect();
     let is_suspect = |line: &str| {
-        let code = line.split("//").next().unwrap_or_default();
+        // A fast path's `M::Value` is a word of whichever tier runs it, and no PIR runs there.
+        let code = &line.split("//").next().unwrap_or_default().replace("M::Value", "Word");
         owned_collections(code).flat_map(words).any(|word| handles.contains(&word))
             || must_be_explicit && hides_its_items(code)
     };

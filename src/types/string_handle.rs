@@ -38,7 +38,7 @@ impl StringHandle {
         self.chosen_encoding(rt)?.map_or(Ok(text), |encoding| text.transcode(rt, encoding))
     }
 
-    #[vtable]
+    #[vtable(restartable)]
     fn get_bool(this: Ref<Self>, rt: &Runtime) -> bool {
         !Self::eof(this, rt)
     }

@@ -213,7 +213,9 @@ impl Str {
             Some(bytes) => hash_short(bytes, self.len()),
             None => hash_chars(self.chars()),
         };
-        self.header().inspect(|header| header.hash.set(hash));
+        if let Some(header) = self.header() {
+            header.hash.set(hash);
+        }
         hash
     }
 
