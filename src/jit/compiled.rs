@@ -61,6 +61,8 @@ pub enum Origin {
     Saved(usize),
     /// The number for an Integer or a Float that was never allocated.
     Box(Kind, usize),
+    /// This one indexes the spilled boxes instead.
+    Spilled(usize),
 }
 
 pub struct Exit {

@@ -48,6 +48,8 @@ pub struct Flow {
     pub writes: Vec<Registers>,
     /// The registers whose values may be read from just before each instruction on.
     pub live: Vec<Registers>,
+    /// Those of them that are read even if nothing throws and no operator is overridden.
+    pub used: Vec<Registers>,
     pub lexicals: Registers,
     /// The labels that a handler, a continuation or a computed jump can go to.
     pub taken_labels: Vec<usize>,
@@ -89,11 +91,6 @@ impl Flow {
                     add_registers(code, operand, &mut reads[index]);
                 }
             }
-            let pc = Pc::of(&code.instructions()[index]);
-            let mut passed = pc.via.into_iter().flat_map(|name| override_arguments(pc, name));
-            if passed.any(|argument| matches!(argument, OverrideArgument::Operand(0))) {
-                reads[index].add(&writes[index]);
-            }
         }
         let mut lexicals = none.clone();
         source
@@ -106,19 +103,43 @@ impl Flow {
         let ends = starts.iter().copied().skip(1).chain([source.code.len()]);
         let mut flow = Flow {
             register_count,
-            live: vec![none; source.code.len()],
+            live: vec![none.clone(); source.code.len()],
+            used: vec![none; source.code.len()],
             reads,
             writes,
             lexicals,
             taken_labels: taken.map(|label| label as usize).collect(),
             blocks: starts.iter().zip(ends).map(|(&start, end)| start..end).collect(),
         };
+        // Only speed depends on this one, so it need not settle.
+        _ = (0..MAX_PASSES).all(|_| flow.spread_use(&source.code));
+        for (index, pc) in code.instructions().iter().map(Pc::of).enumerate() {
+            let mut passed = pc.via.into_iter().flat_map(|name| override_arguments(pc, name));
+            if passed.any(|argument| matches!(argument, OverrideArgument::Operand(0))) {
+                flow.reads[index].add(&flow.writes[index]);
+            }
+        }
         if (0..MAX_PASSES).all(|_| flow.spread_liveness(&source.code)) {
             let mut all = Registers::empty(register_count);
             (0..register_count).for_each(|register| all.insert(register));
             flow.live.fill(all);
         }
         flow
+    }
+
+    /// One pass from the end. Returns whether anything changed.
+    fn spread_use(&mut self, code: &[pir::Instruction]) -> bool {
+        let mut changed = false;
+        for index in (0..code.len()).rev() {
+            let mut used = Registers::empty(self.register_count);
+            successors(code, index).for_each(|next| used.add(&self.used[next]));
+            used.remove(&self.writes[index]);
+            used.add(&self.lexicals);
+            used.add(&self.reads[index]);
+            changed |= used != self.used[index];
+            self.used[index] = used;
+        }
+        changed
     }
 
     /// One pass from the end. Returns whether anything changed.

@@ -141,9 +141,11 @@ impl Emitter<'_> {
             let is_real = self.home(index).is_some();
             let is_used = (read.contains(position) || written.contains(position))
                 && !flow.lexicals.contains(position);
-            state.slots[index] = if flow.live[start].contains(position)
-                && (!is_real || is_used && !needs_frame)
-            {
+            let is_carried =
+                flow.live[start].contains(position) && (!is_real || is_used && !needs_frame);
+            state.slots[index] = if is_carried && self.is_only_old_value(index, start) {
+                Slot::holding(self.spill_place(index))
+            } else if is_carried {
                 let ty = self.type_at(index);
                 let content = Content::Value(self.function.dfg.append_block_param(block, ty));
                 Slot { content, dirty: written.contains(position) || !is_real, ..Slot::IN_FRAME }
@@ -199,6 +201,7 @@ impl Emitter<'_> {
         {
             match expected.content {
                 Content::InFrame => self.evict(index),
+                Content::Spilled(_) => self.spill(index),
                 Content::Value(_) => {
                     varying.push(index);
                     let slot = self.slot_at(index);

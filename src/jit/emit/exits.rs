@@ -27,8 +27,10 @@ struct Saved(Vec<Content>);
 
 impl Saved {
     fn origin(&mut self, content: Content) -> Origin {
-        if let Content::Constant(bits) = content {
-            return Origin::Constant(bits);
+        match content {
+            Content::Constant(bits) => return Origin::Constant(bits),
+            Content::Spilled(place) => return Origin::Spilled(place),
+            _ => {}
         }
         let index = self.0.iter().position(|&saved| saved == content).unwrap_or_else(|| {
             self.0.push(content);
@@ -163,6 +165,7 @@ impl Emitter<'_> {
             self.word(address_of(self.compiled)),
             number,
             self.scratch(0),
+            self.spill_address(0),
             frame,
         ];
         let status = self.call_runtime(runtime::leave as _, &arguments);

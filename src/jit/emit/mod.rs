@@ -11,6 +11,7 @@ mod machine;
 mod ops;
 mod primitives;
 mod returns;
+mod spills;
 mod state;
 
 use super::Jit;
@@ -80,6 +81,9 @@ struct Emitter<'a> {
     entries: Vec<(usize, Block)>,
     /// Stack space for exits to save values in, and for helper calls.
     scratch: StackSlot,
+    /// Stack space for spilled boxes, and the place there of each index of the state.
+    spills: StackSlot,
+    spill_places: HashMap<usize, usize>,
     /// Takes an exit's number.
     leave: Block,
     /// Where the instruction being translated goes when its fast path does not apply.
@@ -197,6 +201,8 @@ fn compile(
         backend,
         strategist,
         compiled: &compiled,
+        spills: function.create_sized_stack_slot(scratch.clone()),
+        spill_places: HashMap::new(),
         scratch: function.create_sized_stack_slot(scratch),
         leave: function.dfg.make_block(),
         function,

@@ -18,6 +18,8 @@ pub enum Content {
         kind: Kind,
         number: Value,
     },
+    /// In this place among the [spills](super::spills). No other register has the same.
+    Spilled(usize),
 }
 
 /// What is known of an object besides a class word.
@@ -107,6 +109,9 @@ impl Emitter<'_> {
     }
 
     pub fn slot_at(&mut self, index: usize) -> Slot {
+        if let Content::Spilled(place) = self.state.slots[index].content {
+            self.state.slots[index] = Slot::value(self.unspill(place));
+        }
         let (Content::InFrame, Some(frame)) = (self.state.slots[index].content, self.home(index))
         else {
             return self.state.slots[index];
@@ -136,6 +141,7 @@ impl Emitter<'_> {
                 }
                 object
             }
+            Content::Spilled(place) => self.unspill(place),
             Content::InFrame => {
                 unreachable!("only a real frame's registers are in it, and they are loaded first")
             }
@@ -265,17 +271,23 @@ impl Emitter<'_> {
         let is_unsettled = |edges: &[Edge], index| {
             disagree(edges, index)
                 && any(edges, index, |slot| {
-                    matches!(slot.content, Content::Box { .. } | Content::InFrame)
+                    matches!(
+                        slot.content,
+                        Content::Box { .. } | Content::InFrame | Content::Spilled(_)
+                    )
                 })
         };
         let mut start = 0;
         while let Some(index) = (start..count).chain(0..start).find(|&at| is_unsettled(&edges, at))
         {
             start = index;
+            let is_only_old_value = self.is_only_old_value(index, instruction);
             let is_in_frame = any(&edges, index, |slot| slot.content == Content::InFrame);
             for edge in &mut edges {
                 self.on_edge(edge, |emitter| match emitter.state.slots[index].content {
                     _ if is_in_frame => emitter.evict(index),
+                    _ if is_only_old_value => emitter.spill(index),
+                    Content::Spilled(_) => _ = emitter.slot_at(index),
                     content @ Content::Box { .. } => drop(emitter.materialize(content, super::I64)),
                     _ => {}
                 });

@@ -1,5 +1,6 @@
 //! Deoptimisation: making the frames that compiled code left out, and learning from its exit.
 
+use super::helpers::{SpilledBox, new_box, unspill};
 use super::{EXITED, PARKED_THROW, THROWN, catch_panic, is_panic_parked, status};
 use crate::Vm;
 use crate::code::{Destination, Pc};
@@ -27,6 +28,7 @@ pub extern "C" fn leave(
     compiled: &Compiled,
     number: usize,
     saved: *mut u64,
+    spilled: *mut SpilledBox,
     root: Option<Frame>,
 ) -> usize {
     let Some(Exit { reason, frames }) = compiled.output.get().map(|output| &output.exits[number])
@@ -36,6 +38,8 @@ pub extern "C" fn leave(
     let mut allocated = Vec::new();
     let mut bits = |origin| match origin {
         Origin::Constant(bits) => bits,
+        // SAFETY: the code has filled this place, and nothing else refers to it.
+        Origin::Spilled(place) => unspill(vm, unsafe { &mut *spilled.add(place) }) as u64,
         // SAFETY: the exit has saved a word at each index that it names.
         Origin::Saved(index) => unsafe { *saved.add(index) },
         // SAFETY: as above. The box takes the number's place, so that registers can share it.
@@ -43,12 +47,7 @@ pub extern "C" fn leave(
             let place = saved.add(index);
             if !allocated.contains(&index) {
                 allocated.push(index);
-                let boxed = if kind == Kind::Int {
-                    vm.new_integer(*place as i64)
-                } else {
-                    vm.new_float(f64::from_bits(*place))
-                };
-                *place = boxed.raw() as u64;
+                *place = new_box(vm, kind, *place).raw() as u64;
             }
             *place
         },
@@ -100,7 +99,7 @@ impl Jit {
                 Some(beyond) => {
                     let to = ReturnTo { tail_caller: Some(frame), ..beyond };
                     to.for_callee(vm, callee.code).attach(callee);
-                    frame.end_tail_call(callee);
+                    frame.end_tail_call(vm, callee);
                 }
                 None => ReturnTo::call_at(frame, pc).attach(callee),
             }

@@ -3,6 +3,7 @@
 use crate::Vm;
 use pmc::heap::RawCell;
 use pmc::prelude::*;
+use std::mem::MaybeUninit;
 
 /// Makes sure that the free run for cells of this size is not empty.
 pub extern "C" fn refill(vm: &Vm, bytes: usize) {
@@ -28,4 +29,35 @@ pub extern "C" fn allocate(vm: &Vm, class: Pmc) -> Pmc {
 
 pub extern "C" fn strings_equal(_: &Vm, left: Str, right: Str) -> u64 {
     (left == right).into()
+}
+
+/// A PMC on compiled code's stack, which may be a box that has not been allocated.
+#[repr(C)]
+pub struct SpilledBox {
+    /// The object, or a [`SpilledBox::tag`].
+    object: usize,
+    /// Not set for an object.
+    number: MaybeUninit<u64>,
+}
+
+impl SpilledBox {
+    /// The address of no object.
+    pub const fn tag(kind: Kind) -> usize {
+        1 + kind as usize
+    }
+}
+
+pub extern "C" fn unspill(vm: &Vm, spilled: &mut SpilledBox) -> usize {
+    if let Some(kind) =
+        [Kind::Int, Kind::Num].into_iter().find(|&it| SpilledBox::tag(it) == spilled.object)
+    {
+        // SAFETY: a tag is stored together with its number.
+        spilled.object = new_box(vm, kind, unsafe { spilled.number.assume_init() }).raw() as usize;
+    }
+    spilled.object
+}
+
+/// The Integer or Float that compiled code has put off allocating.
+pub(super) fn new_box(vm: &Vm, kind: Kind, bits: u64) -> Pmc {
+    if kind == Kind::Int { vm.new_integer(bits as i64) } else { vm.new_float(f64::from_bits(bits)) }
 }

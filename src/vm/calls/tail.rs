@@ -19,7 +19,7 @@ impl Vm {
     pub(crate) fn tail_call(&self, call: impl FnOnce(ReturnTo) -> Res<Pc>) -> Res<Pc> {
         let frame = self.frame();
         let next = call(ReturnTo { tail_caller: Some(frame), ..self.return_address(frame)? })?;
-        frame.end_tail_call(self.frame());
+        frame.end_tail_call(self, self.frame());
         Ok(next)
     }
 
@@ -54,8 +54,11 @@ impl ReturnTo {
 impl Frame {
     /// Disposes of a frame whose tail call has left `running` running, unless it is kept.
     #[inline]
-    pub fn end_tail_call(self, running: Frame) {
+    pub fn end_tail_call(self, vm: &Vm, running: Frame) {
         if running != self && running.caller() != Some(self) {
+            // Passing the arguments may have collected garbage while it was not on the chain.
+            self.write_barrier();
+            self.code.start_pooling(vm);
             self.finish();
         }
     }
