@@ -313,6 +313,26 @@ fn tracing_statistics_and_the_heap_limit() {
 }
 
 #[test]
+fn destroy_runs_at_any_exit_and_its_exceptions_harm_nothing() {
+    let program = |ending: &str, body: &str| {
+        let setup = "$P0 = newclass 'A'\n$P1 = new 'A'\n$P2 = new 'A'\nprint 'main '\n";
+        let destroy = format!(".namespace ['A']\n.sub destroy :vtable\nprint 'd '\n{body}\n.end\n");
+        Folder::with(&[("a.pir", &(main_sub(&format!("{setup}{ending}")) + &destroy))]).run("a.pir")
+    };
+    for (ending, status) in [("noop", 0), ("exit 3", 3), ("die 'late'", 1)] {
+        let outcome = program(ending, "noop");
+        assert_eq!((outcome.status, &*outcome.out), (Some(status), "main d d "));
+    }
+    let swept = "push_eh no\nagain: $P1 = new 'A'\ninc $I0\nif $I0 < 9 goto again\nsweep 1\n\
+                 print 'swept '\nexit 0\nno: .get_results ($P0)\n$S0 = $P0['message']\nprint $S0";
+    let outcome = program(swept, "die 'oops'");
+    assert_eq!((outcome.status, outcome.out.matches('d').count()), (Some(0), 11));
+    assert!(outcome.out.contains("d swept ") && !outcome.out.contains("oops"), "{outcome:?}");
+    assert_eq!(outcome.err.matches("Ignored in destroy of 'A': oops\n").count(), 11);
+    assert_eq!(program("noop", "exit 4").status, Some(4));
+}
+
+#[test]
 fn the_profile_names_the_busy_sub() {
     let busy =
         main_sub("spin()") + ".sub spin\nagain: inc $I0\nif $I0 < 100000000 goto again\n.end\n";

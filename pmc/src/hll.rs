@@ -22,7 +22,10 @@ pub(crate) struct Languages {
 
 impl Trace for Languages {
     fn trace(&self, tracer: &mut Tracer) {
-        self.all.borrow().iter().for_each(|language| language.namespace.trace(tracer));
+        for language in self.all.borrow().iter() {
+            language.namespace.trace(tracer);
+            language.type_map.trace(tracer);
+        }
     }
 }
 

@@ -50,6 +50,7 @@ pub(crate) struct HostFacts {
 impl Trace for HostFacts {
     fn trace(&self, tracer: &mut Tracer) {
         self.hooks.iter().for_each(|hook| hook.get().trace(tracer));
+        self.code_class.get().trace(tracer);
     }
 }
 

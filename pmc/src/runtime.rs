@@ -37,7 +37,9 @@ pub struct Runtime {
     pub(crate) languages: crate::hll::Languages,
     pub(crate) operators: crate::vtable::operators::Operators,
     pub(crate) host_facts: crate::host::HostFacts,
+    /// This list does not keep them alive.
     pub(crate) classes: RefCell<Vec<Class>>,
+    pub(crate) classes_made: Cell<usize>,
     pub(crate) native_classes: RefCell<HashMap<TypeId, Class>>,
     // Unrooted: interned strings are kept for ever.
     pub(crate) interned: RefCell<HashTable<Str>>,
@@ -59,6 +61,7 @@ impl Runtime {
             operators: Default::default(),
             host_facts: Default::default(),
             classes: RefCell::default(),
+            classes_made: Cell::new(0),
             native_classes: RefCell::new(HashMap::with_capacity(100)),
             interned: RefCell::new(HashTable::with_capacity(800)),
             images: Default::default(),
@@ -116,7 +119,7 @@ impl Runtime {
         }
     }
 
-    /// Every class, in the order of their making.
+    /// Every class that has not been freed, in the order of their making. The list keeps none alive.
     pub fn classes(&self) -> Vec<Class> {
         self.classes.borrow().clone()
     }

@@ -59,13 +59,16 @@ fn with_vm(vm: &'static Vm, body: impl FnOnce(&'static Vm) -> Res<i64>) -> u8 {
     vm.heap.enter(|| {
         let status = body(vm).unwrap_or_else(|thrown| vm.report_uncaught(thrown));
         die_if_signalled(vm);
+        let destroyed =
+            vm.destroy_all_objects().map_or_else(|exit| vm.report_uncaught(exit), |()| 0);
+        die_if_signalled(vm);
         // Even after `exit 0`, output that could not be written is a failure.
         let flushed = vm.io.flush_all(vm).map_or_else(|thrown| vm.report_uncaught(thrown), |()| 0);
         die_if_signalled(vm);
         let finished = i64::from(!vm.io.before_exit(vm));
         die_if_signalled(vm);
         // Only the low byte leaves the process, so `exit 256` must not hide a failure either.
-        let statuses = [status, flushed, finished].map(|status| status as u8);
+        let statuses = [status, destroyed, flushed, finished].map(|status| status as u8);
         statuses.into_iter().find(|&status| status != 0).unwrap_or(0)
     })
 }

@@ -52,8 +52,8 @@ use std::rc::Rc;
 /// std::thread::spawn(move || drop(text));
 /// ```
 ///
-/// A clone is another handle to the same machine. Dropping the last one flushes the machine's open
-/// files. [`Engine::flush`] does so and reports errors.
+/// A clone is another handle to the same machine. Dropping the last one runs the `destroy`
+/// overrides and flushes the open files. [`Engine::flush`] flushes and reports errors.
 #[derive(Clone)]
 pub struct Engine(Rc<Core>);
 
@@ -64,6 +64,15 @@ struct Core {
     /// The last failure, with the object that was thrown.
     last_thrown: RefCell<Option<(Error, Value)>>,
     deadline: RefCell<Option<interrupt::Deadline>>,
+}
+
+impl Drop for Engine {
+    fn drop(&mut self) {
+        // It is not left to `Core`, so that a `destroy` can still call the host's functions.
+        if Rc::strong_count(&self.0) == 1 && !std::thread::panicking() {
+            _ = self.enter(|Entered(vm)| Ok(vm.destroy_all_objects()?));
+        }
+    }
 }
 
 impl Default for Engine {
@@ -109,9 +118,12 @@ impl Engine {
         self.0.vm.heap.set_torture(torture);
     }
 
-    /// Frees every object that neither the program nor a [`Value`] leads to.
+    /// Frees every object that neither the program nor a [`Value`] leads to, after its `destroy`.
     pub fn collect_garbage(&self) -> Result<()> {
-        self.enter(|Entered(vm)| Ok(vm.collect_garbage(true)?))
+        self.enter(|Entered(vm)| {
+            vm.collect_garbage(true)?;
+            Ok(vm.destroy_dead_objects()?)
+        })
     }
 
     /// The one way into the machine. What the program printed is written before it returns.
@@ -136,6 +148,9 @@ impl Engine {
             // A host that makes values in a loop may never run an op that collects.
             let run = || {
                 vm.collect_if_due()?;
+                if vm.heap.requests().has(pmc::heap::Request::Destroy) {
+                    vm.destroy_dead_objects()?;
+                }
                 let result = body(Entered(vm))?;
                 vm.io.flush_output(vm)?;
                 Ok(result)

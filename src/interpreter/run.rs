@@ -14,8 +14,11 @@ pub fn run(vm: &Vm, jit: &Jit, start: Res<Pc>) -> Res<()> {
     let mut outcome = start;
     loop {
         let mut pc = outcome.or_else(|thrown| vm.recover(thrown))?;
-        if vm.heap.requests().has(Request::ForgetGuards) {
-            deoptimize(vm, jit);
+        if vm.heap.requests().any_for_interpreter()
+            && let Err(thrown) = serve_requests_before(vm, jit, pc)
+        {
+            outcome = Err(thrown);
+            continue;
         }
         let (mut frame, mut form) = (vm.frame(), pc.dispatch.get());
         // This loop goes on while the fast paths apply. Each is inlined in an arm of its own.
@@ -48,7 +51,7 @@ pub fn run(vm: &Vm, jit: &Jit, start: Res<Pc>) -> Res<()> {
                         continue;
                     }
                     Form::COMPILED => match jit.enter(vm, frame, pc) {
-                        Ok((next, _)) if vm.heap.requests().has(Request::ForgetGuards) => break Ok(next),
+                        Ok((next, _)) if vm.heap.requests().any_for_interpreter() => break Ok(next),
                         Ok(next) => {
                             (frame, (pc, form)) = (vm.frame(), next);
                             continue;
@@ -69,6 +72,20 @@ const _: () = assert!(Form::FIRST_FAST == 9, "the loop's arms start there");
 #[inline(never)]
 fn give_up(vm: &Vm, frame: Frame, pc: Pc) -> Res<Pc> {
     (forms::description(pc.form.get()).otherwise)(vm, frame, pc)
+}
+
+/// A `destroy` is PIR, which may change anything, so it cannot run at the safepoints that compiled
+/// code has.
+#[cold]
+fn serve_requests_before(vm: &Vm, jit: &Jit, pc: Pc) -> Res<()> {
+    if vm.heap.requests().has(Request::Destroy) && pc != Pc::leave() {
+        vm.pc.set(pc);
+        vm.destroy_dead_objects()?;
+    }
+    if vm.heap.requests().has(Request::ForgetGuards) {
+        deoptimize(vm, jit);
+    }
+    Ok(())
 }
 
 /// Drops all that rests on how classes behave, because that has changed.

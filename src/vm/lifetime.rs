@@ -26,6 +26,7 @@ impl Vm {
                 collection_blocks: Cell::new(0),
                 collect_blocks: Cell::new(0),
                 wants_sweep: Cell::new(false),
+                is_destroying: Cell::new(false),
                 is_tracing: Cell::new(false),
                 has_debugger: Cell::new(false),
                 pending: RefCell::default(),
@@ -87,6 +88,7 @@ impl Vm {
     pub(crate) fn sweep(&self) -> Res<()> {
         self.wants_sweep.set(false);
         self.collect_garbage(true)?;
+        self.destroy_dead_objects()?;
         // Programs sweep so that a handle that they have dropped is written out.
         self.io.synchronize();
         Ok(())

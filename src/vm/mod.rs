@@ -3,6 +3,7 @@
 pub mod backtrace;
 pub mod calls;
 mod config;
+mod destructors;
 mod exceptions;
 #[allow(unsafe_code)]
 pub mod frame;
@@ -71,6 +72,8 @@ pub struct Vm {
     pub(crate) collect_blocks: Cell<u32>,
     /// Whether `needs_destroy` has run since the last `sweep`.
     pub(crate) wants_sweep: Cell<bool>,
+    /// Whether a `destroy` is running, so that no other may start.
+    is_destroying: Cell<bool>,
     pub(crate) is_tracing: Cell<bool>,
     pub(crate) has_debugger: Cell<bool>,
     /// The values on their way to a `get_params` or `get_results` op.

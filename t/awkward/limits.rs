@@ -73,7 +73,7 @@ fn every_way_to_hoard_meets_the_heap_limit() {
         ("$P0 = new 'CallContext'", "push $P0, 1"),
         ("$P0 = new 'StringBuilder'; $S0 = repeat 'x', 100", "push $P0, $S0"),
         ("noop", "$P1 = new 'Exception'; $P1['payload'] = $P0; $P0 = $P1"),
-        ("noop", "$P0 = subclass 'Hash'; $P0 = new $P0"),
+        ("$P0 = new 'ResizablePMCArray'", "$P1 = subclass 'Hash'; $P1 = new $P1; push $P0, $P1"),
         (UNLIMITED, "descend(-1)"),
         (shared_many_times, "$P1.'encode'($P0)"),
     ] {

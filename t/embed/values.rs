@@ -77,6 +77,23 @@ fn serde_values_become_aggregates() -> Result<()> {
 }
 
 #[test]
+fn dropping_the_engine_destroys_what_is_left() -> Result<()> {
+    let (engine, count) = (Engine::new(), std::rc::Rc::new(std::cell::Cell::new(0)));
+    let seen = count.clone();
+    engine.define_function("note", move |_, (): ()| Ok(seen.replace(seen.get() + 1)))?;
+    engine.run_source(
+        ".sub main\n $P0 = newclass 'A'\n $P0 = new 'A'\n set_global 'kept', $P0\n.end
+         .namespace ['A']\n.sub destroy :vtable\n $P0 = get_hll_global 'note'\n $P0()\n.end",
+    )?;
+    engine.collect_garbage()?;
+    drop(engine.clone());
+    assert_eq!(count.get(), 0_i64);
+    drop(engine);
+    assert_eq!(count.get(), 1);
+    Ok(())
+}
+
+#[test]
 fn a_handle_keeps_its_object_and_no_longer() -> Result<()> {
     let engine = Engine::new();
     engine.set_heap_limit(Some(8 << 20));

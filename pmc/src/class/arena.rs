@@ -1,7 +1,7 @@
 //! The runtime class, and how class objects are made.
 
 use super::{Attribute, Layout};
-use crate::heap::{self, Trace, Tracer};
+use crate::heap;
 use crate::object::{Behaviour, NativeType};
 use crate::types::ClassObject;
 use crate::vtable::{Entry, OVERRIDE_COUNT, VTable};
@@ -56,7 +56,7 @@ pub struct ClassData {
     pub(crate) answered_methods: RefCell<Table<Str, Pmc>>,
 }
 
-/// A reference to a class. It is valid as long as its runtime.
+/// A reference to a class. It stays valid as a [`Pmc`] does.
 #[derive(Clone, Copy)]
 pub struct Class(&'static ClassData);
 
@@ -144,7 +144,7 @@ impl Class {
         self.pmc().cast().expect("a class object is an instance of Class")
     }
 
-    /// Its position in [`Runtime::classes`].
+    /// How many classes were made before it.
     pub fn number(self) -> usize {
         self.0.number
     }
@@ -174,7 +174,9 @@ impl Class {
 
     #[cold]
     fn seal(self) -> &'static Layout {
-        self.0.layout.get_or_init(|| Layout::build(self))
+        let layout = self.0.layout.get_or_init(|| Layout::build(self));
+        self.note_external(layout.slots.len() * super::collect::BYTES_PER_SLOT);
+        layout
     }
 
     pub fn is_sealed(self) -> bool {
@@ -207,10 +209,23 @@ impl Class {
     /// A blank instance. No `init` runs.
     #[inline(always)]
     pub fn allocate(self, rt: &Runtime) -> Pmc {
-        if self.layout().is_metaclass {
-            return Class::create(rt, None).complete(rt, self).pmc();
+        if self.layout().is_watched.get() {
+            return self.allocate_watched(rt);
         }
         Pmc::from_skeleton(rt, self)
+    }
+
+    #[inline(never)]
+    fn allocate_watched(self, rt: &Runtime) -> Pmc {
+        let object = if self.layout().is_metaclass {
+            Class::create(rt, None).complete(rt, self).pmc()
+        } else {
+            Pmc::from_skeleton(rt, self)
+        };
+        if self.customizes(Entry::destroy) {
+            rt.heap.destroy_later(object);
+        }
+        object
     }
 
     /// A class whose object still lacks its class word and slots.
@@ -230,7 +245,7 @@ impl Class {
             variant_of: Cell::new(None),
             variants: RefCell::default(),
             native,
-            number: classes.len(),
+            number: rt.classes_made.replace(rt.classes_made.get() + 1),
             full_name: Cell::new(rt.intern("")),
             parents: RefCell::default(),
             mixins: RefCell::default(),
@@ -262,7 +277,9 @@ impl Class {
     fn complete(self, rt: &Runtime, metaclass: Class) -> Class {
         // SAFETY: the class object's two words are still blank, and the slots are new.
         unsafe { self.pmc().forward(metaclass, Pmc::from_skeleton(rt, metaclass)) };
-        rt.heap.keep_forever(&self.pmc());
+        // This makes it old at the next minor collection, which does not look for classes.
+        rt.heap.keep_for_cache(&self);
+        self.note_external(self.external_size());
         self.object().name.set(self.full_name());
         self
     }
@@ -272,13 +289,10 @@ impl Class {
         self.pmc().write_barrier();
     }
 
-    pub(crate) fn trace_members(self, tracer: &mut Tracer) {
-        self.own_methods().trace(tracer);
-        self.own_overrides().trace(tracer);
-        self.answered_methods.borrow().trace(tracer);
-        for (&name, &method) in self.resolved_methods.borrow().iter() {
-            (name, method).trace(tracer);
-        }
+    /// Counts memory that it has taken outside the heap towards the next collection.
+    pub(super) fn note_external(self, bytes: usize) {
+        // SAFETY: a class is an allocated cell.
+        unsafe { heap::heap_of(self.pmc().raw()) }.note_external(bytes);
     }
 }
 
@@ -297,6 +311,7 @@ impl Runtime {
         }
         class.resolve_vtable();
         self.native_classes.borrow_mut().insert(std::any::TypeId::of::<T>(), class);
+        self.heap.keep_forever(&class);
         ClassOf(class.complete(self, *self.class_of::<ClassObject>()), PhantomData)
     }
 
@@ -313,6 +328,15 @@ impl Runtime {
     /// A new class with no name and no parents.
     pub fn new_class(&self) -> Class {
         Class::create(self, None).complete(self, *self.core().class)
+    }
+
+    /// # Safety
+    /// A major collection has marked all that is alive, and finalised all that is not.
+    pub(crate) unsafe fn drop_dead_classes(&self) {
+        for class in self.unlist_dead_classes() {
+            // SAFETY: nothing refers to it any more.
+            unsafe { (class.word() as *mut ClassData).drop_in_place() };
+        }
     }
 
     pub(crate) fn drop_classes(&mut self) {

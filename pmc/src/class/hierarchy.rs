@@ -176,7 +176,10 @@ impl Class {
         let parents = self.parents();
         let orders: Vec<_> = parents.iter().map(|parent| parent.linearization()).collect();
         let merged = c3_merge(self, orders.iter().map(|order| &**order).collect(), &parents);
-        merged.map(|merged| self.linearization.replace(merged.into())).is_some()
+        let Some(merged) = merged else { return false };
+        self.note_external(size_of_val(&*merged));
+        self.linearization.replace(merged.into());
+        true
     }
 }
 

@@ -25,7 +25,7 @@ impl Class {
     /// class takes a number, and a `destroy` override is told of each object.
     #[inline(always)]
     pub(crate) fn prepare_to_allocate(self, rt: &Runtime) -> Res<()> {
-        if self.layout().is_metaclass || self.customizes(Entry::destroy) {
+        if self.layout().is_watched.get() {
             rt.become_irrevocable()?;
         }
         Ok(())

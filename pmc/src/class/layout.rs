@@ -7,6 +7,7 @@ use crate::types::ClassObject;
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 use std::any::TypeId;
+use std::cell::Cell;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct AttributeFlags {
@@ -74,6 +75,8 @@ pub struct Layout {
     pub(crate) needs_drop: bool,
     /// Its instances are class objects.
     pub is_metaclass: bool,
+    /// Each instance goes on a list: that of the classes, or that of the objects with a `destroy`.
+    pub(crate) is_watched: Cell<bool>,
     /// Cloning an instance may clone what it refers to.
     pub clones_deeply: bool,
     /// A shallow clone is a copy of its words.
@@ -131,10 +134,12 @@ impl Layout {
             Some(ops) => ops.needs_drop,
             None => attribute.ty == AttributeType::Pmc,
         };
+        let is_metaclass = natives.iter().any(|&(id, _)| id == TypeId::of::<ClassObject>());
         Layout {
             skeleton: skeleton.into(),
             needs_drop: pointers.iter().any(|(_, ops)| ops.needs_drop),
-            is_metaclass: natives.iter().any(|&(id, _)| id == TypeId::of::<ClassObject>()),
+            is_metaclass,
+            is_watched: Cell::new(is_metaclass || class.customizes(crate::Entry::destroy)),
             clones_deeply: attributes
                 .iter()
                 .any(|a| may_own(a) && !a.flags.shared && !a.flags.fresh),
@@ -175,6 +180,6 @@ impl Layout {
 
     /// Whether allocating is nothing but a copy of the skeleton, which is the class word and zeros.
     pub fn is_plain(&self) -> bool {
-        !self.needs_drop && !self.is_metaclass
+        !self.needs_drop && !self.is_watched.get()
     }
 }

@@ -191,6 +191,9 @@ impl Class {
         self.customized.set(
             overrides.iter().fold(native_entries, |bits, (name, _)| bits | name.entry().bit()),
         );
+        if self.is_sealed() && self.customizes(Entry::destroy) {
+            self.layout().is_watched.set(true);
+        }
         self.overrides
             .get()
             .into_iter()

@@ -2,10 +2,11 @@
 //!
 //! A class object is one allocation: the two words of an ordinary object, then the vtable and the
 //! rest of the runtime class. Its own attributes, static fields among them, are out of line.
-//! Classes live as long as the runtime, so a cache can hold one without keeping it alive.
+//! A major collection frees a class that nothing refers to, so a cache must trace those it holds.
 
 #[allow(unsafe_code)]
 mod arena;
+mod collect;
 mod hierarchy;
 mod instantiate;
 mod layout;

@@ -8,7 +8,7 @@ use crate::{Res, Runtime, Str};
 
 pub(super) struct Variant {
     linearization: Vec<Class>,
-    class: Class,
+    pub class: Class,
 }
 
 impl Class {

@@ -69,7 +69,7 @@ impl Heap {
         self.finalizers.finalizable.young.borrow_mut().push(object);
     }
 
-    pub fn destroy_later(&self, object: Pmc) {
+    pub(crate) fn destroy_later(&self, object: Pmc) {
         self.finalizers.destroyable.young.borrow_mut().push(object);
         self.note_external(size_of::<Pmc>());
     }

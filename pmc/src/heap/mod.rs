@@ -37,6 +37,7 @@ pub(crate) use barrier::write_barrier_at;
 pub use barrier::{write_barrier, write_barrier_for_slots};
 pub(crate) use block::heap_of;
 pub use block::{CHUNK_SIZE, GRANULE, OLD};
+pub(crate) use mark::is_old;
 pub use mark::{Trace, Tracer};
 pub(crate) use owner::Promises;
 pub use policy::Statistics;

@@ -78,5 +78,7 @@ impl Owner for Runtime {
 
     fn forget_unmarked(&self) {
         self.images.release();
+        // SAFETY: this is the moment that it asks for.
+        unsafe { self.drop_dead_classes() };
     }
 }

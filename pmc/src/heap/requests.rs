@@ -30,6 +30,12 @@ impl Requests {
         self.0.load(Ordering::Relaxed) & request as u8 != 0
     }
 
+    /// Whether one is waiting that only the interpreter serves, with no compiled code under way.
+    #[inline(always)]
+    pub fn any_for_interpreter(&self) -> bool {
+        self.0.load(Ordering::Relaxed) & (Request::ForgetGuards as u8 | Request::Destroy as u8) != 0
+    }
+
     #[inline]
     pub fn raise(&self, request: Request) {
         if !self.has(request) {

@@ -145,6 +145,9 @@ impl<'rt> Freezer<'rt> {
                 // No PIR has run yet, so starting again cannot be seen.
                 Err(Stop::NeedsRoots) => {
                     self.kept = Some(Rooted::new());
+                    // Their classes may be freed while an override runs.
+                    self.work.plans.clear();
+                    self.work.catalogs.clear();
                     return self.walk(root);
                 }
             }
@@ -339,6 +342,8 @@ impl<'rt> Freezer<'rt> {
             work.words.push(word);
             next
         });
+        // The entry outlasts the object's class if an override morphs the object.
+        self.keep(class.pmc().into());
         self.enqueue(object, class_entry);
     }
 

@@ -227,7 +227,7 @@ impl<'a> Thawer<'a> {
         };
         let room = self.room.checked_sub(fields.slots().len());
         self.room = room.ok_or_else(|| Fault::damaged("it claims more than it has room for"))?;
-        let object = Pmc::from_skeleton(self.rt, fields.class());
+        let object = fields.class().allocate(self.rt);
         self.tables.queue.push((object, class_entry));
         Ok(object)
     }

@@ -18,6 +18,14 @@ pub(crate) enum Constraint {
     Unknown,
 }
 
+impl Trace for Constraint {
+    fn trace(&self, tracer: &mut Tracer) {
+        if let Constraint::Class(class) = self {
+            class.trace(tracer);
+        }
+    }
+}
+
 impl Constraint {
     pub(crate) fn parse(rt: &Runtime, hll: usize, name: Pmc) -> Res<Constraint> {
         if let Some(name) = name.cast::<StringPmc>() {
@@ -59,7 +67,7 @@ impl Constraint {
     }
 }
 
-/// Whoever makes one keeps its sub alive.
+/// Whoever makes one keeps its sub alive. Once PIR has run, its classes may only be compared.
 pub(crate) struct Candidate {
     pub sub: Pmc,
     pub signature: SmallVec<[Constraint; 4]>,
@@ -67,13 +75,13 @@ pub(crate) struct Candidate {
 
 impl Candidate {
     pub(crate) fn new(rt: &Runtime, sub: Pmc, signature: Pmc, hll: usize) -> Res<Candidate> {
-        let mut constraints = SmallVec::<[Constraint; 4]>::new();
+        let mut constraints = Rooted::<Constraint, 4>::new();
         if !signature.is_null() {
             super::nested::for_each(rt, signature, |name| {
                 Constraint::parse(rt, hll, name).map(|constraint| constraints.push(constraint))
             })?;
         }
-        Ok(Candidate { sub, signature: constraints })
+        Ok(Candidate { sub, signature: constraints[..].into() })
     }
 
     /// With the signature that the sub was declared with. One that has none fits any arguments.

@@ -208,9 +208,11 @@ vtable! {
         thaw(info: Pmc) -> (), writes = defaults::nothing_to_add;
         thawfinish(info: Pmc) -> (), writes = defaults::nothing_to_add;
 
+        /// Runs once, some time after the object has become unreachable, or when the program ends.
+        destroy() -> (), reads;
+
         // Classes may override these, as on Parrot, but the VM has no use for them.
         mark() -> (), reads;
-        destroy() -> (), reads;
         share() -> (), reads;
     }
     families {

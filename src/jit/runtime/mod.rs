@@ -17,7 +17,6 @@ use crate::vm::Frame;
 use crate::vm::frame::CHAIN;
 use crate::{Vm, forms};
 use pmc::Cause;
-use pmc::heap::Request;
 use pmc::prelude::*;
 use std::any::Any;
 use std::panic::{self, AssertUnwindSafe};
@@ -148,7 +147,7 @@ pub extern "C" fn run_framed(vm: &Vm, frame: Frame, pc: Pc) -> usize {
         }
         result => status(result, 0),
     };
-    let is_outdated = vm.deoptimizations.get() != deoptimizations
-        || vm.heap.requests().has(Request::ForgetGuards);
+    let is_outdated =
+        vm.deoptimizations.get() != deoptimizations || vm.heap.requests().any_for_interpreter();
     if is_outdated && status != THROWN { status | EXITED } else { status }
 }

@@ -2,7 +2,7 @@
 
 use crate::class::Class;
 use crate::heap::{self, RawCell, Trace, Tracer};
-use crate::{Runtime, Value};
+use crate::{Entry, Runtime, Value};
 use hashbrown::HashMap;
 use std::ptr::null_mut;
 
@@ -207,8 +207,8 @@ impl Pmc {
     /// A copy of an instance of `class`, if copying its words is all that takes.
     #[inline(always)]
     pub(in crate::object) fn bitwise_copy(self, rt: &Runtime, class: Class) -> Option<Pmc> {
-        let layout =
-            Some(class.layout()).filter(|layout| layout.copies_bitwise && !layout.is_metaclass)?;
+        let layout = Some(class.layout())
+            .filter(|layout| layout.copies_bitwise && !layout.is_watched.get())?;
         let copy = rt.heap.alloc(layout.size());
         // SAFETY: both cells have this layout, and no slot owns anything.
         unsafe {
@@ -236,6 +236,9 @@ impl Pmc {
         let Some(old) = self.class() else { return };
         let listed = self.is_listed(old);
         let kept_flags = self.class_word() & (HAS_PROPERTIES | READ_ONLY);
+        if class.customizes(Entry::destroy) && !old.customizes(Entry::destroy) {
+            rt.heap.destroy_later(self);
+        }
         self.drop_pointers();
         let layout = class.layout();
         // SAFETY: the old slots are dropped, and the cell gets a whole valid object again: the

@@ -113,6 +113,9 @@ impl Pmc {
             }
         }
         let Some(class) = self.class() else { return };
+        if tracer.is_major() {
+            class.trace(tracer);
+        }
         let layout = class.layout();
         // SAFETY: the tables describe this object's slots.
         unsafe {
