@@ -14,6 +14,8 @@ pub struct MachineCode {
     pub frameless: Cell<usize>,
     /// Calls the frameless code for native code.
     pub trampoline: Cell<usize>,
+    /// Whether it has run enough to be worth compiling.
+    pub is_hot: Cell<bool>,
     pub has_tried_trampoline: Cell<bool>,
     /// Whether a continuation has captured one of the sub's frames. Then any op that calls or
     /// throws may return again, and read registers that look dead.

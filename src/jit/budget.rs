@@ -7,7 +7,7 @@ pub const OVERHEAD_IN_OPS: u64 = 40;
 /// About what compiling takes.
 const TIME_PER_OP: Duration = Duration::from_micros(8);
 /// Compiling may take this long, and beyond that one part in [`SHARE`] of the time so far.
-const HEAD_START: Duration = Duration::from_millis(5);
+const HEAD_START: Duration = Duration::from_millis(4);
 const SHARE: u32 = 14;
 
 /// Limits the time that a whole run spends compiling.

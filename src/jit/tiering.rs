@@ -2,16 +2,27 @@
 
 use super::budget::OVERHEAD_IN_OPS;
 use super::compiled::Compiled;
-use super::{Jit, MAX_INSTRUCTIONS, emit};
+use super::strategy::{Fallback, Strategist, Strategy, role};
+use super::{DEFAULT_THRESHOLD, Jit, MAX_INSTRUCTIONS, emit};
 use crate::Vm;
 use crate::code::{Code, Form, Instruction, Pc};
+use crate::forms::Role;
 use crate::vm::frame::CHAIN;
+use pir::ops::Effect;
 use std::rc::Rc;
 
 /// A counting hook reports after this many trips.
 const TRIPS_PER_REPORT: u32 = 500;
 /// Exits before the first recompilation. Each further one waits twice as long.
 const EXITS_BEFORE_RECOMPILING: u32 = 200;
+
+// About how many nanoseconds compiled code gains or loses on the interpreter.
+const GAIN_OF_FAST_PATH: i64 = 1;
+const GAIN_OF_HELPER_CALL: i64 = 3;
+const GAIN_OF_FRAMELESS_CALL: i64 = 10;
+const LOSS_OF_FRAMED_OP: i64 = 2;
+/// From the interpreter, as at the start of a sub or after a call with frames.
+const LOSS_OF_ENTERING: i64 = 10;
 
 fn count_run(ops: &[Instruction]) -> u64 {
     ops.iter().filter(|op| op.has_run()).count() as u64
@@ -42,7 +53,8 @@ impl Jit {
         let (Some(threshold), Some(body)) = (self.threshold.get(), code.linked()) else { return };
         pc.hook.set(self.trips());
         let (all, state) = (code.instructions(), code.compiled());
-        let trip = body.loop_at(code.index_of(pc)).map_or(all, |range| &all[range]);
+        let hot_loop = body.loop_at(code.index_of(pc));
+        let trip = hot_loop.clone().map_or(all, |range| &all[range]);
         // A trip takes some of the branches, not all.
         state.heat.update(|heat| heat + count_run(trip).div_ceil(2) * u64::from(self.trips()));
         let patience = u64::from(threshold) << (state.versions.get() / 4).min(20);
@@ -55,6 +67,14 @@ impl Jit {
         if !is_hot(state.size.get()) || !self.has_time_for(code) {
             return;
         }
+        code.machine_code.is_hot.set(true);
+        let entering = if hot_loop.is_some() { 0 } else { LOSS_OF_ENTERING };
+        if threshold >= DEFAULT_THRESHOLD && self.gain(vm, code, trip) <= entering {
+            // The interpreter keeps this part, though another loop may yet have the sub compiled.
+            pc.dispatch.set(pc.form.get());
+            state.heat.set(0);
+            return;
+        }
         // If there is compiled code, this is a loop that it has never seen.
         self.discard_framed(code);
         remove_hooks(code);
@@ -62,7 +82,7 @@ impl Jit {
         if vm.frame().has(CHAIN) {
             code.machine_code.is_resumable.set(true);
         }
-        if let Some((compiled, entries)) = emit::compile_framed(vm, self, code, threshold == 0) {
+        if let Some((compiled, entries)) = emit::compile_framed(vm, self, code) {
             for (number, &index) in entries.iter().enumerate() {
                 all[index].dispatch.set(Form::COMPILED);
                 all[index].hook.set(number as u32);
@@ -71,9 +91,25 @@ impl Jit {
         }
     }
 
+    /// What compiling would gain on one pass over these ops.
+    fn gain(&self, vm: &Vm, code: Code, ops: &[Instruction]) -> i64 {
+        let strategist = Strategist::new(vm, self);
+        let gain = |pc: Pc| match strategist.strategy(code, pc) {
+            Strategy::Unexplored | Strategy::Return => 0,
+            // Only the interpreter can replace a real frame.
+            _ if pc.info().facts.tail => 0,
+            Strategy::Call(..) => GAIN_OF_FRAMELESS_CALL,
+            Strategy::Op(Fallback::Helper) if role(pc) == Role::Generic => GAIN_OF_HELPER_CALL,
+            Strategy::Op(Fallback::Exit | Fallback::Helper) => GAIN_OF_FAST_PATH,
+            Strategy::Op(Fallback::Framed) if pc.info().effect == Effect::Calls && !pc.calls_back.get() => -LOSS_OF_FRAMED_OP,
+            Strategy::Op(Fallback::Framed) => -LOSS_OF_ENTERING,
+        };
+        ops.iter().map(Pc::of).map(gain).sum()
+    }
+
     /// A threshold below the default asks for compiling, whatever that costs.
     pub(super) fn has_time_for(&self, code: Code) -> bool {
-        self.threshold.get().is_some_and(|threshold| threshold < super::DEFAULT_THRESHOLD)
+        self.threshold.get().is_some_and(|threshold| threshold < DEFAULT_THRESHOLD)
             || self.clock.allows(self.statistics.get().time, count_run(code.instructions()))
     }
 

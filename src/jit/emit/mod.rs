@@ -19,7 +19,7 @@ use super::backend::{Backend, FRAMELESS_STACK_SHIFT, signature};
 use super::budget::Fuel;
 use super::compiled::{Assumption, Compiled, Exit, Output};
 use super::flow::{Flow, Registers};
-use super::strategy::{Fallback, Strategist, Strategy, executed};
+use super::strategy::{Fallback, Strategist, Strategy};
 use crate::Vm;
 use crate::code::{Code, Destination, Pc, class_of_word};
 use cranelift_codegen::ir::types::{F64, I32, I64};
@@ -108,19 +108,9 @@ fn frameless_signature(code: Code) -> cranelift_codegen::ir::Signature {
 }
 
 /// Compiles the framed code. Gives it with the instruction of each entry point.
-/// Unless `regardless`, it declines where most of the work would go back to the interpreter.
-pub fn compile_framed(
-    vm: &Vm,
-    jit: &Jit,
-    code: Code,
-    regardless: bool,
-) -> Option<(Rc<Compiled>, Vec<usize>)> {
+pub fn compile_framed(vm: &Vm, jit: &Jit, code: Code) -> Option<(Rc<Compiled>, Vec<usize>)> {
     timed(jit, || {
         let strategist = Strategist::new(vm, jit);
-        let framed = executed(code).filter(|&pc| strategist.strategy(code, pc).needs_frame());
-        if !regardless && framed.count() * 2 > executed(code).count() {
-            return None;
-        }
         let mut entries = Vec::new();
         let signature = signature(backend(jit)?.c_convention(), &[I64, I64], &[I64]);
         let translate = |emitter: &mut Emitter| entries = emitter.framed_code(code);

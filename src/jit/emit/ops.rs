@@ -5,7 +5,8 @@ use super::state::{Edge, Slot};
 use super::{Emitter, machine_type};
 use crate::code::sites::Site;
 use crate::code::{Pc, Register};
-use crate::forms;
+use crate::forms::{self, Role};
+use crate::jit::strategy::role;
 use crate::jit::compiled::Reason;
 use crate::jit::runtime::{self, helper_calls};
 use pir::ops::{Direction, Effect, Type};
@@ -15,7 +16,7 @@ impl Emitter<'_> {
     /// Where the fast path does not apply, or there is none, the code gives up.
     pub fn translate_fast_path(&mut self) {
         let pc = self.pc();
-        match pc.info().primitive {
+        match pc.info().primitive.filter(|_| role(pc) == Role::Primitive) {
             Some(primitive) => self.translate_primitive(primitive),
             None => _ = self.emit(|machine| forms::run_on(machine, pc.form.get())),
         }

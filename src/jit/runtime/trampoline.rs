@@ -20,7 +20,7 @@ impl Jit {
     #[inline(always)]
     fn try_frameless(&self, vm: &Vm, callable: Pmc, args: Args) -> Option<FramelessCall> {
         let sub = callable.exactly(vm.classes().sub)?;
-        let code = sub.code().filter(|code| code.machine_code.framed.get() != 0)?;
+        let code = sub.code().filter(|code| code.machine_code.is_hot.get())?;
         let (machine_code, frame, parameters) = (&code.machine_code, vm.frame(), code.parameters());
         if !machine_code.has_tried_trampoline.get() {
             ensure_trampoline(vm, self, code);
