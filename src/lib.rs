@@ -3,7 +3,7 @@
 //! To run PIR from Rust, start at [`Engine`]. [`native`] is for new PMC types, and [`pir`] for
 //! taking programs apart.
 //!
-//! ImageSource becomes a [`pir::Program`], which `code` links, `interpreter` runs and `ops` gives
+//! Source becomes a [`pir::Program`], which `code` links, `interpreter` runs and `ops` gives
 //! meaning to. The object model is the `corella-pmc` crate.
 //!
 //! Safe Rust cannot cause undefined behaviour through this crate. The two ways to bare pointers,

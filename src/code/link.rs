@@ -328,28 +328,30 @@ fn override_for(
     operands: &[(Direction, Type)],
     linked: &Instruction,
 ) -> Option<Override> {
-    let (entry, operation) = match via {
-        "get_keyed" => (Entry::get_keyed, None),
-        "set_keyed" => (Entry::set_keyed, None),
-        "push" => (Entry::push, None),
-        "unshift" => (Entry::unshift, None),
-        "pop" => (Entry::pop, None),
-        "shift" => (Entry::shift, None),
-        stem => {
-            let name = Override::named(stem)?;
-            let is_binary = matches!(name.entry(), Entry::arithmetic | Entry::i_arithmetic);
-            (
-                name.entry(),
-                is_binary.then(|| (name.index() - Override::of(name.entry()).index()) / 3),
-            )
+    let mut selectors = smallvec::SmallVec::<[usize; 4]>::new();
+    let entry = match Override::named(via) {
+        Some(name) if matches!(name.entry(), Entry::arithmetic | Entry::i_arithmetic) => {
+            // Each operator has three names, one for each kind of right operand.
+            selectors.push((name.index() - Override::of(name.entry()).index()) / 3);
+            name.entry()
         }
+        Some(name) => name.entry(),
+        // These are families, whose names depend on the kinds.
+        None => match via {
+            "get_keyed" => Entry::get_keyed,
+            "set_keyed" => Entry::set_keyed,
+            "push" => Entry::push,
+            "unshift" => Entry::unshift,
+            "pop" => Entry::pop,
+            "shift" => Entry::shift,
+            _ => return None,
+        },
     };
     let has_result = operands[0].0 == Direction::Out;
-    let inputs = (1 + usize::from(has_result)..operands.len())
-        .map(|position| linked.kind(position) as usize);
-    let wanted = matches!(entry, Entry::get_keyed | Entry::pop | Entry::shift)
-        .then(|| linked.kind(0) as usize);
-    let selectors: smallvec::SmallVec<[usize; 4]> =
-        operation.into_iter().chain(inputs).chain(wanted).collect();
+    let inputs = 1 + usize::from(has_result)..operands.len();
+    selectors.extend(inputs.map(|position| linked.kind(position) as usize));
+    if matches!(entry, Entry::get_keyed | Entry::pop | Entry::shift) {
+        selectors.push(linked.kind(0) as usize);
+    }
     Some(Override::select(entry, &selectors))
 }

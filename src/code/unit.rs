@@ -44,8 +44,12 @@ impl Unit {
 
     pub fn string(&self, rt: &Runtime, id: StringId) -> Str {
         let known = self.strings.get(id.0 as usize).unwrap_or_default();
-        let Some(program) = known.is_null().then(|| self.program()).flatten() else { return known };
-        self.string_of(rt, &program, id)
+        if known.is_null()
+            && let Some(program) = self.program()
+        {
+            return self.string_of(rt, &program, id);
+        }
+        known
     }
 
     /// [`Unit::string`], which also works before the first sub is made.

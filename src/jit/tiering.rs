@@ -101,7 +101,11 @@ impl Jit {
             Strategy::Call(..) => GAIN_OF_FRAMELESS_CALL,
             Strategy::Op(Fallback::Helper) if role(pc) == Role::Generic => GAIN_OF_HELPER_CALL,
             Strategy::Op(Fallback::Exit | Fallback::Helper) => GAIN_OF_FAST_PATH,
-            Strategy::Op(Fallback::Framed) if pc.info().effect == Effect::Calls && !pc.calls_back.get() => -LOSS_OF_FRAMED_OP,
+            Strategy::Op(Fallback::Framed)
+                if pc.info().effect == Effect::Calls && !pc.calls_back.get() =>
+            {
+                -LOSS_OF_FRAMED_OP
+            }
             Strategy::Op(Fallback::Framed) => -LOSS_OF_ENTERING,
         };
         ops.iter().map(Pc::of).map(gain).sum()

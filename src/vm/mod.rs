@@ -13,6 +13,8 @@ pub mod io;
 mod lexicals;
 #[allow(unsafe_code)]
 mod lifetime;
+#[allow(unsafe_code)]
+mod loose_register;
 mod nesting;
 mod position;
 mod report;

@@ -4,7 +4,8 @@
 //! The loops that it has left behind are *abandoned*. They unwind, as an `Err`, on `finalize`,
 //! when the handler's frame exits, or when there are too many.
 
-use super::frame::{ABOVE_ABANDONED_LOOPS, CALLED_NATIVELY, LooseRegister};
+use super::frame::{ABOVE_ABANDONED_LOOPS, CALLED_NATIVELY};
+use super::loose_register::LooseRegister;
 use super::{Frame, Vm};
 use crate::code::Pc;
 use crate::vm::calls::ReturnTo;

@@ -6,9 +6,9 @@ use super::{Emitter, machine_type};
 use crate::code::sites::Site;
 use crate::code::{Pc, Register};
 use crate::forms::{self, Role};
-use crate::jit::strategy::role;
 use crate::jit::compiled::Reason;
 use crate::jit::runtime::{self, helper_calls};
+use crate::jit::strategy::role;
 use pir::ops::{Direction, Effect, Type};
 use pmc::Kind;
 
