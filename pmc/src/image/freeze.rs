@@ -333,6 +333,11 @@ impl<'rt> Freezer<'rt> {
             work.words.push(0);
             return self.enqueue(object, next);
         }
+        // An override may have freed a class that an earlier freeze saw, and made one at its address.
+        if work.epoch != rt.epoch().get() {
+            work.plans.clear();
+            work.catalogs.clear();
+        }
         // Any object may be a shared one, so none must be found by its class word alone.
         let key = if self.sharing.is_some() { !word } else { word };
         let class_entry = *work.entry_of.entry(key).or_insert_with(|| {
