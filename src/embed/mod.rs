@@ -11,7 +11,6 @@ mod objects;
 mod output;
 mod programs;
 mod value;
-mod watch;
 
 pub use convert::{Each, FromValue, FromValues, IntoValue, IntoValues, Serde};
 pub use error::{Error, Exception, Result};
@@ -116,6 +115,12 @@ impl Engine {
     /// Collects at every chance and checks the heap, to test a native type.
     pub fn set_torture(&self, torture: bool) {
         self.0.vm.heap.set_torture(torture);
+    }
+
+    /// Compiles a sub once its ops have run about this many times each, as `--jit-threshold` does.
+    /// `None` leaves everything to the interpreter. Set it before any code runs.
+    pub fn set_jit_threshold(&self, threshold: Option<u32>) {
+        self.0.vm.jit().set_threshold(threshold);
     }
 
     /// Frees every object that neither the program nor a [`Value`] leads to, after its `destroy`.

@@ -1,19 +1,17 @@
-//! The whole machine: any source that compiles runs to a result or an exception.
+//! The whole machine: any source that compiles runs to a result or an exception, and to the
+//! same one in both tiers.
 
 #![no_main]
 
+use corella::Engine;
 use corella_fuzz::Writer;
 use libfuzzer_sys::Corpus;
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| -> Corpus {
-    let mut verdict = Corpus::Reject;
-    corella_fuzz::briefly(|engine| {
-        let program = engine.compile("main.pir", input)?;
-        verdict = Corpus::Keep;
-        engine.set_torture(input.len().is_multiple_of(64));
-        engine.run(program, &["main.pir"])
-    });
-    verdict
+    match Engine::new().compile("main.pir", input) {
+        Ok(program) if corella_fuzz::check_tiers(&program, input.len()) => Corpus::Keep,
+        _ => Corpus::Reject,
+    }
 });
 
 libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {

@@ -13,8 +13,15 @@ use std::error::Error;
 use std::fs;
 use std::path::PathBuf;
 
-const SOURCES: [&str; 6] =
-    ["t/op", "t/oo", "t/pmc", "t/cases/behaviour", "docs/examples", "pir/tests/toolkit/golden"];
+const SOURCES: [&str; 7] = [
+    "t/op",
+    "t/oo",
+    "t/jit",
+    "t/pmc",
+    "t/cases/behaviour",
+    "docs/examples",
+    "pir/tests/toolkit/golden",
+];
 const IMAGES: [&str; 2] = ["t/image/closure-version-1.image", "pmc/tests/image/version-1.image"];
 const STREAMS: [&str; 2] = ["t/harness/streams-as-perl.txt", "t/harness/streams-beyond-perl.txt"];
 

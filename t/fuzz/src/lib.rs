@@ -1,43 +1,57 @@
 //! What the fuzz targets share. `t/fuzz/run` runs one of them.
 
 mod files;
+mod tiers;
 mod writer;
 
 pub use files::{check_bytecode, check_image};
+pub use tiers::check_tiers;
 pub use writer::Writer;
 
 use corella::pir::{self, Program};
 use corella::{Engine, Result};
-use std::cell::Cell;
-use std::panic::{self, AssertUnwindSafe};
 use std::time::{Duration, Instant};
 
-/// A run ends after this many ops, or at the first that starts after this long.
-const OP_BUDGET: u32 = 5000;
-const TIME_BUDGET: Duration = Duration::from_secs(1);
 const HEAP_LIMIT: usize = 4 << 20;
 
-/// Gives `body` a new engine, and stops it when it has run long enough. Any outcome but a panic
-/// is right.
-pub fn briefly(body: impl FnOnce(&Engine) -> Result<()>) {
+#[derive(Clone, Copy, Debug)]
+pub struct Setting {
+    pub jit_threshold: Option<u32>,
+    pub torture: bool,
+    pub time_limit: Duration,
+}
+
+const INTERPRETER: Setting =
+    Setting { jit_threshold: None, torture: false, time_limit: Duration::from_millis(50) };
+
+/// What a run printed, and how it ended. That is `Error::Interrupted` if it ran out of time.
+#[derive(Debug, PartialEq)]
+struct Run {
+    printed: Vec<u8>,
+    ending: Result<()>,
+}
+
+fn run(setting: Setting, body: impl FnOnce(&Engine) -> Result<()>) -> Run {
     let is_sandboxed = std::env::var_os("CORELLA_FUZZ_SANDBOX").is_some();
     assert!(is_sandboxed, "random programs can delete files: start this with t/fuzz/run");
 
     let engine = Engine::new();
     engine.set_heap_limit(Some(HEAP_LIMIT));
-    engine.redirect_output(std::io::sink()).expect("nothing is waiting to be written");
+    engine.set_jit_threshold(setting.jit_threshold);
+    engine.set_torture(setting.torture);
+    let output = engine.capture_output().expect("nothing is waiting to be written");
     engine.redirect_errors(std::io::sink()).expect("nothing is waiting to be written");
-    let (ops_run, start) = (Cell::new(0), Instant::now());
-    engine.watch_ops(move |name| {
-        let is_spent =
-            ops_run.replace(ops_run.get() + 1) >= OP_BUDGET || start.elapsed() > TIME_BUDGET;
-        if is_spent || matches!(name, "sleep" | "spawnw") {
-            // Unlike a panic, this does not reach the fuzzer's hook.
-            panic::resume_unwind(Box::new(()));
-        }
-    });
+    engine.set_deadline(Some(Instant::now() + setting.time_limit));
+    let ending = body(&engine);
     // A major collection reads every reference that the run has left behind.
-    _ = panic::catch_unwind(AssertUnwindSafe(|| (body(&engine), engine.collect_garbage())));
+    _ = engine.collect_garbage();
+    Run { printed: output.take(), ending }
+}
+
+/// Gives `body` a new engine with no JIT, and stops it when it has run long enough. Any outcome
+/// but a panic is right.
+pub fn briefly(body: impl FnOnce(&Engine) -> Result<()>) {
+    run(INTERPRETER, body);
 }
 
 /// Checks that a valid program survives every tool.

@@ -40,7 +40,8 @@ impl Writer {
         } else {
             let count = self.0.usize(1..4);
             let at = self.0.usize(1..lines.len().max(2)).min(lines.len());
-            (at, (0..count).map(|_| self.attempt()).collect())
+            let statements: String = (0..count).map(|_| self.attempt()).collect();
+            (at, if self.0.u8(..4) == 0 { self.looping(&statements) } else { statements })
         };
         lines.insert(at, text.as_bytes());
         lines.concat()
@@ -58,10 +59,25 @@ impl Writer {
         )
     }
 
-    /// A statement, and a handler that lets the program go on whatever it throws.
+    /// Enough trips for the loop to be compiled at a small threshold, and entered while it runs.
+    fn looping(&mut self, body: &str) -> String {
+        let id = self.0.u16(100..);
+        format!("$I{id} = 40\nt{id}:\n{body}dec $I{id}\nif $I{id} > 0 goto t{id}\n")
+    }
+
+    /// A statement, mostly with a handler that lets the program go on whatever it throws. A sub
+    /// with no handler can be compiled to run with no frame.
     fn attempt(&mut self) -> String {
         let label = format!("l{:x}", self.0.u16(..));
-        format!("push_eh {label}\n{}\n{label}: pop_eh\n", self.statement(&label))
+        let statement = self.statement(&label);
+        // The tiers are compared by what they print.
+        let kind = self.pick(&Kind::ALL);
+        let mut registers = statement.split([' ', ',', '[']).filter(|word| word.starts_with('$'));
+        let shown = registers.next().map_or_else(|| self.register(kind), str::to_owned);
+        match self.0.u8(..4) {
+            0 => format!("{statement}\n{label}:\n"),
+            _ => format!("push_eh {label}\n{statement}\nsay {shown}\n{label}: pop_eh\n"),
+        }
     }
 
     fn statement(&mut self, label: &str) -> String {
