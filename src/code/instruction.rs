@@ -65,11 +65,9 @@ impl Form {
     pub const LEAVE: Form = Form(5);
     /// A hook: shows the instruction to the VM's observer.
     pub const OBSERVED: Form = Form(6);
-    /// A hook: counts down to a report to the JIT.
-    pub const COUNT: Form = Form(7);
     /// A hook: enters compiled code.
-    pub const COMPILED: Form = Form(8);
-    pub const FIRST_FAST: usize = 9;
+    pub const COMPILED: Form = Form(7);
+    pub const FIRST_FAST: usize = 8;
 }
 
 #[repr(C)]
@@ -91,8 +89,10 @@ pub struct Instruction {
     pub calls_back: Cell<bool>,
     /// With `guard`, the packed payload of its fast path. Only that type unpacks it.
     pub detail: Cell<u16>,
-    /// For the JIT's hooks: a countdown, or the number of an entry point.
-    pub hook: Cell<u32>,
+    /// How many more times a loop or a call may come here before the JIT hears of it.
+    pub countdown: Cell<u16>,
+    /// For the JIT: the number of its entry point in compiled code, or that it is watched.
+    pub entry: Cell<u16>,
     /// Offsets in the frame, or for labels the distance in bytes. Lists take no place here.
     pub operands: [u32; 4],
     /// The class word that the fast path expects, or 0. It keeps the class alive.
@@ -117,7 +117,8 @@ impl Instruction {
             misses: Cell::new(0),
             calls_back: Cell::new(false),
             detail: Cell::new(0),
-            hook: Cell::new(0),
+            countdown: Cell::new(u16::MAX),
+            entry: Cell::new(0),
             operands: [0; 4],
             guard: Cell::new(0),
             site: OnceCell::new(),

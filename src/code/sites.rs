@@ -45,17 +45,37 @@ const NO_CLASS: usize = 1;
 #[derive(Clone, Copy, Default)]
 pub struct Offset(pub u16);
 
-impl Trace for Offset {
-    fn trace(&self, _: &mut Tracer) {}
+/// What a [`ByClass`] holds.
+pub trait Answer: Copy {
+    /// The object that it refers to, or null.
+    fn object(self) -> Pmc;
 }
 
-impl<T: Copy + Trace> Trace for ByClass<T> {
-    fn trace(&self, tracer: &mut Tracer) {
-        self.iter().for_each(|(word, answer)| (class_of_word(word), answer).trace(tracer));
+impl Answer for Offset {
+    fn object(self) -> Pmc {
+        Pmc::NULL
     }
 }
 
-impl<T: Copy + Trace> ByClass<T> {
+impl Answer for Pmc {
+    fn object(self) -> Pmc {
+        self
+    }
+}
+
+/// The class of a class word as an object, or null.
+#[inline]
+fn class_object(class_word: usize) -> Pmc {
+    class_of_word(class_word).map_or(Pmc::NULL, Class::pmc)
+}
+
+impl<T: Answer> Trace for ByClass<T> {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.iter().for_each(|(word, answer)| [class_object(word), answer.object()].trace(tracer));
+    }
+}
+
+impl<T: Answer> ByClass<T> {
     pub fn new(blank: T) -> Self {
         ByClass {
             entries: std::array::from_fn(|_| Cell::new((NO_CLASS, blank))),
@@ -74,7 +94,8 @@ impl<T: Copy + Trace> ByClass<T> {
     }
 
     pub fn add(&self, rt: &Runtime, class_word: usize, answer: T) {
-        rt.heap.keep_for_cache(&(class_of_word(class_word), answer));
+        rt.heap.keep_for_cache(class_object(class_word));
+        rt.heap.keep_for_cache(answer.object());
         let additions = self.additions.replace(self.additions.get() + 1);
         self.entries[additions % CLASSES_PER_SITE].set((class_word, answer));
     }
@@ -98,7 +119,7 @@ impl UntilEpoch {
     }
 
     pub fn set(&self, rt: &Runtime, answer: Pmc) {
-        rt.heap.keep_for_cache(&answer);
+        rt.heap.keep_for_cache(answer);
         self.epoch.set(rt.epoch().get());
         self.answer.set(answer);
     }
@@ -154,10 +175,9 @@ pub struct MultiChoice {
     pub candidate: Pmc,
 }
 
-impl Trace for MultiChoice {
-    fn trace(&self, tracer: &mut Tracer) {
-        [self.multi, self.candidate].trace(tracer);
-        self.class_words.iter().for_each(|&word| class_of_word(word).trace(tracer));
+impl MultiChoice {
+    pub fn objects(&self) -> impl Iterator<Item = Pmc> {
+        self.class_words.iter().map(|&word| class_object(word)).chain([self.multi, self.candidate])
     }
 }
 
@@ -263,7 +283,8 @@ impl Trace for Instruction {
             Some(Site::Call(site)) => {
                 site.methods.trace(tracer);
                 site.global.answer.get().trace(tracer);
-                site.multis.borrow().trace(tracer);
+                let choices = site.multis.borrow();
+                choices.iter().flat_map(MultiChoice::objects).for_each(|it| it.trace(tracer));
             }
             Some(Site::Attribute(offsets)) => offsets.trace(tracer),
             Some(Site::Lookup(cache)) => cache.answer.get().trace(tracer),
@@ -275,7 +296,7 @@ impl Trace for Instruction {
 impl Instruction {
     /// Makes its fast path expect this class word.
     pub fn set_guard(&self, rt: &Runtime, class_word: usize) {
-        rt.heap.keep_for_cache(&class_of_word(class_word));
+        rt.heap.keep_for_cache(class_object(class_word));
         self.guard.set(class_word);
     }
 

@@ -2,20 +2,7 @@
 
 use super::error::MachineResult;
 use super::{Engine, Entered, FromValue, FromValues, IntoValue, IntoValues, Result, Value};
-use crate::Vm;
-use pmc::types::Key;
-use pmc::{Args, Class, ErrorKind, Kind, Pmc, Res, Rooted, Runtime, Value as Raw};
-
-impl Vm {
-    /// The class whose name has these parts, with `;` between them.
-    pub(crate) fn class_at_path(&self, path: &str) -> Res<Class> {
-        let parts: Rooted<Raw, 4> = path.split(';').map(|part| self.intern(part).into()).collect();
-        let key = if let [only] = *parts { only } else { Key::from_parts(self, &parts).into() };
-        // A class of another language has its full name, but no path from this one.
-        let named = || Runtime::classes(self).into_iter().find(|class| class.full_name() == path);
-        self.find_class(key)?.or_else(named).ok_or_else(|| self.no_such_class(key))
-    }
-}
+use pmc::{Args, ErrorKind, Kind, Pmc, Rooted, Value as Raw};
 
 impl Entered<'_> {
     #[inline(always)]

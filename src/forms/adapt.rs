@@ -34,9 +34,8 @@ pub fn specialize(vm: &Vm, frame: Frame, pc: Pc) {
 #[inline(never)]
 pub(super) fn adapt_and_step(vm: &Vm, frame: Frame, pc: Pc) -> Res<Pc> {
     let should_choose = match pc.site() {
-        // A new epoch is no fault of the fast path's, and nor is standing back for a request.
+        // A new epoch is no fault of the fast path's.
         Some(Site::Lookup(cache)) if cache.get(vm).is_none() => true,
-        _ if vm.heap.requests().any() => false,
         site => {
             pc.count_miss();
             pc.misses.get() <= MAX_RETRIES

@@ -26,7 +26,7 @@ pub use generic::{OverrideArgument, override_arguments, step, step_with_keys};
 pub use machine::{Condition, Helper, LookUp, Machine};
 pub use op_fn::{OpFn, op_fn};
 pub use running::Running;
-pub use table::{description, run_in_interpreter, run_on};
+pub use table::{Transfer, description, run_in_interpreter, run_on};
 
 use crate::Vm;
 use crate::code::Pc;
@@ -71,7 +71,9 @@ pub enum Role {
     Guarded,
     /// It always applies.
     Unguarded,
-    /// It works on the sub's own frame.
+    /// It works on the header of the sub's own frame, so it has no frameless code.
+    OwnFrame,
+    /// It needs the frame and all its registers.
     Framed,
     Call(Callee),
     /// It calls the override that the class in its guard has for the op.

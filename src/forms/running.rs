@@ -32,21 +32,11 @@ impl<'a> Running<'a> {
         Some(Position { frame: self.frame, pc })
     }
 
-    /// Every loop and call passes here, and stands back for the generic form, which is a safepoint.
-    #[inline(always)]
-    pub(super) fn poll(&self) -> Option<()> {
-        if self.vm.heap.requests().any() { None } else { Some(()) }
-    }
-
-    /// Runs the function of a primitive op, which changes nothing if it throws or branches.
+    /// Runs the function of a primitive op, which changes nothing if it throws.
     #[inline(always)]
     pub(super) fn primitive(&self, function: OpFn) -> Option<Position> {
         // SAFETY: a row's form is given only to its own instructions.
-        let next = unsafe { function(self.vm, self.frame, self.pc) }.ok()?;
-        if next.address() <= self.pc.address() {
-            self.poll()?;
-        }
-        self.at(next)
+        self.at(unsafe { function(self.vm, self.frame, self.pc) }.ok()?)
     }
 
     /// A value that is known to be a PMC.
@@ -137,7 +127,6 @@ impl Machine for Running<'_> {
 
     #[inline(always)]
     fn jump(&self, label: usize) -> Option<Position> {
-        self.poll()?;
         // SAFETY: the op's row has a label here.
         self.at(unsafe { self.pc.target(label) })
     }

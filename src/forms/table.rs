@@ -10,6 +10,7 @@ use crate::Vm;
 use crate::code::{Form, Pc};
 use crate::vm::{Frame, Position};
 use pir::Op;
+use pir::ops::Type;
 use pmc::Res;
 
 /// A form's number is one byte.
@@ -108,11 +109,36 @@ fn choose_with<F: FastPath>(seen: Seen) -> bool {
     true
 }
 
+/// How a fast path can take part in running the same code again.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Transfer {
+    None,
+    Branch,
+    Call,
+}
+
+impl Transfer {
+    const fn of(op: u16, role: Role) -> Transfer {
+        let info = Op::from_number(op).info();
+        match (role, info.operands) {
+            (Role::Call(_), _) => Transfer::Call,
+            (_, [.., (_, Type::L)]) => Transfer::Branch,
+            _ if info.facts.jumps => Transfer::Branch,
+            _ => Transfer::None,
+        }
+    }
+
+    pub const fn of_form(form: usize) -> Transfer {
+        Table::<Running>::ALL.transfers[form]
+    }
+}
+
 /// The forms by their numbers.
 struct Table<M: Machine> {
     descriptions: [Description; MAX_FORMS],
     fast_paths: [Option<Run<M>>; MAX_FORMS],
     primitives: [Option<OpFn>; MAX_FORMS],
+    transfers: [Transfer; MAX_FORMS],
     /// For each op, the number of its first form, and how many it has.
     of_op: [(u8, u8); Op::COUNT],
     /// How many forms and ops have been added.
@@ -148,6 +174,7 @@ impl<M: Machine> Table<M> {
             descriptions,
             fast_paths: [None; _],
             primitives: [None; _],
+            transfers: [Transfer::None; _],
             of_op: [(0, 0); _],
             forms: Form::FIRST_FAST,
             ops: 0,
@@ -168,6 +195,11 @@ impl<M: Machine> Table<M> {
                 self.descriptions[self.forms] = *description;
                 self.fast_paths[self.forms] = Some(*run);
                 (self.forms, list) = (self.forms + 1, others);
+            }
+            let mut form = first;
+            while form < self.forms {
+                self.transfers[form] = Transfer::of(op, self.descriptions[form].role);
+                form += 1;
             }
             self.of_op[self.ops] = (first as u8, (self.forms - first) as u8);
             (self.ops, rows) = (self.ops + 1, rest);

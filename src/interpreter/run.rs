@@ -2,7 +2,7 @@
 
 use crate::Vm;
 use crate::code::{Form, Pc};
-use crate::forms::{self, Running};
+use crate::forms::{self, Running, Transfer};
 use crate::jit::Jit;
 use crate::vm::{Frame, Position};
 use pmc::Res;
@@ -14,21 +14,36 @@ pub fn run(vm: &Vm, jit: &Jit, start: Res<Pc>) -> Res<()> {
     let mut outcome = start;
     loop {
         let mut pc = outcome.or_else(|thrown| vm.recover(thrown))?;
+        if pc == Pc::leave() {
+            return Ok(());
+        }
         if vm.heap.requests().any_for_interpreter()
             && let Err(thrown) = serve_requests_before(vm, jit, pc)
         {
             outcome = Err(thrown);
             continue;
         }
-        let (mut frame, mut form) = (vm.frame(), pc.dispatch.get());
+        let mut frame = vm.frame();
+        count(vm, jit, frame, pc);
+        let mut form = pc.dispatch.get();
         // This loop goes on while the fast paths apply. Each is inlined in an arm of its own.
         outcome = loop {
-            Position { frame, pc } = seq!(FAST in 9..=255 {
+            Position { frame, pc } = seq!(FAST in 8..=255 {
                 match form {
-                    #(Form(FAST) => match forms::run_in_interpreter::<FAST>(Running { vm, frame, pc }) {
-                        Some(next) => next,
-                        None => break give_up(vm, frame, pc),
-                    },)*
+                    #(Form(FAST) => {
+                        let Some(next) = forms::run_in_interpreter::<FAST>(Running { vm, frame, pc }) else {
+                            break give_up(vm, frame, pc);
+                        };
+                        let may_repeat = match const { Transfer::of_form(FAST) } {
+                            Transfer::None => false,
+                            Transfer::Branch => next.pc.address() <= pc.address(),
+                            Transfer::Call => true,
+                        };
+                        if may_repeat && must_pause(vm, next.pc) {
+                            break pause(vm, next.pc);
+                        }
+                        next
+                    })*
                     Form::GENERIC | Form::OVERRIDDEN => break forms::step(vm, frame, pc),
                     Form::BUILD_KEYS => break forms::step_with_keys(vm, frame, pc),
                     Form::LEAVE => return Ok(()),
@@ -42,18 +57,12 @@ pub fn run(vm: &Vm, jit: &Jit, start: Res<Pc>) -> Res<()> {
                         form = pc.form.get();
                         continue;
                     }
-                    Form::COUNT => {
-                        pc.hook.set(pc.hook.get() - 1);
-                        if pc.hook.get() == 0 {
-                            jit.report_heat(vm, frame.code, pc);
-                        }
-                        form = pc.form.get();
-                        continue;
-                    }
                     Form::COMPILED => match jit.enter(vm, frame, pc) {
-                        Ok((next, _)) if vm.heap.requests().any_for_interpreter() => break Ok(next),
-                        Ok(next) => {
-                            (frame, (pc, form)) = (vm.frame(), next);
+                        Ok((next, _)) if vm.heap.requests().has(Request::ForgetGuards) => break Ok(next),
+                        Ok((next, Form::COMPILED | Form::LEAVE)) => Position { frame: vm.frame(), pc: next },
+                        Ok((next, how)) => {
+                            (frame, pc, form) = (vm.frame(), next, how);
+                            count(vm, jit, frame, pc);
                             continue;
                         }
                         Err(thrown) => break Err(thrown),
@@ -65,7 +74,36 @@ pub fn run(vm: &Vm, jit: &Jit, start: Res<Pc>) -> Res<()> {
     }
 }
 
-const _: () = assert!(Form::FIRST_FAST == 9, "the loop's arms start there");
+const _: () = assert!(Form::FIRST_FAST == 8, "the loop's arms start there");
+
+/// Counts a trip round a loop, or a call. Says whether that is the last before a report, or a
+/// request is waiting.
+#[inline(always)]
+fn must_pause(vm: &Vm, next: Pc) -> bool {
+    let left = next.countdown.get().wrapping_sub(1);
+    if left == 0 || vm.heap.requests().any() {
+        return true;
+    }
+    next.countdown.set(left);
+    false
+}
+
+/// The safepoint of a loop or a call that has only fast paths. [`count`] follows it.
+#[cold]
+#[inline(never)]
+fn pause(vm: &Vm, next: Pc) -> Res<Pc> {
+    vm.pc.set(next);
+    vm.safepoint().map(|()| next)
+}
+
+/// Counts an arrival at an instruction that no fast path has led to.
+#[inline(always)]
+fn count(vm: &Vm, jit: &Jit, frame: Frame, pc: Pc) {
+    pc.countdown.update(|left| left.wrapping_sub(1));
+    if pc.countdown.get() == 0 {
+        jit.report_heat(vm, frame.code, pc);
+    }
+}
 
 /// Runs an instruction whose fast path has given up.
 #[cold]
@@ -78,7 +116,7 @@ fn give_up(vm: &Vm, frame: Frame, pc: Pc) -> Res<Pc> {
 /// code has.
 #[cold]
 fn serve_requests_before(vm: &Vm, jit: &Jit, pc: Pc) -> Res<()> {
-    if vm.heap.requests().has(Request::Destroy) && pc != Pc::leave() {
+    if vm.heap.requests().has(Request::Destroy) {
         vm.pc.set(pc);
         vm.destroy_dead_objects()?;
     }

@@ -1,4 +1,4 @@
-//! The JIT's twin, for builds without it. It never puts a hook on an instruction.
+//! The JIT's twin, for builds without it. It never compiles anything.
 
 #[path = "facade.rs"]
 mod facade;

@@ -128,7 +128,7 @@ impl<'a> Strategist<'a> {
             Role::Call(_) | Role::Override | Role::Initializer => {
                 self.call(code, pc).unwrap_or(Strategy::Op(general))
             }
-            Role::Framed => Strategy::Op(Fallback::Framed),
+            Role::OwnFrame | Role::Framed => Strategy::Op(Fallback::Framed),
             Role::Unguarded => Strategy::Op(Fallback::Exit),
             Role::Guarded | Role::Primitive if pc.misses.get() == 0 => Strategy::Op(Fallback::Exit),
             Role::Guarded | Role::Primitive | Role::Generic => Strategy::Op(general),

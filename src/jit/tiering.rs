@@ -11,7 +11,9 @@ use crate::vm::frame::CHAIN;
 use pir::ops::Effect;
 use std::rc::Rc;
 
-/// A counting hook reports after this many trips.
+/// As an instruction's `entry`: it starts a sub or a loop whose heat is being counted.
+const WATCHED: u16 = u16::MAX;
+/// A watched instruction reports after this many trips.
 const TRIPS_PER_REPORT: u32 = 500;
 /// Exits before the first recompilation. Each further one waits twice as long.
 const EXITS_BEFORE_RECOMPILING: u32 = 200;
@@ -29,7 +31,7 @@ fn count_run(ops: &[Instruction]) -> u64 {
 }
 
 impl Jit {
-    /// Puts counting hooks on the start and the loops of linked code.
+    /// Starts to count the calls and the loops of linked code.
     pub fn watch(&self, code: Code) {
         let Some(body) = code.linked().filter(|_| self.threshold.get().is_some()) else { return };
         if code.source().code.count() > MAX_INSTRUCTIONS {
@@ -38,20 +40,25 @@ impl Jit {
         let heads =
             body.loops.iter().map(|range| Pc::of(&body.instructions[*range.start() as usize]));
         for pc in heads.chain([code.entry.get()]).filter(|pc| pc.dispatch.get() != Form::OBSERVED) {
-            pc.dispatch.set(Form::COUNT);
-            pc.hook.set(self.trips());
+            pc.entry.set(WATCHED);
+            pc.countdown.set(self.trips() as u16);
         }
     }
 
     fn trips(&self) -> u32 {
-        self.threshold.get().map_or(u32::MAX, |threshold| threshold.clamp(1, TRIPS_PER_REPORT))
+        self.threshold
+            .get()
+            .map_or(TRIPS_PER_REPORT, |threshold| threshold.clamp(1, TRIPS_PER_REPORT))
     }
 
-    /// A counting hook in the running frame has run down.
+    /// The countdown of the next instruction has run out.
     #[cold]
     pub fn report_heat(&self, vm: &Vm, code: Code, pc: Pc) {
         let (Some(threshold), Some(body)) = (self.threshold.get(), code.linked()) else { return };
-        pc.hook.set(self.trips());
+        if pc.entry.get() != WATCHED {
+            return;
+        }
+        pc.countdown.set(self.trips() as u16);
         let (all, state) = (code.instructions(), code.compiled());
         let hot_loop = body.loop_at(code.index_of(pc));
         let trip = hot_loop.clone().map_or(all, |range| &all[range]);
@@ -71,7 +78,6 @@ impl Jit {
         let entering = if hot_loop.is_some() { 0 } else { LOSS_OF_ENTERING };
         if threshold >= DEFAULT_THRESHOLD && self.gain(vm, code, trip) <= entering {
             // The interpreter keeps this part, though another loop may yet have the sub compiled.
-            pc.dispatch.set(pc.form.get());
             state.heat.set(0);
             return;
         }
@@ -85,7 +91,7 @@ impl Jit {
         if let Some((compiled, entries)) = emit::compile_framed(vm, self, code) {
             for (number, &index) in entries.iter().enumerate() {
                 all[index].dispatch.set(Form::COMPILED);
-                all[index].hook.set(number as u32);
+                all[index].entry.set(number as u16);
             }
             code.set_framed(Some(compiled));
         }
@@ -98,6 +104,7 @@ impl Jit {
             Strategy::Unexplored | Strategy::Return => 0,
             // Only the interpreter can replace a real frame.
             _ if pc.info().facts.tail => 0,
+            _ if role(pc) == Role::OwnFrame => GAIN_OF_FAST_PATH,
             Strategy::Call(..) => GAIN_OF_FRAMELESS_CALL,
             Strategy::Op(Fallback::Helper) if role(pc) == Role::Generic => GAIN_OF_HELPER_CALL,
             Strategy::Op(Fallback::Exit | Fallback::Helper) => GAIN_OF_FAST_PATH,
@@ -164,12 +171,12 @@ impl Jit {
     }
 }
 
-/// Leaves only the counters of loops that have not run yet.
+/// Leaves watched only the loops that have not run yet.
 fn remove_hooks(code: Code) {
-    for instruction in code.instructions() {
-        let is_spent = instruction.dispatch.get() == Form::COUNT && instruction.has_run();
-        if is_spent || instruction.dispatch.get() == Form::COMPILED {
-            instruction.dispatch.set(instruction.form.get());
-        }
+    for instruction in code.instructions().iter().filter(|op| op.has_run()) {
+        instruction.entry.set(0);
+    }
+    for instruction in code.instructions().iter().filter(|op| op.dispatch.get() == Form::COMPILED) {
+        instruction.dispatch.set(instruction.form.get());
     }
 }

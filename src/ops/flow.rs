@@ -54,7 +54,13 @@ pub fn local_branch(vm: &Vm, stack: Pmc, address: i64) -> Res<Pc> {
 }
 
 pub fn local_return(vm: &Vm, stack: Pmc) -> Res<Pc> {
-    let address = return_stack(vm, stack, "local_return")?.pmc().pop(vm, Kind::Int)?.to_int(vm)?;
+    let stack = return_stack(vm, stack, "local_return")?;
+    let is_plain =
+        stack.pmc().class_word() == vm.classes().resizable_arrays[Kind::Int as usize].word();
+    let address = match if is_plain { stack.items.pop() } else { None } {
+        Some(address) => address,
+        None => stack.pmc().pop(vm, Kind::Int)?.to_int(vm)?,
+    };
     let message = "Address for 'local_return' must be within the current code segment";
     jump(vm, address).map_err(|_| vm.error(ErrorKind::InvalidOperation, message))
 }

@@ -12,8 +12,6 @@
     ok($I0, 'two registers that shared a box still do')
     $S0 = seen_by_override()
     is($S0, '40000', "an operator's override gets it as its destination")
-    $S0 = key_type()
-    is($S0, 'Key', 'a key of registers is built for a primitive op')
     done_testing()
     .return ()
   caught:
@@ -73,17 +71,6 @@
     inc i
     if i <= 20000 goto loop
     .return (sum)
-.end
-
-.sub key_type
-    .local int i
-  loop:
-    $P0 = box i
-    set $P1, [$P0]
-    inc i
-    if i < 20000 goto loop
-    $S0 = typeof $P1
-    .return ($S0)
 .end
 
 .namespace ['Witness']

@@ -278,7 +278,7 @@ impl Class {
         // SAFETY: the class object's two words are still blank, and the slots are new.
         unsafe { self.pmc().forward(metaclass, Pmc::from_skeleton(rt, metaclass)) };
         // This makes it old at the next minor collection, which does not look for classes.
-        rt.heap.keep_for_cache(&self);
+        rt.heap.keep_for_cache(self.pmc());
         self.note_external(self.external_size());
         self.object().name.set(self.full_name());
         self

@@ -42,13 +42,15 @@ impl Heap {
         permanent.replace(Tracer::list(item, permanent.take()));
     }
 
-    /// Keeps what `item` refers to alive until the next major collection. A cache that calls this
-    /// for each new entry needs no write barrier, and is traced only if [`Tracer::is_major`].
-    pub fn keep_for_cache(&self, item: &(impl Trace + ?Sized)) {
-        let cached = &self.collector.cached;
-        cached.replace(Tracer::list(item, cached.take()));
-        // A cache that keeps missing must not grow the list for ever.
-        self.note_external(size_of::<RawCell>());
+    /// Keeps an object alive until the next major collection. A cache that calls this for each new
+    /// entry needs no write barrier, and is traced only if [`Tracer::is_major`].
+    #[inline]
+    pub fn keep_for_cache(&self, object: crate::Pmc) {
+        if !object.is_null() && !super::is_old(object) {
+            self.collector.cached.borrow_mut().push(object.raw());
+            // A cache that keeps missing must not grow the list for ever.
+            self.note_external(size_of::<RawCell>());
+        }
     }
 
     /// In torture mode, zeroes the dead part of the stack, so that no frame made later finds a

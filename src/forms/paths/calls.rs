@@ -96,7 +96,6 @@ impl<F: Finds> FastPath for Call<F> {
             |at| {
                 let (vm, callee) = (at.vm, F::CALLEE.find(at)?);
                 let (site, to) = (at.call_site(), ReturnTo::call_at(at.frame, at.pc));
-                at.poll()?;
                 match callee.exactly(vm.classes().sub) {
                     Some(sub) => vm.call_directly(at.frame, site, sub, to),
                     None => vm.resume_directly(site, callee.exactly(vm.classes().coroutine)?, to),
@@ -123,7 +122,6 @@ impl<F: Finds> FastPath for TailCall<F> {
             #[inline(always)]
             |at| {
                 let sub = F::CALLEE.find(at)?.exactly(at.vm.classes().sub)?;
-                at.poll()?;
                 at.vm.tail_call_directly(at.frame, at.call_site(), sub)
             },
         )

@@ -1,7 +1,6 @@
 //! Branches, and handlers that are labels.
 
 use super::{Condition, FastPath, Guard, Machine, Role, Seen, WORD, iterators};
-use crate::forms::{Step, step};
 use crate::types::InstalledHandler;
 use crate::vm::frame::FrameHeader;
 use pmc::Native;
@@ -17,7 +16,6 @@ pub struct Jump;
 impl FastPath for Jump {
     type Payload = ();
     const ROLE: Role = Role::Unguarded;
-    const OTHERWISE: Step = step;
 
     fn choose(_: Seen) -> Option<()> {
         Some(())
@@ -56,7 +54,7 @@ pub struct PushHandler;
 
 impl FastPath for PushHandler {
     type Payload = ();
-    const ROLE: Role = Role::Framed;
+    const ROLE: Role = Role::OwnFrame;
 
     fn choose(_: Seen) -> Option<()> {
         Some(())
@@ -80,7 +78,7 @@ pub struct PopHandler;
 
 impl FastPath for PopHandler {
     type Payload = ();
-    const ROLE: Role = Role::Framed;
+    const ROLE: Role = Role::OwnFrame;
 
     fn choose(_: Seen) -> Option<()> {
         Some(())

@@ -347,7 +347,7 @@ impl Emitter<'_> {
 
     /// The object's address as a constant. The compiled code keeps it alive.
     fn embed(&mut self, object: Pmc) -> Slot {
-        self.vm.heap.keep_for_cache(&object);
+        self.vm.heap.keep_for_cache(object);
         self.compiled.embedded.borrow_mut().push(object);
         let class = if object.is_null() { UNKNOWN } else { NOT_NULL };
         Slot { class, ..Slot::holding(Content::Constant(object.raw() as u64)) }

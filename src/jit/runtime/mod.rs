@@ -109,11 +109,11 @@ fn suits_compiled_code(frame: Frame) -> bool {
 #[inline(always)]
 fn call_compiled(frame: Frame, pc: Pc) -> usize {
     // SAFETY: an instruction is hooked as compiled only while its sub has framed code, which has
-    // this signature and knows the hook's number.
+    // this signature and knows its entry point.
     unsafe {
         let function: extern "C" fn(Frame, u64) -> usize =
             std::mem::transmute(frame.code.machine_code.framed.get());
-        function(frame, pc.hook.get().into())
+        function(frame, pc.entry.get().into())
     }
 }
 

@@ -4,7 +4,7 @@ use crate::Vm;
 use crate::code::sites::{CallSite, MultiChoice};
 use pmc::Entry;
 use pmc::prelude::*;
-use pmc::types::{Global, MultiSub};
+use pmc::types::{Global, Key, MultiSub};
 
 /// How many combinations of argument classes a site remembers.
 const MULTI_CHOICES: usize = 8;
@@ -53,6 +53,16 @@ impl Vm {
         code.namespace(self)
             .find_global(name)
             .or_else(|| self.hll_namespace(code.hll).find_global(name))
+    }
+
+    /// The class whose name has these parts, with `;` between them.
+    pub(crate) fn class_at_path(&self, path: &str) -> Res<Class> {
+        let parts: Rooted<Value, 4> =
+            path.split(';').map(|part| self.intern(part).into()).collect();
+        let key = if let [only] = *parts { only } else { Key::from_parts(self, &parts).into() };
+        // A class of another language has its full name, but no path from this one.
+        let named = || Runtime::classes(self).into_iter().find(|class| class.full_name() == path);
+        self.find_class(key)?.or_else(named).ok_or_else(|| self.no_such_class(key))
     }
 
     /// The lexical or global of this name, or null.
@@ -116,7 +126,7 @@ impl Vm {
             choices.remove(0);
         }
         let choice = MultiChoice { multi: callee, class_words: class_words.collect(), candidate };
-        self.heap.keep_for_cache(&choice);
+        choice.objects().for_each(|object| self.heap.keep_for_cache(object));
         choices.push(choice);
         Ok(Some(candidate))
     }
