@@ -71,20 +71,23 @@ impl Jit {
             return;
         }
         state.size.set(count_run(all));
-        if !is_hot(state.size.get()) || !self.has_time_for(code) {
+        if !is_hot(state.size.get()) {
+            return;
+        }
+        // Whatever comes of it, the next look waits until as much has run again.
+        state.heat.set(0);
+        if !self.has_time_for(code) {
             return;
         }
         code.machine_code.is_hot.set(true);
         let entering = if hot_loop.is_some() { 0 } else { LOSS_OF_ENTERING };
         if threshold >= DEFAULT_THRESHOLD && self.gain(vm, code, trip) <= entering {
             // The interpreter keeps this part, though another loop may yet have the sub compiled.
-            state.heat.set(0);
             return;
         }
         // If there is compiled code, this is a loop that it has never seen.
         self.discard_framed(code);
         remove_hooks(code);
-        state.heat.set(0);
         if vm.frame().has(CHAIN) {
             code.machine_code.is_resumable.set(true);
         }
