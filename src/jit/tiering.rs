@@ -23,7 +23,8 @@ const GAIN_OF_FAST_PATH: i64 = 1;
 const GAIN_OF_HELPER_CALL: i64 = 3;
 const GAIN_OF_FRAMELESS_CALL: i64 = 10;
 const LOSS_OF_FRAMED_OP: i64 = 2;
-/// From the interpreter, as at the start of a sub or after a call with frames.
+const LOSS_OF_FRAMED_CALL: i64 = 4;
+/// Of going in and out again, for each call that the interpreter makes.
 const LOSS_OF_ENTERING: i64 = 10;
 
 fn count_run(ops: &[Instruction]) -> u64 {
@@ -116,7 +117,7 @@ impl Jit {
             {
                 -LOSS_OF_FRAMED_OP
             }
-            Strategy::Op(Fallback::Framed) => -LOSS_OF_ENTERING,
+            Strategy::Op(Fallback::Framed) => -LOSS_OF_FRAMED_CALL,
         };
         ops.iter().map(Pc::of).map(gain).sum()
     }

@@ -35,14 +35,18 @@
     $P0[what] = $I0
 .end
 
-# Collects, and checks that about MANY objects of this kind have been destroyed, and none twice.
+# Collects, and checks that nearly all objects of this kind have been destroyed, and none twice.
 .sub all_destroyed
     .param string what
+    .param int made :optional
+    if made goto collect
+    made = MANY
+  collect:
     sweep 1
     sweep 1
     $P0 = get_global 'counts'
     $I0 = $P0[what]
-    $I1 = MANY - $I0
+    $I1 = made - $I0
     $I2 = isge $I1, 0
     $I3 = isle $I1, FEW
     $I2 = and $I2, $I3
@@ -124,9 +128,10 @@
     set_global 'label', $P0
     many_times('overflow_one')
     all_destroyed($P0)
-    $P0 = 'morphed'
+    # They are counted together, since a straggler from above would be counted here too.
     many_times('there_and_back')
-    all_destroyed($P0)
+    $I0 = 2 * MANY
+    all_destroyed($P0, $I0)
 .end
 
 .sub phoenix
