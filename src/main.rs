@@ -1,6 +1,8 @@
 #![deny(unsafe_code)]
 
+// It is no part of the library, which leaves an embedder its own allocator.
 #[allow(unsafe_code)]
+#[path = "os/allocator.rs"]
 mod allocator;
 
 #[global_allocator]

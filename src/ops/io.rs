@@ -13,8 +13,7 @@ pub fn say(vm: &Vm, value: Value) -> Res<()> {
     if value.is_null() {
         return Err(vm.error(ErrorKind::UnexpectedNull, "Null PMC in say"));
     }
-    print(vm, value)?;
-    vm.io.print(vm, Standard::Output, vm.chr(b'\n'.into())?)
+    vm.io.say(vm, value.to_str(vm)?)
 }
 
 pub fn printerr(vm: &Vm, value: Value) -> Res<()> {

@@ -1,6 +1,7 @@
 //! The operating system, as safe functions.
 //!
 //! Only this folder names `libc`, `nix` or `std::os`, and it imports no other folder.
+//! `allocator.rs` is a module of the command, in `main.rs`.
 
 pub mod calendar;
 pub mod child;

@@ -108,6 +108,16 @@ impl Streams {
         }
     }
 
+    /// Writes a line to whatever stands for standard output.
+    #[inline]
+    pub fn say(&self, vm: &Vm, text: Str) -> Res<()> {
+        if self.handles[Standard::Output as usize].get().is_none() {
+            return Port::new(vm, self.stream(Standard::Output), None).write_line(text);
+        }
+        self.print(vm, Standard::Output, text)?;
+        self.print(vm, Standard::Output, vm.chr(b'\n'.into())?)
+    }
+
     /// Writes a message of the VM's own. It is not lost if the program's handle refuses it.
     pub fn write_error(&self, vm: &Vm, text: &str) {
         let printed = self.print(vm, Standard::Error, vm.str(text));

@@ -54,17 +54,26 @@ impl<'a> Port<'a> {
             None | Some(Encoding::Binary) => text.encoding(),
             Some(encoding) => encoding.check_holds(self.vm, text.chars()).map(|()| encoding)?,
         };
-        self.write_encoded(text.chars(), encoding)
+        self.write_with(|output| encoding.encode(text.chars(), output))
+    }
+
+    /// Writes a string in its own encoding, and then the byte of a newline.
+    #[inline]
+    pub(super) fn write_line(self, text: Str) -> Res<()> {
+        self.write_with(|output| {
+            text.encoding().encode(text.chars(), output);
+            output.push(b'\n');
+        })?;
+        Ok(())
     }
 
     pub fn write_bytes(self, bytes: &[u8]) -> Res<usize> {
-        self.write_encoded(Chars::Narrow(bytes), Encoding::Binary)
+        self.write_with(|output| output.extend_from_slice(bytes))
     }
 
     #[inline]
-    fn write_encoded(self, chars: Chars, encoding: Encoding) -> Res<usize> {
-        let (size, is_due) =
-            self.open_stream(true)?.buffer(|output| encoding.encode(chars, output));
+    fn write_with(self, produce: impl FnOnce(&mut Vec<u8>)) -> Res<usize> {
+        let (size, is_due) = self.open_stream(true)?.buffer(produce);
         if is_due {
             self.vm.io.flush(self.vm, self.stream)?;
         }
