@@ -81,6 +81,18 @@ pub const ARGUMENTS: &[Route] = &[
          $I0 = find_lex 'base'; if $I0 == base goto done; die 'stale candidate'; done:; .end",
     ),
     any(
+        "multis that take each other's address",
+        "{sub start}; $I0 = 0; again:; $I1 = $I0 & 1; $I2 = which($I1); {churn}
+         if $I1 == $I2 goto right; die 'stale candidate'; right:; inc $I0; if $I0 < 6 goto again
+         {make}; take({send}); .end; .sub take; {params}; {record}; .end
+         .sub which; .param int index; $P0 = get_global 'multis'; unless null $P0 goto made
+         $P0 = new 'ResizablePMCArray'; set_global 'multis', $P0
+         .const 'Sub' zero = 'zero#'; $P1 = new 'MultiSub'; push $P1, zero; push $P0, $P1
+         .const 'Sub' one = 'one#'; $P1 = new 'MultiSub'; push $P1, one; push $P0, $P1
+         made:; $P0 = $P0[index]; $P0 = clone $P0; $I0 = $P0(1); .return ($I0); .end
+         .sub zero#; .param int x; .return (0); .end; .sub one#; .param int x; .return (1); .end",
+    ),
+    any(
         "start of a coroutine",
         "{sub start}; {make}; $P0 = get_global 'take'; $P0 = clone $P0; .tailcall $P0({send}); .end
          .sub take; {params}; {record}; .yield (); .end",

@@ -62,9 +62,14 @@ impl Values {
         let mut makers = Vec::from_iter((0..count).map(|_| MAKERS[rng.usize(..MAKERS.len())]));
         let mut receivers =
             Vec::from_iter((0..count).map(|_| ['I', 'N', 'S', 'P', 'P'][rng.usize(..5)]));
+        // A call with no other conversion is the kind that compiled code makes with no frame.
+        let is_matched = rng.bool();
+        if is_matched {
+            receivers = makers.iter().map(|maker| maker.0).collect();
+        }
         // Most is in flight when the very first conversion runs an override.
-        if count > 0 && rng.bool() {
-            (makers[0], receivers[0]) = (MAKERS[5], 'S');
+        if count > 0 && (is_matched || rng.bool()) {
+            (makers[0], receivers[0]) = (MAKERS[5], if is_matched { 'I' } else { 'S' });
         }
         Values { style, split: rng.usize(..=count / 2), makers, receivers }
     }

@@ -27,7 +27,8 @@ const ONCE_WARM: Setting = Setting { jit_threshold: Some(3), torture: false };
 const TORTURED: Setting = Setting { jit_threshold: Some(3), torture: true };
 
 /// The ops and the operands that can tell whether an object has a property.
-const SEE_PROPERTIES: [&str; 4] = ["freeze", "prophash", "ImageIOFreeze", "ImageIOSize"];
+const SEE_PROPERTIES: [&str; 6] =
+    ["freeze", "prophash", "getprop", "delprop", "ImageIOFreeze", "ImageIOSize"];
 
 fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
     choices[rng.usize(..choices.len())]
