@@ -1,11 +1,14 @@
 //! The `corella` command.
 
+mod bundle;
 mod coverage;
 mod image;
 mod layout;
 mod merge;
 mod observe;
 mod options;
+mod parrot_tools;
+mod prefix;
 mod profile;
 mod reference;
 mod run;
@@ -18,6 +21,7 @@ use crate::os::console::BROKEN_PIPE_STATUS;
 use crate::os::termination;
 use crate::{Standard, Vm, os};
 use pmc::prelude::*;
+use std::path::Path;
 use std::process::ExitCode;
 use std::time::Duration;
 
@@ -27,8 +31,23 @@ const USUAL_STACK: usize = 8 << 20;
 /// `on_large_program` is called before each large file of code is loaded.
 pub fn main(on_large_program: fn()) -> ExitCode {
     os::signal::survive_file_size_limit();
+    if let Some(status) = bundle::run_own(on_large_program) {
+        return status.into();
+    }
+    let words: Vec<_> = std::env::args_os().collect();
+    let name = words.first().and_then(|path| Path::new(path).file_name()).unwrap_or_default();
+    if let Some((_, tool)) = parrot_tools::TOOLS.iter().find(|(tool, _)| name == *tool) {
+        return tool(words).into();
+    }
+    if name == "parrot" && words.get(1).is_some_and(|word| word == "-V" || word == "--version") {
+        return parrot_tools::print_version().into();
+    }
+    // Parrot has no commands, so its first word is a file whatever the name.
+    let command = words.get(1).filter(|_| name != "parrot").and_then(|command| command.to_str());
     let rest = std::env::args_os().skip(2);
-    match std::env::args_os().nth(1).as_deref().and_then(|command| command.to_str()) {
+    match command {
+        Some("bundle") => bundle::main(rest).into(),
+        Some("prefix") => prefix::main(rest).into(),
         Some("image") => image::main(rest),
         Some("merge") => merge::main(rest).into(),
         Some("prove") => {
@@ -36,7 +55,7 @@ pub fn main(on_large_program: fn()) -> ExitCode {
             crate::harness::main(rest, &|words| run::main(vm, words, on_large_program))
         }
         Some("check" | "dis" | "graph" | "layout" | "reference") => tools::main(),
-        _ => run::main(new_vm(), std::env::args_os().collect(), on_large_program).into(),
+        _ => run::main(new_vm(), words, on_large_program).into(),
     }
 }
 

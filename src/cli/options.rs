@@ -3,10 +3,10 @@
 use crate::Vm;
 use crate::loader::SearchList;
 use crate::os::console::parse_options;
-use clap::{Args, Parser};
+use clap::{ArgAction, Args, Parser};
 use pmc::prelude::*;
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 const COMMANDS: &str = "\
 Commands (each has its own --help):
@@ -14,6 +14,8 @@ Commands (each has its own --help):
   check      Compile files without running them, and report every error
   dis        Print a program as PIR that compiles again
   merge      Join programs into one bytecode file
+  bundle     Make a standalone executable of a program and its libraries
+  prefix     Set up a folder that stands in for an installed Parrot
   graph      Print a sub's control flow for Graphviz
   layout     Print a class's slots and tables
   image      Show what a freeze image holds
@@ -21,6 +23,7 @@ Commands (each has its own --help):
 
 Environment:
   PARROT_INCLUDE, PARROT_LIBRARY  Folders to search after -I and -L, separated by ':'
+  PARROT_RUNTIME                  A prefix whose libraries and config to use
   CORELLA_TORTURE                 If set, collect garbage at every chance and check the heap
 
 Parrot's options for tuning its collector, optimiser and run core are accepted and ignored.";
@@ -46,7 +49,7 @@ pub struct Options {
     #[arg(short = 'a', long)]
     pub pasm: bool,
     /// Print each op to standard error as it runs
-    #[arg(short, long, num_args = 0..=1, require_equals = true, default_missing_value = "1", value_name = "FLAGS")]
+    #[arg(short, long, num_args = 0..=1, require_equals = true, default_missing_value = "1", value_name = "FLAGS", value_parser = parse_flags)]
     pub trace: Option<u32>,
     /// Turn on all warnings
     #[arg(short, long)]
@@ -72,10 +75,19 @@ pub struct Options {
     /// Compile a sub once its ops have run this often on average; 0 compiles everything at once
     #[arg(long, value_name = "N", env = "CORELLA_JIT_THRESHOLD")]
     pub jit_threshold: Option<u32>,
+    /// Print the prefix that libraries come from, instead of running
+    #[arg(long)]
+    pub runtime_prefix: bool,
+    #[arg(hide = true, long = "help-debug", action = ArgAction::Help)]
+    _help_debug: (),
     #[command(flatten)]
     _ignored: Ignored,
     /// PIR, PASM or bytecode, or - for standard input, and then the program's arguments
-    #[arg(value_name = "FILE", required = true, trailing_var_arg = true)]
+    #[arg(
+        value_name = "FILE",
+        required_unless_present = "runtime_prefix",
+        trailing_var_arg = true
+    )]
     pub program: Vec<OsString>,
 }
 
@@ -92,14 +104,14 @@ pub struct Search {
 /// What scripts written for Parrot pass, and means nothing here.
 #[derive(Args, Default)]
 struct Ignored {
-    #[arg(hide = true, short = 'c', short_aliases = ['G', 'v', 'y'], long = "pbc")]
-    #[arg(aliases = ["no-gc", "verbose", "yydebug", "gc-debug", "leak-test", "destroy-at-end", "output-pbc"])]
+    #[arg(hide = true, short = 'c', short_aliases = ['G', 'v', 'y', '.'], long = "pbc")]
+    #[arg(aliases = ["no-gc", "verbose", "yydebug", "gc-debug", "leak-test", "destroy-at-end", "output-pbc", "wait"])]
     _flag: bool,
     #[arg(hide = true, short = 'O', short_aliases = ['D', 'd'], long = "optimize")]
     #[arg(aliases = ["parrot-debug", "imcc-debug"], num_args = 0..=1, require_equals = true)]
     _level: Option<String>,
     #[arg(hide = true, short = 'R', short_aliases = ['g', 'X'], long = "runcore")]
-    #[arg(aliases = ["gc", "dynext", "hash-seed", "gc-nursery-size", "gc-dynamic-threshold", "gc-min-threshold"])]
+    #[arg(aliases = ["gc", "dynext", "hash-seed", "numthreads", "gc-nursery-size", "gc-dynamic-threshold", "gc-min-threshold"])]
     _setting: Option<String>,
 }
 
@@ -109,7 +121,7 @@ impl Options {
         if words.get(1).is_some_and(|first| !first.as_encoded_bytes().starts_with(b"-")) {
             return Options { program: words.split_off(1), ..Options::default() };
         }
-        let options: Options = parse_options(words.iter().map(with_equals_sign));
+        let options: Options = parse_options(with_equals_signs(&words));
         Options { program: words.split_off(words.len() - options.program.len()), ..options }
     }
 }
@@ -126,14 +138,42 @@ pub fn command_hint(name: &str) -> String {
     }
 }
 
-/// Parrot's `-O2` is clap's `-O=2`. Without the sign, a plain `-O` would take the file as its level.
-fn with_equals_sign(word: &OsString) -> OsString {
-    match word.as_encoded_bytes() {
-        &[b'-', option @ (b'O' | b'D' | b'd' | b't'), b'0'..=b'9', ..] => {
-            format!("-{}={}", option as char, &word.to_string_lossy()[2..]).into()
+/// Parrot's `-O2` and `-O 2` are clap's `-O=2`. Without the sign, a plain `-O` would take the file
+/// as its level. The number of words stays the same: a level that stood apart repeats its option.
+fn with_equals_signs(words: &[OsString]) -> Vec<OsString> {
+    let mut changed = words.to_vec();
+    for (index, word) in words.iter().enumerate() {
+        let Some((option, level)) = word.to_str().and_then(split_before_level) else { continue };
+        let is_level = |text: &str| match option {
+            _ if option.ends_with('O') || option == "--optimize" => {
+                !text.is_empty() && text.chars().all(|c| c.is_ascii_digit() || "cpt".contains(c))
+            }
+            _ => parse_flags(text).is_ok(),
+        };
+        if is_level(level) {
+            changed[index] = format!("{option}={level}").into();
+        } else if let ("", [next, _, ..]) = (level, &words[index + 1..])
+            && let Some(level) = next.to_str().filter(|it| is_level(it) && !Path::new(it).is_file())
+        {
+            changed[index..=index + 1].fill(format!("{option}={level}").into());
         }
-        _ => word.clone(),
     }
+    changed
+}
+
+/// An option that may have a level, with any flags before it, and the rest of the word.
+fn split_before_level(word: &str) -> Option<(&str, &str)> {
+    if ["--optimize", "--trace", "--parrot-debug", "--imcc-debug"].contains(&word) {
+        return Some((word, ""));
+    }
+    let from_option = word.strip_prefix('-')?.trim_start_matches(|flag| "acrvwyEG".contains(flag));
+    let level = from_option.strip_prefix(['O', 'D', 'd', 't'])?;
+    Some(word.split_at(word.len() - level.len()))
+}
+
+fn parse_flags(text: &str) -> Result<u32, &'static str> {
+    let digits = text.strip_prefix("0x").unwrap_or(text);
+    u32::from_str_radix(digits, 16).map_err(|_| "expected a hexadecimal number")
 }
 
 fn parse_size(text: &str) -> Result<usize, &'static str> {

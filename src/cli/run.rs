@@ -31,6 +31,12 @@ pub fn main(vm: &'static Vm, words: Vec<OsString>, on_large_program: fn()) -> u8
 }
 
 fn carry_out(vm: &Vm, options: &Options) -> Res<()> {
+    if options.runtime_prefix {
+        return super::print(
+            vm,
+            &[vm.runtime_prefix().as_os_str().as_encoded_bytes(), b"\n"].concat(),
+        );
+    }
     options.search.apply(vm)?;
     if options.no_jit || options.jit_threshold.is_some() {
         vm.jit().set_threshold(options.jit_threshold.filter(|_| !options.no_jit));

@@ -1,10 +1,12 @@
 //! Finding, reading, compiling and starting programs and libraries.
 
+mod bundle;
 pub mod extensions;
 mod libraries;
 mod search;
 mod start;
 
+pub use bundle::Bundle;
 pub use search::{BUNDLED, SearchList, bundled_file, default_lists};
 
 use crate::Vm;
@@ -32,6 +34,8 @@ pub struct Loader {
     pub session: RefCell<Session>,
     /// Is called before each large file is compiled or decoded.
     pub on_large_program: Cell<Option<fn()>>,
+    /// What a standalone executable carries.
+    pub bundle: OnceCell<Bundle>,
     /// The paths that are not UTF-8, by the text that their sources show in their place.
     real_paths: RefCell<hashbrown::HashMap<String, PathBuf>>,
 }
@@ -55,6 +59,15 @@ fn check_vtable_entry(name: &str) -> Result<(), String> {
 }
 
 impl Loader {
+    fn prepare_for(&self, code: &[u8]) {
+        const LARGE: usize = 32 << 10;
+        if code.len() > LARGE
+            && let Some(prepare) = self.on_large_program.get()
+        {
+            prepare();
+        }
+    }
+
     fn source(&self, path: &Path, bytes: Vec<u8>) -> Source {
         let shown = path.display().to_string();
         if path.to_str().is_none() {
@@ -113,27 +126,30 @@ impl Vm {
     }
 
     fn program_with(&self, source: &Source, session: &mut Session) -> Res<Res<Program>> {
-        const LARGE: usize = 32 << 10;
-        if source.bytes.len() > LARGE
-            && let Some(prepare) = self.loader.on_large_program.get()
-        {
-            prepare();
-        }
         if !pir::is_bytecode(&source.bytes) {
+            self.loader.prepare_for(&source.bytes);
             return self.compile(source, syntax_of(&source.path), session).map(Ok);
         }
-        match Program::from_bytes_lazily(&source.bytes) {
+        match self.decode(&source.bytes) {
             Ok(mut program) => {
                 // Loading bytecode is not compiling it.
                 program.subs.iter_mut().for_each(|sub| sub.flags.postcomp = false);
                 Ok(Ok(program))
             }
             Err(error) => {
-                let message = format!("Cannot load '{}': {error}", source.path);
-                let thrown = self.error(ErrorKind::MalformedPackfile, message);
+                let thrown = self.unloadable(&source.path, &error);
                 if error.is_foreign() { Ok(Err(thrown)) } else { Err(thrown) }
             }
         }
+    }
+
+    pub(crate) fn decode(&self, bytecode: &[u8]) -> Result<Program, pir::LoadError> {
+        self.loader.prepare_for(bytecode);
+        Program::from_bytes_lazily(bytecode)
+    }
+
+    pub(crate) fn unloadable(&self, path: &str, error: &pir::LoadError) -> Throw {
+        self.error(ErrorKind::MalformedPackfile, format!("Cannot load '{path}': {error}"))
     }
 
     pub(crate) fn compile(

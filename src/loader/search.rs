@@ -1,10 +1,12 @@
 //! Where files are looked for.
 //!
 //! Each list starts with the user's folders, so a library of theirs takes the place of a bundled
-//! one of the same name. The bundled files come next, and the current folder last.
+//! one of the same name. Those of a prefix come next, then the bundled files, and then the current
+//! folder.
 
 use super::Loader;
 use crate::vm::Singleton;
+use crate::vm::installation::chosen_runtime;
 use crate::vm::io::system_calls::{from_os_str, to_os_string};
 use crate::{Vm, bundled};
 use pir::Source;
@@ -44,17 +46,24 @@ pub fn bundled_file(path: &str) -> Option<&'static str> {
 
 /// The `lib_paths` array as a program first finds it.
 pub fn default_lists(vm: &Vm) -> Res<Pmc> {
-    let list = |variable| {
+    let installation = vm.installation();
+    // It may be Parrot's source tree, whose files programs name from its top.
+    let tree = chosen_runtime().filter(|folder| *folder != installation.prefix);
+    let list = |variable, installed| {
         let value = std::env::var_os(variable).unwrap_or_default();
         let folders = std::env::split_paths(&value).filter(|folder| *folder != *"");
-        let folders = folders.map(|folder| as_prefix(vm, &folder));
-        let folders: Rooted<Str> = folders.chain([vm.str(BUNDLED), vm.str("./")]).collect();
+        let installed = installation.has_libraries.then(|| installation.runtime().join(installed));
+        let folders = folders.chain(installed).map(|folder| as_prefix(vm, &folder));
+        let tree = tree.iter().map(|folder| as_prefix(vm, folder));
+        let folders: Rooted<Str> =
+            folders.chain([vm.str(BUNDLED), vm.str("./")]).chain(tree).collect();
         vm.new_array(&folders).map(Ref::pmc)
     };
     // Nothing is loaded from shared objects, so their folders and suffixes are empty lists.
     let empty = || vm.new_array::<Str>(&[]).map(Ref::pmc);
-    let (includes, libraries) = (list("PARROT_INCLUDE")?, list("PARROT_LIBRARY")?);
-    let languages = list("PARROT_LIBRARY")?;
+    let includes = list("PARROT_INCLUDE", "include")?;
+    let libraries = list("PARROT_LIBRARY", "library")?;
+    let languages = list("PARROT_LIBRARY", "languages")?;
     vm.new_array(&[includes, libraries, empty()?, languages, empty()?]).map(Ref::pmc)
 }
 
@@ -79,12 +88,20 @@ impl Vm {
 
 impl SearchPath<'_> {
     /// The folders to try for `name`. One that starts with `/`, `./` or `../` is not searched for.
-    pub fn folders_for(&self, name: &str) -> Vec<&OsStr> {
+    fn folders_for(&self, name: &str) -> Vec<&OsStr> {
         if ["/", "./", "../"].iter().any(|start| name.starts_with(start)) {
             vec!["".as_ref()]
         } else {
             self.folders.iter().map(OsString::as_os_str).collect()
         }
+    }
+
+    /// Each folder with the name to try in it. A file that is named by its place in Parrot's source
+    /// tree is then tried by its plain name.
+    pub fn places_for<'a>(&'a self, name: &'a str) -> impl Iterator<Item = (&'a OsStr, &'a str)> {
+        let in_tree = name.strip_prefix("runtime/parrot/").and_then(|rest| rest.split_once('/'));
+        let names = [name].into_iter().chain(in_tree.map(|(_, plain)| plain));
+        names.flat_map(|name| self.folders_for(name).into_iter().map(move |folder| (folder, name)))
     }
 
     /// `None` if the folder has no file of this name. The error names the file.
@@ -122,8 +139,8 @@ impl pir::Includes for SearchPath<'_> {
     /// The including file's own folder is the last resort.
     fn find(&self, name: &str, including_path: &str) -> Result<Source, String> {
         let including = self.loader.real_path(including_path);
-        let beside = including.parent().map(Path::as_os_str);
-        for folder in self.folders_for(name).into_iter().chain(beside) {
+        let beside = including.parent().map(|folder| (folder.as_os_str(), name));
+        for (folder, name) in self.places_for(name).chain(beside) {
             if let Some(source) = self.read(folder, name)? {
                 return Ok(source);
             }

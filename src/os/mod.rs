@@ -9,6 +9,7 @@ pub mod console;
 pub mod descriptor;
 pub mod environment;
 pub mod error;
+pub mod executable;
 pub mod file;
 pub mod job;
 pub mod name;

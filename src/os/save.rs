@@ -13,6 +13,14 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<(), String> {
     write_with(path, |out| out.write_all(bytes))
 }
 
+/// Whoever may read the file may run it.
+pub fn write_executable(path: &Path, bytes: &[u8]) -> Result<(), String> {
+    write(path, bytes)?;
+    let Some(file) = fs::metadata(path).ok().filter(Metadata::is_file) else { return Ok(()) };
+    let mode = file.mode() | (file.mode() & 0o444) >> 2;
+    super::file::set_mode(path, mode).map_err(|error| unwritable(path, &error))
+}
+
 pub fn write_with(
     path: &Path,
     content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
@@ -59,7 +67,11 @@ pub fn check(path: &Path) -> Result<(), String> {
 
 fn at(path: &Path, work: impl FnOnce(Destination) -> io::Result<()>) -> Result<(), String> {
     let outcome = Destination::of(path).and_then(work);
-    outcome.map_err(|error| format!("Cannot write '{}': {}", path.display(), describe(&error)))
+    outcome.map_err(|error| unwritable(path, &error))
+}
+
+fn unwritable(path: &Path, error: &io::Error) -> String {
+    format!("Cannot write '{}': {}", path.display(), describe(error))
 }
 
 enum Destination {

@@ -37,7 +37,7 @@ impl Vm {
             15 => "fast".into(),
             26 => config::executable().display().to_string(),
             27 => config::executable().file_name().unwrap_or_default().display().to_string(),
-            28 => config::prefix(),
+            28 => self.runtime_prefix().display().to_string(),
             29 => config::COLLECTOR.into(),
             30 => config::os_name().into(),
             33 | 34 => config::cpu_architecture().into(),

@@ -2,13 +2,14 @@
 
 pub mod backtrace;
 pub mod calls;
-mod config;
+pub mod config;
 mod destructors;
 mod exceptions;
 #[allow(unsafe_code)]
 pub mod frame;
 mod hooks;
 mod info;
+pub mod installation;
 pub mod io;
 mod lexicals;
 #[allow(unsafe_code)]
