@@ -17,7 +17,9 @@ mod program;
 mod stored;
 mod verify;
 
-pub use bytecode::{BYTECODE_VERSION, Instructions, LoadError, is_bytecode};
+pub use bytecode::{
+    BYTECODE_VERSION, CatalogOperand, Instructions, LoadError, OpCatalog, is_bytecode,
+};
 pub use compile::*;
 pub use edit::Editor;
 pub use listing::{disassemble, graphviz};

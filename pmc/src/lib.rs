@@ -97,7 +97,7 @@ pub mod vtable;
 pub use call::{
     Args, Context, IntoRes, IntoValues, Named, NativeFn, Parameter, Rest, Unpacker, Values,
 };
-pub use class::{Attribute, AttributeType, Class, ClassOf};
+pub use class::{Attribute, AttributeType, Class, ClassOf, DeferredType};
 pub use corella_pmc_macros::{pmc_impl, pmc_type};
 pub use error::{ErrorKind, Res, Severity};
 pub use heap::{Interrupter, Rooted};

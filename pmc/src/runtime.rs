@@ -41,6 +41,7 @@ pub struct Runtime {
     pub(crate) classes: RefCell<Vec<Class>>,
     pub(crate) classes_made: Cell<usize>,
     pub(crate) native_classes: RefCell<HashMap<TypeId, Class>>,
+    pub(crate) deferred: RefCell<Vec<&'static [crate::DeferredType]>>,
     // Unrooted: interned strings are kept for ever.
     pub(crate) interned: RefCell<HashTable<Str>>,
     pub(crate) images: crate::image::Workspaces,
@@ -63,6 +64,7 @@ impl Runtime {
             classes: RefCell::default(),
             classes_made: Cell::new(0),
             native_classes: RefCell::new(HashMap::with_capacity(100)),
+            deferred: RefCell::default(),
             interned: RefCell::new(HashTable::with_capacity(800)),
             images: Default::default(),
             _immovable: std::marker::PhantomPinned,
@@ -108,12 +110,16 @@ impl Runtime {
         class
     }
 
-    /// Gives it its methods and its namespace. A name that starts with `(` is kept from PIR.
-    fn publish_native_class(&self, class: Class) {
+    pub(crate) fn add_native_methods(&self, class: Class) {
         for &(name, _, function) in class.native().map_or(&[][..], |native| native.methods) {
             let name = self.intern(name);
             class.set_method(self, name, self.new_native_method(name, function));
         }
+    }
+
+    /// Gives it its methods and its namespace. A name that starts with `(` is kept from PIR.
+    fn publish_native_class(&self, class: Class) {
+        self.add_native_methods(class);
         if class.full_name().chars().get(0) != Some('('.into()) {
             self.hll_namespace(0).make_child(self, class.full_name()).attach_class(self, class);
         }

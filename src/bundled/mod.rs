@@ -25,6 +25,7 @@ pub fn include(name: &str) -> Option<&'static str> {
             "except_severity.pasm",
             "except_types.pasm",
             "fp_equality.pasm",
+            "green_threads.pir",
             "hash_key_type.pasm",
             "hllmacros.pir",
             "iglobals.pasm",
@@ -36,7 +37,9 @@ pub fn include(name: &str) -> Option<&'static str> {
             "iterator.pasm",
             "libpaths.pasm",
             "longopt.pasm",
+            "packfile_annotation_keytype.pasm",
             "packfile_segments.pasm",
+            "parrot_version.pir",
             "pattern_ops.pasm",
             "pmctypes.pasm",
             "signal.pasm",
@@ -63,7 +66,9 @@ pub fn library(name: &str) -> Option<&'static str> {
             "Test/Builder.pir",
             "Test/Builder/Output.pir",
             "Test/Builder/Report.pir",
+            "Test/Builder/Test.pir",
             "Test/Builder/TestPlan.pir",
+            "Test/Builder/Tester.pir",
             "Test/More.pir",
             "Test/More/Deep.pir",
             "Test/More/Flow.pir",
@@ -78,6 +83,7 @@ pub fn library(name: &str) -> Option<&'static str> {
             "config.pir",
             "data_json/data_json.pir",
             "parrot/parrot.pir",
+            "parrotlib.pir",
         ]
     )
 }

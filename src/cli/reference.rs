@@ -63,6 +63,7 @@ fn listed(label: &str, items: impl Iterator<Item = String>) -> String {
 }
 
 pub fn types(vm: &Vm) -> String {
+    vm.define_deferred_types();
     let mut classes = Runtime::classes(vm);
     classes.retain(|class| !class.full_name().to_string().starts_with('('));
     classes.sort_by_key(|class| class.full_name().to_string().to_lowercase());

@@ -1,7 +1,7 @@
 //! Parrot's loadable ops and types, which `loadlib` and `.loadlib` name.
 
-/// Those that are always there in Corella.
-pub const BUILT_IN: [&str; 9] = [
+/// Those that Corella has built in.
+const BUILT_IN: [&str; 12] = [
     "bit_ops",
     "debug_ops",
     "io_ops",
@@ -9,17 +9,31 @@ pub const BUILT_IN: [&str; 9] = [
     "obscure_ops",
     "sys_ops",
     "trans_ops",
+    "dynlexpad",
     "file",
+    "gziphandle",
     "os",
+    "rational",
 ];
 
 /// Parrot's other libraries. Their types are missing, which only matters once a program uses one.
-const NOT_BUILT: [&str; 5] = ["dynlexpad", "gziphandle", "rational", "select", "subproxy"];
+const NOT_BUILT: [&str; 2] = ["select", "subproxy"];
+
+fn among(libraries: &[&'static str], name_or_path: &str) -> Option<&'static str> {
+    let stem = std::path::Path::new(name_or_path).file_stem()?;
+    libraries.iter().copied().find(|&known| stem == known)
+}
+
+/// Defines the types of a built-in library, and gives its plain name.
+pub fn load(rt: &pmc::Runtime, name_or_path: &str) -> Option<&'static str> {
+    let library = among(&BUILT_IN, name_or_path)?;
+    rt.define_types_of(library);
+    Some(library)
+}
 
 /// Checks the name or path in a `.loadlib`.
 pub(super) fn check_required(name: &str) -> Result<(), String> {
-    let stem = std::path::Path::new(name).file_stem().unwrap_or_default();
-    if BUILT_IN.iter().chain(&NOT_BUILT).any(|known| stem == *known) {
+    if among(&BUILT_IN, name).or(among(&NOT_BUILT, name)).is_some() {
         return Ok(());
     }
     Err(format!("loadlib directive could not find library `{name}'"))

@@ -178,6 +178,9 @@ impl Vm {
         if let Some(hook) = self.loader.on_load.get() {
             hook(&program);
         }
+        for name in program.libraries.iter().filter_map(|id| program.strings.get(id.0 as usize)) {
+            extensions::load(self, &name.to_string());
+        }
         self.load_program(program)
     }
 }

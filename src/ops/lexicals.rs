@@ -2,7 +2,7 @@
 
 use crate::Vm;
 use crate::code::Register;
-use crate::types::{LexPad, Sub};
+use crate::types::{DynLexPad, LexPad, Sub};
 use crate::vm::Frame;
 use pmc::prelude::*;
 use pmc::types::MultiSub;
@@ -19,6 +19,9 @@ fn wrong_kind(vm: &Vm, name: Str) -> Throw {
 }
 
 pub fn find_lex(vm: &Vm, name: Str, want: Kind) -> Res<Value> {
+    if let Some(pad) = DynLexPad::holding(vm, vm.frame().scopes(), name) {
+        return pad.get_keyed(vm, name.into(), want);
+    }
     match vm.frame().find_lexical(vm, name) {
         Some((frame, register)) if register.kind == want => Ok(frame.get(register)),
         Some(_) => Err(wrong_kind(vm, name)),
@@ -28,6 +31,9 @@ pub fn find_lex(vm: &Vm, name: Str, want: Kind) -> Res<Value> {
 }
 
 pub fn store_lex(vm: &Vm, name: Str, value: Value) -> Res<()> {
+    if let Some(pad) = DynLexPad::holding(vm, vm.frame().scopes(), name) {
+        return pad.set_keyed(vm, name.into(), value);
+    }
     match vm.frame().find_lexical(vm, name) {
         Some((frame, register)) if register.kind == value.kind() => {
             frame.store_lexical(vm, register, value)
@@ -35,7 +41,11 @@ pub fn store_lex(vm: &Vm, name: Str, value: Value) -> Res<()> {
         Some(_) => Err(wrong_kind(vm, name)),
         None => match LexPad::replaced_with(vm, name)? {
             Some(pad) => pad.set_keyed(vm, name.into(), value),
-            None => Err(vm.error(ErrorKind::LexNotFound, format!("Lexical '{name}' not found"))),
+            None => {
+                let missing =
+                    || vm.error(ErrorKind::LexNotFound, format!("Lexical '{name}' not found"));
+                DynLexPad::for_new_names(vm)?.ok_or_else(missing)?.set_keyed(vm, name.into(), value)
+            }
         },
     }
 }
@@ -45,10 +55,16 @@ fn in_callers(vm: &Vm, name: Str) -> Option<(Frame, Register)> {
 }
 
 pub fn find_dynamic_lex(vm: &Vm, name: Str) -> Res<Pmc> {
+    if let Some(pad) = DynLexPad::holding(vm, vm.frame().chain().skip(1), name) {
+        return pad.get_keyed(vm, name.into(), Kind::Pmc)?.to_pmc(vm);
+    }
     read(vm, in_callers(vm, name))
 }
 
 pub fn store_dynamic_lex(vm: &Vm, name: Str, value: Pmc) -> Res<()> {
+    if let Some(pad) = DynLexPad::holding(vm, vm.frame().chain().skip(1), name) {
+        return pad.set_keyed(vm, name.into(), value.into());
+    }
     let missing =
         || vm.error(ErrorKind::LexNotFound, format!("Lexical '{name}' not found in dynamic scope"));
     let (frame, register) = in_callers(vm, name).ok_or_else(missing)?;
@@ -56,6 +72,10 @@ pub fn store_dynamic_lex(vm: &Vm, name: Str, value: Pmc) -> Res<()> {
 }
 
 pub fn find_caller_lex(vm: &Vm, name: Str) -> Res<Pmc> {
+    let scopes = vm.frame().chain().skip(1).flat_map(Frame::scopes);
+    if let Some(pad) = DynLexPad::holding(vm, scopes, name) {
+        return pad.get_keyed(vm, name.into(), Kind::Pmc)?.to_pmc(vm);
+    }
     read(vm, vm.frame().chain().skip(1).find_map(|frame| frame.find_lexical(vm, name)))
 }
 

@@ -1,7 +1,7 @@
 //! Loading libraries, and the registry of compilers.
 
 use crate::Vm;
-use crate::loader::extensions::BUILT_IN;
+use crate::loader::extensions;
 use crate::types::ParrotLibrary;
 use crate::vm::Singleton;
 use pmc::prelude::*;
@@ -20,9 +20,9 @@ pub fn load_language(vm: &Vm, name: Str) -> Res<()> {
 }
 
 pub fn loadlib(vm: &Vm, name: Str) -> Res<Pmc> {
-    if !BUILT_IN.iter().any(|known| name == *known) {
+    let Some(name) = extensions::load(vm, &name.to_string()).map(|name| vm.intern(name)) else {
         return Ok(vm.core().undef.create(vm).pmc());
-    }
+    };
     let loaded = vm.table(Singleton::Extensions)?;
     Ok(loaded.get(name).unwrap_or_else(|| {
         let library = vm.create::<ParrotLibrary>();

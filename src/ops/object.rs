@@ -31,8 +31,8 @@ pub fn new_with(vm: &Vm, class: impl Into<Value>, initializer: impl Into<Value>)
 }
 
 fn root_class(vm: &Vm, path: Pmc) -> Res<Class> {
-    let namespace = vm.root_namespace().find_path(vm, path.into())?;
-    namespace.and_then(|namespace| namespace.class()).ok_or_else(|| vm.no_such_class(path.into()))
+    let found = vm.root_namespace().class_object_at(vm, path.into())?;
+    found.as_class().ok_or_else(|| vm.no_such_class(path.into()))
 }
 
 pub fn root_new(vm: &Vm, path: Pmc) -> Res<Pmc> {

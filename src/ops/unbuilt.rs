@@ -34,3 +34,11 @@ pub fn dlfunc(vm: &Vm, library: Pmc, name: Str, _: Value) -> Res<Pmc> {
 pub fn new_callback(vm: &Vm, sub: Pmc, _: Pmc, signature: Str) -> Res<Pmc> {
     dlvar(vm, sub, signature)
 }
+
+pub fn branch_by(vm: &Vm, _distance: i64) -> Res<()> {
+    Err(vm.not_built("a number in place of a label; use set_addr and jump"))
+}
+
+pub fn branch_by_with(vm: &Vm, _: Pmc, distance: i64) -> Res<()> {
+    branch_by(vm, distance)
+}

@@ -5,7 +5,7 @@ use crate::vm::Position;
 use crate::vm::frame::{CHAIN, FrameRef};
 use pmc::image::{ImageResult, ImageSink, ImageSource};
 use pmc::prelude::*;
-use pmc::types::Key;
+use pmc::types::{FixedArray, Key};
 use std::collections::VecDeque;
 
 /// Storing past the end adds at most this many arguments.
@@ -87,6 +87,9 @@ pub struct CallContext {
     /// An AddrRegistry of the objects whose `proxy` the frame has read, if it is an override's.
     #[attribute(private, shared, transient)]
     pub proxies: Field<Pmc>,
+    /// What `setref` has put in place of the types of its arguments.
+    #[attribute(private, transient)]
+    type_tuple: Field<Pmc>,
 }
 
 /// An int is a position, and anything else a name.
@@ -182,7 +185,7 @@ impl CallContext {
                 caller.filter(|caller| !caller.sub.get().is_null()).map(view)
             }
             _ if name == "outer_ctx" => frame.and_then(Frame::outer).map(view),
-            _ if name == "lex_pad" => frame.map(|frame| at(frame).lex_pad(vm)),
+            _ if name == "lex_pad" => frame.map(|frame| at(frame).lex_pad(vm)).transpose()?,
             _ if name == "current_cont" => frame.map(|frame| at(frame).continuation(vm)),
             _ if name == "current_namespace" => frame.map(|frame| frame.code.namespace(vm).pmc()),
             _ if name == "handlers" => frame.map(|frame| handlers(vm, frame)).transpose()?,
@@ -283,5 +286,28 @@ impl CallContext {
             Some(frame) => vm.position_of(frame).backtrace(vm),
             None => vm.new_array::<Pmc>(&[]).map(Ref::pmc),
         }
+    }
+
+    #[vtable(restartable)]
+    fn set_pmc(this: Ref<Self>, _: &Runtime, types: Pmc) {
+        this.type_tuple.set(types);
+    }
+
+    /// The type of each positional argument: its class's number, or -1, -2, -3 or -4 for an int, a
+    /// float, a string or null.
+    #[vtable(restartable)]
+    fn get_pmc(this: Ref<Self>, rt: &Runtime) -> Res<Pmc> {
+        if let Some(given) = this.type_tuple.get().non_null() {
+            return Ok(given);
+        }
+        let type_of = |value: &Value| match value {
+            Value::Int(_) => -1,
+            Value::Num(_) => -2,
+            Value::Str(_) => -3,
+            Value::Pmc(pmc) => pmc.class().map_or(-4, |class| class.number() as i64),
+        };
+        let types: Vec<i64> = this.arguments.borrow().positional.iter().map(type_of).collect();
+        let array = rt.create::<FixedArray<i64>>();
+        array.items.extend(rt, &types).map(|()| array.pmc())
     }
 }

@@ -94,4 +94,10 @@ impl Continuation {
     fn continuation(this: Ref<Self>, vm: &Vm) -> Pmc {
         this.frame.get().0.map_or(Pmc::NULL, |frame| Continuation::returning_from(vm, frame))
     }
+
+    /// The number of Parrot's main run loop, 0, since a continuation here is tied to none.
+    #[method]
+    fn rid(_: Pmc, _: &Runtime) -> i64 {
+        0
+    }
 }

@@ -49,4 +49,10 @@ impl Coroutine {
     fn autoreset(this: Ref<Self>, _: &Runtime, on: Option<bool>) {
         this.autoreset.set(on.unwrap_or(true).into());
     }
+
+    /// On Parrot this is the first half of the `yield` op.
+    #[vtable]
+    fn increment(_: Pmc, vm: &crate::Vm) -> Res<()> {
+        Err(vm.not_built("starting a yield with inc; use .yield"))
+    }
 }

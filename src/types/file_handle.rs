@@ -379,4 +379,21 @@ impl FileHandle {
             _ => BUFFER_SIZE as i64,
         })
     }
+
+    /// Does nothing, as on Parrot: reads and writes always wait.
+    #[method]
+    #[method(name = "setasync")]
+    fn setblocking(this: Pmc, _: &Vm) -> Pmc {
+        this
+    }
+
+    /// As on Parrot, any key reads as 0.
+    #[vtable]
+    fn get_keyed(this: Pmc, vm: &Vm, _: Value, want: Kind) -> Res<Value> {
+        if want == Kind::Int {
+            Ok(Value::Int(0))
+        } else {
+            Err(vm.not_implemented(this, "get_pmc_keyed"))
+        }
+    }
 }

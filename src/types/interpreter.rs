@@ -49,7 +49,7 @@ fn item_at(vm: &Vm, item: Str, at: Position) -> Res<Pmc> {
     Ok(match item {
         _ if item == "sub" || item == "outer" => at.frame.sub.get(),
         _ if item == "context" => at.context(vm).pmc(),
-        _ if item == "lexpad" => at.lex_pad(vm),
+        _ if item == "lexpad" => at.lex_pad(vm)?,
         _ if item == "namespace" => at.frame.code.namespace(vm).pmc(),
         _ if item == "continuation" => at.continuation(vm),
         _ if item == "annotations" => at.annotations(vm),
@@ -162,6 +162,12 @@ impl ParrotInterpreter {
     #[method]
     #[method(name = "schedule")]
     fn current_task(_: Pmc, vm: &Vm, _arguments: Rest) -> Res<()> {
+        Err(vm.not_built("tasks and threads"))
+    }
+
+    /// Not supported: it raises an error.
+    #[method]
+    fn schedule_proxied(_: Pmc, vm: &Vm, _task: Pmc, _proxy: Pmc) -> Res<()> {
         Err(vm.not_built("tasks and threads"))
     }
 }

@@ -17,10 +17,23 @@ pub struct LexPad {
 
 #[pmc_impl]
 impl LexPad {
-    pub fn of(vm: &Vm, frame: Frame) -> Pmc {
-        let pad = vm.create::<LexPad>();
-        pad.frame.set(frame.capture());
-        pad.pmc()
+    /// A language may have mapped LexPad to a subclass, such as DynLexPad.
+    pub fn of(vm: &Vm, frame: Frame) -> Res<Pmc> {
+        let core = vm.class_of::<LexPad>();
+        let mapped = vm.mapped_class_in(frame.code.hll, *core);
+        let captured = frame.capture();
+        let is_subclass = mapped != *core && mapped.linearization().contains(&core);
+        let pad = if is_subclass && !mapped.layout().is_metaclass {
+            // `new` would take the LexInfo, which is a Hash, for the values of attributes.
+            vm.become_irrevocable()?;
+            let pad = mapped.allocate(vm);
+            pad.init_pmc(vm, LexInfo::of(vm, frame.code))?;
+            pad.expect(vm)?
+        } else {
+            core.create(vm)
+        };
+        pad.frame.set(captured);
+        Ok(pad.pmc())
     }
 
     /// The nearest pad in scope that has `name` and that a program has copied a hash over.
@@ -36,7 +49,11 @@ impl LexPad {
         Ok(None)
     }
 
-    fn find(this: Ref<Self>, vm: &Vm, key: Value) -> Res<(Str, Option<(Frame, Register)>)> {
+    pub(super) fn find(
+        this: Ref<Self>,
+        vm: &Vm,
+        key: Value,
+    ) -> Res<(Str, Option<(Frame, Register)>)> {
         let name = Key::split(key).0.to_str(vm)?;
         Ok((
             name,
@@ -58,7 +75,7 @@ impl LexPad {
     }
 
     #[vtable]
-    fn elements(this: Ref<Self>, vm: &Vm) -> i64 {
+    pub(super) fn elements(this: Ref<Self>, vm: &Vm) -> i64 {
         this.frame.get().0.map_or(0, |frame| frame.code.body(vm).lexicals.len() as i64)
     }
 
@@ -86,6 +103,10 @@ impl LexPad {
     /// Goes through the lexicals as they are now.
     #[vtable]
     fn get_iter(this: Ref<Self>, vm: &Vm) -> Res<Pmc> {
+        Self::snapshot(this, vm)?.pmc().get_iter(vm)
+    }
+
+    pub(super) fn snapshot(this: Ref<Self>, vm: &Vm) -> Res<Ref<Hash>> {
         let snapshot = vm.new_hash();
         if let Some(frame) = this.frame.get().0 {
             for (&name, &register) in frame.code.body(vm).lexicals.iter() {
@@ -93,7 +114,7 @@ impl LexPad {
                 snapshot.insert(vm, name, value);
             }
         }
-        snapshot.pmc().get_iter(vm)
+        Ok(snapshot)
     }
 
     /// The LexInfo of its sub.
@@ -130,6 +151,10 @@ impl LexInfo {
         }
         info.pmc()
     }
+
+    /// As on Parrot, the sub is ignored.
+    #[vtable(restartable)]
+    fn init_pmc(_: Pmc, _: &Runtime, _sub: Pmc) {}
 
     #[vtable(restartable)]
     fn inspect_str(this: Ref<Self>, rt: &Runtime, what: Str) -> Res<Pmc> {

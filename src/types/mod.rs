@@ -4,17 +4,22 @@ mod call_context;
 mod compiler;
 mod continuation;
 mod coroutine;
+mod dyn_lex_pad;
 mod env;
 mod exception_handler;
 mod exception_origin;
 mod exporter;
 mod file;
 mod file_handle;
+mod gzip_handle;
 mod handle;
 mod installed_handler;
 mod interpreter;
 mod lex_pad;
 mod library;
+mod mapped_byte_array;
+mod op_lib;
+mod opcode;
 mod os;
 mod packfile_view;
 mod string;
@@ -27,6 +32,7 @@ pub use call_context::CallContext;
 pub use compiler::Compiler;
 pub use continuation::Continuation;
 pub use coroutine::{Coroutine, CoroutineState};
+pub use dyn_lex_pad::DynLexPad;
 pub use exception_handler::ExceptionHandler;
 pub use exception_origin::ExceptionOrigin;
 pub use file_handle::FileHandle;
@@ -43,8 +49,8 @@ pub use throw_state::ThrowState;
 
 use crate::Vm;
 use crate::code::Unit;
-use pmc::ClassOf;
 use pmc::types::{MultiSub, ResizableArray};
+use pmc::{ClassOf, DeferredType};
 
 /// The classes that hot paths need at hand.
 pub struct VmClasses {
@@ -60,6 +66,14 @@ pub struct VmClasses {
     /// The class word of the plain box for each [`Kind`](pmc::Kind), or 0.
     pub box_words: [usize; 4],
 }
+
+static DEFERRED: [DeferredType; 5] = [
+    DeferredType::of::<DynLexPad>().in_library("dynlexpad"),
+    DeferredType::of::<gzip_handle::GzipHandle>().in_library("gziphandle"),
+    DeferredType::of::<mapped_byte_array::MappedByteArray>(),
+    DeferredType::of::<op_lib::OpLib>(),
+    DeferredType::of::<opcode::Opcode>(),
+];
 
 /// A parent comes before its children.
 pub fn define_all(vm: &Vm) -> VmClasses {
@@ -97,7 +111,8 @@ pub fn define_all(vm: &Vm) -> VmClasses {
     vm.define::<LexInfo>();
     vm.define::<LexPad>();
     ExceptionOrigin::add_methods(vm);
-    unbuilt::define_all(vm);
+    vm.defer(&DEFERRED);
+    vm.defer(unbuilt::TYPES);
 
     classes
 }

@@ -198,4 +198,10 @@ impl PackfileView {
         crate::os::save::write(to_os_string(path).as_ref(), &Self::bytecode(this, vm)?)
             .map_err(|message| vm.error(ErrorKind::PioError, message))
     }
+
+    /// The version of Parrot whose code it runs as.
+    #[method]
+    fn get_version(this: Ref<Self>, rt: &Runtime) -> Res<Str> {
+        this.loaded(rt).map(|_| rt.intern("8.2.0"))
+    }
 }

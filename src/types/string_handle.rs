@@ -175,4 +175,17 @@ impl StringHandle {
     fn buffer_size(this: Ref<Self>, _: &Runtime, _size: Option<i64>) -> i64 {
         this.content.get().byte_len() as i64
     }
+
+    /// Appends a ByteBuffer, or that many of its first bytes, and gives their number.
+    #[method]
+    fn write_bytes(
+        this: Ref<Self>,
+        rt: &Runtime,
+        buffer: Ref<ByteBuffer>,
+        count: Option<i64>,
+    ) -> Res<i64> {
+        let bytes: Vec<u8> = buffer.bytes.iter().take(count.unwrap_or(-1) as usize).collect();
+        let encoding = this.chosen_encoding(rt)?.unwrap_or(pmc::Encoding::Binary);
+        Self::print(this, rt, rt.str_from_bytes(&bytes, encoding)?)
+    }
 }

@@ -26,15 +26,17 @@ macro_rules! unbuilt_types {
             }
         )*)*
 
-        pub fn define_all(vm: &Vm) {
-            $($(vm.define::<$name>();)*)*
-        }
+        pub static TYPES: &[pmc::DeferredType] = &[$($(pmc::DeferredType::of::<$name>(),)*)*];
     };
 }
 
 unbuilt_types! {
-    "tasks and threads": Task Scheduler EventHandler;
+    "tasks and threads": Task Scheduler SchedulerMessage EventHandler Proxy;
     "timers": Timer Alarm;
     "sockets": Socket Sockaddr;
-    "calls into C": NCI Pointer Ptr StructView ManagedStruct UnManagedStruct;
+    "calls into C": NCI Callback Pointer Ptr PtrBuf PtrObj StructView ManagedStruct
+        UnManagedStruct;
+    "the Packfile types other than PackfileView": Packfile PackfileAnnotation PackfileAnnotations
+        PackfileBytecodeSegment PackfileConstantTable PackfileDebug PackfileDirectory PackfileOpMap
+        PackfileRawSegment PackfileSegment;
 }

@@ -180,7 +180,7 @@ fn platform() -> Vec<(&'static str, OsString)> {
         ("has_icu", "1"),
         ("has_negative_zero", "1"),
         ("has_threads", "0"),
-        ("has_zlib", "0"),
+        ("has_zlib", "1"),
         ("setenv", "1"),
         ("unsetenv", "1"),
         ("slash", std::path::MAIN_SEPARATOR_STR),

@@ -51,7 +51,7 @@ impl Vm {
             21 => Ok(here.context(self).pmc()),
             22 => Ok(self.current_sub()),
             23 => Ok(here.continuation(self)),
-            24 => Ok(here.lex_pad(self)),
+            24 => here.lex_pad(self),
             25 => Err(self.not_built("tasks and threads")),
             _ => Err(self.unknown_info("_p")),
         }

@@ -27,6 +27,7 @@ impl Vm {
                 collect_blocks: Cell::new(0),
                 wants_sweep: Cell::new(false),
                 is_destroying: Cell::new(false),
+                has_added_lexicals: Cell::new(false),
                 is_tracing: Cell::new(false),
                 has_debugger: Cell::new(false),
                 pending: RefCell::default(),

@@ -77,6 +77,8 @@ pub struct Vm {
     pub(crate) wants_sweep: Cell<bool>,
     /// Whether a `destroy` is running, so that no other may start.
     is_destroying: Cell<bool>,
+    /// Whether a DynLexPad has ever taken a name, so that a sub's own list may not be all.
+    pub(crate) has_added_lexicals: Cell<bool>,
     pub(crate) is_tracing: Cell<bool>,
     pub(crate) has_debugger: Cell<bool>,
     /// The values on their way to a `get_params` or `get_results` op.

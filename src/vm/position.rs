@@ -46,16 +46,17 @@ impl Position {
     }
 
     /// Null if its sub has neither lexicals nor `:lex`.
-    pub fn lex_pad(self, vm: &Vm) -> Pmc {
+    pub fn lex_pad(self, vm: &Vm) -> Res<Pmc> {
         let source = self.frame.code.source();
         if source.lexicals.is_empty() && !source.flags.lex {
-            return Pmc::NULL;
+            return Ok(Pmc::NULL);
         }
         let context = CallContext::of(vm, self.frame);
         if context.pad.get().is_null() {
-            context.pad.set(LexPad::of(vm, self.frame));
+            let pad = LexPad::of(vm, self.frame)?;
+            context.pad.set(pad);
         }
-        context.pad.get()
+        Ok(context.pad.get())
     }
 
     fn in_force(&self) -> impl Iterator<Item = &Annotation> {

@@ -15,6 +15,7 @@ fn machine() -> std::pin::Pin<Box<Vm>> {
 }
 
 fn native_types(rt: &Runtime) -> impl Iterator<Item = Class> {
+    rt.define_deferred_types();
     rt.classes()
         .into_iter()
         .filter(|class| class.native().is_some() && !class.layout().is_metaclass)

@@ -7,6 +7,7 @@ mod parrot;
 mod wire;
 
 pub use instructions::Instructions;
+pub use parrot::{CatalogOperand, OpCatalog};
 
 use crate::verify::Bounds;
 use crate::{Op, ParrotVersion, Program, VerifyError};

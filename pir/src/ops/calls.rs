@@ -7,8 +7,9 @@ macro_rules! call_ops {
             noop() = flow::noop, pure, primitive Nothing;
             /// Goes to the label.
             branch(in A) = flow::jump, leaves, facts jumps, forms flow::Jump;
-            /// Goes to an address that `set_addr` gave.
+            /// Goes to an address that `set_addr` gave, or to a label.
             jump(in I) = flow::jump, leaves;
+            jump(in A) = flow::jump, leaves, facts jumps;
             /// Gives the address of a label, or stores it in a continuation or handler.
             set_addr(out I, in A) = flow::address, pure, primitive Address;
             set_addr(in P, in A) = flow::set_label, calls;

@@ -92,6 +92,7 @@ macro_rules! machine_ops {
             set_runcore(in S) = debugging::ignore, pure;
             /// Does nothing: there is only ever one task, and no events.
             check_events() = flow::noop, pure;
+            check_events__() = flow::noop, pure;
             pass() = flow::noop, pure;
             disable_preemption() = flow::noop, pure;
             enable_preemption() = flow::noop, pure;
@@ -111,6 +112,10 @@ macro_rules! machine_ops {
             dlfunc(out P, in P, in S, in V) = unbuilt::dlfunc, throws;
             dlvar(out P, in P, in S) = unbuilt::dlvar, throws;
             new_callback(out P, in P, in P, in S) = unbuilt::new_callback, throws;
+            /// Not supported: the int would be a distance in Parrot's bytecode. It raises an error.
+            branch(in I) = unbuilt::branch_by, calls;
+            local_branch(in P, in I) = unbuilt::branch_by_with, calls;
+            runinterp(in P, in I) = unbuilt::branch_by_with, calls;
         }
     };
 }

@@ -191,7 +191,7 @@ impl<'a> Reader<'a> {
                 let first = self.words.index()?;
                 self.booleans(first)?
             }
-            Type::FIXED_PMC_ARRAY => Body::Objects(self.list(Self::reference)?),
+            Type::FIXED_PMC_ARRAY | Type::PMC_LIST => Body::Objects(self.list(Self::reference)?),
             Type::RESIZABLE_PMC_ARRAY | Type::MULTI_SUB => {
                 let items = self.list(Self::reference)?;
                 // These list their elements twice.

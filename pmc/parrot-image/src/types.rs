@@ -43,6 +43,7 @@ impl Type {
     pub const RESIZABLE_PMC_ARRAY: Type = Type(49);
     pub const MULTI_SUB: Type = Type(50);
     pub const OBJECT: Type = Type(63);
+    pub const PMC_LIST: Type = Type(76);
     pub const FLOAT: Type = Type(83);
     pub const INTEGER: Type = Type(84);
     pub const STRING: Type = Type(85);

@@ -44,8 +44,7 @@ impl Runtime {
         }
         let others = (0..).map_while(|position| self.root_namespace().child_at(position));
         for language in std::iter::once(self.hll_namespace(hll)).chain(others) {
-            let found = language.find_path(self, name)?;
-            if let Some(class) = found.and_then(|found| found.class_object().non_null()) {
+            if let Some(class) = language.class_object_at(self, name)?.non_null() {
                 return Ok(class);
             }
         }

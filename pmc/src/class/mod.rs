@@ -7,6 +7,7 @@
 #[allow(unsafe_code)]
 mod arena;
 mod collect;
+mod deferred;
 mod hierarchy;
 mod instantiate;
 mod layout;
@@ -17,6 +18,7 @@ mod tables;
 mod variants;
 
 pub use arena::{Class, ClassData, ClassOf};
+pub use deferred::DeferredType;
 pub(crate) use hierarchy::c3_merge;
 pub use layout::{Attribute, AttributeFlags, Layout, Slot};
 pub(crate) use names::relation;

@@ -95,8 +95,9 @@ fn find_namespace(rt: &Runtime, path: &[String]) -> Option<Ref<NameSpace>> {
 fn find(rt: &Runtime, name: &ClassName) -> Option<Class> {
     match name {
         ClassName::Native(name) => {
-            let natives = rt.native_classes.borrow();
-            natives.values().copied().find(|class| class.full_name() == name.as_str())
+            let is_named = |class: &Class| class.full_name() == name.as_str();
+            let defined = rt.native_classes.borrow().values().copied().find(is_named);
+            defined.or_else(|| rt.define_stored_type(name))
         }
         ClassName::Path(path) => find_namespace(rt, path)?.class(),
         ClassName::Anonymous => None,

@@ -1,7 +1,7 @@
 //! The six binary operations.
 
 use super::{Number, float_modulus, floor_divide, modulus, unboxed, whole};
-use crate::types::{BigInt, BigNum, Boolean, Complex, Float, Integer, StringPmc};
+use crate::types::{BigInt, BigNum, Boolean, Complex, Float, Integer, Rational, StringPmc};
 use crate::{BinaryOp, ErrorKind, Pmc, Res, Runtime, Throw, Value};
 use BinaryOp::{Add, Divide, FloorDivide, Modulus, Multiply, Subtract};
 
@@ -123,6 +123,8 @@ pub(crate) fn compute(rt: &Runtime, left: Pmc, op: BinaryOp, right: Value, form:
         Number::Complex(Complex::combine(rt, left, op, right)?)
     } else if is_integer && other.is::<BigNum>() {
         Number::Decimal(BigNum::combine(rt, left, op, right)?)
+    } else if is_integer && form == Form::New && other.is::<Rational>() {
+        return Rational::on_the_right(rt, left, op, other);
     } else if is_integer {
         if matches!(op, Add | Subtract) && (other.is::<Float>() || other.is::<StringPmc>()) {
             model = other;

@@ -6,7 +6,7 @@ use dashu_base::{Abs, BitTest, DivEuclid, DivRem, RemEuclid};
 use dashu_int::IBig;
 
 /// Larger results are refused. This is about 300 million decimal digits.
-const MAX_BITS: usize = 1 << 30;
+pub(super) const MAX_BITS: usize = 1 << 30;
 
 /// What `version` answers. Programs ask in order to rule out GMP before 4.1.4.
 pub(super) const LIBRARY_VERSION: &str = "6.0.0";
@@ -98,7 +98,7 @@ fn floor_divide(left: &IBig, right: &IBig) -> IBig {
     if remainder.is_zero() || remainder.sign() == right.sign() { quotient } else { quotient - 1 }
 }
 
-fn radix(rt: &Runtime, base: i64) -> Res<u8> {
+pub(super) fn radix(rt: &Runtime, base: i64) -> Res<u8> {
     let radix = u8::try_from(base).ok().filter(|radix| (2..=36).contains(radix));
     radix.ok_or_else(|| rt.error(ErrorKind::OutOfBounds, "base out of bounds"))
 }

@@ -149,6 +149,7 @@ macro_rules! complex_behaviour {
             }
 
             #[vtable(restartable)]
+            #[vtable(name = "init_int", restartable)]
             fn set_integer_native(this: Ref<Self>, rt: &Runtime, value: i64) -> Res<()> {
                 Self::assign(this, rt, value.into())
             }

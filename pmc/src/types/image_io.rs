@@ -4,7 +4,7 @@ use crate::Entry;
 use crate::prelude::*;
 
 /// What `get_integer` tells a `visit` override, as on Parrot.
-const FREEZING: i64 = 4;
+pub(super) const FREEZING: i64 = 4;
 const THAWING: i64 = 5;
 
 pub(super) fn create_classes(rt: &Runtime) {
@@ -127,5 +127,22 @@ impl ImageSize {
     #[vtable]
     fn get_pmc(this: Ref<Self>, rt: &Runtime) -> Pmc {
         rt.new_integer(this.size.get())
+    }
+
+    /// The initialiser is Parrot's table of constants, which images here do not draw on.
+    #[vtable]
+    fn init_pmc(_: Pmc, _: &Runtime, _constants: Pmc) {}
+
+    /// Adds what the value would take in an image.
+    #[vtable]
+    fn push(this: Ref<Self>, rt: &Runtime, value: Value) -> Res<()> {
+        let size = rt.freeze(value.to_pmc(rt)?)?.len() + 1 - rt.freeze(Pmc::NULL)?.len();
+        this.size.set(this.size.get().saturating_add(size as i64));
+        Ok(())
+    }
+
+    #[vtable]
+    fn get_integer(_: Ref<Self>, _: &Runtime) -> i64 {
+        FREEZING
     }
 }

@@ -122,6 +122,7 @@ impl Key {
     }
 
     #[vtable(restartable)]
+    #[vtable(name = "init_int", restartable)]
     fn set_integer_native(this: Ref<Self>, _: &Runtime, part: i64) {
         this.set_part(part.into());
     }
@@ -164,5 +165,36 @@ impl Key {
     fn shift(this: Ref<Self>, rt: &Runtime, want: Kind) -> Res<Value> {
         let rest = this.next.get();
         Value::Pmc(rest).convert(rt, want)
+    }
+
+    /// 0, 1, 2 or 3 if its first part is an int, a string, a PMC or a float.
+    #[method]
+    fn get_type(this: Ref<Self>, _: &Runtime) -> i64 {
+        match this.part() {
+            Value::Int(_) => 0,
+            Value::Str(_) => 1,
+            Value::Pmc(_) => 2,
+            Value::Num(_) => 3,
+        }
+    }
+
+    /// False: a Key holds the value that a register had, and never names one.
+    #[method]
+    fn is_register_reference(_: Pmc, _: &Runtime) -> bool {
+        false
+    }
+
+    /// Raises an error, since no Key names a register.
+    #[method]
+    #[method(name = "get_register_contents")]
+    fn get_register_idx(_: Pmc, rt: &Runtime, _context: Option<Pmc>) -> Res<()> {
+        Err(rt.error(ErrorKind::KeyNotFound, "Key: Key is not a register reference"))
+    }
+
+    /// Not supported: it raises an error.
+    #[method]
+    #[method(name = "make_register_key")]
+    fn set_register(_: Pmc, rt: &Runtime, _: Value, _: Value) -> Res<()> {
+        Err(rt.error(ErrorKind::Unimplemented, "Corella does not support Keys that name registers"))
     }
 }

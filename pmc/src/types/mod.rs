@@ -12,6 +12,7 @@ mod exception;
 mod float;
 mod hash;
 mod image_io;
+mod image_strings;
 mod integer;
 mod iterator;
 mod json_codec;
@@ -23,6 +24,8 @@ mod native_method;
 pub mod nested;
 mod null;
 mod object;
+mod pmc_list;
+mod rational;
 mod role;
 mod scalar;
 mod string;
@@ -52,6 +55,7 @@ pub use namespace::{Global, NameSpace, SubEntry};
 pub use native_method::NativeMethod;
 pub use null::Null;
 pub use object::Object;
+pub use rational::Rational;
 pub use role::Role;
 pub use scalar::Scalar;
 pub use string::StringPmc;
@@ -59,7 +63,13 @@ pub use string_builder::StringBuilder;
 pub use string_iterator::StringIterator;
 pub use undef::Undef;
 
-use crate::{Pmc, Runtime, Str};
+use crate::{DeferredType, Pmc, Runtime, Str};
+
+pub(crate) static DEFERRED: [DeferredType; 3] = [
+    DeferredType::of::<image_strings::ImageStrings>(),
+    DeferredType::of::<pmc_list::PmcList>(),
+    DeferredType::of::<Rational>().in_library("rational"),
+];
 
 /// Class comes first, and a parent before its children.
 pub(crate) fn create_classes(rt: &Runtime) {

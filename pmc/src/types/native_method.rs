@@ -61,6 +61,12 @@ impl NativeMethod {
     fn get_string(this: Ref<Self>, _: &Runtime) -> Str {
         this.name.get()
     }
+
+    /// Null, since no native method is a multi.
+    #[method]
+    fn get_multisig(_: Pmc, _: &Runtime) -> Pmc {
+        Pmc::NULL
+    }
 }
 
 impl Runtime {

@@ -50,6 +50,7 @@ impl StringPmc {
     }
 
     #[vtable(restartable)]
+    #[vtable(name = "init_int", restartable)]
     fn set_integer_native(this: Ref<Self>, rt: &Runtime, value: i64) -> Res<()> {
         Self::assign(this, rt, value.into())
     }

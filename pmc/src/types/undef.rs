@@ -32,6 +32,7 @@ impl Undef {
     }
 
     #[vtable(restartable)]
+    #[vtable(name = "init_int")]
     fn set_integer_native(this: Pmc, rt: &Runtime, value: i64) -> Res<()> {
         become_integer(this, rt, value)
     }

@@ -132,7 +132,7 @@ pub(super) fn expect_no_lexical<M: Machine>(m: &M, site: &LexicalSite) -> Option
 }
 
 fn choose_lexical(seen: Seen, name: usize, value: usize) -> Option<()> {
-    let name = seen.constant_name(name)?;
+    let name = seen.constant_name(name).filter(|_| !seen.vm.has_added_lexicals.get())?;
     let Site::Lexical(site) = seen.site(|| Site::Lexical(LexicalSite::default())) else {
         return None;
     };

@@ -57,15 +57,9 @@ impl Stored {
         };
         for group in &plan.groups {
             let steps = &plan.steps[group.steps.clone()];
-            let ParrotOp { name, row: None, .. } = steps[0].op else {
-                let first_op = self.extent.first_op + group.steps.start;
-                decoder.location = code.location(steps[0].position, first_op);
-                decoder.group(steps).ok_or(LoadError::Damaged)?;
-                continue;
-            };
-            return Err(LoadError::Unsupported(format!(
-                "it gives '{name}' a register for a label"
-            )));
+            let first_op = self.extent.first_op + group.steps.start;
+            decoder.location = code.location(steps[0].position, first_op);
+            decoder.group(steps).ok_or(LoadError::Damaged)?;
         }
         if decoder.instructions.len() < plan.instruction_count {
             decoder.emit("end", smallvec![]);
@@ -126,7 +120,7 @@ impl Decoder<'_> {
             }
             _ => self.operands(step)?,
         };
-        self.instructions.push(Instruction { op: step.op.row?, operands, location: self.location });
+        self.instructions.push(Instruction { op: step.op.row, operands, location: self.location });
         Some(())
     }
 

@@ -5,6 +5,7 @@
 //! which tells how many instructions and registers it will have. A sub's instructions are
 //! [`decode`]d on first use.
 
+mod catalog;
 mod constants;
 mod decode;
 mod headers;
@@ -12,6 +13,7 @@ mod ops;
 mod plan;
 mod segments;
 
+pub use catalog::{CatalogOperand, OpCatalog};
 pub use decode::Stored;
 
 use super::{Instructions, LoadError};

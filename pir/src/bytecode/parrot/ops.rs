@@ -47,16 +47,19 @@ pub struct ParrotOp {
     pub name: &'static str,
     pub slots: SmallVec<[Slot; 5]>,
     pub role: Role,
-    /// `None` for the few that branch by a distance in a register, which PIR cannot know.
-    pub row: Option<Op>,
+    pub row: Op,
 }
 
 /// The name and the operands of each op.
-pub struct Library(Vec<(&'static str, &'static str)>);
+pub struct Library(pub(super) Vec<(&'static str, &'static str)>);
 
 impl Library {
     /// About how many items it takes to make one.
     pub const COST: usize = 2000;
+
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        TABLE.split('[').filter_map(|section| Some(section.split_once("]\n")?.0))
+    }
 
     pub fn named(name: &str) -> Option<Library> {
         let section = |text: &'static str| text.strip_prefix(name)?.strip_prefix("]\n");
@@ -87,16 +90,15 @@ impl Library {
             _ => Role::Plain,
         };
         let mut slots: SmallVec<_> = variant.split('_').filter_map(slot).collect();
-        let rows = Op::named(name.trim_end_matches('_')).iter().copied();
+        let rows = Op::named(name).iter().copied();
         let wanted = &slots[usize::from(role == Role::TellInHalves)..];
         let row = rows.into_iter().find(|row| {
             let types = row.info().operands;
             types.len() == wanted.len()
                 && wanted.iter().zip(types).all(|(&slot, &(_, ty))| fits(slot, ty))
-        });
+        })?;
         // Parrot's names do not tell a label from an int.
-        for (slot, (_, ty)) in slots.iter_mut().zip(row.map_or(&[][..], |row| row.info().operands))
-        {
+        for (slot, (_, ty)) in slots.iter_mut().zip(row.info().operands) {
             if matches!(ty, Type::L | Type::A) {
                 *slot = Slot::Label;
             }
@@ -151,12 +153,10 @@ impl Slot {
 }
 
 #[test]
-fn every_op_has_a_row_but_those_that_branch_by_a_register() {
-    let mut lacking = Vec::new();
-    for (name, _) in TABLE.split('[').filter_map(|section| section.split_once("]\n")) {
-        let library = Library::named(name).unwrap();
-        let has_no_row = |&number: &usize| library.op(number).unwrap().row.is_none();
-        lacking.extend((0..library.0.len()).filter(has_no_row).map(|number| library.0[number]));
+fn every_op_has_a_row() {
+    for library in Library::names().map(|name| Library::named(name).unwrap()) {
+        for (number, op) in library.0.iter().enumerate() {
+            assert!(library.op(number).is_some(), "{op:?}");
+        }
     }
-    assert_eq!(lacking, [("branch", "i"), ("local_branch", "p_i"), ("runinterp", "p_i")]);
 }

@@ -107,7 +107,7 @@ impl<'c> Plan<'c> {
             self.groups.push(Group { steps, instruction: count });
             count += width;
         }
-        let leaves = |step: &Step| step.op.row.is_some_and(|row| !row.falls_through());
+        let leaves = |step: &Step| !step.op.row.falls_through();
         self.instruction_count =
             count as usize + usize::from(!self.steps.last().is_some_and(leaves));
         let kept = self.renumbered.iter_mut().filter(|number| **number != DROPPED);

@@ -27,6 +27,7 @@ pub fn attributes_of(ty: &str) -> &'static [(&'static str, AttributeType)] {
         | "ResizableStringArray"
         | "ResizableBooleanArray"
         | "ResizablePMCArray"
+        | "PMCList"
         | "MultiSub" => &[("items", Pointer)],
         "Hash" | "LexInfo" => &[("table", Pointer), ("typing", Pmc)],
         TYPING => &[("key_type", Int), ("value_type", Int), ("table", Pointer)],

@@ -146,4 +146,12 @@ impl OrderedHash {
         let value = value.to_pmc(rt)?;
         this.append(rt, Self::elements(this, rt), value)
     }
+
+    /// A Hash of the same entries.
+    #[vtable(restartable)]
+    fn get_pmc(this: Ref<Self>, rt: &Runtime) -> Pmc {
+        let hash = rt.new_hash();
+        this.entries().iter().for_each(|&(name, value)| hash.insert(rt, name, value));
+        hash.pmc()
+    }
 }

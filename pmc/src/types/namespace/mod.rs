@@ -322,4 +322,63 @@ impl NameSpace {
             .iter()
             .try_for_each(|&(name, new)| export(name, super::class::string_or_null(rt, new)?))
     }
+
+    #[vtable(restartable)]
+    fn get_number(this: Ref<Self>, rt: &Runtime) -> f64 {
+        Self::elements(this, rt) as f64
+    }
+
+    #[vtable(restartable)]
+    fn get_repr(this: Ref<Self>, rt: &Runtime) -> Res<Str> {
+        this.contents(rt).get_repr(rt)
+    }
+
+    /// Stores every entry of a Hash or of another namespace.
+    #[method]
+    fn update(this: Ref<Self>, rt: &Runtime, other: Pmc) -> Res<Ref<Self>> {
+        let other = other.cast::<Self>().map_or(other, |namespace| namespace.contents(rt));
+        for &(name, value) in other.expect::<Hash>(rt)?.entries().iter() {
+            this.pmc().set_keyed(rt, name.into(), value.into())?;
+        }
+        Ok(this)
+    }
+
+    /// What a plain Hash gives, whose keys are strings too.
+    #[method]
+    fn get_key_type(_: Pmc, rt: &Runtime) -> Res<Values> {
+        rt.call_method(rt.new_hash().pmc(), "get_key_type", &[])
+    }
+
+    /// What a plain Hash gives, whose values are PMCs too.
+    #[method]
+    fn get_value_type(_: Pmc, rt: &Runtime) -> Res<Values> {
+        rt.call_method(rt.new_hash().pmc(), "get_value_type", &[])
+    }
+
+    /// Empties it, as it does a Hash. Its keys stay strings.
+    #[method]
+    #[vtable(name = "set_integer_native")]
+    fn set_key_type(this: Ref<Self>, rt: &Runtime, code: i64) -> Res<()> {
+        Self::clear_as_hash(this, rt, "set_key_type", code)
+    }
+
+    /// Empties it, as it does a Hash. Its values stay PMCs.
+    #[method]
+    fn set_value_type(this: Ref<Self>, rt: &Runtime, code: i64) -> Res<()> {
+        Self::clear_as_hash(this, rt, "set_value_type", code)
+    }
+
+    /// The int is a type of values, and those stay PMCs.
+    #[vtable(restartable)]
+    fn init_int(_: Pmc, _: &Runtime, _: i64) {}
+
+    /// Empties it, unless this method of Hash refuses the code.
+    fn clear_as_hash(this: Ref<Self>, rt: &Runtime, method: &str, code: i64) -> Res<()> {
+        super::nested::require_writable(rt, this.pmc(), method)?;
+        rt.call_method(rt.new_hash().pmc(), method, &[code.into()])?;
+        *this.variables.borrow_mut() = Table::default();
+        *this.children.borrow_mut() = Table::default();
+        rt.invalidate_caches();
+        Ok(())
+    }
 }

@@ -176,6 +176,26 @@ impl Ref<NameSpace> {
         Ok(found.then_some(namespace))
     }
 
+    /// The class or role of the namespace at `path`, or null. A deferred type is defined for it.
+    pub fn class_object_at(self, rt: &Runtime, path: Value) -> Res<Pmc> {
+        let mut namespace = self;
+        let found = walk(rt, path, |name, is_last| {
+            if name.is_null() {
+                return false;
+            }
+            let mut child = namespace.child(name);
+            if is_last
+                && child.is_none_or(|child| child.class_object().is_null())
+                && namespace.pmc() == rt.hll_namespace(0).pmc()
+                && rt.define_named_type(name).is_some()
+            {
+                child = namespace.child(name);
+            }
+            child.map(|child| namespace = child).is_some()
+        })?;
+        Ok(if found { namespace.class_object() } else { Pmc::NULL })
+    }
+
     /// Like [`Ref::find_path`], but makes what is missing.
     pub fn make_path(self, rt: &Runtime, path: Value) -> Res<Ref<NameSpace>> {
         let mut namespace = self;
@@ -192,6 +212,13 @@ impl Ref<NameSpace> {
         class.object().namespace.set(self.pmc());
         if class.native().is_none() {
             class.adopt(rt, &self.methods.borrow(), &self.overrides.borrow());
+        }
+    }
+
+    /// Gives a deferred type the methods that were declared for it before it was defined.
+    pub(crate) fn hand_methods_to(self, rt: &Runtime, class: Class) {
+        for (&name, &method) in self.methods.borrow().iter() {
+            class.set_method(rt, name, method);
         }
     }
 

@@ -1,0 +1,1 @@
+# Parrot has this file, with no constants in it.
