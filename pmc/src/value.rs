@@ -163,7 +163,7 @@ impl Value {
     }
 
     /// The result of that conversion, whatever language is running.
-    #[inline]
+    #[inline(always)]
     pub fn convert_plainly(self, rt: &Runtime, hll: usize, want: Kind) -> Option<Value> {
         let core = rt.core();
         Some(match (Conversion::between(rt, Some(hll), self.kind(), want), self, want) {

@@ -1,6 +1,7 @@
 //! The two limits on compiling. Past either, the interpreter carries on.
 
-use std::time::{Duration, Instant};
+use crate::os::system::thread_time;
+use std::time::Duration;
 
 /// Compiling any sub costs as much as this many more ops would.
 pub const OVERHEAD_IN_OPS: u64 = 40;
@@ -10,20 +11,21 @@ const TIME_PER_OP: Duration = Duration::from_micros(8);
 const HEAD_START: Duration = Duration::from_millis(4);
 const SHARE: u32 = 14;
 
-/// Limits the time that a whole run spends compiling.
+/// Limits the time that a whole run spends compiling. It counts processor time, so a busy
+/// machine changes nothing.
 pub struct Clock {
-    started: Instant,
+    started: Duration,
 }
 
 impl Clock {
     pub fn start() -> Clock {
-        Clock { started: Instant::now() }
+        Clock { started: thread_time() }
     }
 
     /// Whether there is time to compile this many ops, when compiling has taken `spent` so far.
     pub fn allows(&self, spent: Duration, ops: u64) -> bool {
         let estimate = TIME_PER_OP * (ops + OVERHEAD_IN_OPS) as u32;
-        spent + estimate <= HEAD_START + self.started.elapsed() / SHARE
+        spent + estimate <= HEAD_START + thread_time().saturating_sub(self.started) / SHARE
     }
 }
 

@@ -31,3 +31,8 @@ pub fn cpu_seconds() -> [[f64; 2]; 2] {
         times.map_or([0.0; 2], |times| times.map(|time| time.num_microseconds() as f64 / 1e6))
     })
 }
+
+/// How long the processor has worked for this thread.
+pub fn thread_time() -> std::time::Duration {
+    nix::time::ClockId::CLOCK_THREAD_CPUTIME_ID.now().map(Into::into).unwrap_or_default()
+}

@@ -123,7 +123,7 @@ impl Pmc {
     pub(crate) fn change_scalar(self, rt: &Runtime, to: crate::Class) -> Res<()> {
         let ancestors = self.class().ok_or_else(|| rt.null_access("morph"))?.linearization();
         let is_scalar =
-            |class: &&crate::Class| class.native().is_some_and(|native| native.is_scalar());
+            |class: &&crate::Class| class.native().is_some_and(|native| native.is_scalar);
         let from = ancestors.iter().find(is_scalar).ok_or_else(|| rt.wrong_type(self, "scalar"))?;
         self.change_native(rt, *from, to)
     }

@@ -17,6 +17,7 @@ pub trait Behaviour: Native {
 #[derive(Clone, Copy)]
 pub struct NativeType {
     pub id: TypeId,
+    pub(crate) is_scalar: bool,
     pub doc: &'static str,
     pub provides: &'static str,
     pub entries: &'static [Entry],
@@ -25,13 +26,10 @@ pub struct NativeType {
 }
 
 impl NativeType {
-    pub(crate) fn is_scalar(&self) -> bool {
-        self.provides.split(' ').any(|role| role == "scalar")
-    }
-
     pub(crate) fn of<T: Behaviour>() -> NativeType {
         NativeType {
             id: TypeId::of::<T>(),
+            is_scalar: T::PROVIDES.split(' ').any(|role| role == "scalar"),
             doc: T::DOC,
             provides: T::PROVIDES,
             entries: T::ENTRIES,

@@ -118,7 +118,7 @@ impl Scalar {
         let is_subclassed = this.class().is_some_and(|own| own.native().is_none());
         match class.native() {
             _ if this == value => Ok(()),
-            Some(native) if is_subclassed && native.is_scalar() && !value.is::<Undef>() => {
+            Some(native) if is_subclassed && native.is_scalar && !value.is::<Undef>() => {
                 rt.become_irrevocable()?;
                 this.change_scalar(rt, class)?;
                 this.set_pmc(rt, value)

@@ -22,6 +22,7 @@ use super::flow::{Flow, Registers};
 use super::strategy::{Fallback, Strategist, Strategy};
 use crate::Vm;
 use crate::code::{Code, Destination, Pc, class_of_word};
+use crate::os::system::thread_time;
 use cranelift_codegen::ir::types::{F64, I32, I64};
 use cranelift_codegen::ir::{
     Block, Function, InstBuilder, JumpTableData, StackSlot, StackSlotData, StackSlotKind, Type,
@@ -160,9 +161,9 @@ fn backend(jit: &Jit) -> Option<&Backend> {
 
 /// Counts the time of `work`, which may nest, as spent compiling.
 fn timed<T>(jit: &Jit, work: impl FnOnce() -> T) -> T {
-    let (started, before) = (std::time::Instant::now(), jit.statistics.get().time);
+    let (started, before) = (thread_time(), jit.statistics.get().time);
     let outcome = work();
-    jit.record(|statistics| statistics.time = before + started.elapsed());
+    jit.record(|statistics| statistics.time = before + thread_time().saturating_sub(started));
     outcome
 }
 
