@@ -40,6 +40,7 @@ pub use block::{CHUNK_SIZE, GRANULE, OLD};
 pub(crate) use mark::is_old;
 pub use mark::{Trace, Tracer};
 pub(crate) use owner::Promises;
+pub(crate) use policy::HEAP_LIMIT_REACHED;
 pub use policy::Statistics;
 pub(crate) use refusal::out_of_memory;
 pub use refusal::{allocation_refused, fallibly, on_exhaustion};

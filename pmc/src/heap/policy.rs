@@ -25,6 +25,8 @@ const IDLE_TURNOVERS: usize = 8;
 /// So much free memory is not worth returning.
 const SLACK: usize = 4 << 20;
 
+pub(crate) const HEAP_LIMIT_REACHED: &str = "out of memory: the heap has reached its limit";
+
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Statistics {
     pub minor_collections: usize,
@@ -257,6 +259,6 @@ impl Runtime {
 
     #[cold]
     pub fn heap_limit_reached(&self) -> Throw {
-        self.error(ErrorKind::AllocationError, "out of memory: the heap has reached its limit")
+        self.error(ErrorKind::AllocationError, HEAP_LIMIT_REACHED)
     }
 }

@@ -7,6 +7,7 @@ use super::resolve::{Resolved, Target, ThawPlan};
 use super::{Fault, ImageResult, ImageSource, Scopes};
 use crate::class::Slot;
 use crate::types::{Hash, ImageThawer};
+use crate::heap::HEAP_LIMIT_REACHED;
 use crate::{AttributeType, Chars, Encoding, Pmc, Ref, Res, Rooted, Runtime, Str, Value};
 use hashbrown::HashMap;
 use std::rc::Rc;
@@ -142,13 +143,21 @@ fn finish(rt: &Runtime, root: Pmc, unfinished: &[Unfinished]) -> Res<()> {
 }
 
 impl<'a> Thawer<'a> {
+    #[inline(always)]
+    fn require_memory(&self, bytes: usize) -> ImageResult<()> {
+        if self.rt.heap.admits(bytes) { Ok(()) } else { Err(Fault::new(HEAP_LIMIT_REACHED)) }
+    }
+
     fn graph(&mut self, claimed: Counts) -> ImageResult<Pmc> {
+        // Each takes at least a granule, and an entry in its table.
+        self.require_memory((claimed.objects + claimed.strings).saturating_mul(24))?;
         self.tables.objects.reserve(claimed.objects);
         self.tables.strings.reserve(claimed.strings);
         let resolved = self.resolved;
         let root = self.object()?;
         while let Some((object, class_entry)) = self.tables.queue.pop() {
             let Target::Instance(plan) = &resolved.targets[class_entry] else { continue };
+            self.require_memory(0)?;
             let filled = plan.fields.thaw(object, self);
             filled.map_err(|(field, fault)| resolved.blame(class_entry, field, fault))?;
             if plan.flags != 0 || plan.needs_finishing {

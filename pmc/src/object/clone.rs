@@ -58,6 +58,7 @@ impl Pmc {
                     }
                 }
                 copies.insert(original, *child);
+                rt.require_memory(copies.capacity() * size_of::<(Pmc, Pmc)>())?;
                 if let Some(kept) = &mut kept {
                     kept.push((original, *child));
                 }

@@ -80,7 +80,8 @@ impl<T: Into<Pmc>> Builder<'_, T> {
 
 impl ArrayBuilder<'_> {
     fn push(&self, item: Pmc) -> Result<(), Error> {
-        let pushed = self.container.items.push(self.inner.rt, item);
+        let rt = self.inner.rt;
+        let pushed = rt.check_heap_limit().and_then(|()| self.container.items.push(rt, item));
         pushed.map_err(|_| Error("an array is too large".into()))
     }
 }
@@ -102,7 +103,9 @@ impl HashBuilder<'_> {
     }
 
     fn insert(&self, value: Pmc) -> Result<(), Error> {
-        let inserted = self.container.try_insert(self.inner.rt, self.key, value);
+        let rt = self.inner.rt;
+        let inserted =
+            rt.check_heap_limit().and_then(|()| self.container.try_insert(rt, self.key, value));
         inserted.map_err(|_| Error("a hash is too large".into()))
     }
 }

@@ -86,14 +86,17 @@ impl Str {
         if rt.mapped_class(*class) != *class {
             let array = rt.new_mapped(*class)?;
             return self
-                .each_piece(rt, separator, |piece| array.push(rt, piece.into()))
+                .each_piece(rt, separator, |piece| {
+                    rt.check_heap_limit()?;
+                    array.push(rt, piece.into())
+                })
                 .map(|()| array);
         }
         let array = class.create(rt);
         let mut pieces = Rooted::<Str, 32>::new();
         self.each_piece(rt, separator, |piece| {
             pieces.push(piece);
-            Ok(())
+            rt.require_memory(size_of_val(&*pieces))
         })?;
         array.items.extend(rt, &pieces).map(|()| array.pmc())
     }

@@ -90,7 +90,8 @@ fn check_size(rt: &Runtime, bits: usize) -> Res<()> {
         let message = format!("BigInt: the result would have more than {MAX_BITS} bits");
         return Err(rt.error(ErrorKind::Overflow, message));
     }
-    Ok(())
+    // Multiplying takes scratch space of a few times the product's size.
+    rt.require_memory(bits / 8 * 4)
 }
 
 fn floor_divide(left: &IBig, right: &IBig) -> IBig {

@@ -175,6 +175,8 @@ impl<'a> Port<'a> {
             let filled = self.stream.borrow_mut().fill(&self.vm.io.waiter);
             // The input may be endless, or may have ended only because the same Ctrl-C ended its writer.
             self.vm.check_interrupt()?;
+            // The text will be a copy of the buffer.
+            self.vm.require_memory(available)?;
             if !filled.map_err(|error| self.read_error(&error))? {
                 return Ok((available, true));
             }

@@ -113,6 +113,9 @@ unsafe impl<T: Reference> FieldType for Field<T> {
 pub struct Boxed<T: Data>(Cell<*mut RefCell<T>>);
 
 impl<T: Data> Boxed<T> {
+    /// The box as an allocator rounds it, and the entry in the list of objects to finalise.
+    const EXTERNAL_SIZE: usize = size_of::<RefCell<T>>().next_multiple_of(16) + size_of::<Pmc>();
+
     /// The data, if it has been made.
     #[inline(always)]
     fn existing(&self) -> Option<&RefCell<T>> {
@@ -143,7 +146,7 @@ impl<T: Data> Boxed<T> {
     fn create(&self) {
         self.0.set(Box::into_raw(Box::default()));
         // SAFETY: a field is always part of a cell.
-        unsafe { heap::heap_of(self.0.as_ptr().cast()) }.note_external(size_of::<RefCell<T>>());
+        unsafe { heap::heap_of(self.0.as_ptr().cast()) }.note_external(Self::EXTERNAL_SIZE);
     }
 
     #[inline(always)]
@@ -166,7 +169,7 @@ impl<T: Data> PointerField for Boxed<T> {
     fn trace(&self, tracer: &mut Tracer) {
         // SAFETY: marking only reads.
         if let Some(data) = unsafe { self.peek() } {
-            tracer.count_external(size_of::<T>());
+            tracer.count_external(Self::EXTERNAL_SIZE);
             data.trace(tracer);
         }
     }
@@ -191,7 +194,7 @@ impl<T: Data> PointerField for Boxed<T> {
     }
 
     fn thaw(&self, from: ImageSource) -> ImageResult<()> {
-        from.runtime().heap.note_external(size_of::<RefCell<T>>());
+        from.runtime().heap.note_external(Self::EXTERNAL_SIZE);
         self.0.set(Box::into_raw(Box::new(RefCell::new(T::thaw(from)?))));
         Ok(())
     }
