@@ -121,7 +121,7 @@ impl OwnedCode {
 unsafe impl Data for OwnedCode {
     fn trace(&self, tracer: &mut Tracer) {
         for code in &self.code {
-            tracer.count_external(super::unit::external_size(code.source()) + code.linked_size());
+            tracer.count_external(code.external_bytes.get());
             if tracer.is_major() {
                 code.instructions().trace(tracer);
                 if let Some(compiled) = code.machine_code.owner.get() {

@@ -1,6 +1,6 @@
 //! Loading a program: making its subs and constants, and putting the subs in their namespaces.
 
-use super::unit::{bare_instruction, external_size};
+use super::unit::bare_instruction;
 use super::{Code, CodeData, CodeRef, Pc, Unit};
 use crate::Vm;
 use crate::types::{Coroutine, Sub};
@@ -122,8 +122,8 @@ impl Vm {
         hll: usize,
         namespace: Ref<NameSpace>,
     ) -> Code {
-        self.heap.note_external(external_size(&program.subs[index]));
         let data = CodeData {
+            external_bytes: Cell::new(0),
             parameter_kinds: Cell::new(Kinds::IRREGULAR_PARAMETERS),
             pool: Cell::new(None),
             entry: Cell::new(Pc::leave()),
@@ -141,6 +141,7 @@ impl Vm {
             annotations_by_key: Default::default(),
             machine_code: Default::default(),
         };
+        data.measure(self);
         unit.code.borrow_mut().add(self, unit, namespace.pmc(), data)
     }
 

@@ -57,6 +57,8 @@ pub struct CodeData {
     pub index: usize,
     /// How often the profiler has found it running.
     pub samples: std::sync::atomic::AtomicU32,
+    /// Roughly what it takes outside the heap. A program's first sub counts what they all share.
+    external_bytes: Cell<usize>,
     body: OnceCell<Body>,
     annotations_by_key: OnceCell<annotations::ByKey>,
     pub machine_code: MachineCode,
@@ -124,9 +126,27 @@ impl CodeData {
         self.linked().map_or(&[], |body| &body.instructions)
     }
 
-    /// Roughly what linking has added outside the heap. The sites are half of it.
-    fn linked_size(&self) -> usize {
-        2 * size_of_val(self.instructions())
+    /// Estimates afresh what it takes outside the heap, and counts any growth towards a collection.
+    fn measure(&self, vm: &Vm) {
+        /// What a site's lists of arguments and results and its plan take.
+        const BYTES_BEHIND_SITE: usize = 192;
+        let (program, source) = (&*self.program, self.source());
+        let mut bytes = size_of_val(&*source.annotations) + source.code.size_in_memory();
+        if self.index == 0 {
+            let text_size = |text: &pir::Text| 2 * size_of::<pir::Text>() + text.bytes.len();
+            bytes += size_of::<pir::Program>()
+                + program.subs.capacity() * size_of::<pir::Sub>()
+                + program.constants.capacity() * size_of::<pir::Constant>()
+                + program.strings.iter().map(text_size).sum::<usize>();
+        }
+        if let Some(body) = self.linked() {
+            let sites = body.instructions.iter().filter(|op| op.site().is_some()).count();
+            // The instructions count twice, for the sites that they get when they run.
+            bytes += 2 * size_of_val(&*body.instructions)
+                + size_of_val(&*body.skeleton)
+                + sites * (size_of::<sites::Site>() + BYTES_BEHIND_SITE);
+        }
+        vm.heap.note_external(bytes.saturating_sub(self.external_bytes.replace(bytes)));
     }
 
     /// Its first instruction, where errors in its parameters are reported.
@@ -216,7 +236,7 @@ impl Code {
     #[cold]
     fn link(&self, vm: &Vm) -> &Body {
         let body = self.body.get_or_init(|| link::link(vm, *self));
-        vm.heap.note_external(self.linked_size());
+        self.measure(vm);
         vm.linked_code.borrow_mut().insert(self.id, *self);
         self.entry.set(Pc::of(&body.instructions[usize::from(body.parameters.is_some())]));
         self.parameter_kinds.set(match &body.parameters {

@@ -142,11 +142,6 @@ pub fn make_string(rt: &Runtime, text: &pir::Text) -> Str {
     rt.str(&String::from_utf8_lossy(&text.bytes)).relabel(rt, encoding)
 }
 
-/// Roughly what a sub takes outside the heap before it is linked.
-pub(super) fn external_size(sub: &pir::Sub) -> usize {
-    size_of::<pir::Sub>() + sub.code.size_in_memory()
-}
-
 /// An op that has no operands.
 pub(super) fn bare_instruction(name: &str) -> pir::Instruction {
     pir::Instruction {

@@ -27,6 +27,11 @@ pub struct Compiled {
 impl Trace for Compiled {
     fn trace(&self, tracer: &mut Tracer) {
         self.embedded.borrow().trace(tracer);
+        if let Some(Output { executable, exits, .. }) = self.output.get() {
+            // Each exit has lists of what to restore.
+            let pages = executable.size().next_multiple_of(4096);
+            tracer.count_external(pages + exits.len() * (size_of::<Exit>() + 256));
+        }
     }
 }
 

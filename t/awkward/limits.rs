@@ -84,6 +84,43 @@ fn every_way_to_hoard_meets_the_heap_limit() {
     }
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn the_process_stays_within_twice_the_heap_limit() {
+    const LIMIT: usize = 16;
+    let peak_megabytes = |statements: &str| {
+        let statements = format!(
+            "push_eh full; {statements}; full:; pop_eh; null $P0; null $S0; sweep 1; \
+             $P0 = new 'FileHandle'; $S0 = $P0.'readall'('/proc/self/status'); print $S0"
+        );
+        let printed = outcome_in(&format!("run --max-heap {LIMIT}M"), &statements);
+        let line = printed.lines().find_map(|line| line.strip_prefix("VmHWM:"));
+        let kilobytes = line.unwrap_or_else(|| panic!("{statements}: {printed}"));
+        kilobytes.trim_end_matches("kB").trim().parse::<usize>().unwrap() / 1024
+    };
+    // A debug build's own code takes most of the 20 MB that the bound allows for such things.
+    let most = peak_megabytes("again:; inc $I0; if $I0 < 100000 goto again") + 2 * LIMIT + 10;
+    let array = "$P0 = new 'ResizablePMCArray'";
+    let compile = "$S0 = repeat \"$I0 = f($I1, 2)\\n\", 100; $S0 = \".sub f :anon\\n.return ()\\n\" . $S0; \
+        $S0 .= \".end\"; $P1 = compreg 'PIR'; $P1 = $P1($S0); $P2 = $P1[0]; $P2(); push $P0, $P1";
+    for (setup, step) in [
+        (array, "push $P0, $I0"),
+        (array, "$S0 = repeat 'x', 8200; push $P0, $S0"),
+        (array, "$P1 = new 'Hash'; $P1['a'] = 1; push $P0, $P1"),
+        (array, "$P1 = subclass 'Hash'; $P1 = new $P1; push $P0, $P1"),
+        (array, compile),
+        ("$P0 = new 'Hash'", "$P0[$I0] = 1"),
+        ("$P0 = new 'Hash'", "$P1 = clone $P0; $P0[$I0] = $P1; null $P1"),
+        ("$P0 = new 'BigInt'; $P0 = 3", "$P0 = $P0.'pow'(90000000)"),
+        ("$S0 = repeat 'x', 4000000", "$P0 = split '', $S0"),
+        ("$P0 = new 'FileHandle'", "$S0 = $P0.'readall'('/dev/zero')"),
+        (UNLIMITED, "descend(-1)"),
+    ] {
+        let peak = peak_megabytes(&format!("{setup}; again:; {step}; inc $I0; goto again"));
+        assert!(peak <= most, "{step}: {peak} MB");
+    }
+}
+
 #[test]
 fn the_digits_of_big_numbers_count_towards_the_heap_limit() {
     for class in ["BigInt", "BigNum"] {

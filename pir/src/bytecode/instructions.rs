@@ -78,7 +78,15 @@ impl Instructions {
 
     /// Roughly how many bytes they take now.
     pub fn size_in_memory(&self) -> usize {
-        let decoded = self.decoded.get().map_or(0, |code| size_of_val(&**code));
+        let boxed = |operand: &Operand| match operand {
+            Operand::Key(parts) => size_of_val(&**parts),
+            Operand::List(items) => size_of_val(&**items),
+            _ => 0,
+        };
+        let decoded = self.decoded.get().map_or(0, |code| {
+            let operands = code.iter().flat_map(|instruction| &instruction.operands);
+            code.capacity() * size_of::<Instruction>() + operands.map(boxed).sum::<usize>()
+        });
         decoded + self.stored.as_ref().map_or(0, |stored| stored.size())
     }
 
