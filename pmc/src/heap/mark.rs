@@ -186,15 +186,39 @@ impl Tracer {
         // SAFETY: at a safepoint every cell is initialised.
         unsafe {
             loop {
-                while let Some(cell) = self.pending.pop() {
-                    self.scan(cell);
-                }
+                self.scan_pending();
                 let Some((first, count)) = self.stretches.pop() else { return };
                 if count > STRETCH {
                     self.stretches.push((first.add(STRETCH), count - STRETCH));
                 }
                 self.mark_all(first, count.min(STRETCH));
             }
+        }
+    }
+
+    /// Most of marking is waiting for memory, so each cell is fetched a few turns before its scan.
+    ///
+    /// # Safety
+    /// Every cell is initialised.
+    #[inline(always)]
+    unsafe fn scan_pending(&mut self) {
+        const TURNS: usize = 8;
+        let mut fetched = [std::ptr::null_mut(); TURNS];
+        let (mut oldest, mut next) = (0, 0);
+        loop {
+            while next - oldest < TURNS
+                && let Some(cell) = self.pending.pop()
+            {
+                prefetch(cell);
+                fetched[next % TURNS] = cell;
+                next += 1;
+            }
+            if oldest == next {
+                return;
+            }
+            // SAFETY: as for the caller.
+            unsafe { self.scan(fetched[oldest % TURNS]) };
+            oldest += 1;
         }
     }
 
@@ -206,6 +230,17 @@ impl Tracer {
             let pieces = std::mem::take(&mut self.pieces).into_iter().filter(is_orphaned);
             pieces.map(|piece| crate::Str::from_raw(piece)).collect()
         }
+    }
+}
+
+#[inline(always)]
+fn prefetch(cell: RawCell) {
+    // SAFETY: it is only a hint.
+    unsafe {
+        #[cfg(target_arch = "x86_64")]
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(cell.cast());
+        #[cfg(target_arch = "aarch64")]
+        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) cell, options(nostack, readonly));
     }
 }
 
