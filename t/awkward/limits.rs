@@ -90,7 +90,7 @@ fn the_process_stays_within_twice_the_heap_limit() {
     const LIMIT: usize = 16;
     let peak_megabytes = |statements: &str| {
         let statements = format!(
-            "push_eh full; {statements}; full:; pop_eh; null $P0; null $S0; sweep 1; \
+            "push_eh full; {statements}; full:; pop_eh; sweepoff; \
              $P0 = new 'FileHandle'; $S0 = $P0.'readall'('/proc/self/status'); print $S0"
         );
         let printed = outcome_in(&format!("run --max-heap {LIMIT}M"), &statements);
