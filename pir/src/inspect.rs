@@ -153,6 +153,16 @@ impl ArgumentFlags {
 }
 
 impl Argument {
+    /// The name that it is passed or received under.
+    pub fn effective_name(&self) -> Option<&Operand> {
+        self.name.as_ref().filter(|_| self.flags.spread || !self.flags.named)
+    }
+
+    /// Its flags, without a `:named` that has no effect.
+    pub fn effective_flags(&self) -> ArgumentFlags {
+        ArgumentFlags { named: self.flags.named && self.flags.spread, ..self.flags }
+    }
+
     /// Says why its flags do not suit its value, if they do not.
     pub(crate) fn flaw(&self) -> Option<String> {
         let (flags, kind) = (self.flags, self.value.kind()?);

@@ -185,7 +185,8 @@ pub struct Argument {
 pub struct ArgumentFlags {
     /// `:flat` when passing, `:slurpy` when receiving.
     pub spread: bool,
-    /// With `spread`: the aggregate holds named values.
+    /// With `spread`: the aggregate holds named values. Without: a bare `:named` on a value that is
+    /// passed, which goes by position. Its `name` is then its spelling, for fingerprints alone.
     pub named: bool,
     pub optional: bool,
     pub opt_flag: bool,

@@ -228,7 +228,10 @@ impl Bounds {
             let allowed = matches!(name, Operand::Str(_)) || (is_string && !receives);
             require(allowed, "a named argument's name must be a string")?;
         }
-        require(flags.spread || !flags.named, "only a spread value can hold named values")?;
+        require(
+            flags.spread || !flags.named || name.is_some(),
+            "only a spread value can hold named values",
+        )?;
         argument.flaw().map_or(Ok(()), Err)
     }
 

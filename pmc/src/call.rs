@@ -145,8 +145,14 @@ impl<T> IntoRes<T> for Res<T> {
 }
 
 /// A type that a method can return.
-pub trait IntoValues {
+pub trait IntoValues: Sized {
     fn into_values(self) -> Res<Values>;
+
+    /// As on Parrot, a method that has no result gives its invocant.
+    #[inline(always)]
+    fn into_method_results(self, _invocant: Value) -> Res<Values> {
+        self.into_values()
+    }
 }
 
 macro_rules! single_results {
@@ -173,6 +179,11 @@ impl IntoValues for () {
     fn into_values(self) -> Res<Values> {
         Ok(Values::new())
     }
+
+    #[inline(always)]
+    fn into_method_results(self, invocant: Value) -> Res<Values> {
+        invocant.into_values()
+    }
 }
 
 impl IntoValues for Values {
@@ -191,6 +202,11 @@ impl<T: IntoValues> IntoValues for Res<T> {
     #[inline(always)]
     fn into_values(self) -> Res<Values> {
         self?.into_values()
+    }
+
+    #[inline(always)]
+    fn into_method_results(self, invocant: Value) -> Res<Values> {
+        self?.into_method_results(invocant)
     }
 }
 

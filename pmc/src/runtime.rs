@@ -30,6 +30,9 @@ pub struct Runtime {
     pub heap: Heap,
     pub random: crate::number::Random,
     epoch: Cell<u64>,
+    /// How many times any class's methods have changed.
+    pub(crate) method_version: Cell<u64>,
+    pub(crate) byte_lengths: crate::string::ByteLengths,
     pub(crate) promises: Promises,
     pub(crate) control: crate::control::Control,
     empty_str: Cell<Str>,
@@ -54,6 +57,8 @@ impl Runtime {
             heap: Heap::new(),
             random: Default::default(),
             epoch: Cell::new(1),
+            method_version: Cell::new(0),
+            byte_lengths: Default::default(),
             promises,
             control: Default::default(),
             empty_str: Cell::default(),

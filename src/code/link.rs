@@ -227,9 +227,9 @@ impl Linker<'_> {
         for item in items {
             arguments.push(Argument {
                 register: self.place(Type::V, &item.value),
-                name: item.name.as_ref().map(|name| self.place(Type::S, name)),
+                name: item.effective_name().map(|name| self.place(Type::S, name)),
                 has_dynamic_name: matches!(item.name, Some(Operand::Register(_))),
-                flags: item.flags,
+                flags: item.effective_flags(),
             });
         }
         ArgumentList::new(arguments)
@@ -240,7 +240,7 @@ impl Linker<'_> {
         let parameter = |item: &pir::Argument| Parameter {
             register: self.place(Type::V, &item.value),
             name: if let Some(Operand::Str(id)) = item.name { Some(self.string(id)) } else { None },
-            flags: item.flags,
+            flags: item.effective_flags(),
         };
         ParameterList::new(items.iter().map(parameter).collect())
     }

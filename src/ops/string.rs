@@ -39,8 +39,8 @@ pub fn length(_: &Vm, text: Str) -> i64 {
     text.len() as i64
 }
 
-pub fn bytelength(_: &Vm, text: Str) -> i64 {
-    text.byte_len() as i64
+pub fn bytelength(vm: &Vm, text: Str) -> i64 {
+    text.byte_len(vm) as i64
 }
 
 #[inline(always)]
@@ -125,7 +125,7 @@ pub fn stringinfo(vm: &Vm, text: Str, question: i64) -> Res<i64> {
         (1, _) => text.raw() as i64,
         (2, Chars::Narrow(bytes)) => bytes.as_ptr() as i64,
         (2, Chars::Wide(codes)) => codes.as_ptr() as i64,
-        (3 | 5, _) => text.byte_len() as i64,
+        (3 | 5, _) => text.byte_len(vm) as i64,
         (4, _) => 0,
         (6, _) => text.len() as i64,
         _ => {

@@ -81,9 +81,9 @@ unsafe impl Data for SharedStream {
 }
 
 /// [`Str::to_bytes`], with no copy where the characters are the bytes.
-fn bytes_of(text: &Str) -> Cow<'_, [u8]> {
+fn bytes_of<'a>(rt: &Runtime, text: &'a Str) -> Cow<'a, [u8]> {
     match text.chars() {
-        Chars::Narrow(bytes) if text.byte_len() == bytes.len() => bytes.into(),
+        Chars::Narrow(bytes) if text.byte_len(rt) == bytes.len() => bytes.into(),
         _ => text.to_bytes().into(),
     }
 }
@@ -164,7 +164,7 @@ impl GzipHandle {
     #[method]
     #[method(name = "puts")]
     fn print(this: Ref<Self>, vm: &Vm, text: Str) -> Res<i64> {
-        let bytes = bytes_of(&text);
+        let bytes = bytes_of(vm, &text);
         let written = match &mut *this.shared().borrow_mut() {
             Stream::Writing(writer) => writer.write(&bytes).map(|()| bytes.len() as i64),
             _ => Err(io::Error::other("it is not open for writing")),
@@ -199,20 +199,20 @@ impl GzipHandle {
     /// A string's bytes in the zlib format.
     #[method]
     fn compress(_: Pmc, rt: &Runtime, text: Str) -> Res<Str> {
-        transformed(rt, ZlibEncoder::new(&*bytes_of(&text), Compression::default()))
+        transformed(rt, ZlibEncoder::new(&*bytes_of(rt, &text), Compression::default()))
     }
 
     /// The reverse of `compress`, as a binary string.
     #[method]
     fn uncompress(_: Pmc, rt: &Runtime, compressed: Str) -> Res<Str> {
-        transformed(rt, ZlibDecoder::new(&*bytes_of(&compressed)))
+        transformed(rt, ZlibDecoder::new(&*bytes_of(rt, &compressed)))
     }
 
     /// Carries a CRC-32, which starts at 0, on through a string's bytes.
     #[method]
-    fn crc32(_: Pmc, _: &Runtime, so_far: i64, text: Str) -> i64 {
+    fn crc32(_: Pmc, rt: &Runtime, so_far: i64, text: Str) -> i64 {
         let mut checksum = crc32fast::Hasher::new_with_initial(so_far as u32);
-        checksum.update(&bytes_of(&text));
+        checksum.update(&bytes_of(rt, &text));
         checksum.finalize().into()
     }
 }

@@ -101,7 +101,7 @@ impl StringHandle {
         let content = this.content.get().concat(rt, text)?;
         this.content.set(content);
         this.at_end.set(0);
-        Ok(text.byte_len() as i64)
+        Ok(text.byte_len(rt) as i64)
     }
 
     /// Reads up to that many characters, or all if the count is negative.
@@ -172,8 +172,8 @@ impl StringHandle {
 
     /// The size of its content in bytes.
     #[method]
-    fn buffer_size(this: Ref<Self>, _: &Runtime, _size: Option<i64>) -> i64 {
-        this.content.get().byte_len() as i64
+    fn buffer_size(this: Ref<Self>, rt: &Runtime, _size: Option<i64>) -> i64 {
+        this.content.get().byte_len(rt) as i64
     }
 
     /// Appends a ByteBuffer, or that many of its first bytes, and gives their number.

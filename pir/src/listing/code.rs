@@ -184,7 +184,7 @@ impl<'n> SubPrinter<'n> {
             (call_sig, " :call_sig"),
         ];
         text.extend(flags.into_iter().filter(|&(is_set, _)| is_set).map(|(_, flag)| flag));
-        if let Some(name) = &argument.name {
+        if let Some(name) = argument.effective_name() {
             text += &format!(" :named({})", self.operand(name));
         }
         text
@@ -194,8 +194,10 @@ impl<'n> SubPrinter<'n> {
     fn flagged_list(&mut self, op: &str, list: &[Argument]) -> String {
         let (mut flags, mut values) = (Vec::new(), String::new());
         for argument in list {
-            let name = argument.name.iter().map(|name| (ArgumentFlags::NAME_BIT, name));
-            for (bits, value) in name.chain([(argument.flags.bits(), &argument.value)]) {
+            let name =
+                argument.effective_name().into_iter().map(|name| (ArgumentFlags::NAME_BIT, name));
+            for (bits, value) in name.chain([(argument.effective_flags().bits(), &argument.value)])
+            {
                 flags.push(format!("{bits:#x}"));
                 values += &format!(", {}", self.operand(value));
             }

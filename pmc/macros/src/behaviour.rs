@@ -47,11 +47,12 @@ pub fn expand(options: TokenStream, item: TokenStream) -> syn::Result<TokenStrea
         for method in take_attributes(&mut function.attrs, "method") {
             let (name, doc) = (Options::of(&method, ident)?.name, summary(&function.attrs));
             methods.push(quote_spanned!(ident.span()=> (#name, #doc, |rt, args| {
+                let invocant = args.positional.first().copied().unwrap_or_default();
                 let mut args = #pmc::Unpacker::new(args);
                 let this = #pmc::Parameter::take(rt, &mut args)?;
                 #(let #parameters = #pmc::Parameter::take(rt, &mut args)?;)*
                 args.finish(rt)?;
-                #pmc::IntoValues::into_values(#call)
+                #pmc::IntoValues::into_method_results(#call, invocant)
             })));
         }
     }

@@ -6,7 +6,6 @@ use crate::object::{Behaviour, NativeType};
 use crate::types::ClassObject;
 use crate::vtable::{Entry, OVERRIDE_COUNT, VTable};
 use crate::{Native, Pmc, Ref, Runtime, Str, Table};
-use hashbrown::HashMap;
 use std::cell::{self, Cell, OnceCell, RefCell};
 use std::marker::PhantomData;
 use std::ops::Deref;
@@ -34,6 +33,7 @@ pub struct ClassData {
     /// The class that programs see, if this is a variant of it.
     pub(super) variant_of: Cell<Option<Class>>,
     pub(super) variants: RefCell<Vec<super::variants::Variant>>,
+    pub(super) succession: Cell<super::variants::Succession>,
     pub(super) native: Option<NativeType>,
     number: usize,
     full_name: Cell<Str>,
@@ -50,10 +50,7 @@ pub struct ClassData {
     pub(super) own_attributes: RefCell<Vec<Attribute>>,
     pub(super) own_methods: RefCell<Table<Str, Pmc>>,
     pub(super) own_overrides: RefCell<Table<Str, Pmc>>,
-    /// Every method looked for so far, inherited ones too. Null stands for none.
-    pub(super) resolved_methods: RefCell<HashMap<Str, Pmc>>,
-    /// What its `find_method` override has answered.
-    pub(crate) answered_methods: RefCell<Table<Str, Pmc>>,
+    pub(super) method_cache: super::methods::MethodCache,
 }
 
 /// A reference to a class. It stays valid as a [`Pmc`] does.
@@ -244,6 +241,7 @@ impl Class {
             is_proxied: Cell::new(false),
             variant_of: Cell::new(None),
             variants: RefCell::default(),
+            succession: Cell::default(),
             native,
             number: rt.classes_made.replace(rt.classes_made.get() + 1),
             full_name: Cell::new(rt.intern("")),
@@ -257,8 +255,7 @@ impl Class {
             own_attributes: RefCell::default(),
             own_methods: RefCell::default(),
             own_overrides: RefCell::default(),
-            resolved_methods: RefCell::default(),
-            answered_methods: RefCell::default(),
+            method_cache: Default::default(),
         };
         let cell = rt.heap.alloc_class(size_of::<ClassData>()).cast::<ClassData>();
         // SAFETY: the cell is new. Cells of this size are aligned, because the first one is.

@@ -3,10 +3,11 @@
 //! An object keeps its class, and a class its ancestors and its variants. A class does not keep
 //! its children. Only a major collection frees classes, so a minor one need not look at them.
 
+use super::variants::Succession;
 use super::{Attribute, Class, Slot};
 use crate::heap::{Trace, Tracer, is_old};
 use crate::vtable::OVERRIDE_COUNT;
-use crate::{Pmc, Runtime, Str};
+use crate::{Pmc, Runtime};
 
 /// About what the short lists that every class has take, with the allocator's rounding.
 const FIXED_BYTES: usize = 320;
@@ -17,10 +18,7 @@ impl Class {
     pub(crate) fn trace_members(self, tracer: &mut Tracer) {
         self.own_methods().trace(tracer);
         self.own_overrides().trace(tracer);
-        self.answered_methods.borrow().trace(tracer);
-        for (&name, &method) in self.resolved_methods.borrow().iter() {
-            (name, method).trace(tracer);
-        }
+        self.method_cache.trace(tracer);
         tracer.count_external(self.external_size());
         if tracer.is_major() {
             self.trace_classes(tracer);
@@ -31,6 +29,9 @@ impl Class {
         self.linearization.borrow().trace(tracer);
         self.mixins.borrow().trace(tracer);
         self.variant_of.get().trace(tracer);
+        if let Succession::ReplacedBy(successor) = self.succession.get() {
+            successor.trace(tracer);
+        }
         self.variants.borrow().iter().for_each(|variant| variant.class.trace(tracer));
         self.own_attributes().iter().for_each(|attribute| attribute.owner.trace(tracer));
         self.sealed_slots().iter().for_each(|slot| slot.attribute.owner.trace(tracer));
@@ -50,7 +51,7 @@ impl Class {
             + names
             + self.own_attributes().capacity() * size_of::<Attribute>()
             + self.sealed_slots().len() * BYTES_PER_SLOT
-            + self.resolved_methods.borrow().capacity() * size_of::<(Str, Pmc, u8)>()
+            + self.method_cache.external_size()
     }
 }
 

@@ -122,6 +122,13 @@ impl Class {
         if parent.linearization.borrow().len() - 1 > MAX_ANCESTORS {
             return refuse(format!("A parent may have at most {MAX_ANCESTORS} ancestors"));
         }
+        // An object that exists cannot become a class.
+        let makes_classes = |class: Class| class.has_native_base(*rt.core().class);
+        let would_become_class = |class: &Class| class.is_sealed() && !makes_classes(*class);
+        if self.is_sealed() || makes_classes(parent) && self.heirs().iter().any(would_become_class)
+        {
+            return Err(super::members::sealed(rt));
+        }
         self.change_parents(rt, |parents| parents.push(parent))?;
         parent.children.borrow_mut().push(self);
         Ok(())
@@ -132,6 +139,9 @@ impl Class {
             self.mixins.borrow_mut().retain(|&mixin| mixin != parent);
             self.members_changed(rt);
         } else if self.native().is_none() && self.parents.borrow().contains(&parent) {
+            if self.heirs().iter().any(|class| class.is_sealed()) {
+                return Err(super::members::sealed(rt));
+            }
             self.change_parents(rt, |parents| parents.retain(|&other| other != parent))?;
         } else {
             return Err(
@@ -142,13 +152,17 @@ impl Class {
         Ok(())
     }
 
-    /// Applies `change`, unless an instance depends on the old order or no new order exists.
+    /// Its [descendants](Class::descendants), without those that have it only as a mixin.
+    fn heirs(self) -> Vec<Class> {
+        let mut heirs = self.descendants();
+        heirs.retain(|class| class.linearization.borrow().contains(&self));
+        heirs
+    }
+
+    /// Applies `change`, unless no new order exists.
     fn change_parents(self, rt: &Runtime, change: impl FnOnce(&mut Vec<Class>)) -> Res<()> {
-        let mut family = self.descendants();
-        family.retain(|class| class.linearization.borrow().contains(&self));
-        if family.iter().any(|class| class.is_sealed()) {
-            return Err(super::members::sealed(rt));
-        }
+        let (family, variants): (Vec<Class>, Vec<Class>) =
+            self.heirs().into_iter().partition(|&class| class.identity() == class);
         let old_parents = self.parents();
         let old_orders: Vec<_> = family.iter().map(|class| class.linearization()).collect();
         change(&mut self.parents.borrow_mut());
@@ -160,6 +174,12 @@ impl Class {
                 .for_each(|(class, order)| drop(class.linearization.replace(order)));
             let message = "Could not build C3 linearization: ambiguous hierarchy";
             return Err(rt.error(ErrorKind::IllInherit, message));
+        }
+        for (&class, old_order) in family.iter().zip(&old_orders) {
+            let own_variants = variants.iter().filter(|variant| variant.identity() == class);
+            if class.is_sealed() || own_variants.clone().next().is_some() {
+                class.take_late_ancestors(rt, old_order, own_variants.copied());
+            }
         }
         self.members_changed(rt);
         Ok(())

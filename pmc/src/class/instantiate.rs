@@ -35,7 +35,7 @@ impl Class {
     #[inline]
     pub(crate) fn construct(self, rt: &Runtime, initializer: Option<Value>) -> Res<Pmc> {
         self.prepare_to_allocate(rt)?;
-        let object = self.allocate(rt);
+        let object = if self.is_outdated() { self.current(rt) } else { self }.allocate(rt);
         match initializer {
             None if !self.customizes(Entry::init) => {}
             None if self.native().is_some() && object.is::<Null>() => return Ok(Pmc::NULL),

@@ -32,10 +32,16 @@ impl Runtime {
                 return Ok(pmc);
             }
             if let Some(namespace) = pmc.cast::<NameSpace>() {
-                return Ok(namespace.class_object());
+                return Ok(self.class_of_namespace(namespace));
             }
         }
         self.find_class_from(self.current_hll(), name)
+    }
+
+    /// One that has no class stands for the class in `parrot` that has its last name.
+    fn class_of_namespace(&self, namespace: Ref<NameSpace>) -> Pmc {
+        let namesake = || Some(self.hll_namespace(0).child(namespace.name.get())?.class_object());
+        namespace.class_object().non_null().or_else(namesake).unwrap_or_default()
     }
 
     pub(crate) fn find_class_from(&self, hll: usize, name: Value) -> Res<Pmc> {

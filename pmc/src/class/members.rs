@@ -1,13 +1,9 @@
-//! A class's attributes, methods and overrides: adding them, and resolving the inherited ones.
+//! A class's attributes and overrides: adding them, and resolving the inherited ones.
 
 use super::{Attribute, AttributeType, Class};
-use crate::types::MultiSub;
 use crate::vtable::{Entry, Override, VTable};
 use crate::{ErrorKind, Pmc, Res, Runtime, Str, Throw};
 use std::cell::Cell;
-
-/// `can` may be asked about any number of names.
-const MAX_REMEMBERED_MISSES: usize = 4096;
 
 pub(super) fn sealed(rt: &Runtime) -> Throw {
     let message = "Modifications to classes are not allowed after instantiation";
@@ -59,65 +55,6 @@ impl Class {
 
     fn require_open(self, rt: &Runtime) -> Res<()> {
         if self.is_sealed() || self.native().is_some() { Err(sealed(rt)) } else { Ok(()) }
-    }
-
-    /// Adds or replaces one of its own methods. Null removes it.
-    pub fn set_method(self, rt: &Runtime, name: Str, method: Pmc) {
-        self.own_methods.borrow_mut().set_or_remove(rt.intern_str(name), method.non_null());
-        self.write_barrier();
-        self.forget_methods(rt);
-    }
-
-    pub fn own_method(self, name: Str) -> Option<Pmc> {
-        self.own_methods().get(&name).copied()
-    }
-
-    /// Makes it and its descendants look for their methods afresh.
-    pub fn forget_methods(self, rt: &Runtime) {
-        self.forget(rt, |class| {
-            class.resolved_methods.borrow_mut().clear();
-            class.answered_methods.take();
-        });
-    }
-
-    /// Clears something in it and its descendants. No site has met a class that has no instances.
-    pub(super) fn forget(self, rt: &Runtime, clear: impl Fn(Class)) {
-        for class in self.descendants() {
-            clear(class);
-            if class.is_sealed() {
-                rt.invalidate_caches();
-            }
-        }
-    }
-
-    /// The methods that have been looked up and found.
-    pub fn cached_methods(self) -> crate::Rooted<(Str, Pmc)> {
-        let (resolved, answered) = (self.resolved_methods.borrow(), self.answered_methods.borrow());
-        let all = resolved.iter().chain(answered.iter()).map(|(&name, &method)| (name, method));
-        all.filter(|(_, method)| !method.is_null()).collect()
-    }
-
-    /// The method that its instances answer `name` with, or null.
-    #[inline]
-    pub fn resolve_method(self, rt: &Runtime, name: Str) -> Pmc {
-        let known = self.resolved_methods.borrow().get(&name).copied();
-        known.unwrap_or_else(|| self.search_for_method(rt, name))
-    }
-
-    #[cold]
-    fn search_for_method(self, rt: &Runtime, name: Str) -> Pmc {
-        let order = self.search_order();
-        let mut found = order.iter().filter_map(|class| class.own_method(name));
-        let mut method = found.next().unwrap_or_default();
-        if let Some(multi) = method.cast() {
-            method = MultiSub::inheriting(multi, rt, found);
-        }
-        let mut resolved = self.resolved_methods.borrow_mut();
-        if !method.is_null() || resolved.len() < MAX_REMEMBERED_MISSES {
-            resolved.insert(name, method);
-            self.write_barrier();
-        }
-        method
     }
 
     /// Adds or replaces one of its own overrides. Null removes it.

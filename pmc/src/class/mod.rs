@@ -13,6 +13,7 @@ mod instantiate;
 mod layout;
 mod lookup;
 mod members;
+mod methods;
 mod names;
 mod tables;
 mod variants;

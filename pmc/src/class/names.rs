@@ -59,6 +59,12 @@ impl Class {
 
     /// Call after changing its name or its roles.
     pub(crate) fn forget_names(self, rt: &Runtime) {
-        self.forget(rt, |class| drop(class.names.take()));
+        for class in self.descendants() {
+            class.names.take();
+            // No site has met a class that has no instances.
+            if class.is_sealed() {
+                rt.invalidate_caches();
+            }
+        }
     }
 }

@@ -2,16 +2,98 @@
 //!
 //! An instance of an Integer subclass that overflows needs BigInt's struct under the same class.
 //! A class object with static fields needs more slots than its metaclass has. Each gets a variant.
+//!
+//! So does a sealed class whose ancestor takes a parent with attributes. New instances get that
+//! variant's layout, and an old one moves to it when it is first asked for something that it lacks.
 
 use super::{Attribute, Class};
-use crate::{Res, Runtime, Str};
+use crate::{Pmc, Res, Runtime, Str};
 
 pub(super) struct Variant {
     linearization: Vec<Class>,
     pub class: Class,
 }
 
+/// Whether a class's layout still has room for all that it inherits.
+#[derive(Clone, Copy, Default)]
+pub(super) enum Succession {
+    #[default]
+    Current,
+    /// It has not, and nothing has needed the larger layout yet.
+    Outdated,
+    ReplacedBy(Class),
+}
+
+impl Pmc {
+    /// Gives it the attributes that its class has inherited since it was made, if there are any.
+    #[cold]
+    pub(crate) fn update_layout(self, rt: &Runtime) -> bool {
+        let Some(class) = self.class().filter(|class| class.is_outdated()) else { return false };
+        self.reshape(rt, class.current(rt));
+        true
+    }
+}
+
 impl Class {
+    /// Whether it has inherited attributes that its layout lacks.
+    #[inline(always)]
+    pub fn is_outdated(self) -> bool {
+        !matches!(self.succession.get(), Succession::Current)
+    }
+
+    /// Itself, or if it is outdated the variant that has all its attributes.
+    pub(crate) fn current(mut self, rt: &Runtime) -> Class {
+        loop {
+            match self.succession.get() {
+                Succession::Current => return self,
+                Succession::Outdated => {
+                    self.succession.set(Succession::ReplacedBy(self.successor(rt)))
+                }
+                Succession::ReplacedBy(successor) => self = successor,
+            }
+        }
+    }
+
+    fn successor(self, rt: &Runtime) -> Class {
+        let (identity, order) = (self.identity(), self.linearization());
+        if self == identity {
+            return identity.new_variant(rt, &order);
+        }
+        let successor = identity.new_variant(rt, &order[1..]);
+        successor.own_attributes.replace(self.own_attributes().clone());
+        successor
+    }
+
+    /// Call on a class with instances, whose linearization has grown from `old_order`.
+    pub(super) fn take_late_ancestors(
+        self,
+        rt: &Runtime,
+        old_order: &[Class],
+        variants: impl Iterator<Item = Class>,
+    ) {
+        let order = self.linearization();
+        let gained = || order.iter().copied().filter(|class| !old_order.contains(class));
+        let grows =
+            gained().any(|class| class.native().is_some() || !class.own_attributes().is_empty());
+        for class in variants.chain([self]) {
+            if class != self {
+                let known = class.linearization();
+                let mut extended = vec![class];
+                if known[1..] == *old_order {
+                    extended.extend_from_slice(&order);
+                } else {
+                    extended.extend_from_slice(&known[1..]);
+                    extended.extend(gained().filter(|ancestor| !known.contains(ancestor)));
+                }
+                class.linearization.replace(extended.into());
+            }
+            if grows && class.is_sealed() && !class.is_outdated() {
+                class.succession.set(Succession::Outdated);
+            }
+        }
+        rt.invalidate_guards();
+    }
+
     /// The class that programs see: itself, unless it is a variant.
     #[inline(always)]
     pub fn identity(self) -> Class {
@@ -53,11 +135,11 @@ impl Class {
 
     fn variant_with(self, rt: &Runtime, order: Vec<Class>) -> Class {
         if *order == *self.linearization() {
-            return self;
+            return self.current(rt);
         }
         let known =
             self.variants.borrow().iter().find(|v| v.linearization == order).map(|v| v.class);
-        known.unwrap_or_else(|| {
+        known.map(|class| class.current(rt)).unwrap_or_else(|| {
             let class = self.new_variant(rt, &order);
             self.variants.borrow_mut().push(Variant { linearization: order, class });
             class

@@ -213,6 +213,7 @@ impl Resolver<'_> {
             }
             class = class.with_native_bases(rt, &natives);
         }
+        let class = class.current(rt);
         let is_code = rt.is_code(class);
         let by_name = [TypeId::of::<NameSpace>(), TypeId::of::<Role>()];
         if class.layout().is_metaclass

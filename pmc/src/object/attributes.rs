@@ -17,6 +17,7 @@ impl Pmc {
         let class = self.class().ok_or_else(|| rt.null_access("get_attr_str"))?;
         match class.layout().find(owner, name) {
             Some(slot) => self.read_slot(slot).convert(rt, want),
+            None if self.update_layout(rt) => self.get_attribute(rt, owner, name, want),
             // Programs written for Parrot reach a native base through its proxy.
             None if name == "proxy" && class.has_proxy_for(owner) => {
                 rt.call_hook(Hook::ProxyRead, &[self.into()])?;
@@ -44,6 +45,9 @@ impl Pmc {
     ) -> Res<()> {
         let class = self.class().ok_or_else(|| rt.null_access("set_attr_str"))?;
         let slot = class.layout().find(owner, name);
+        if slot.is_none() && self.update_layout(rt) {
+            return self.set_attribute(rt, owner, name, value);
+        }
         let slot = slot.ok_or_else(|| no_such_attribute(rt, class, owner, name))?;
         if slot.attribute.flags.read_only {
             return Err(

@@ -50,6 +50,18 @@ impl Encoding {
         }
     }
 
+    /// How many bytes [`Encoding::encode`] appends for `chars`.
+    pub(super) fn size_of(self, chars: Chars) -> usize {
+        match (self, chars) {
+            (Utf8, Chars::Narrow(bytes)) => {
+                bytes.len() + bytes.iter().filter(|byte| !byte.is_ascii()).count()
+            }
+            (Utf8, _) => chars.iter().map(|code| to_char(code).len_utf8()).sum(),
+            (Utf16, Chars::Wide(_)) => chars.iter().map(|code| 2 * to_char(code).len_utf16()).sum(),
+            (fixed, _) => chars.len() * fixed.unit(),
+        }
+    }
+
     /// How many characters, up to `most`, lie whole at the start of `bytes`, and their size.
     pub fn measure(self, bytes: &[u8], most: usize) -> (usize, usize) {
         if !matches!(self, Utf8 | Utf16) {
@@ -131,19 +143,6 @@ impl Str {
         let mut bytes = Vec::new();
         self.encoding().encode(self.chars(), &mut bytes);
         bytes
-    }
-
-    /// The length of [`Str::to_bytes`].
-    pub fn byte_len(self) -> usize {
-        let chars = self.chars();
-        match (self.encoding(), chars) {
-            (Utf8, Chars::Narrow(bytes)) => {
-                bytes.len() + bytes.iter().filter(|byte| !byte.is_ascii()).count()
-            }
-            (Utf8, _) => chars.iter().map(|code| to_char(code).len_utf8()).sum(),
-            (Utf16, Chars::Wide(_)) => chars.iter().map(|code| 2 * to_char(code).len_utf16()).sum(),
-            (fixed, _) => chars.len() * fixed.unit(),
-        }
     }
 }
 

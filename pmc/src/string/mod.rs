@@ -15,7 +15,7 @@ mod search;
 mod sprintf;
 mod unicode;
 
-pub(crate) use cell::Detached;
+pub(crate) use cell::{ByteLengths, Detached};
 pub use cell::{MAX_STRING_LENGTH, Str};
 pub use chars::Chars;
 pub use encoding::Encoding;

@@ -41,29 +41,37 @@ impl Constraint {
         Ok(class.map_or(Constraint::Unknown, Constraint::Class))
     }
 
-    /// How many steps of boxing and inheritance lead from `argument` to it.
+    /// What `argument` costs, as on Parrot: nothing for the very type, one for a native value's own
+    /// box, and otherwise one more than the steps of boxing and inheritance.
     fn distance(self, rt: &Runtime, argument: Value) -> Option<usize> {
-        let core = rt.core();
-        let (boxing, class) = match (argument, self) {
+        let pmc = match (argument, self) {
             (_, Constraint::Native(kind)) => return (kind == argument.kind()).then_some(0),
-            (Value::Int(_), _) => (1, Some(*core.integer)),
-            (Value::Num(_), _) => (1, Some(*core.float)),
-            (Value::Str(_), _) => (1, Some(*core.string)),
-            (Value::Pmc(pmc), _) => (0, pmc.class()),
+            (Value::Pmc(pmc), _) => pmc,
+            _ => return Some(1 + self.distance_from(rt, rt.box_class(argument.kind())?)?),
         };
-        let Some(class) = class.map(Class::identity) else {
-            return matches!(self, Constraint::Any).then_some(1);
-        };
+        let Some(class) = pmc.class() else { return matches!(self, Constraint::Any).then_some(0) };
+        let as_instance = self.distance_from(rt, class.identity());
+        // A class object counts as one of its own instances first.
+        match pmc.as_class() {
+            Some(described) => self.distance_from(rt, described).or(as_instance.map(|far| far + 1)),
+            None => as_instance,
+        }
+    }
+
+    fn distance_from(self, rt: &Runtime, class: Class) -> Option<usize> {
         let order = class.search_order();
         let steps = match self {
-            Constraint::Class(wanted) if wanted == *core.object && class.native().is_none() => {
+            Constraint::Class(wanted) if wanted == class => return Some(0),
+            Constraint::Class(wanted)
+                if wanted == *rt.core().object && class.native().is_none() =>
+            {
                 order.len()
             }
             Constraint::Class(wanted) => order.iter().position(|&class| class == wanted)?,
             Constraint::Any => order.len(),
             _ => return None,
         };
-        Some(boxing + steps)
+        Some(steps + 1)
     }
 }
 
@@ -165,9 +173,12 @@ fn changing(rt: &Runtime) -> &crate::VTable {
 
 #[pmc_impl]
 impl MultiSub {
-    /// The candidate to call. It depends only on the arguments' kinds and classes, and the epoch.
+    /// The candidate to call. It depends only on the epoch and on the arguments' kinds and classes,
+    /// except that a class object counts as itself.
     pub fn select(this: Ref<MultiSub>, rt: &Runtime, args: &[Value]) -> Res<Pmc> {
         let type_of = |arg: &Value| match arg {
+            // No class word is odd.
+            Value::Pmc(pmc) if pmc.as_class().is_some() => pmc.raw() as usize + 1,
             Value::Pmc(pmc) => pmc.class().map_or(Kind::Pmc as usize, Class::word),
             native => native.kind() as usize,
         };

@@ -104,13 +104,12 @@ pub mod find_method {
     /// As on Parrot, the class keeps each answer until its `clear_method_cache`.
     pub fn overridden(this: Pmc, rt: &Runtime, name: Str) -> Res<Pmc> {
         let class = this.class().ok_or_else(|| rt.null_access("find_method"))?;
-        if let Some(&known) = class.answered_methods.borrow().get(&name) {
+        if let Some(known) = class.answered_method(rt, name) {
             return Ok(known);
         }
         let native = |vtable: &VTable| vtable.find_method.get()(this, rt, name);
         let method = dispatch(this, rt, Override::of(Entry::find_method), &[name.into()], native)?;
-        class.answered_methods.borrow_mut().set_or_remove(name, method.non_null());
-        class.write_barrier();
+        class.remember_answer(rt, name, method);
         Ok(method)
     }
 

@@ -105,7 +105,8 @@ impl Walk<'_> {
             }
             Operand::List(arguments) => {
                 self.tagged(b'a', arguments.len() as u64);
-                for pir::Argument { value, name, flags } in arguments {
+                for argument @ pir::Argument { value, name, .. } in arguments {
+                    let flags = argument.effective_flags();
                     let bits =
                         [flags.spread, flags.named, flags.optional, flags.opt_flag, flags.call_sig];
                     self.print.mix(&bits.map(u8::from));

@@ -140,6 +140,7 @@ fn choose_class(seen: Seen, has_init: bool) -> Option<Guard> {
     };
     if class.has_custom_instantiate()
         || class.layout().is_metaclass
+        || class.is_outdated()
         || class.is_a(*seen.vm.class_of::<Null>())
         || class.customizes(Entry::init) != has_init
     {

@@ -120,6 +120,11 @@ impl Vm {
         let candidate = site
             .arguments
             .with_values(self, |args| MultiSub::select(multi, self, args.positional))?;
+        // A class word does not tell one class object from another.
+        let is_metaclass = |class: pmc::Class| class.layout().is_metaclass;
+        if class_words.clone().filter_map(crate::code::class_of_word).any(is_metaclass) {
+            return Ok(Some(candidate));
+        }
         site.refresh(self);
         let mut choices = site.multis.borrow_mut();
         if choices.len() == MULTI_CHOICES {

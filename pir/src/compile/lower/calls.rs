@@ -151,9 +151,9 @@ impl<'a> Body<'_, 'a> {
         }
         // As on Parrot, a parameter with a name takes one argument, even if it is `:slurpy`.
         flags.spread &= !(receives && argument.name.is_some());
-        // A bare `:named` on one value names it after its variable.
+        // A bare `:named` names a parameter after its variable, and leaves an argument positional.
         if flags.named && !flags.spread {
-            flags.named = false;
+            flags.named = !receives && argument.name.is_none();
             if argument.name.is_none() {
                 argument.name = Some(Operand::Str(self.unit.program.string(item.value.text)));
             }

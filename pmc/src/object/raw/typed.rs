@@ -114,6 +114,13 @@ impl Pmc {
     /// Like [`Pmc::cast`], but an error if there is no `T`.
     #[inline(always)]
     pub fn expect<T: Native>(self, rt: &Runtime) -> Res<Ref<T>> {
+        self.cast().map_or_else(|| self.expect_in_new_layout(rt), Ok)
+    }
+
+    /// Its class may have inherited `T` after it was made.
+    #[cold]
+    fn expect_in_new_layout<T: Native>(self, rt: &Runtime) -> Res<Ref<T>> {
+        self.update_layout(rt);
         self.cast().ok_or_else(|| rt.wrong_type(self, T::NAME))
     }
 

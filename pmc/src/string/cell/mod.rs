@@ -5,6 +5,7 @@
 //! so indexing is O(1). Short strings hold their characters; long ones may point into another
 //! cell, which is how a substring shares and how `.=` appends in place.
 
+mod byte_length;
 mod piece;
 mod short;
 
@@ -12,6 +13,7 @@ use super::hash::{hash_chars, hash_short};
 use super::{Chars, Encoding};
 use crate::heap::{PIECE, RawCell, Trace, Tracer, record_header};
 use crate::{ErrorKind, Res, Runtime};
+pub(crate) use byte_length::ByteLengths;
 pub(crate) use piece::Detached;
 pub(super) use short::SHORT;
 use std::cell::Cell;
@@ -28,6 +30,8 @@ const ENCODING_SHIFT: usize = 16;
 const WIDE: usize = 1 << 24;
 /// The owner is an [`AppendBuffer`].
 const APPENDABLE: usize = 1 << 25;
+/// [`ByteLengths`] has, or had, an entry for this cell.
+const MEASURED: usize = 1 << 26;
 
 /// The characters follow, or else the cell that owns them.
 #[repr(C)]

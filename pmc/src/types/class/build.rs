@@ -64,8 +64,13 @@ impl Class {
         if let Some(class) = parent.as_class() {
             return Ok(class);
         }
-        let shown = parent.get_string(rt)?;
-        let message = format!("Parent '{shown}' of '{}' isn't a Class", self.full_name());
+        let name = self.full_name();
+        let message = match parent.non_null() {
+            Some(parent) => {
+                format!("Parent '{}' of '{name}' isn't a Class", parent.get_string(rt)?)
+            }
+            None => format!("Parent of '{name}' is null"),
+        };
         Err(rt.error(ErrorKind::InvalidOperation, message))
     }
 }

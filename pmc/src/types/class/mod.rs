@@ -218,7 +218,7 @@ impl ClassObject {
     /// Gives a Hash of the methods that were found so far.
     #[method]
     fn get_method_cache(this: Pmc, rt: &Runtime) -> Res<Pmc> {
-        Ok(inspect::hash_of(rt, described(this, rt)?.cached_methods()))
+        Ok(inspect::hash_of(rt, described(this, rt)?.cached_methods(rt)))
     }
 
     /// Overrides a vtable entry for the class and its descendants.
