@@ -5,16 +5,18 @@ use super::seen::Seen;
 use super::table;
 use crate::Vm;
 use crate::code::sites::Site;
-use crate::code::{Code, Form, Pc};
+use crate::code::{Code, Form, Instruction, Pc};
 use crate::vm::Frame;
 use pmc::Res;
 
 /// After this many misses an instruction keeps the fast path that it has.
 const MAX_RETRIES: u8 = 8;
 
-/// Makes the instructions that assume something about a class's behaviour choose again.
+/// Makes the instructions that assume something about a class or a scope choose again.
 pub fn forget_guesses(code: Code) {
-    for instruction in code.instructions().iter().filter(|op| op.guard.get() != 0) {
+    let has_guessed =
+        |op: &&Instruction| op.guard.get() != 0 || matches!(op.site(), Some(Site::Lexical(_)));
+    for instruction in code.instructions().iter().filter(has_guessed) {
         instruction.guard.set(0);
         instruction.set_form(Form::STALE);
         if let Some(Site::Attribute(offsets)) = instruction.site() {

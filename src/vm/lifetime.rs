@@ -88,11 +88,19 @@ impl Vm {
     /// Collects because the program asks for it.
     pub(crate) fn sweep(&self) -> Res<()> {
         self.wants_sweep.set(false);
-        self.collect_garbage(true)?;
+        // It asks for no memory, so only the next allocation can be over the limit.
+        if self.collection_blocks.get() == 0 {
+            self.collect(true);
+        }
         self.destroy_dead_objects()?;
         // Programs sweep so that a handle that they have dropped is written out.
         self.io.synchronize();
         Ok(())
+    }
+
+    fn collect(&self, major: bool) {
+        // SAFETY: ops run below `Heap::enter`, and keep references as `Pmc` describes.
+        unsafe { self.rt.collect(major) };
     }
 
     #[cold]
@@ -102,8 +110,7 @@ impl Vm {
             return self.check_heap_limit();
         }
         for major in [major, true] {
-            // SAFETY: ops run below `Heap::enter`, and keep references as `Pmc` describes.
-            unsafe { self.rt.collect(major) };
+            self.collect(major);
             if !self.heap.is_over_limit() {
                 return Ok(());
             }

@@ -21,6 +21,8 @@ pub struct Facts {
     pub restartable: bool,
     /// Such an attempt changes the class of no object that existed before it.
     pub keeps_classes: bool,
+    /// The assembler takes it only if no other row fits, even loosely.
+    pub last_resort: bool,
 }
 
 impl Facts {
@@ -33,6 +35,7 @@ impl Facts {
         takes_parameters: false,
         restartable: false,
         keeps_classes: false,
+        last_resort: false,
     };
 }
 

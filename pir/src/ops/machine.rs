@@ -113,9 +113,9 @@ macro_rules! machine_ops {
             dlvar(out P, in P, in S) = unbuilt::dlvar, throws;
             new_callback(out P, in P, in P, in S) = unbuilt::new_callback, throws;
             /// Not supported: the int would be a distance in Parrot's bytecode. It raises an error.
-            branch(in I) = unbuilt::branch_by, calls;
-            local_branch(in P, in I) = unbuilt::branch_by_with, calls;
-            runinterp(in P, in I) = unbuilt::branch_by_with, calls;
+            branch(in I) = unbuilt::branch_by, calls, facts last_resort;
+            local_branch(in P, in I) = unbuilt::branch_by_with, calls, facts last_resort;
+            runinterp(in P, in I) = unbuilt::branch_by_with, calls, facts last_resort;
         }
     };
 }

@@ -69,14 +69,15 @@ fn rows(mut name: &str) -> &'static [Op] {
 
 fn find_row(name: &str, candidates: &[Candidate]) -> Option<Op> {
     let rows = rows(name);
-    let fitting = |loosely| {
+    let fitting = |loosely, last_resort| {
         rows.iter().copied().find(|row| {
             let wanted = row.info().operands;
-            wanted.len() == candidates.len()
+            row.info().facts.last_resort == last_resort
+                && wanted.len() == candidates.len()
                 && candidates.iter().zip(wanted).all(|(given, &slot)| given.fits(slot, loosely))
         })
     };
-    fitting(false).or_else(|| fitting(true))
+    fitting(false, false).or_else(|| fitting(true, false)).or_else(|| fitting(true, true))
 }
 
 /// The comparison that gives the same answer when the operands at and after an index are swapped.
