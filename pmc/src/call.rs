@@ -54,6 +54,19 @@ impl<'a> Unpacker<'a> {
         Unpacker { args, taken: 0, required: 0, took_named: false }
     }
 
+    /// Parrot words the error in this way for a core method that has no optional parameters.
+    #[inline(always)]
+    pub fn require_count(&self, rt: &Runtime, expected: usize) -> Res<()> {
+        #[cold]
+        fn refuse(rt: &Runtime, passed: usize, expected: usize) -> Throw {
+            let message =
+                format!("wrong number of arguments: {passed} passed, {expected} expected");
+            rt.error(ErrorKind::InvalidOperation, message)
+        }
+        let passed = self.args.positional.len();
+        if passed == expected { Ok(()) } else { Err(refuse(rt, passed, expected)) }
+    }
+
     #[inline(always)]
     fn next(&mut self) -> Option<Value> {
         self.taken += 1;

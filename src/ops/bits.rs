@@ -2,6 +2,7 @@
 
 use crate::Vm;
 use pmc::prelude::*;
+use pmc::types::{Integer, StringPmc};
 use pmc::{Chars, Encoding, IntoRes};
 
 #[inline(always)]
@@ -95,7 +96,7 @@ pub(super) fn boxed_like(vm: &Vm, model: Pmc, value: Value) -> Res<Pmc> {
 
 /// For each function, a module of its name with its two forms on a PMC.
 macro_rules! on_pmcs {
-    ($type:ty: $($name:ident)*) => {$(
+    ($type:ty, $box:ty: $($name:ident)*) => {$(
         pub mod $name {
             use super::*;
 
@@ -110,14 +111,16 @@ macro_rules! on_pmcs {
             }
 
             pub fn boxed(vm: &Vm, left: Pmc, right: Value) -> Res<Pmc> {
-                boxed_like(vm, left, apply(vm, left, right)?)
+                let result = apply(vm, left, right)?;
+                // Any other type might not hold the result.
+                if left.is::<$box>() { boxed_like(vm, left, result) } else { result.to_pmc(vm) }
             }
         }
     )*};
 }
 
-on_pmcs!(i64: and or xor shift_left shift_right logical_shift_right);
-on_pmcs!(Str: string_and string_or string_xor);
+on_pmcs!(i64, Integer: and or xor shift_left shift_right logical_shift_right);
+on_pmcs!(Str, StringPmc: string_and string_or string_xor);
 
 pub fn not_in_place(vm: &Vm, pmc: Pmc) -> Res<()> {
     pmc.set_integer_native(vm, !pmc.get_integer(vm)?)

@@ -2,7 +2,7 @@
 
 use crate::Vm;
 use pmc::prelude::*;
-use pmc::types::{Boolean, StringPmc};
+use pmc::types::Boolean;
 
 #[inline(always)]
 pub fn string_is_true(_: &Vm, text: Str) -> bool {
@@ -56,21 +56,25 @@ pub fn xor(vm: &Vm, left: Pmc, right: Pmc) -> Res<Pmc> {
     match (is_true(vm, left)?, is_true(vm, right)?) {
         (true, false) => Ok(left),
         (false, true) => Ok(right),
-        _ => truth_like(vm, left, false),
+        _ if left.class().is_some_and(|class| class.customizes(pmc::Entry::set_bool)) => {
+            holding(vm, left.new_sibling(vm)?, false)
+        }
+        _ => new_boolean(vm, false),
     }
 }
 
 pub fn not(vm: &Vm, pmc: Pmc) -> Res<Pmc> {
-    truth_like(vm, pmc, is_false(vm, pmc)?)
+    new_boolean(vm, is_false(vm, pmc)?)
 }
 
 pub fn not_in_place(vm: &Vm, pmc: Pmc) -> Res<()> {
     pmc.set_bool(vm, is_false(vm, pmc)?)
 }
 
-/// A Boolean, or for a String `"0"` or `"1"`.
-fn truth_like(vm: &Vm, model: Pmc, value: bool) -> Res<Pmc> {
-    let class = if model.is::<StringPmc>() { *vm.core().string } else { *vm.class_of::<Boolean>() };
-    let result = class.instantiate(vm, None)?;
+fn new_boolean(vm: &Vm, value: bool) -> Res<Pmc> {
+    holding(vm, vm.class_of::<Boolean>().instantiate(vm, None)?, value)
+}
+
+fn holding(vm: &Vm, result: Pmc, value: bool) -> Res<Pmc> {
     result.set_bool(vm, value).map(|()| result)
 }

@@ -37,7 +37,7 @@ pub fn whole_power(_: &Vm, base: f64, exponent: i64) -> f64 {
 }
 
 pub fn boxed_power(vm: &Vm, base: Pmc, exponent: Value) -> Res<Pmc> {
-    boxed_like(vm, base, base.get_number(vm)?.powf(exponent.to_num(vm)?).into())
+    Value::Num(base.get_number(vm)?.powf(exponent.to_num(vm)?)).to_pmc(vm)
 }
 
 #[inline(always)]

@@ -1,4 +1,4 @@
-use super::{Continuation, ExceptionHandler, InstalledHandler};
+use super::InstalledHandler;
 use crate::Vm;
 use crate::vm::Frame;
 use crate::vm::Position;
@@ -110,15 +110,7 @@ fn handlers(vm: &Vm, frame: Frame) -> Res<Pmc> {
     let installed = std::iter::successors(frame.handlers.get().cast::<InstalledHandler>(), |one| {
         one.below.get().cast()
     });
-    let expose = |installed: Ref<InstalledHandler>| {
-        installed.handler.get().non_null().unwrap_or_else(|| {
-            let handler = vm.create::<ExceptionHandler>();
-            let target: &Continuation = &handler;
-            target.frame.set(FrameRef(frame.has(CHAIN).then_some(frame)));
-            target.address.set(installed.address.get());
-            handler.pmc()
-        })
-    };
+    let expose = |installed| InstalledHandler::exposed(installed, vm, frame);
     let all: Rooted<Pmc> = installed.map(expose).collect();
     Ok(if all.is_empty() { Pmc::NULL } else { vm.new_array(&all)?.pmc() })
 }

@@ -1,3 +1,7 @@
+use super::Continuation;
+use crate::Vm;
+use crate::vm::Frame;
+use crate::vm::frame::{CHAIN, FrameRef};
 use pmc::prelude::*;
 
 /// One `push_eh` in force.
@@ -13,4 +17,15 @@ pub struct InstalledHandler {
 }
 
 #[pmc_impl]
-impl InstalledHandler {}
+impl InstalledHandler {
+    /// The handler as a program sees it: a label of `frame` becomes an ExceptionHandler.
+    pub fn exposed(this: Ref<Self>, vm: &Vm, frame: Frame) -> Pmc {
+        this.handler.get().non_null().unwrap_or_else(|| {
+            let handler = vm.classes().exception_handler.create(vm);
+            let target: &Continuation = &handler;
+            target.frame.set(FrameRef(frame.has(CHAIN).then_some(frame)));
+            target.address.set(this.address.get());
+            handler.pmc()
+        })
+    }
+}

@@ -64,7 +64,8 @@ impl Vm {
                 }
                 throw_state.catcher.set(frame.capture());
                 throw_state.handler_height.set(installed.height.get());
-                exception.handler.set(handler);
+                let exposed = InstalledHandler::exposed(installed, self, frame);
+                exception.handler.set(exposed);
                 let args = [exception.into()];
                 if handler.is_null() {
                     self.pending.borrow_mut().replace(Args::positional(&args));

@@ -71,14 +71,16 @@ macro_rules! arithmetic_ops {
             neg(inout N) = float::negate, pure, primitive Negate;
             neg(out N, in N) = float::negate, pure, primitive Negate;
             neg(in P) = arithmetic::negate_in_place, calls via i_neg, facts restartable;
-            neg(out P, in P) = arithmetic::negate, calls, facts restartable keeps_classes;
+            neg(out P, in P) = arithmetic::negate, calls via neg,
+                facts restartable keeps_classes;
             /// Drops the sign.
             abs(inout I) = integer::absolute, pure, primitive Absolute;
             abs(out I, in I) = integer::absolute, pure, primitive Absolute;
             abs(inout N) = float::absolute, pure, primitive Absolute;
             abs(out N, in N) = float::absolute, pure, primitive Absolute;
             abs(in P) = arithmetic::absolute_in_place, calls via i_absolute, facts restartable;
-            abs(out P, in P) = arithmetic::absolute, calls, facts restartable keeps_classes;
+            abs(out P, in P) = arithmetic::absolute, calls via absolute,
+                facts restartable keeps_classes;
             /// Rounds down. NaN and the infinities have no int.
             floor(inout N) = float::floor, pure, primitive Floor;
             floor(out N, in N) = float::floor, pure, primitive Floor;

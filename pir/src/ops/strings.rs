@@ -8,14 +8,18 @@ macro_rules! string_ops {
             /// Joins two strings, or appends to a PMC in place.
             concat(out S, in S, in S) = string::concat, throws;
             concat(inout S, in S) = string::concat, throws;
-            concat(out P, in P, in S) = string::concat_pmc, calls, facts restartable keeps_classes;
-            concat(out P, in P, in P) = string::concat_pmc, calls, facts restartable keeps_classes;
+            concat(out P, in P, in S) = string::concat_pmc, calls via concatenate,
+                facts restartable keeps_classes;
+            concat(out P, in P, in P) = string::concat_pmc, calls via concatenate,
+                facts restartable keeps_classes;
             concat(in P, in S) = string::append, calls, facts restartable;
             concat(in P, in P) = string::append, calls, facts restartable;
             /// Repeats a string a number of times, or a PMC in place.
             repeat(out S, in S, in I) = string::repeat, throws;
-            repeat(out P, in P, in I) = string::repeat_pmc, calls, facts restartable keeps_classes;
-            repeat(out P, in P, in P) = string::repeat_pmc, calls, facts restartable keeps_classes;
+            repeat(out P, in P, in I) = string::repeat_pmc, calls via repeat,
+                facts restartable keeps_classes;
+            repeat(out P, in P, in P) = string::repeat_pmc, calls via repeat,
+                facts restartable keeps_classes;
             repeat(in P, in I) = string::repeat_in_place, calls, facts restartable;
             repeat(in P, in P) = string::repeat_in_place, calls, facts restartable;
             /// Counts characters.

@@ -46,9 +46,12 @@ pub fn expand(options: TokenStream, item: TokenStream) -> syn::Result<TokenStrea
         }
         for method in take_attributes(&mut function.attrs, "method") {
             let (name, doc) = (Options::of(&method, ident)?.name, summary(&function.attrs));
+            let check = fixed_arity(&function.sig)
+                .map(|count| quote_spanned!(ident.span()=> args.require_count(rt, #count)?;));
             methods.push(quote_spanned!(ident.span()=> (#name, #doc, |rt, args| {
                 let invocant = args.positional.first().copied().unwrap_or_default();
                 let mut args = #pmc::Unpacker::new(args);
+                #check
                 let this = #pmc::Parameter::take(rt, &mut args)?;
                 #(let #parameters = #pmc::Parameter::take(rt, &mut args)?;)*
                 args.finish(rt)?;
@@ -72,6 +75,22 @@ pub fn expand(options: TokenStream, item: TokenStream) -> syn::Result<TokenStrea
             }
         }
     })
+}
+
+/// How many arguments a method takes, its object included, unless some are optional.
+fn fixed_arity(signature: &syn::Signature) -> Option<usize> {
+    let is_optional = |input: &syn::FnArg| {
+        let syn::FnArg::Typed(input) = input else { return false };
+        let syn::Type::Path(ty) = &*input.ty else { return false };
+        let name = ty.path.segments.last().map(|segment| &segment.ident);
+        name.is_some_and(|name| name == "Option" || name == "Rest" || name == "Named")
+    };
+    // The runtime is not an argument.
+    if signature.inputs.iter().any(is_optional) {
+        None
+    } else {
+        signature.inputs.len().checked_sub(1)
+    }
 }
 
 /// What `#[vtable(...)]` or `#[method(...)]` says.

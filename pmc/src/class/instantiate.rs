@@ -40,10 +40,23 @@ impl Class {
             None if !self.customizes(Entry::init) => {}
             None if self.native().is_some() && object.is::<Null>() => return Ok(Pmc::NULL),
             None => object.init(rt)?,
-            Some(Value::Int(int)) => object.init_int(rt, int)?,
+            Some(Value::Int(int)) => self.initialize_from_int(rt, object, int)?,
             Some(other) => self.initialize_from(rt, object, other.to_pmc(rt)?)?,
         }
         Ok(object)
+    }
+
+    /// As on Parrot, a user class's instance is initialised as usual and then set to the int.
+    fn initialize_from_int(self, rt: &Runtime, object: Pmc, int: i64) -> Res<()> {
+        let overrides = |entry| self.find_override(Override::of(entry)).is_some();
+        if self.native().is_some() || overrides(Entry::init_int) {
+            return object.init_int(rt, int);
+        }
+        object.init(rt)?;
+        if self.natively_customizes(Entry::init_int) && !overrides(Entry::set_integer_native) {
+            return object.init_int(rt, int);
+        }
+        object.set_integer_native(rt, int)
     }
 
     /// For a user class a Hash gives attributes, whatever a native base would make of it.

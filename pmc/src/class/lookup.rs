@@ -40,8 +40,10 @@ impl Runtime {
 
     /// One that has no class stands for the class in `parrot` that has its last name.
     fn class_of_namespace(&self, namespace: Ref<NameSpace>) -> Pmc {
-        let namesake = || Some(self.hll_namespace(0).child(namespace.name.get())?.class_object());
-        namespace.class_object().non_null().or_else(namesake).unwrap_or_default()
+        let name = namespace.name.get();
+        let namesake = || self.hll_namespace(0).child(name)?.class_object().non_null();
+        let deferred = || self.define_named_type(name).map(Class::pmc);
+        namespace.class_object().non_null().or_else(namesake).or_else(deferred).unwrap_or_default()
     }
 
     pub(crate) fn find_class_from(&self, hll: usize, name: Value) -> Res<Pmc> {

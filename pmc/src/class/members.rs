@@ -108,6 +108,10 @@ impl Class {
                 native_entries |= native.entries.iter().fold(0, |bits, entry| bits | entry.bit());
                 overrides.retain(|(name, _)| !native.entries.contains(&name.entry()));
             }
+            // As on Parrot, an override in a core class is only for its user subclasses.
+            if class.native().is_some() && self.identity().native().is_some() {
+                continue;
+            }
             for (name, &sub) in class.own_overrides().iter() {
                 let Some(name) = Override::named(&name.to_string()) else { continue };
                 overrides.push((name, sub));

@@ -2,7 +2,7 @@
 
 use super::{Number, float_modulus, floor_divide, modulus, unboxed, whole};
 use crate::types::{BigInt, BigNum, Boolean, Complex, Float, Integer, Rational, StringPmc};
-use crate::{BinaryOp, ErrorKind, Pmc, Res, Runtime, Throw, Value};
+use crate::{BinaryOp, Class, Entry, ErrorKind, Kind, Override, Pmc, Res, Runtime, Throw, Value};
 use BinaryOp::{Add, Divide, FloorDivide, Modulus, Multiply, Subtract};
 
 /// `left op right` in a new object. Plain Integers and Floats need no vtable call.
@@ -14,6 +14,12 @@ pub fn arithmetic(rt: &Runtime, left: Pmc, op: BinaryOp, right: Value) -> Res<Pm
         _ => match (unboxed(rt, left.into()), op, unboxed(rt, right)) {
             (Value::Int(int), Add, Value::Num(num)) => Ok(rt.new_float(int as f64 + num)),
             (Value::Int(int), Subtract, Value::Num(num)) => Ok(rt.new_float(int as f64 - num)),
+            // The one sum that Parrot has for an Undef.
+            (_, Add, Value::Num(num))
+                if right.kind() == Kind::Num && left.exactly(rt.core().undef).is_some() =>
+            {
+                Ok(rt.new_float(0.0 + num))
+            }
             _ => left.arithmetic(rt, op, right),
         },
     }
@@ -95,6 +101,28 @@ pub(crate) enum Form {
 }
 
 impl Form {
+    /// The left operand's value. As on Parrot, a change in place starts from what a subclass's
+    /// instance stores, not from what its overrides show, unless they do the storing too.
+    #[inline]
+    pub(crate) fn read(self, rt: &Runtime, left: Pmc, want: Kind) -> Res<Value> {
+        use Entry::{set_integer_native, set_number_native, set_string_native};
+        let stores_natively = |class: &Class| {
+            let setters = [set_integer_native, set_number_native, set_string_native];
+            setters.into_iter().all(|setter| class.find_override(Override::of(setter)).is_none())
+        };
+        let Some(class) =
+            left.class().filter(|class| self == Form::InPlace && stores_natively(class))
+        else {
+            return Value::Pmc(left).convert(rt, want);
+        };
+        match want {
+            Kind::Int => class.native_vtable.get_integer.get()(left, rt).map(Value::Int),
+            Kind::Num => class.native_vtable.get_number.get()(left, rt).map(Value::Num),
+            Kind::Str => class.native_vtable.get_string.get()(left, rt).map(Value::Str),
+            Kind::Pmc => Ok(left.into()),
+        }
+    }
+
     fn entry_name(self, op: BinaryOp) -> String {
         format!("{}{}", if self == Form::InPlace { "i_" } else { "" }, op.name())
     }
@@ -109,7 +137,7 @@ pub(crate) fn compute(rt: &Runtime, left: Pmc, op: BinaryOp, right: Value, form:
         match BigInt::combine(rt, left, op, right)? {
             Some(big) => Number::Big(big),
             None if form == Form::New && other.is_null() => {
-                Number::Float(real(rt, left, op, right)?)
+                Number::Float(real(rt, left, op, right, form)?)
             }
             None => return Err(rt.no_variant("BigInt", &form.entry_name(op), right)),
         }
@@ -131,7 +159,7 @@ pub(crate) fn compute(rt: &Runtime, left: Pmc, op: BinaryOp, right: Value, form:
         }
         integer(rt, left, op, right, form)?
     } else {
-        let result = real(rt, left, op, right)?;
+        let result = real(rt, left, op, right, form)?;
         let is_whole = op == FloorDivide && form == Form::New && !other.is_null();
         whole(result).filter(|_| is_whole).map_or(Number::Float(result), Number::Int)
     };
@@ -143,8 +171,8 @@ pub(crate) fn compute(rt: &Runtime, left: Pmc, op: BinaryOp, right: Value, form:
     }
 }
 
-fn real(rt: &Runtime, left: Pmc, op: BinaryOp, right: Value) -> Res<f64> {
-    let (left, right) = (left.get_number(rt)?, right.to_num(rt)?);
+fn real(rt: &Runtime, left: Pmc, op: BinaryOp, right: Value, form: Form) -> Res<f64> {
+    let (left, right) = (form.read(rt, left, Kind::Num)?.to_num(rt)?, right.to_num(rt)?);
     on_floats(op, left, right).ok_or_else(|| zero_divisor(rt, op, "float"))
 }
 
@@ -156,9 +184,9 @@ fn integer(rt: &Runtime, left: Pmc, op: BinaryOp, right: Value, form: Form) -> R
     };
     let truncates = is_boxed && form == Form::New;
     if op == Divide && !truncates {
-        return real(rt, left, op, right).map(Number::Float);
+        return real(rt, left, op, right, form).map(Number::Float);
     }
-    let int = left.get_integer(rt)?;
+    let int = form.read(rt, left, Kind::Int)?.to_int(rt)?;
     if is_integral {
         return exactly(rt, int, op, right.to_int(rt)?);
     }

@@ -7,6 +7,11 @@ pub struct ByteBuffer {
     pub bytes: List<u8>,
 }
 
+/// A null name means ASCII.
+fn encoding_named(rt: &Runtime, name: Str) -> Res<crate::Encoding> {
+    if name.is_null() { Ok(crate::Encoding::Ascii) } else { rt.require_encoding(name) }
+}
+
 #[pmc_impl]
 impl ByteBuffer {
     #[vtable(restartable)]
@@ -60,13 +65,13 @@ impl ByteBuffer {
     /// Decodes the bytes in the named encoding.
     #[method]
     fn get_string(this: Ref<Self>, rt: &Runtime, encoding: Str) -> Res<Str> {
-        rt.str_from_bytes(&this.bytes.to_vec(), rt.require_encoding(encoding)?)
+        rt.str_from_bytes(&this.bytes.to_vec(), encoding_named(rt, encoding)?)
     }
 
-    /// Decodes the bytes in the encoding that another string has.
+    /// Decodes the bytes in the encoding that another string has, or else as ASCII.
     #[method]
-    fn get_string_as(this: Ref<Self>, rt: &Runtime, model: Str) -> Res<Str> {
-        rt.str_from_bytes(&this.bytes.to_vec(), model.encoding())
+    fn get_string_as(this: Ref<Self>, rt: &Runtime, model: Option<Str>) -> Res<Str> {
+        rt.str_from_bytes(&this.bytes.to_vec(), model.unwrap_or_default().encoding())
     }
 
     /// Decodes a number of characters, from a byte position, in the named encoding.
@@ -79,7 +84,7 @@ impl ByteBuffer {
         encoding: Str,
     ) -> Res<Str> {
         let (start, length) = (position as usize, length as usize);
-        let encoding = rt.require_encoding(encoding)?;
+        let encoding = encoding_named(rt, encoding)?;
         let enough = start..start.saturating_add(length.saturating_mul(size_of::<char>()));
         let bytes: Vec<u8> = enough.map_while(|index| this.bytes.get(index)).collect();
         match encoding.measure(&bytes, length) {

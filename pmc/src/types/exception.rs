@@ -45,12 +45,12 @@ impl Exception {
         this.kind.set(kind);
     }
 
-    /// A Hash sets attributes, and anything else is the message.
+    /// A Hash sets the attributes that it names, and anything else is the message.
     #[vtable(restartable)]
     fn init_pmc(this: Ref<Self>, rt: &Runtime, initializer: Pmc) -> Res<()> {
         Self::init(this, rt);
         match initializer.cast::<Hash>() {
-            Some(attributes) => this.pmc().set_attributes(rt, attributes),
+            Some(attributes) => this.pmc().set_known_attributes(rt, attributes),
             None => this.pmc().set_attr_str(rt, rt.intern("message"), initializer),
         }
     }

@@ -68,6 +68,10 @@ impl Constraint {
                 order.len()
             }
             Constraint::Class(wanted) => order.iter().position(|&class| class == wanted)?,
+            // Parrot leaves the abstract `scalar` out of a user class's ancestors.
+            Constraint::Any if class.native().is_none() => {
+                order.len() - usize::from(order.contains(&rt.class_of::<super::Scalar>()))
+            }
             Constraint::Any => order.len(),
             _ => return None,
         };

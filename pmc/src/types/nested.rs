@@ -32,10 +32,12 @@ pub fn delete(rt: &Runtime, inner: Pmc, rest: Pmc) -> Res<()> {
     inner.non_null().map_or(Ok(()), |inner| inner.delete_keyed(rt, rest.into()))
 }
 
-/// `exists` for an element of an array, where null counts as missing.
+/// `exists` for an element of an array, where null counts as missing. As on Parrot, the rest of the
+/// key is ignored if the element takes no keys.
 pub fn item_exists(rt: &Runtime, item: Value, rest: Pmc) -> Res<bool> {
+    let takes_keys = |class: Class| class.customizes(crate::Entry::exists_keyed);
     match item {
-        Value::Pmc(inner) if !inner.is_null() && !rest.is_null() => {
+        Value::Pmc(inner) if !rest.is_null() && inner.class().is_some_and(takes_keys) => {
             rt.check_stack()?;
             inner.exists_keyed(rt, rest.into())
         }
@@ -45,7 +47,13 @@ pub fn item_exists(rt: &Runtime, item: Value, rest: Pmc) -> Res<bool> {
 
 /// `exists` for an entry of a hash, which may hold null.
 pub fn entry_exists(rt: &Runtime, value: Option<Pmc>, rest: Pmc) -> Res<bool> {
-    value.map_or(Ok(false), |value| Ok(rest.is_null() || item_exists(rt, value.into(), rest)?))
+    match value {
+        Some(inner) if !rest.is_null() && !inner.is_null() => {
+            rt.check_stack()?;
+            inner.exists_keyed(rt, rest.into())
+        }
+        _ => Ok(value.is_some() && rest.is_null()),
+    }
 }
 
 pub fn item_defined(rt: &Runtime, item: Value, rest: Pmc) -> Res<bool> {

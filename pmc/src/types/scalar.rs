@@ -71,16 +71,16 @@ impl Scalar {
 
     #[vtable(restartable)]
     pub(super) fn concatenate(this: Pmc, rt: &Runtime, right: Value) -> Res<Pmc> {
-        Ok(rt.new_string(Self::joined(this, rt, right)?))
+        Ok(rt.new_string(Self::joined(this, rt, right, Form::New)?))
     }
 
     #[vtable(restartable)]
     pub(super) fn i_concatenate(this: Pmc, rt: &Runtime, right: Value) -> Res<()> {
-        this.set_string_native(rt, Self::joined(this, rt, right)?)
+        this.set_string_native(rt, Self::joined(this, rt, right, Form::InPlace)?)
     }
 
-    fn joined(this: Pmc, rt: &Runtime, right: Value) -> Res<Str> {
-        this.get_string(rt)?.concat(rt, right.to_str(rt)?)
+    fn joined(this: Pmc, rt: &Runtime, right: Value, form: Form) -> Res<Str> {
+        form.read(rt, this, Kind::Str)?.to_str(rt)?.concat(rt, right.to_str(rt)?)
     }
 
     #[vtable(restartable)]
@@ -90,7 +90,8 @@ impl Scalar {
 
     #[vtable(restartable)]
     fn i_repeat(this: Pmc, rt: &Runtime, count: Value) -> Res<()> {
-        this.set_string_native(rt, this.get_string(rt)?.repeat(rt, count.to_int(rt)?)?)
+        let text = Form::InPlace.read(rt, this, Kind::Str)?.to_str(rt)?;
+        this.set_string_native(rt, text.repeat(rt, count.to_int(rt)?)?)
     }
 
     #[vtable(restartable)]

@@ -200,10 +200,11 @@ impl StringPmc {
         !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit())
     }
 
-    /// The last position, up to `start`, at which the argument occurs, or -1.
+    /// The last position, up to any `start`, at which the argument occurs, or -1.
     #[method]
-    fn reverse_index(this: Ref<Self>, _: &Runtime, needle: Str, start: i64) -> i64 {
+    fn reverse_index(this: Ref<Self>, _: &Runtime, needle: Str, start: Option<i64>) -> i64 {
         let text = this.str_val.get();
+        let start = start.unwrap_or(text.len() as i64);
         if !(0..=text.len() as i64).contains(&start) {
             return -1;
         }

@@ -26,7 +26,7 @@ pub fn init_pmc(this: Pmc, rt: &Runtime, initializer: Pmc) -> Res<()> {
 }
 
 pub fn add_parent(_: Pmc, rt: &Runtime, _: Pmc) -> Res<()> {
-    Err(rt.error(ErrorKind::IllInherit, "Only classes can be subclassed"))
+    Err(rt.error(ErrorKind::InvalidOperation, "Only classes can be subclassed"))
 }
 
 pub fn add_attribute(_: Pmc, rt: &Runtime, _: Str, _: Pmc) -> Res<()> {
@@ -36,7 +36,7 @@ pub fn add_attribute(_: Pmc, rt: &Runtime, _: Str, _: Pmc) -> Res<()> {
 pub fn morph(this: Pmc, rt: &Runtime, target: Pmc) -> Res<()> {
     rt.become_irrevocable()?;
     let target = rt.require_class(target.into())?;
-    if this.class() != Some(target) {
+    if this.class() != Some(target) || target.native().is_some() {
         this.become_blank(rt, target)?;
         this.init(rt)?;
     }

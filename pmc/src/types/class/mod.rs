@@ -221,19 +221,12 @@ impl ClassObject {
         Ok(inspect::hash_of(rt, described(this, rt)?.cached_methods(rt)))
     }
 
-    /// Overrides a vtable entry for the class and its descendants.
+    /// Overrides a vtable entry for the class and its descendants. In a core class, only for the
+    /// user classes among those.
     #[vtable]
     #[method]
     fn add_vtable_override(this: Pmc, rt: &Runtime, name: Str, sub: Pmc) -> Res<()> {
-        let (class, entry) = (described(this, rt)?, override_named(rt, name)?);
-        if class.native().is_some() {
-            let class = class.full_name();
-            return refuse(
-                rt,
-                format!("Cannot override '{name}' in the core class '{class}': subclass it"),
-            );
-        }
-        class.set_override(rt, entry, sub);
+        described(this, rt)?.set_override(rt, override_named(rt, name)?, sub);
         Ok(())
     }
 
