@@ -13,7 +13,7 @@ fn a_bundle_runs_with_its_libraries_gone_and_after_strip() {
         .sub main :main
             .param pmc words
             load_bytecode 'first.pbc'
-            load_bytecode './lib/first.pir'
+            load_bytecode 'lib/first.pir'
             load_language 'toy'
             $S0 = concat 'comp', 'uted'
             load_bytecode $S0
