@@ -55,7 +55,7 @@ impl Bundle {
         let libraries = self.libraries.iter().map(|Library { names, bytecode }| {
             join([&bytecode[..]].into_iter().chain(names.iter().map(String::as_bytes)))
         });
-        let libraries: Vec<_> = libraries.collect();
+        let libraries: Vec<Vec<u8>> = libraries.collect();
         join([prefix, &self.main].into_iter().chain(libraries.iter().map(Vec::as_slice)))
     }
 
@@ -78,7 +78,7 @@ impl Bundle {
 
 /// Each part after its length.
 fn join<'a>(parts: impl Iterator<Item = &'a [u8]>) -> Vec<u8> {
-    let mut bytes = Vec::new();
+    let mut bytes = Vec::<u8>::new();
     for part in parts {
         bytes.extend((part.len() as u64).to_le_bytes());
         bytes.extend(part);
@@ -87,7 +87,7 @@ fn join<'a>(parts: impl Iterator<Item = &'a [u8]>) -> Vec<u8> {
 }
 
 fn split(mut bytes: &[u8]) -> Option<Vec<&[u8]>> {
-    let mut parts = Vec::new();
+    let mut parts = Vec::<&[u8]>::new();
     while let Some((length, rest)) = bytes.split_first_chunk() {
         bytes = rest;
         parts.push(bytes.split_off(..u64::from_le_bytes(*length).try_into().ok()?)?);
@@ -96,7 +96,7 @@ fn split(mut bytes: &[u8]) -> Option<Vec<&[u8]>> {
 }
 
 fn loads_in(program: &Program) -> Result<Vec<Load>, pir::LoadError> {
-    let mut loads = Vec::new();
+    let mut loads = Vec::<Load>::new();
     let has_main = program.subs.iter().any(|sub| sub.flags.main);
     for (index, sub) in program.subs.iter().enumerate() {
         let code = sub.code.read_once()?;
@@ -158,7 +158,7 @@ impl Vm {
             let list = if is_language { SearchList::Language } else { SearchList::Library };
             Load { list, name: Some(name.clone()), is_required: true }
         });
-        let mut pending = vec![(path, main)];
+        let mut pending: Vec<(String, Program)> = vec![(path, main)];
         while let Some((user, program)) = pending.pop() {
             let mut loads = loads_in(&program).map_err(|error| self.unloadable(&user, &error))?;
             if extra.is_empty() && loads.iter().any(|load| load.name.is_none()) {
