@@ -11,11 +11,16 @@ use std::cell::Cell;
 use std::ffi::{c_int, c_void};
 use std::fs::File;
 use std::io;
+use std::mem::MaybeUninit;
+use std::ops::Range;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 use std::ptr;
 use std::sync::OnceLock;
 use std::sync::atomic::{Ordering, compiler_fence};
+
+/// Small enough to stay in the cache between its two copies.
+const PIECE_SIZE: usize = 8 << 10;
 
 thread_local! {
     /// The mapping that this thread is reading or writing, or null.
@@ -100,11 +105,18 @@ impl Mapping {
         self.access(position, 1, |byte| unsafe { byte.write_volatile(value) })
     }
 
-    /// Only a copy is handed out, since another process may change the bytes at any time.
-    pub fn copy_to(&self, start: usize, into: &mut [u8]) -> Result<(), Refusal> {
-        let (to, count) = (into.as_mut_ptr(), into.len());
-        // SAFETY: the bytes are mapped, and no reference to them exists that `into` could be.
-        self.access(start, count, |from| unsafe { ptr::copy_nonoverlapping(from, to, count) })
+    /// Hands the bytes to `take` in pieces. Those are copies, since the file may change at any time.
+    pub fn read(&self, range: Range<usize>, mut take: impl FnMut(&[u8])) -> Result<(), Refusal> {
+        let mut piece = MaybeUninit::<[u8; PIECE_SIZE]>::uninit();
+        let to = piece.as_mut_ptr().cast::<u8>();
+        for start in range.clone().step_by(PIECE_SIZE) {
+            let count = PIECE_SIZE.min(range.end - start);
+            // SAFETY: the bytes are mapped, and the piece has room for them.
+            self.access(start, count, |from| unsafe { ptr::copy_nonoverlapping(from, to, count) })?;
+            // SAFETY: they have just been written.
+            take(unsafe { std::slice::from_raw_parts(to, count) });
+        }
+        Ok(())
     }
 
     /// Puts blank memory in place of the file, if `address` is in it.

@@ -2,10 +2,10 @@ use crate::Vm;
 use crate::os::error::describe;
 use crate::os::mapping::{Mapping, Refusal};
 use crate::vm::io::system_calls::to_os_string;
-use pmc::Encoding;
 use pmc::image::{Fault, ImageResult, ImageSink};
 use pmc::prelude::*;
 use pmc::types::StringPmc;
+use pmc::{Chars, Encoding};
 use std::rc::Rc;
 
 /// What a mapping counts as towards the next collection, since a process can have only so many.
@@ -60,20 +60,18 @@ impl MappedByteArray {
         self.mapping.borrow().0.as_deref().map_or(0, Mapping::size)
     }
 
-    fn bytes(&self, rt: &Runtime, start: usize, count: usize) -> Res<Vec<u8>> {
+    /// A binary string of `count` bytes.
+    fn bytes(&self, rt: &Runtime, start: usize, count: usize) -> Res<Str> {
         if start.checked_add(count).is_none_or(|end| end > self.size()) {
             return Err(refused(rt, Refusal::OutOfBounds));
         }
-        let mut bytes = Vec::new();
-        if count > 0 {
-            let message = || format!("Cannot copy {count} bytes of a mapped file: out of memory");
-            bytes
-                .try_reserve_exact(count)
-                .map_err(|_| rt.error(ErrorKind::AllocationError, message()))?;
-            bytes.resize(count, 0);
-            self.access(rt, |mapping| mapping.copy_to(start, &mut bytes))?;
-        }
-        Ok(bytes)
+        let mut outcome = Ok(());
+        let bytes = rt.build_binary(count, |append| {
+            if let Some(mapping) = &self.mapping.borrow().0 {
+                outcome = mapping.read(start..start + count, append);
+            }
+        })?;
+        outcome.map(|()| bytes).map_err(|refusal| refused(rt, refusal))
     }
 
     fn characters(&self, rt: &Runtime, start: i64, count: i64, encoding: Encoding) -> Res<Str> {
@@ -84,7 +82,7 @@ impl MappedByteArray {
         }
         let varies = matches!(encoding, Encoding::Utf8 | Encoding::Utf16);
         let widest = if varies { size_of::<char>() } else { encoding.unit() };
-        let bytes = self.bytes(rt, start, left.min(count.saturating_mul(widest)))?;
+        let bytes = self.bytes(rt, start, left.min(count.saturating_mul(widest)))?.to_bytes();
         match encoding.measure(&bytes, count) {
             (found, size) if found == count => rt.str_from_bytes(&bytes[..size], encoding),
             _ => Err(refused(rt, Refusal::OutOfBounds)),
@@ -165,7 +163,11 @@ impl MappedByteArray {
         encoding: Str,
     ) -> Res<Str> {
         let encoding = rt.require_encoding(encoding)?;
-        rt.str_from_bytes(&this.bytes(rt, start as usize, count as usize)?, encoding)
+        let bytes = this.bytes(rt, start as usize, count as usize)?;
+        match bytes.chars() {
+            Chars::Narrow(raw) if encoding != Encoding::Binary => rt.str_from_bytes(raw, encoding),
+            _ => Ok(bytes),
+        }
     }
 
     /// Decodes a number of characters, from a byte position, in the named encoding.

@@ -1,8 +1,10 @@
 use super::opcode::Opcode;
 use crate::Vm;
 use pir::OpCatalog;
+use pmc::Chars;
 use pmc::prelude::*;
 use pmc::types::{FixedArray, Key};
+use std::borrow::Cow;
 
 /// One of Parrot's libraries of ops, made from its name, such as `core_ops`. A full name such as
 /// `add_i_i_ic`, or a number, is the key of an Opcode. Read as an int, a name gives a number or -1.
@@ -12,9 +14,19 @@ pub struct OpLib {
     name: Field<Str>,
 }
 
+/// With no copy for ASCII, which every name that is found is.
+fn text_of(name: &Str) -> Cow<'_, str> {
+    match name.chars() {
+        Chars::Narrow(bytes) if bytes.is_ascii() => {
+            str::from_utf8(bytes).unwrap_or_default().into()
+        }
+        _ => name.to_string().into(),
+    }
+}
+
 /// The ops of the library of this name.
 pub(super) fn catalog(vm: &Vm, name: Str) -> Res<&'static OpCatalog> {
-    OpCatalog::named(&name.to_string()).ok_or_else(|| {
+    OpCatalog::named(&text_of(&name)).ok_or_else(|| {
         vm.error(ErrorKind::LibraryNotLoaded, format!("Could not find oplib `{name}'"))
     })
 }
@@ -51,8 +63,8 @@ impl OpLib {
                     .ok_or_else(|| vm.error(ErrorKind::OutOfBounds, message()))?
             }
             name => {
-                let name = name.to_str(vm)?.to_string();
-                let found = ops.number(&name);
+                let name = name.to_str(vm)?;
+                let found = ops.number(&text_of(&name));
                 if want == Kind::Int {
                     return Ok(Value::Int(found.map_or(-1, |number| number as i64)));
                 }
@@ -66,9 +78,9 @@ impl OpLib {
     /// An array of the Opcodes that PIR gives a name, such as `add`. Null if there are none.
     #[method]
     fn op_family(this: Ref<Self>, vm: &Vm, name: Str) -> Res<Pmc> {
-        let (library, name) = (this.name.get(), name.to_string());
-        let numbers = catalog(vm, library)?.family(&name);
-        let ops: Rooted<Pmc> = numbers.map(|number| Opcode::of(vm, library, number)).collect();
+        let library = this.name.get();
+        let numbers = catalog(vm, library)?.family(&text_of(&name)).iter();
+        let ops: Rooted<Pmc> = numbers.map(|&number| Opcode::of(vm, library, number)).collect();
         if ops.is_empty() { Ok(Pmc::NULL) } else { vm.new_array(&ops).map(Ref::pmc) }
     }
 

@@ -11,6 +11,8 @@ pub struct OpCatalog {
     library: Library,
     full_names: Vec<String>,
     numbers: HashMap<String, usize>,
+    families: HashMap<&'static str, Vec<usize>>,
+    operands: Vec<OnceLock<Option<Vec<CatalogOperand>>>>,
 }
 
 /// One operand of an op in an [`OpCatalog`].
@@ -39,7 +41,13 @@ impl OpCatalog {
             _ => [family, variant].join("_"),
         };
         let full_names: Vec<_> = library.0.iter().map(full_name).collect();
-        OpCatalog { numbers: full_names.iter().cloned().zip(0..).collect(), full_names, library }
+        let numbers = full_names.iter().cloned().zip(0..).collect();
+        let mut families = HashMap::<_, Vec<_>>::new();
+        for (number, &(family, _)) in library.0.iter().enumerate() {
+            families.entry(family).or_default().push(number);
+        }
+        let operands = full_names.iter().map(|_| OnceLock::new()).collect();
+        OpCatalog { library, full_names, numbers, families, operands }
     }
 
     /// Such as `add_i_i_ic`, by number.
@@ -57,11 +65,15 @@ impl OpCatalog {
     }
 
     /// The numbers of the ops that PIR gives this name.
-    pub fn family(&self, name: &str) -> impl Iterator<Item = usize> {
-        (0..self.full_names.len()).filter(move |&number| self.library.0[number].0 == name)
+    pub fn family(&self, name: &str) -> &[usize] {
+        self.families.get(name).map_or(&[], Vec::as_slice)
     }
 
-    pub fn operands(&self, number: usize) -> Option<Vec<CatalogOperand>> {
+    pub fn operands(&self, number: usize) -> Option<&[CatalogOperand]> {
+        self.operands.get(number)?.get_or_init(|| self.describe_operands(number)).as_deref()
+    }
+
+    fn describe_operands(&self, number: usize) -> Option<Vec<CatalogOperand>> {
         let op = self.library.op(number)?;
         let ours = op.row.info().operands;
         // `tell` in halves has one result more than our row.

@@ -442,7 +442,7 @@ impl Runtime {
     }
 
     /// A binary string of what `fill` appends, which is cut off at `capacity` bytes.
-    pub(crate) fn build_binary(
+    pub fn build_binary(
         &self,
         capacity: usize,
         fill: impl FnOnce(&mut dyn FnMut(&[u8])),
