@@ -90,7 +90,7 @@ fn bytes_of<'a>(rt: &Runtime, text: &'a Str) -> Cow<'a, [u8]> {
 
 /// All that a compressor or a decompressor gives, as a binary string.
 fn transformed(rt: &Runtime, mut source: impl Read) -> Res<Str> {
-    let mut bytes = Vec::new();
+    let mut bytes: Vec<u8> = Vec::new();
     source.read_to_end(&mut bytes).map_err(|error| match error.kind() {
         io::ErrorKind::OutOfMemory => rt.error(ErrorKind::AllocationError, "not enough memory"),
         _ => rt.error(ErrorKind::LibraryError, "input data corrupted"),

@@ -33,7 +33,7 @@ impl Opcode {
     }
 
     fn per_operand(&self, vm: &Vm, fact: fn(&CatalogOperand) -> i64) -> Res<Ref<FixedArray<i64>>> {
-        let facts: Vec<_> = self.ask(vm, OpCatalog::operands)?.iter().map(fact).collect();
+        let facts: Vec<i64> = self.ask(vm, OpCatalog::operands)?.iter().map(fact).collect();
         let array = vm.create::<FixedArray<i64>>();
         array.items.extend(vm, &facts).map(|()| array)
     }

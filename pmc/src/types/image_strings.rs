@@ -27,7 +27,7 @@ impl ImageStrings {
     fn set_pmc(this: Ref<Self>, rt: &Runtime, root: Pmc) -> Res<()> {
         let outline = Outline::read(&rt.freeze(root)?)
             .map_err(|fault| rt.error(ErrorKind::InvalidOperation, fault.to_string()))?;
-        let mut found = Vec::new();
+        let mut found: Vec<usize> = Vec::new();
         for object in &outline.objects {
             match &object.content {
                 Content::Scalar(_, datum) => gather(datum, &mut found),
