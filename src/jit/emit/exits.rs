@@ -224,6 +224,12 @@ impl Emitter<'_> {
 
     /// The object, which fails the fast path unless it has this class word.
     pub fn expect_class(&mut self, slot: Slot, class_word: usize) -> Value {
+        // Null's class word is what `UNKNOWN` is too.
+        if class_word == pmc::Pmc::NULL.class_word() {
+            let value = self.materialize(slot.content, I64);
+            self.fail_if(value);
+            return value;
+        }
         let object = self.expect_object(slot);
         if slot.class != class_word {
             self.keep_class(class_word);

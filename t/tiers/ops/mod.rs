@@ -218,7 +218,9 @@ fn check(name: &str, sites: &[Site], settings: &[Setting]) -> Result<Outcome, St
     })?;
     support::with_file(&format!("{name}-marked"), &source(sites, true), |path| {
         let skips = |site: &Site, trial: &[&str]| {
+            // The interpreter knows the program's path, which differs too.
             SEE_PROPERTIES.iter().any(|it| site.form.name == *it || trial.contains(it))
+                || trial.contains(&"ParrotInterpreter")
         };
         compare(sites, &expected, &support::run(path, INTERPRETER), skips)
     })?;

@@ -103,8 +103,9 @@ pub fn of(form: &Form, letter: char) -> &'static [&'static str] {
     match letter {
         'I' => INTS,
         'N' => NUMS,
-        // A new class named Integer would hide the core one from the driver.
+        // A new class or namespace named Integer would hide the core one from the driver.
         'S' if ["newclass", "subclass"].contains(&form.name) => &STRINGS[1..],
+        'S' if form.name.starts_with("set_") && form.name.ends_with("global") => &STRINGS[1..8],
         'S' => STRINGS,
         _ => &PMCS,
     }
