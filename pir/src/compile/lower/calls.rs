@@ -23,7 +23,13 @@ enum Made {
     Invoke,
 }
 
-fn list(arguments: Vec<Argument>) -> Operand {
+fn list(mut arguments: Vec<Argument>) -> Operand {
+    // Nothing after a named argument can be positional, so a bare `:named` there takes its spelling.
+    let is_named = |one: &Argument| one.effective_name().is_some() || one.effective_flags().named;
+    let first_named = arguments.iter().position(is_named).unwrap_or(arguments.len());
+    for argument in &mut arguments[first_named..] {
+        argument.flags = argument.effective_flags();
+    }
     Operand::List(arguments.into())
 }
 
