@@ -68,10 +68,12 @@ fn a_call_becomes_one_instruction_and_loses_its_temporary() {
 }
 
 #[test]
-fn ops_that_only_look_like_a_call_keep_their_meaning() {
+fn ops_that_fit_no_usual_pattern_keep_their_meaning() {
     let cases = [
         // The register is read afterwards.
         ("set_args_pc; set_p_pc 0 @nothing; invokecc_p 0; get_results_pc; say_p 0", "nothing\n"),
+        // The int is no label.
+        ("branch_ic :over; set_addr_p_ic 0 123; over: say_ic 1", "1\n"),
         // A branch leads into the middle.
         (
             "set_args_pc 10=5; branch_ic :into; set_args_pc; invokecc_p 0; into: get_results_pc 0=0;

@@ -120,6 +120,9 @@ impl Decoder<'_> {
             }
             _ => self.operands(step)?,
         };
+        if !step.op.row.accepts(&operands) {
+            return self.emit(step.op.name, operands);
+        }
         self.instructions.push(Instruction { op: step.op.row, operands, location: self.location });
         Some(())
     }
@@ -143,7 +146,8 @@ impl Decoder<'_> {
         match (step.op.slots[index], step.operands[index]) {
             (Slot::Label, distance) => {
                 let target = step.position.wrapping_add(distance as usize);
-                self.plan.instruction_at(target).map(Operand::Label)
+                // What leads to no op may be an int, which `set_addr` takes too.
+                Some(self.plan.instruction_at(target).map_or(Operand::Int(distance), Operand::Label))
             }
             (slot, word) => self.value(slot, word),
         }
