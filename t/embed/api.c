@@ -154,6 +154,18 @@ static void interrupts_and_deadlines(void) {
     OK(corella_free_interrupter(interrupter));
 }
 
+static void merging(void) {
+    CorellaProgram both[2], merged;
+    both[0] = compiled(".sub id :immediate :anon\n.return (5)\n.end\n"
+                       ".sub five\n.const 'Sub' it = 'id'\n.return (it)\n.end");
+    both[1] = compiled(".sub id :anon\n.return (2)\n.end\n"
+                       ".sub sum :main\n$I0 = five()\n$I1 = id()\n$I0 += $I1\nexit $I0\n.end");
+    OK(corella_run_immediates(vm, both[0], &both[0]));
+    OK(corella_program_merge(both, 2, &merged));
+    assert(corella_run(vm, merged, NULL, 0) == CORELLA_EXIT && corella_last_exit_status() == 7);
+    assert(corella_program_merge(both, 0, &merged) == CORELLA_ERROR);
+}
+
 static void edits(void) {
     CorellaProgram program = compiled(".sub f\n.param int a :named('a') :optional\n"
                                       ".annotate 'line', 4\n.return (1)\n.end");
@@ -205,6 +217,7 @@ int main(void) {
     results_may_overwrite_arguments();
     releasing_a_vm_reports_lost_output();
     interrupts_and_deadlines();
+    merging();
     edits();
     OK(corella_release(vm));
     return 0;

@@ -300,6 +300,16 @@ CorellaStatus corella_compile(CorellaVm vm,
 
 CorellaStatus corella_compile_file(CorellaVm vm, const char * path, CorellaProgram *program);
 
+// Runs the `:immediate` and `:postcomp` subs, and gives a new program that holds their results.
+CorellaStatus corella_run_immediates(CorellaVm vm,
+                                     CorellaProgram program,
+                                     CorellaProgram *finished);
+
+// Gives a new program with the subs of all these, each keeping its subid, language and namespace.
+CorellaStatus corella_program_merge(const CorellaProgram * programs,
+                                    size_t count,
+                                    CorellaProgram *merged);
+
 // Verifies a program and writes its bytecode. A failure leaves an old file as it was.
 CorellaStatus corella_program_write(CorellaProgram program, const char * path);
 

@@ -75,6 +75,10 @@ fn with_sub<T>(
     with_program(program, |program| body(program.subs.get_mut(sub as usize).ok_or_else(missing)?))
 }
 
+fn copy_of(program: CorellaProgram) -> ApiResult<Program> {
+    with_program(program, |program| Ok(Program::clone(program)))
+}
+
 fn hold_program(program: Program) -> ApiResult<CorellaProgram> {
     hold(Held::Program(Rc::new(RefCell::new(Editor::new(program)))))
 }
@@ -101,6 +105,29 @@ pub extern "C" fn corella_compile_file(
     program: Option<&mut MaybeUninit<CorellaProgram>>,
 ) -> CorellaStatus {
     give(program, || hold_program(engine(vm)?.compile_file(path.os_str()?)?))
+}
+
+/// Runs the `:immediate` and `:postcomp` subs, and gives a new program that holds their results.
+#[unsafe(no_mangle)]
+pub extern "C" fn corella_run_immediates(
+    vm: CorellaVm,
+    program: CorellaProgram,
+    finished: Option<&mut MaybeUninit<CorellaProgram>>,
+) -> CorellaStatus {
+    give(finished, || hold_program(engine(vm)?.run_immediates(copy_of(program)?)?))
+}
+
+/// Gives a new program with the subs of all these, each keeping its subid, language and namespace.
+#[unsafe(no_mangle)]
+pub extern "C" fn corella_program_merge(
+    programs: List<CorellaProgram>,
+    count: Count,
+    merged: Option<&mut MaybeUninit<CorellaProgram>>,
+) -> CorellaStatus {
+    give(merged, || {
+        let programs = programs.items(count)?.iter().map(|&program| copy_of(program));
+        hold_program(pir::merge(programs.collect::<ApiResult<Vec<_>>>()?)?)
+    })
 }
 
 /// Verifies a program and writes its bytecode. A failure leaves an old file as it was.
