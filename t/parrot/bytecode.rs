@@ -72,6 +72,8 @@ fn ops_that_fit_no_usual_pattern_keep_their_meaning() {
     let cases = [
         // The register is read afterwards.
         ("set_args_pc; set_p_pc 0 @nothing; invokecc_p 0; get_results_pc; say_p 0", "nothing\n"),
+        // These ints do not fit the 32 bits that the code is kept in.
+        ("say_ic 9223372036854775807; say_ic -2147483648", "9223372036854775807\n-2147483648\n"),
         // The int is no label.
         ("branch_ic :over; set_addr_p_ic 0 123; over: say_ic 1", "1\n"),
         // A branch leads into the middle.

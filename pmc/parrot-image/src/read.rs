@@ -181,7 +181,7 @@ impl<'a> Reader<'a> {
             Type::COMPLEX => Body::Complex(self.words.float()?, self.words.float()?),
             Type::FIXED_INTEGER_ARRAY | Type::RESIZABLE_INTEGER_ARRAY => {
                 let count = self.words.count()?;
-                Body::Integers(self.words.words(count)?.into())
+                Body::Integers(self.words.words(count, |word| word)?.into())
             }
             Type::FIXED_STRING_ARRAY | Type::RESIZABLE_STRING_ARRAY => {
                 Body::Strings(self.list(Self::text)?)

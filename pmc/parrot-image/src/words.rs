@@ -119,16 +119,17 @@ impl<'a> Words<'a> {
         if count <= self.left() { Ok(count) } else { Err(Error::Truncated) }
     }
 
-    pub fn words(&mut self, count: usize) -> Outcome<Vec<i64>> {
-        fn all<const N: usize>(bytes: &[u8], word: impl Fn([u8; N]) -> i64) -> Vec<i64> {
+    /// Takes `count` words, each as `keep` makes it.
+    pub fn words<T>(&mut self, count: usize, mut keep: impl FnMut(i64) -> T) -> Outcome<Vec<T>> {
+        fn all<const N: usize, T>(bytes: &[u8], word: impl FnMut([u8; N]) -> T) -> Vec<T> {
             bytes.as_chunks().0.iter().copied().map(word).collect()
         }
         let bytes = self.split_off(count)?.rest;
         Ok(match (self.format.word_size, self.format.big_endian) {
-            (8, false) => all(bytes, i64::from_le_bytes),
-            (8, true) => all(bytes, i64::from_be_bytes),
-            (_, false) => all(bytes, |bytes| i32::from_le_bytes(bytes).into()),
-            (_, true) => all(bytes, |bytes| i32::from_be_bytes(bytes).into()),
+            (8, false) => all(bytes, |bytes| keep(i64::from_le_bytes(bytes))),
+            (8, true) => all(bytes, |bytes| keep(i64::from_be_bytes(bytes))),
+            (_, false) => all(bytes, |bytes| keep(i32::from_le_bytes(bytes).into())),
+            (_, true) => all(bytes, |bytes| keep(i32::from_be_bytes(bytes).into())),
         })
     }
 

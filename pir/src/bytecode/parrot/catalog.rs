@@ -8,7 +8,7 @@ use std::sync::{LazyLock, OnceLock};
 
 /// The ops of one of Parrot's libraries, numbered as Parrot 8.2 numbers them.
 pub struct OpCatalog {
-    library: Library,
+    library: &'static Library,
     full_names: Vec<String>,
     numbers: HashMap<String, usize>,
     families: HashMap<&'static str, Vec<usize>>,
@@ -35,7 +35,7 @@ impl OpCatalog {
         catalog.get_or_init(|| Library::named(name).map(OpCatalog::of)).as_ref()
     }
 
-    fn of(library: Library) -> OpCatalog {
+    fn of(library: &'static Library) -> OpCatalog {
         let full_name = |&(family, variant): &(&str, &str)| match variant {
             "-" => family.to_owned(),
             _ => [family, variant].join("_"),

@@ -10,15 +10,41 @@ use std::sync::Arc;
 
 /// What the subs of a file share.
 pub struct Code {
-    pub(super) words: Vec<i64>,
+    pub(super) words: Vec<i32>,
+    pub(super) large_ints: LargeInts,
     /// By the numbers that this file gives them.
     pub(super) ops: Vec<Option<ParrotOp>>,
     pub(super) floats: Vec<f64>,
     pub(super) constants: Vec<Pooled>,
     /// One for each op.
-    pub(super) lines: Vec<i64>,
+    pub(super) lines: Vec<u32>,
     /// Where the code of each source file starts, and that file's number.
     pub(super) files: Vec<(usize, u32)>,
+}
+
+/// Touching new memory is most of the cost of loading, so the code is kept in 32-bit words. The
+/// few ints that need more are kept here, and the lowest words stand for them.
+#[derive(Default)]
+pub struct LargeInts(Vec<i64>);
+
+impl LargeInts {
+    const LOWEST_PLAIN: i32 = i32::MIN / 2;
+
+    #[inline]
+    pub fn narrow(&mut self, word: i64) -> i32 {
+        match i32::try_from(word) {
+            Ok(plain @ Self::LOWEST_PLAIN..) => plain,
+            _ => {
+                self.0.push(word);
+                i32::MIN.wrapping_add(self.0.len() as i32 - 1)
+            }
+        }
+    }
+
+    fn widen(&self, word: i32) -> i64 {
+        let large = self.0.get(word.abs_diff(i32::MIN) as usize);
+        large.filter(|_| word < Self::LOWEST_PLAIN).map_or(word.into(), |&large| large)
+    }
 }
 
 impl Code {
@@ -27,7 +53,7 @@ impl Code {
         let files_so_far = self.files.partition_point(|&(start, _)| start <= position);
         Location {
             file: self.files[..files_so_far].last().map_or(0, |&(_, file)| file),
-            line: self.lines.get(op).and_then(|&line| line.try_into().ok()).unwrap_or(0),
+            line: self.lines.get(op).copied().unwrap_or(0),
         }
     }
 }
@@ -41,7 +67,7 @@ pub struct Stored {
 
 impl Stored {
     pub fn size(&self) -> usize {
-        self.extent.span.len() * size_of::<i64>()
+        self.extent.span.len() * size_of::<i32>()
     }
 
     /// The instructions, which have yet to be verified.
@@ -146,21 +172,23 @@ impl Decoder<'_> {
         match (step.op.slots[index], step.operands[index]) {
             (Slot::Label, distance) => {
                 let target = step.position.wrapping_add(distance as usize);
-                // What leads to no op may be an int, which `set_addr` takes too.
-                Some(self.plan.instruction_at(target).map_or(Operand::Int(distance), Operand::Label))
+                // Given a PMC, `set_addr` also takes an int that is no label.
+                let int = Operand::Int(self.code.large_ints.widen(distance));
+                let int = Some(int).filter(|_| step.op.name == "set_addr");
+                self.plan.instruction_at(target).map(Operand::Label).or(int)
             }
             (slot, word) => self.value(slot, word),
         }
     }
 
-    fn value(&self, slot: Slot, word: i64) -> Option<Operand> {
+    fn value(&self, slot: Slot, word: i32) -> Option<Operand> {
         let in_brackets = |part| match part {
             Operand::Key(_) => part,
             _ => Operand::Key([part].into()),
         };
         match slot {
             Slot::Register(kind) => self.plan.register(kind, word).map(Operand::Register),
-            Slot::Constant(Kind::Int) => Some(Operand::Int(word)),
+            Slot::Constant(Kind::Int) => Some(Operand::Int(self.code.large_ints.widen(word))),
             Slot::Constant(Kind::Num) => {
                 self.code.floats.get(word as usize).map(|&n| Operand::Num(n))
             }
@@ -172,12 +200,12 @@ impl Decoder<'_> {
         }
     }
 
-    fn constant(&self, number: i64) -> Option<Operand> {
+    fn constant(&self, number: i32) -> Option<Operand> {
         let mut value = self.code.constants.get(number as usize)?.value.clone()?;
         if let Operand::Key(parts) = &mut value {
             for part in parts {
                 if let Operand::Register(register) = part {
-                    *register = self.plan.register(register.kind, register.index.into())?;
+                    *register = self.plan.register(register.kind, register.index as i32)?;
                 }
             }
         }
@@ -187,8 +215,9 @@ impl Decoder<'_> {
     /// The list of `set_args` or one of its kin, without its first `skipped` values.
     fn list(&self, step: &Step, skipped: usize) -> Option<Operand> {
         let receives = matches!(step.op.role, Role::GetParams | Role::GetResults);
-        let (mut arguments, mut name) = (Vec::with_capacity(step.flags.len() - skipped), None);
-        for (&bits, &word) in step.flags.iter().zip(&step.operands[1..]).skip(skipped) {
+        let all_flags = self.code.flags(step.operands[0])?;
+        let (mut arguments, mut name) = (Vec::with_capacity(all_flags.len() - skipped), None);
+        for (&bits, &word) in all_flags.iter().zip(&step.operands[1..]).skip(skipped) {
             let value = self.value(Slot::in_list(bits), word)?;
             let mut flags = ArgumentFlags::from_bits(bits);
             if flags.named && !flags.spread && name.is_none() {

@@ -2,7 +2,7 @@
 
 use crate::ops::Type;
 use crate::{Kind, Op};
-use smallvec::SmallVec;
+use std::sync::{LazyLock, OnceLock};
 
 const TABLE: &str = include_str!("ops.txt");
 
@@ -45,7 +45,9 @@ pub enum Role {
 #[derive(Clone)]
 pub struct ParrotOp {
     pub name: &'static str,
-    pub slots: SmallVec<[Slot; 5]>,
+    pub slots: Box<[Slot]>,
+    /// Those that matter to a plan, with their positions: the labels, and what is or names a PMC.
+    pub planned_slots: Box<[(u8, Slot)]>,
     pub role: Role,
     pub row: Op,
 }
@@ -54,21 +56,23 @@ pub struct ParrotOp {
 pub struct Library(pub(super) Vec<(&'static str, &'static str)>);
 
 impl Library {
-    /// About how many items it takes to make one.
-    pub const COST: usize = 2000;
-
     pub fn names() -> impl Iterator<Item = &'static str> {
         TABLE.split('[').filter_map(|section| Some(section.split_once("]\n")?.0))
     }
 
-    pub fn named(name: &str) -> Option<Library> {
-        let section = |text: &'static str| text.strip_prefix(name)?.strip_prefix("]\n");
-        let lines = TABLE.split('[').find_map(section)?.lines();
-        let mut ops = Vec::new();
-        for (name, variants) in lines.filter_map(|line| line.split_once(' ')) {
-            ops.extend(variants.split_ascii_whitespace().map(|variant| (name, variant)));
-        }
-        Some(Library(ops))
+    pub fn named(name: &str) -> Option<&'static Library> {
+        static SECTIONS: LazyLock<Vec<(&str, &str, OnceLock<Library>)>> = LazyLock::new(|| {
+            let sections = TABLE.split('[').filter_map(|section| section.split_once(']'));
+            sections.map(|(name, lines)| (name, lines, OnceLock::new())).collect()
+        });
+        let (_, lines, library) = SECTIONS.iter().find(|(known, ..)| *known == name)?;
+        Some(library.get_or_init(|| {
+            let mut ops = Vec::with_capacity(lines.len() / 8);
+            for (name, variants) in lines.lines().filter_map(|line| line.split_once(' ')) {
+                ops.extend(variants.split_ascii_whitespace().map(|variant| (name, variant)));
+            }
+            Library(ops)
+        }))
     }
 
     pub fn op(&self, number: usize) -> Option<ParrotOp> {
@@ -89,7 +93,7 @@ impl Library {
             ("tell", "i_i_p") => Role::TellInHalves,
             _ => Role::Plain,
         };
-        let mut slots: SmallVec<_> = variant.split('_').filter_map(slot).collect();
+        let mut slots: Box<[_]> = variant.split('_').filter_map(slot).collect();
         let rows = Op::named(name).iter().copied();
         let wanted = &slots[usize::from(role == Role::TellInHalves)..];
         let row = rows.into_iter().find(|row| {
@@ -103,7 +107,15 @@ impl Library {
                 *slot = Slot::Label;
             }
         }
-        Some(ParrotOp { name, slots, role, row })
+        let matters = |(_, slot): &(u8, Slot)| match *slot {
+            Slot::Register(kind)
+            | Slot::Constant(kind)
+            | Slot::KeyRegister(kind)
+            | Slot::KeyConstant(kind) => kind == Kind::Pmc,
+            Slot::Label => true,
+        };
+        let planned_slots = (0..).zip(slots.iter().copied()).filter(matters).collect();
+        Some(ParrotOp { name, slots, planned_slots, role, row })
     }
 }
 

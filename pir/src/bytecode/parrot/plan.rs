@@ -41,9 +41,7 @@ pub struct Step<'c> {
     pub position: usize,
     pub op: &'c ParrotOp,
     /// The words after its number.
-    pub operands: &'c [i64],
-    /// The flags of its list, if it has one.
-    pub flags: &'c [i64],
+    pub operands: &'c [i32],
 }
 
 /// Steps that become one instruction. Only `tell` with two results becomes more.
@@ -69,16 +67,19 @@ pub struct Plan<'c> {
 }
 
 impl Code {
+    /// The flags of the list whose first operand this is.
+    #[inline(always)]
+    pub fn flags(&self, constant: i32) -> Option<&[i64]> {
+        self.constants.get(constant as usize)?.flags.as_deref()
+    }
+
     /// The op at `position`, which must end before `end`.
     #[inline(always)]
     fn step(&self, position: usize, end: usize) -> Option<Step<'_>> {
         let (&number, rest) = self.words.get(position..end)?.split_first()?;
         let op = self.ops.get(number as usize)?.as_ref()?;
-        let flags = match op.role.has_list() {
-            true => self.constants.get(*rest.first()? as usize)?.flags.as_deref()?,
-            false => &[],
-        };
-        Some(Step { position, op, operands: rest.get(..op.slots.len() + flags.len())?, flags })
+        let listed = if op.role.has_list() { self.flags(*rest.first()?)?.len() } else { 0 };
+        Some(Step { position, op, operands: rest.get(..op.slots.len() + listed)? })
     }
 
     pub fn count_ops(&self, Range { mut start, end }: Range<usize>) -> Loaded<usize> {
@@ -102,7 +103,7 @@ impl<'c> Plan<'c> {
         let (mut first, mut count) = (0, 0);
         while let Some(step) = self.steps.get(first) {
             let width = if step.op.role == Role::TellInHalves { 3 } else { 1 };
-            let steps = first..first + self.group_length(first, extent.span.start);
+            let steps = first..first + self.group_length(code, first, extent.span.start);
             first = steps.end;
             self.groups.push(Group { steps, instruction: count });
             count += width;
@@ -131,11 +132,13 @@ impl<'c> Plan<'c> {
         while position < end {
             let step = code.step(position, end)?;
             if step.op.role.has_list() {
-                for (&flags, &word) in step.flags.iter().zip(&step.operands[1..]) {
+                for (&flags, &word) in code.flags(step.operands[0])?.iter().zip(&step.operands[1..])
+                {
                     self.note(code, Slot::in_list(flags), word, allowance)?;
                 }
             } else {
-                for (&slot, &word) in step.op.slots.iter().zip(step.operands) {
+                for &(index, slot) in &step.op.planned_slots {
+                    let word = step.operands[usize::from(index)];
                     if slot != Slot::Label {
                         self.note(code, slot, word, allowance)?;
                     } else if let Some(is_target) =
@@ -152,7 +155,7 @@ impl<'c> Plan<'c> {
     }
 
     #[inline(always)]
-    fn note(&mut self, code: &Code, slot: Slot, word: i64, allowance: &mut usize) -> Option<()> {
+    fn note(&mut self, code: &Code, slot: Slot, word: i32, allowance: &mut usize) -> Option<()> {
         match slot {
             Slot::Register(Kind::Pmc) | Slot::KeyRegister(Kind::Pmc) => {
                 self.note_use(word as usize)
@@ -185,7 +188,7 @@ impl<'c> Plan<'c> {
 
     /// How many steps make the instruction that starts with this one.
     #[inline]
-    fn group_length(&mut self, first: usize, start: usize) -> usize {
+    fn group_length(&mut self, code: &Code, first: usize, start: usize) -> usize {
         use Role::*;
         let steps = &self.steps[first..];
         if !matches!(steps[0].op.role, SetArgs | SetReturns) {
@@ -201,7 +204,8 @@ impl<'c> Plan<'c> {
         let register = |step: usize| steps[step].operands[0];
         let passes_invocant = || {
             const PLAIN_PMC: i64 = 2;
-            steps[0].flags.first() == Some(&PLAIN_PMC) && steps[0].operands[1] == register(1)
+            code.flags(register(0)).and_then(<[i64]>::first) == Some(&PLAIN_PMC)
+                && steps[0].operands[1] == register(1)
         };
         match roles {
             [SetReturns, Return | Yield, ..] | [SetArgs, TailCall, ..] => 2,
@@ -241,7 +245,7 @@ impl<'c> Plan<'c> {
     }
 
     /// The register that stands for one of the file's.
-    pub fn register(&self, kind: Kind, number: i64) -> Option<Register> {
+    pub fn register(&self, kind: Kind, number: i32) -> Option<Register> {
         let index = match kind {
             Kind::Pmc => *self.renumbered.get(number as usize)?,
             _ => number.try_into().ok()?,
@@ -254,7 +258,7 @@ impl<'c> Plan<'c> {
         sub.registers[PMC] = self.renumbered.iter().filter(|&&it| it != DROPPED).count() as u32;
         for lexical in &mut sub.lexicals {
             let Register { kind, index } = lexical.register;
-            lexical.register = self.register(kind, index.into()).ok_or(LoadError::Damaged)?;
+            lexical.register = self.register(kind, index as i32).ok_or(LoadError::Damaged)?;
         }
         Ok(())
     }

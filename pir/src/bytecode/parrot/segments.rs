@@ -1,6 +1,6 @@
 //! The directory of a file, and the segments that it lists.
 
-use super::decode::Code;
+use super::decode::{Code, LargeInts};
 use super::{Loaded, Loader, constants, ops};
 use crate::{Annotation, LoadError, MAX_ANNOTATION_KEYS, Operand, StringId};
 use hashbrown::HashMap;
@@ -35,8 +35,8 @@ impl<'a> Segment<'a> {
         Ok(Segment { array: rest.split_off(length)?, rest })
     }
 
-    fn array(mut self) -> Loaded<Vec<i64>> {
-        Ok(self.array.words(self.array.left())?)
+    fn array<T>(mut self, keep: impl FnMut(i64) -> T) -> Loaded<Vec<T>> {
+        Ok(self.array.words(self.array.left(), keep)?)
     }
 }
 
@@ -128,19 +128,21 @@ impl Loader<'_> {
                 let name = name.escape_debug();
                 LoadError::Unsupported(format!("it needs the ops of '{name}', a C extension"))
             })?;
-            self.spend(ops::Library::COST)?;
             for _ in 0..words.count()? {
                 let place = ops.get_mut(words.index()?).ok_or(LoadError::Damaged)?;
                 *place = Some(library.op(words.index()?).ok_or(LoadError::Damaged)?);
             }
             libraries.extend((name != "core_ops").then(|| name.into_owned()));
         }
+        let (mut large_ints, line) =
+            (LargeInts::default(), |word: i64| word.try_into().unwrap_or(0));
         let code = Code {
-            words: segments.code.array()?,
+            words: segments.code.array(|word| large_ints.narrow(word))?,
+            large_ints,
             ops,
             floats: self.table.floats.clone(),
             constants: constants::outline(self)?,
-            lines: segments.lines.map_or(Ok(Vec::new()), Segment::array)?,
+            lines: segments.lines.map_or(Ok(Vec::new()), |lines| lines.array(line))?,
             files: self.add_files(segments.lines)?,
         };
         Ok((code, main, libraries))
