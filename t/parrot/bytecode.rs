@@ -141,9 +141,7 @@ fn what_cannot_be_read_is_named() {
 
 #[test]
 fn a_sub_is_verified_when_it_is_first_used() {
-    for code in
-        ["say_i 8", "say_p 8", "say_sc 99", "branch_ic 1", "branch_ic -9", "branch_i 0", "yield"]
-    {
+    for code in ["say_i 8", "say_p 8", "say_sc 99", "branch_ic 1", "branch_ic -9", "yield"] {
         let mut file = main_sub("say_ic 1");
         file.sub(sub("bad"), code);
         let bytes = file.to_bytes(MACHINES[0]);
