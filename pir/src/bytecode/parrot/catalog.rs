@@ -29,7 +29,8 @@ impl OpCatalog {
 
     /// A library, such as `core_ops`.
     pub fn named(name: &str) -> Option<&'static OpCatalog> {
-        static ALL: LazyLock<Vec<(&str, OnceLock<Option<OpCatalog>>)>> =
+        type OnFirstUse = OnceLock<Option<OpCatalog>>;
+        static ALL: LazyLock<Vec<(&str, OnFirstUse)>> =
             LazyLock::new(|| Library::names().map(|name| (name, OnceLock::new())).collect());
         let (_, catalog) = ALL.iter().find(|(known, _)| *known == name)?;
         catalog.get_or_init(|| Library::named(name).map(OpCatalog::of)).as_ref()
