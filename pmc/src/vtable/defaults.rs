@@ -1,7 +1,7 @@
 //! What an entry does for a class that does not define it. All of them are restartable.
 
 use crate::class::relation::{ANCESTOR, CLASS_ALIAS, INSTANCE_ALIAS, PROVIDED};
-use crate::types::{Hash, Key, Undef};
+use crate::types::{Hash, Key, NameSpace, Undef};
 use crate::{Class, ErrorKind, Kind, Pmc, Res, Rooted, Runtime, Str, Value};
 
 /// The class that programs see.
@@ -71,7 +71,12 @@ pub fn isa(this: Pmc, rt: &Runtime, name: Str) -> Res<bool> {
 
 pub fn isa_pmc(this: Pmc, rt: &Runtime, other: Pmc) -> Res<bool> {
     let class = class(this, rt)?;
-    let Some(other) = rt.find_class(other.into())? else {
+    // `isa` goes by the whole path, so a nested namespace does not stand for a namesake.
+    let found = match other.cast::<NameSpace>() {
+        Some(nested) if nested.path().len() > 2 => nested.class(),
+        _ => rt.find_class(other.into())?,
+    };
+    let Some(other) = found else {
         return match Key::split(other.into()) {
             (Value::Str(name), rest) if rest.is_null() => isa(this, rt, name),
             _ => Ok(false),
