@@ -372,6 +372,7 @@ impl Packfile {
         [start as i64, self.code.len() as i64]
     }
 
+    #[allow(clippy::wrong_self_convention, reason = "it adds two strings to the table")]
     pub fn to_bytes(&mut self, machine: Machine) -> Vec<u8> {
         let [file, line] = ["made.pir", "line"].map(|text| self.string(text));
         let segment = |array: &[i64], rest: &dyn Fn(&mut Words)| {

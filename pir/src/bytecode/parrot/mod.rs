@@ -26,6 +26,8 @@ use segments::Segments;
 use std::sync::Arc;
 
 type Loaded<T> = Result<T, LoadError>;
+/// A sub's extent, and its number of instructions.
+type CountedExtent = (Extent, usize);
 
 impl From<parrot_image::Error> for LoadError {
     fn from(error: parrot_image::Error) -> LoadError {
@@ -121,7 +123,7 @@ impl Loader<'_> {
         code: &Code,
         spans: &[std::ops::Range<usize>],
         mut annotations: &[Annotation],
-    ) -> Loaded<(Vec<(Extent, usize)>, Vec<bool>)> {
+    ) -> Loaded<(Vec<CountedExtent>, Vec<bool>)> {
         let mut used = vec![false; code.constants.len()];
         let (mut plan, mut extents) = (Plan::default(), Vec::with_capacity(spans.len()));
         let (mut in_force, mut position, mut first_op) = (Vec::new(), 0, 0);
