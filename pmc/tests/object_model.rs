@@ -121,6 +121,7 @@ fn an_object_that_outgrew_its_cell_keeps_and_then_drops_its_slots() {
 fn a_class_keeps_its_methods_and_static_fields() {
     let (rt, count) = (runtime(), Rc::default());
     let (class, name) = (rt.new_class(), rt.intern("held"));
+    let _kept = Rooted::<Pmc>::from_slice(&[class.pmc()]);
     collect(&rt, &[], true);
     class.set_method(&rt, name, witness(&rt, &count).pmc());
     class.add_static(&rt, name, Str::NULL).unwrap();
@@ -240,6 +241,7 @@ proptest! {
     fn tables_marking_and_clone_agree_with_the_model(recipes in recipes()) {
         let rt = runtime();
         let models = build(&rt, &recipes);
+        let _kept: Rooted<Pmc> = models.iter().map(|model| model.class.pmc()).collect();
         for model in &models {
             for (position, other) in models.iter().enumerate() {
                 assert_eq!(model.class.is_a(other.class), model.ancestors.contains(&position));

@@ -3,6 +3,9 @@
 # No string here holds a `/`, `..` or a `p`, so no try leaves its folder or opens a pipe.
 
 .loadlib 'io_ops'
+.loadlib 'dynlexpad'
+.loadlib 'gziphandle'
+.loadlib 'rational'
 
 .macro attempt(code)
     push_eh .$next
