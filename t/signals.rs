@@ -1,5 +1,8 @@
 //! A signal ends a run whatever it is doing, and loses none of its output.
 
+#[path = "support/default_signals.rs"]
+mod default_signals;
+
 use nix::sys::signal::Signal::{self, SIGHUP, SIGINT, SIGTERM};
 use nix::sys::signal::kill;
 use nix::unistd::Pid;
@@ -20,6 +23,7 @@ struct Run {
 impl Run {
     /// `line` is a shell line in which `$0` is the command.
     fn start(line: &str, body: &str) -> Run {
+        default_signals::restore();
         let folder = tempfile::tempdir().unwrap();
         let program = format!(
             ".sub main\n$P9 = open 'data', 'w'\nprint $P9, 'kept'\nprinterr '!'\n\

@@ -261,6 +261,7 @@ fn a_timeout_ends_a_flood_and_the_suite_goes_on() {
 
 #[test]
 fn ctrl_c_ends_stubborn_children_and_prints_the_summary() {
+    crate::default_signals::restore();
     let script = "trap '' TERM; exec 3>held; (sleep 60; echo survived >&3) & echo ok; wait";
     let suite = Suite::new(&[("t/a.t", script), ("t/b.t", PASS)]);
     let holders = suite.watch_holders();
