@@ -16,7 +16,7 @@ pub fn arithmetic(rt: &Runtime, left: Pmc, op: BinaryOp, right: Value) -> Res<Pm
             (Value::Int(int), Subtract, Value::Num(num)) => Ok(rt.new_float(int as f64 - num)),
             // The one sum that Parrot has for an Undef.
             (_, Add, Value::Num(num))
-                if right.kind() == Kind::Num && left.exactly(rt.core().undef).is_some() =>
+                if right.kind() == Kind::Num && left.class() == Some(*rt.core().undef) =>
             {
                 Ok(rt.new_float(0.0 + num))
             }
