@@ -61,7 +61,9 @@ pub fn main(on_large_program: fn()) -> ExitCode {
 
 /// The process ends with the machine, so freeing the heap would only cost time.
 fn new_vm() -> &'static Vm {
-    Box::leak(Box::new(Vm::new()))
+    let vm = Vm::new();
+    vm.capabilities.set(crate::Capability::NativeCalls, true);
+    Box::leak(Box::new(vm))
 }
 
 /// Runs `body` on an unused machine, flushes its output, and reports an uncaught exception.

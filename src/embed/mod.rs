@@ -12,6 +12,7 @@ mod output;
 mod programs;
 mod value;
 
+pub use crate::vm::Capability;
 pub use convert::{Each, FromValue, FromValues, IntoValue, IntoValues, Serde};
 pub use error::{Error, Exception, Result};
 pub use output::Capture;
@@ -100,6 +101,18 @@ impl Engine {
             vm.define::<T>();
             Ok(())
         })
+    }
+
+    /// Lets programs do something. At first they may do all but [`Capability::NativeCalls`].
+    ///
+    /// A program that calls C can do whatever the process can, and can crash it.
+    pub fn allow(&self, capability: Capability) {
+        self.0.vm.capabilities.set(capability, true);
+    }
+
+    /// Makes a program that tries something throw an exception. What it has opened stays open.
+    pub fn deny(&self, capability: Capability) {
+        self.0.vm.capabilities.set(capability, false);
     }
 
     /// Makes a program that keeps more than this many bytes alive throw an exception.

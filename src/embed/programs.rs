@@ -79,6 +79,7 @@ impl Engine {
     pub fn search_first(&self, folder: &str) -> Result<()> {
         let lists = [SearchList::Include, SearchList::Library, SearchList::Language];
         self.enter(|Entered(vm)| {
+            vm.capabilities.add_code_folder(folder.as_ref());
             Ok(lists.iter().try_for_each(|&at| vm.search_first(at, folder.as_ref()))?)
         })
     }

@@ -160,7 +160,7 @@ impl Vm {
         list: SearchList,
         missing: &str,
     ) -> Res<Throw> {
-        let message = if Path::new(name).is_dir() {
+        let message = if self.capabilities.may_load(name.as_ref()) && Path::new(name).is_dir() {
             format!("{missing}: '{name}' is a directory")
         } else {
             format!("{missing}{}", self.search_path(list)?.places_searched(name))

@@ -5,9 +5,9 @@
 //! folder.
 
 use super::Loader;
-use crate::vm::Singleton;
 use crate::vm::installation::chosen_runtime;
 use crate::vm::io::system_calls::{from_os_str, to_os_string};
+use crate::vm::{Capabilities, Singleton};
 use crate::{Vm, bundled};
 use pir::Source;
 use pmc::prelude::*;
@@ -29,6 +29,7 @@ pub enum SearchList {
 /// A snapshot of one list.
 pub struct SearchPath<'a> {
     loader: &'a Loader,
+    capabilities: &'a Capabilities,
     list: SearchList,
     folders: Vec<OsString>,
 }
@@ -82,7 +83,12 @@ impl Vm {
         let array = self.search_list(list)?;
         let folder = |index: i64| array.get_keyed(self, index.into(), Kind::Str)?.to_str(self);
         let folders = (0..array.elements(self)?).map(|index| folder(index).map(to_os_string));
-        Ok(SearchPath { loader: &self.loader, list, folders: folders.collect::<Res<_>>()? })
+        Ok(SearchPath {
+            loader: &self.loader,
+            capabilities: &self.capabilities,
+            list,
+            folders: folders.collect::<Res<_>>()?,
+        })
     }
 }
 
@@ -115,6 +121,9 @@ impl SearchPath<'_> {
             return Ok(text.map(|text| Source { path, bytes: text.as_bytes().into() }));
         }
         let path = Path::new(if folder == "./" { "".as_ref() } else { folder }).join(name);
+        if !self.capabilities.may_load(&path) {
+            return Ok(None);
+        }
         match pmc::heap::fallibly(|| std::fs::read(&path)) {
             Ok(bytes) => Ok(Some(self.loader.source(&path, bytes))),
             Err(error) if error.kind() != io::ErrorKind::PermissionDenied && !path.is_file() => {

@@ -3,6 +3,7 @@
 use crate::Vm;
 use crate::os::descriptor::Standard;
 use crate::types::{self, FileHandle, as_core};
+use crate::vm::Capability;
 use pmc::prelude::*;
 
 pub fn print(vm: &Vm, value: Value) -> Res<()> {
@@ -59,8 +60,9 @@ pub fn open(vm: &Vm, path: Str, mode: Str) -> Res<Pmc> {
     FileHandle::open(vm.create(), vm, Some(path), Some(mode)).map(Ref::pmc)
 }
 
-pub fn fdopen(vm: &Vm, descriptor: i64, mode: Str) -> Pmc {
-    FileHandle::on_descriptor(vm, descriptor, mode).map_or(Pmc::NULL, Ref::pmc)
+pub fn fdopen(vm: &Vm, descriptor: i64, mode: Str) -> Res<Pmc> {
+    vm.require(Capability::Files)?;
+    Ok(FileHandle::on_descriptor(vm, descriptor, mode).map_or(Pmc::NULL, Ref::pmc))
 }
 
 /// The first result of a method.

@@ -4,6 +4,7 @@ use crate::Vm;
 use crate::os::error::describe;
 use crate::os::file::Status;
 use crate::os::{child, descriptor, system};
+use crate::vm::Capability;
 use crate::vm::io::system_calls::{checked, on_path, to_os_string};
 use pmc::prelude::*;
 use std::fs::{self, Metadata};
@@ -22,6 +23,7 @@ pub fn lstat(vm: &Vm, path: Str, question: i64) -> Res<i64> {
 }
 
 pub fn stat_descriptor(vm: &Vm, descriptor: i64, question: i64) -> Res<i64> {
+    vm.require(Capability::Files)?;
     vm.publish_output()?;
     let copy = descriptor::duplicate(descriptor.try_into().unwrap_or(-1));
     checked(vm, "stat", answer(vm, copy.and_then(|copy| copy.metadata()), question))
@@ -70,11 +72,13 @@ fn wait_status(vm: &Vm, started: io::Result<Child>) -> Res<i64> {
 }
 
 pub fn spawn_shell(vm: &Vm, line: Str) -> Res<i64> {
+    vm.require(Capability::Commands)?;
     vm.publish_output()?;
     wait_status(vm, child::shell(&vm.io.environment, &to_os_string(line)).spawn())
 }
 
 pub fn spawn(vm: &Vm, words: Pmc) -> Res<i64> {
+    vm.require(Capability::Commands)?;
     let word =
         |index| words.get_keyed(vm, Value::Int(index), Kind::Str)?.to_str(vm).map(to_os_string);
     let mut words =

@@ -1,6 +1,7 @@
 use super::{PackfileView, Sub};
 use crate::Vm;
 use crate::loader::NO_FILE;
+use crate::vm::Capability;
 use crate::vm::io::system_calls::to_os_string;
 use pir::{Source, Syntax};
 use pmc::prelude::*;
@@ -118,12 +119,14 @@ impl Compiler {
     /// Like `compile`, for the source in a file.
     #[method]
     fn compile_file(this: Ref<Self>, vm: &Vm, path: Str, options: Named) -> Res<Ref<PackfileView>> {
+        vm.require(Capability::Files)?;
         Self::load(this, vm, &vm.read_source(to_os_string(path).as_ref())?, options.0)
     }
 
     /// Prints the source in a file, with its macros and includes expanded.
     #[method]
     fn preprocess(_: Pmc, vm: &Vm, path: Str) -> Res<()> {
+        vm.require(Capability::Files)?;
         let text = vm.preprocess(&vm.read_source(to_os_string(path).as_ref())?)?;
         vm.io.print(vm, crate::Standard::Output, vm.str(&text))
     }

@@ -12,7 +12,7 @@ pub struct File {}
 impl File {
     /// Whether there is anything at a path.
     #[method]
-    fn exists(this: Pmc, vm: &Vm, path: Str) -> bool {
+    fn exists(this: Pmc, vm: &Vm, path: Str) -> Res<bool> {
         Os::exists(this, vm, path)
     }
 

@@ -3,6 +3,7 @@ use crate::Vm;
 use crate::os::child;
 use crate::os::error::{self, describe};
 use crate::os::stream::{BUFFER_SIZE, Buffering, Stream};
+use crate::vm::Capability;
 use crate::vm::io::system_calls::to_os_string;
 use crate::vm::io::{Amount, Port, SharedStream};
 use pmc::image::{Fault, ImageResult, ImageSink};
@@ -168,6 +169,7 @@ impl FileHandle {
         if mode.pipe && mode.read && mode.write {
             return Err(vm.error(ErrorKind::PioError, format!("Invalid pipe mode: {letters}")));
         }
+        vm.require(if mode.pipe { Capability::Commands } else { Capability::Files })?;
         vm.publish_output()?;
         let mut opened = mode.open(vm, path);
         if opened.as_ref().is_err_and(error::is_out_of_descriptors) {

@@ -2,6 +2,7 @@ use super::Handle;
 use crate::Vm;
 use crate::os::error::{invalid_argument, message};
 use crate::os::gzip::{Reader, Writer};
+use crate::vm::Capability;
 use crate::vm::io::system_calls::to_os_string;
 use flate2::Compression;
 use flate2::bufread::{ZlibDecoder, ZlibEncoder};
@@ -120,6 +121,7 @@ impl GzipHandle {
     /// compression. A file that is not compressed is read as it is.
     #[method]
     fn open(this: Ref<Self>, vm: &Vm, path: Str, mode: Option<Str>) -> Res<Ref<Self>> {
+        vm.require(Capability::Files)?;
         Self::close(this, vm)?;
         let mode = this.note_opening(vm, Some(path), mode.or(Some(vm.intern("rb"))));
         vm.publish_output()?;

@@ -1,6 +1,7 @@
 use crate::Vm;
 use crate::os::error::describe;
 use crate::os::mapping::{Mapping, Refusal};
+use crate::vm::Capability;
 use crate::vm::io::system_calls::to_os_string;
 use pmc::image::{Fault, ImageResult, ImageSink};
 use pmc::prelude::*;
@@ -137,6 +138,7 @@ impl MappedByteArray {
             }
             _ => false,
         };
+        vm.require(Capability::Files)?;
         vm.publish_output()?;
         let mapping = Mapping::open(to_os_string(path).as_ref(), is_writable).map_err(|error| {
             let message = format!("cannot open file '{path}': {}", describe(&error));

@@ -1,6 +1,7 @@
 use crate::Vm;
 use crate::os::file::{self, Access, Status};
 use crate::os::system;
+use crate::vm::Capability;
 use crate::vm::io::system_calls::{checked, from_os_str, on_path, on_paths, to_os_string};
 use pmc::prelude::*;
 use pmc::types::FixedArray;
@@ -22,12 +23,13 @@ fn stat_fields(vm: &Vm, file: &Metadata) -> Res<Pmc> {
     Ok(array.pmc())
 }
 
-fn can_access(vm: &Vm, path: Str, how: Access) -> bool {
+fn can_access(vm: &Vm, path: Str, how: Access) -> Res<bool> {
+    vm.require(Capability::Files)?;
     let outcome = file::check_access(to_os_string(path).as_ref(), how);
     if let Err(error) = &outcome {
         vm.note_failure(error);
     }
-    outcome.is_ok()
+    Ok(outcome.is_ok())
 }
 
 #[pmc_impl]
@@ -35,6 +37,7 @@ impl Os {
     /// The working directory.
     #[method]
     fn cwd(_: Pmc, vm: &Vm) -> Res<Str> {
+        vm.require(Capability::Files)?;
         Ok(from_os_str(vm, checked(vm, "getcwd", std::env::current_dir())?))
     }
 
@@ -127,8 +130,9 @@ impl Os {
 
     /// Sets the permissions that new files are denied, and gives the old mask.
     #[method]
-    fn umask(_: Pmc, _: &Vm, mask: i64) -> i64 {
-        file::set_creation_mask(mask)
+    fn umask(_: Pmc, vm: &Vm, mask: i64) -> Res<i64> {
+        vm.require(Capability::Files)?;
+        Ok(file::set_creation_mask(mask))
     }
 
     /// The number of the user who runs the program.
@@ -139,25 +143,25 @@ impl Os {
 
     /// Whether there is anything at a path.
     #[method]
-    pub fn exists(_: Pmc, vm: &Vm, path: Str) -> bool {
+    pub fn exists(_: Pmc, vm: &Vm, path: Str) -> Res<bool> {
         can_access(vm, path, Access::Exist)
     }
 
     /// Whether the user may read a file.
     #[method]
-    fn can_read(_: Pmc, vm: &Vm, path: Str) -> bool {
+    fn can_read(_: Pmc, vm: &Vm, path: Str) -> Res<bool> {
         can_access(vm, path, Access::Read)
     }
 
     /// Whether the user may write a file.
     #[method]
-    fn can_write(_: Pmc, vm: &Vm, path: Str) -> bool {
+    fn can_write(_: Pmc, vm: &Vm, path: Str) -> Res<bool> {
         can_access(vm, path, Access::Write)
     }
 
     /// Whether the user may run a file.
     #[method]
-    fn can_execute(_: Pmc, vm: &Vm, path: Str) -> bool {
+    fn can_execute(_: Pmc, vm: &Vm, path: Str) -> Res<bool> {
         can_access(vm, path, Access::Execute)
     }
 }

@@ -1,5 +1,6 @@
 use crate::Vm;
 use crate::code::Unit;
+use crate::vm::Capability;
 use crate::vm::io::system_calls::to_os_string;
 use pir::{Program, Source};
 use pmc::prelude::*;
@@ -186,6 +187,7 @@ impl PackfileView {
     /// Loads a file into an empty view.
     #[method]
     fn read_from_file(this: Ref<Self>, vm: &Vm, path: Str) -> Res<()> {
+        vm.require(Capability::Files)?;
         Self::fill(this, vm, || vm.read_program(to_os_string(path).as_ref()))?;
         this.path.set(path);
         Ok(())
@@ -194,6 +196,7 @@ impl PackfileView {
     /// Writes its bytecode to a file.
     #[method]
     fn write_to_file(this: Ref<Self>, vm: &Vm, path: Str) -> Res<()> {
+        vm.require(Capability::Files)?;
         this.loaded(vm)?;
         crate::os::save::write(to_os_string(path).as_ref(), &Self::bytecode(this, vm)?)
             .map_err(|message| vm.error(ErrorKind::PioError, message))

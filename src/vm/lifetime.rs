@@ -44,6 +44,7 @@ impl Vm {
                 loader: Default::default(),
                 singletons: Default::default(),
                 io: Default::default(),
+                capabilities: Default::default(),
                 roots: Default::default(),
             });
             vm.rt.boot(Some(&*vm));

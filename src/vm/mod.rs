@@ -2,6 +2,7 @@
 
 pub mod backtrace;
 pub mod calls;
+mod capabilities;
 pub mod config;
 mod destructors;
 mod exceptions;
@@ -23,6 +24,7 @@ mod roots;
 mod singletons;
 mod switches;
 
+pub use capabilities::{Capabilities, Capability};
 pub use frame::Frame;
 pub use position::Position;
 pub use roots::{Root, Roots};
@@ -100,6 +102,7 @@ pub struct Vm {
     pub(crate) loader: crate::loader::Loader,
     singletons: singletons::Singletons,
     pub(crate) io: io::Streams,
+    pub(crate) capabilities: Capabilities,
     /// What an embedder holds.
     pub(crate) roots: std::rc::Rc<Roots>,
 }

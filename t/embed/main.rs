@@ -1,5 +1,6 @@
 //! The Rust API as an embedder meets it, and the toolkit on whole programs.
 
+mod capabilities;
 mod functions;
 mod interrupts;
 mod native_type;

@@ -87,6 +87,18 @@
 
 #define CORELLA_PMC 4
 
+// What a program can do outside its VM: call C, which alone is denied at first,
+#define CORELLA_NATIVE_CALLS 0
+
+// use files,
+#define CORELLA_FILES 1
+
+// run commands,
+#define CORELLA_COMMANDS 2
+
+// or use sockets.
+#define CORELLA_SOCKETS 3
+
 typedef enum {
   CORELLA_OK,
   // An exception that nothing caught, a compile error, or an edit that does not verify.
@@ -439,6 +451,9 @@ CorellaStatus corella_set_heap_limit(CorellaVm vm, size_t bytes);
 
 // Sets how much of the thread's stack a call may use. At first it is 1 MiB.
 CorellaStatus corella_set_stack_budget(CorellaVm vm, size_t bytes);
+
+// Lets programs do something, or makes them throw when they try.
+CorellaStatus corella_allow(CorellaVm vm, uint32_t capability, bool allowed);
 
 // Makes `folder` the first place where includes, libraries and languages are looked for.
 CorellaStatus corella_search_first(CorellaVm vm, const char * folder);

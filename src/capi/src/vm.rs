@@ -6,7 +6,7 @@ use crate::pointers::*;
 use crate::status::*;
 use crate::values::{CorellaValue, give_value};
 use corella::pir::Program;
-use corella::{Each, Engine, Value, Values};
+use corella::{Capability, Each, Engine, Value, Values};
 use std::mem::MaybeUninit;
 
 /// Makes a VM, which belongs to this thread.
@@ -25,6 +25,31 @@ pub extern "C" fn corella_set_heap_limit(vm: CorellaVm, bytes: usize) -> Corella
 #[unsafe(no_mangle)]
 pub extern "C" fn corella_set_stack_budget(vm: CorellaVm, bytes: usize) -> CorellaStatus {
     guard(|| engine(vm).map(|engine| engine.set_stack_budget(bytes)))
+}
+
+/// What a program can do outside its VM: call C, which alone is denied at first,
+pub const CORELLA_NATIVE_CALLS: u32 = 0;
+/// use files,
+pub const CORELLA_FILES: u32 = 1;
+/// run commands,
+pub const CORELLA_COMMANDS: u32 = 2;
+/// or use sockets.
+pub const CORELLA_SOCKETS: u32 = 3;
+
+/// Lets programs do something, or makes them throw when they try.
+#[unsafe(no_mangle)]
+pub extern "C" fn corella_allow(vm: CorellaVm, capability: u32, allowed: bool) -> CorellaStatus {
+    guard(|| {
+        let capability = match capability {
+            CORELLA_NATIVE_CALLS => Capability::NativeCalls,
+            CORELLA_FILES => Capability::Files,
+            CORELLA_COMMANDS => Capability::Commands,
+            CORELLA_SOCKETS => Capability::Sockets,
+            _ => return Err(bad_argument("there is no such capability")),
+        };
+        let set = if allowed { Engine::allow } else { Engine::deny };
+        engine(vm).map(|engine| set(&engine, capability))
+    })
 }
 
 /// Makes `folder` the first place where includes, libraries and languages are looked for.

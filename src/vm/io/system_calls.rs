@@ -3,6 +3,7 @@
 use crate::Vm;
 use crate::os::error::{invalid_argument, message};
 use crate::os::name;
+use crate::vm::Capability;
 use pmc::prelude::*;
 use pmc::{Chars, Encoding};
 use std::ffi::{OsStr, OsString};
@@ -74,6 +75,7 @@ pub fn on_path<T>(
     path: Str,
     work: impl FnOnce(&Path) -> io::Result<T>,
 ) -> Res<T> {
+    vm.require(Capability::Files)?;
     vm.publish_output()?;
     let path = to_os_string(path);
     work(path.as_ref()).map_err(|error| failure(vm, call, &[path], &error))
@@ -86,6 +88,7 @@ pub fn on_paths(
     paths: [Str; 2],
     work: impl FnOnce(&Path, &Path) -> io::Result<()>,
 ) -> Res<()> {
+    vm.require(Capability::Files)?;
     vm.publish_output()?;
     let paths = paths.map(to_os_string);
     work(paths[0].as_ref(), paths[1].as_ref()).map_err(|error| failure(vm, call, &paths, &error))
