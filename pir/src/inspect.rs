@@ -75,6 +75,7 @@ impl Direction {
 
 impl Op {
     /// Whether the operands fit its row.
+    #[inline]
     pub fn accepts(self, operands: &[Operand]) -> bool {
         let row = self.info().operands;
         row.len() == operands.len()
@@ -110,6 +111,7 @@ impl Operand {
     }
 
     /// Whether it can stand in this position of an op's row.
+    #[inline]
     pub fn fits(&self, direction: Direction, ty: Type) -> bool {
         if direction != Direction::In && !matches!(self, Operand::Register(_)) {
             return false;
@@ -164,6 +166,7 @@ impl Argument {
     }
 
     /// Says why its flags do not suit its value, if they do not.
+    #[inline]
     pub(crate) fn flaw(&self) -> Option<String> {
         let (flags, kind) = (self.flags, self.value.kind()?);
         let (what, wanted) = match flags {

@@ -1,16 +1,16 @@
 //! A compiled file, as plain data that can be inspected and edited.
 
-use crate::{Instructions, Op};
+use crate::{Instructions, Op, Table};
 use smallvec::SmallVec;
 
 /// One compiled source file, with everything that it included.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Program {
     /// Every string literal and name, once each.
-    pub strings: Vec<Text>,
+    pub strings: Table<Text>,
     pub constants: Vec<Constant>,
     /// In source order.
-    pub subs: Vec<Sub>,
+    pub subs: Table<Sub>,
     /// The paths that [`Location::file`] indexes. The first is the compiled file itself.
     pub files: Vec<String>,
     /// The names given to `.loadlib`.
@@ -35,6 +35,19 @@ pub struct Text {
     pub encoding: Encoding,
     /// One byte per character for ascii, binary and iso-8859-1. UTF-8 for all the others.
     pub bytes: Box<[u8]>,
+}
+
+/// A [`Text`] that is borrowed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TextRef<'a> {
+    pub encoding: Encoding,
+    pub bytes: &'a [u8],
+}
+
+impl<'a> From<&'a Text> for TextRef<'a> {
+    fn from(text: &'a Text) -> TextRef<'a> {
+        TextRef { encoding: text.encoding, bytes: &text.bytes }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

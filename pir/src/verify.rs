@@ -2,7 +2,7 @@
 
 use crate::ops::Type;
 use crate::*;
-use hashbrown::HashSet;
+use smallvec::SmallVec;
 use std::fmt;
 
 /// How many registers of one kind a sub may have.
@@ -41,14 +41,37 @@ impl fmt::Display for VerifyError {
     }
 }
 
-type Checked = Result<(), String>;
+/// The message is boxed so that a check gives its result in a register.
+#[allow(clippy::box_collection)]
+struct Flaw(Box<String>);
 
-fn require(holds: bool, otherwise: &str) -> Checked {
-    if holds { Ok(()) } else { Err(otherwise.to_owned()) }
+impl<T: Into<String>> From<T> for Flaw {
+    #[cold]
+    fn from(message: T) -> Flaw {
+        Flaw(Box::new(message.into()))
+    }
 }
 
+impl Flaw {
+    fn at(self, sub: Option<SubId>, instruction: Option<usize>) -> VerifyError {
+        VerifyError { sub, instruction, message: *self.0 }
+    }
+}
+
+type Checked = Result<(), Flaw>;
+
+#[inline(always)]
+fn require(holds: bool, otherwise: &str) -> Checked {
+    if holds { Ok(()) } else { Err(otherwise.into()) }
+}
+
+#[inline(always)]
 fn in_range(what: &str, index: u32, count: usize) -> Checked {
-    if (index as usize) < count { Ok(()) } else { Err(format!("there is no {what} {index}")) }
+    #[cold]
+    fn missing(what: &str, index: u32) -> Flaw {
+        format!("there is no {what} {index}").into()
+    }
+    if (index as usize) < count { Ok(()) } else { Err(missing(what, index)) }
 }
 
 impl Program {
@@ -60,96 +83,149 @@ impl Program {
 
     /// Checks all but the instructions.
     pub(crate) fn verify_outline(&self) -> Result<(), VerifyError> {
-        require(!self.files.is_empty(), "the program names no file")?;
-        if let Some(index) = self.strings.iter().position(|text| !text.is_valid()) {
-            return Err(format!("string {index} is not valid in its encoding").into());
-        }
-        self.check_strings(&self.libraries)?;
-        for constant in &self.constants {
-            match constant {
-                Constant::Sub(sub) => in_range("sub", sub.0, self.subs.len())?,
-                Constant::Typed { class, text } => self.check_strings([class, text])?,
-            }
+        self.verify_references()?;
+        for index in 0..self.strings.len() {
+            self.text(StringId(index as u32)).verify(index)?;
         }
         (0..self.subs.len()).try_for_each(|index| self.verify_header(SubId(index as u32)))
     }
 
+    /// Checks all but the strings and the subs.
+    pub(crate) fn verify_references(&self) -> Result<(), VerifyError> {
+        let counts = Counts::of(self);
+        let constant = |constant: &Constant| match constant {
+            Constant::Sub(sub) => in_range("sub", sub.0, self.subs.len()),
+            Constant::Typed { class, text } => counts.strings([class, text]),
+        };
+        require(!self.files.is_empty(), "the program names no file")
+            .and_then(|()| counts.strings(&self.libraries))
+            .and_then(|()| self.constants.iter().try_for_each(constant))
+            .map_err(|flaw| flaw.at(None, None))
+    }
+
     /// The part of [`verify`](Self::verify) that concerns one sub.
     pub fn verify_sub(&self, id: SubId) -> Result<(), VerifyError> {
-        in_range("sub", id.0, self.subs.len())?;
+        in_range("sub", id.0, self.subs.len()).map_err(|flaw| flaw.at(None, None))?;
         self.verify_header(id)?;
         self.verify_code(id)
     }
 
     fn verify_header(&self, id: SubId) -> Result<(), VerifyError> {
-        let checker = Checker { program: self, sub: &self[id], bounds: Bounds::of(self, id) };
-        let checked = checker.header(id).and_then(|()| checker.annotations());
-        checked.map_err(|message| VerifyError { sub: Some(id), instruction: None, message })
+        let (counts, sub) = (Counts::of(self), &self[id]);
+        counts.heading(id, sub)?;
+        Bounds::new(counts, id, sub).body(sub)
     }
 
     fn verify_code(&self, id: SubId) -> Result<(), VerifyError> {
         let code = self[id].code.read_once().map_err(|error| error.to_string())?;
-        Bounds::of(self, id).code(&code)
-    }
-
-    fn check_strings<'a>(&self, ids: impl IntoIterator<Item = &'a StringId>) -> Checked {
-        ids.into_iter().try_for_each(|id| in_range("string", id.0, self.strings.len()))
+        Bounds::new(Counts::of(self), id, &self[id]).code(&code)
     }
 }
 
-impl Text {
-    fn is_valid(&self) -> bool {
-        let last = self.encoding.last_character();
-        match self.encoding {
+impl TextRef<'_> {
+    #[inline]
+    pub(crate) fn verify(self, index: usize) -> Result<(), VerifyError> {
+        let fits = |c| c <= self.encoding.last_character();
+        let is_valid = match self.encoding {
             Encoding::Ascii => self.bytes.is_ascii(),
             Encoding::Latin1 | Encoding::Binary => true,
-            _ => str::from_utf8(&self.bytes).is_ok_and(|text| text.chars().all(|c| c <= last)),
+            _ => str::from_utf8(self.bytes).is_ok_and(|text| text.chars().all(fits)),
+        };
+        if is_valid {
+            Ok(())
+        } else {
+            Err(format!("string {index} is not valid in its encoding").into())
         }
     }
 }
 
-struct Checker<'a> {
-    program: &'a Program,
-    sub: &'a Sub,
-    bounds: Bounds,
+/// All that checking a sub needs to know of the rest of the program.
+#[derive(Clone, Copy, Default)]
+pub struct Counts {
+    files: usize,
+    strings: usize,
+    constants: usize,
 }
 
-impl Checker<'_> {
-    fn header(&self, id: SubId) -> Checked {
-        let (program, sub) = (self.program, self.sub);
-        program.check_strings([&sub.name, &sub.subid])?;
-        program.check_strings(sub.namespace.iter().chain(&sub.tags))?;
-        let optional = [sub.hll, sub.method, sub.vtable, sub.nsentry, sub.instance_of];
-        program.check_strings(optional.iter().flatten())?;
+impl Counts {
+    pub fn of(program: &Program) -> Counts {
+        let (files, strings) = (program.files.len(), program.strings.len());
+        Counts { files, strings, constants: program.constants.len() }
+    }
+
+    #[inline(always)]
+    fn strings<'a>(&self, ids: impl IntoIterator<Item = &'a StringId>) -> Checked {
+        ids.into_iter().try_for_each(|id| in_range("string", id.0, self.strings))
+    }
+
+    /// Checks what loading reads of a sub.
+    pub fn heading(&self, id: SubId, sub: &Sub) -> Result<(), VerifyError> {
+        self.check_heading(id, sub).map_err(|flaw| flaw.at(Some(id), None))
+    }
+
+    fn check_heading(&self, id: SubId, sub: &Sub) -> Checked {
+        self.strings([&sub.name, &sub.subid])?;
+        self.strings(&sub.namespace)?;
+        self.strings(&sub.tags)?;
+        for name in [&sub.hll, &sub.method, &sub.vtable, &sub.nsentry, &sub.instance_of] {
+            self.strings(name)?;
+        }
         for position in sub.multi.iter().flatten() {
             if let MultiType::Class(path) = position {
-                program.check_strings(path)?;
+                self.strings(path)?;
             }
         }
         // This also rules out cycles.
-        require(sub.outer.is_none_or(|outer| outer.0 < id.0), "its outer sub must come before it")?;
-        let few_enough = sub.registers.iter().all(|&count| count <= MAX_REGISTERS);
-        require(few_enough, "it has too many registers")?;
-        require(sub.code.count() <= MAX_INSTRUCTIONS, "it has too many instructions")?;
-        let mut names = HashSet::new();
-        for lexical in &sub.lexicals {
-            program.check_strings([&lexical.name])?;
-            self.bounds.register(lexical.register)?;
-            require(names.insert(lexical.name), "a lexical is declared twice")?;
-        }
-        in_range("file", sub.location.file, program.files.len())
+        require(sub.outer.is_none_or(|outer| outer.0 < id.0), "its outer sub must come before it")
+    }
+}
+
+/// All that checking a sub's instructions needs to know of anything else.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Bounds {
+    sub: u32,
+    counts: Counts,
+    instructions: usize,
+    registers: [u32; 4],
+    coroutine: bool,
+}
+
+impl Bounds {
+    pub fn new(counts: Counts, id: SubId, sub: &Sub) -> Bounds {
+        let (registers, coroutine) = (sub.registers, sub.flags.coroutine);
+        Bounds { sub: id.0, counts, instructions: sub.code.count(), registers, coroutine }
     }
 
-    fn annotations(&self) -> Checked {
-        let annotations = &self.sub.annotations;
+    /// Checks what is neither in a sub's heading nor among its instructions.
+    pub fn body(&self, sub: &Sub) -> Result<(), VerifyError> {
+        let checked = self.declarations(sub).and_then(|()| self.annotations(&sub.annotations));
+        checked.map_err(|flaw| flaw.at(Some(SubId(self.sub)), None))
+    }
+
+    fn declarations(&self, sub: &Sub) -> Checked {
+        let few_enough = sub.registers.iter().all(|&count| count <= MAX_REGISTERS);
+        require(few_enough, "it has too many registers")?;
+        require(self.instructions <= MAX_INSTRUCTIONS, "it has too many instructions")?;
+        let mut names = SmallVec::<[u32; 16]>::new();
+        for lexical in &sub.lexicals {
+            self.counts.strings([&lexical.name])?;
+            self.register(lexical.register)?;
+            names.push(lexical.name.0);
+        }
+        names.sort_unstable();
+        require(names.is_sorted_by(|one, next| one < next), "a lexical is declared twice")?;
+        in_range("file", sub.location.file, self.counts.files)
+    }
+
+    fn annotations(&self, annotations: &[Annotation]) -> Checked {
         require(annotations.is_sorted_by_key(|a| a.start), "its annotations are out of order")?;
-        let mut keys = smallvec::SmallVec::<[_; 4]>::new();
+        let mut keys = SmallVec::<[_; 4]>::new();
         for Annotation { start, key, value } in annotations {
-            in_range("instruction", *start, self.bounds.instructions)?;
-            self.program.check_strings([key])?;
+            in_range("instruction", *start, self.instructions)?;
+            self.counts.strings([key])?;
             let is_literal = matches!(value, Operand::Int(_) | Operand::Str(_));
             require(is_literal, "an annotation must be an integer or a string")?;
-            self.bounds.scalar(value)?;
+            self.scalar(value)?;
             if !keys.contains(&key) {
                 keys.push(key);
                 require(keys.len() <= MAX_ANNOTATION_KEYS, "it has too many annotation keys")?;
@@ -157,37 +233,10 @@ impl Checker<'_> {
         }
         Ok(())
     }
-}
-
-/// All that checking a sub's instructions needs to know of the rest of the program.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Bounds {
-    sub: u32,
-    files: usize,
-    strings: usize,
-    constants: usize,
-    instructions: usize,
-    registers: [u32; 4],
-    coroutine: bool,
-}
-
-impl Bounds {
-    pub fn of(program: &Program, id: SubId) -> Bounds {
-        let sub = &program[id];
-        Bounds {
-            sub: id.0,
-            files: program.files.len(),
-            strings: program.strings.len(),
-            constants: program.constants.len(),
-            instructions: sub.code.count(),
-            registers: sub.registers,
-            coroutine: sub.flags.coroutine,
-        }
-    }
 
     pub fn code(&self, code: &[Instruction]) -> Result<(), VerifyError> {
         let sub = Some(SubId(self.sub));
-        let at = |instruction| move |message| VerifyError { sub, instruction, message };
+        let at = |instruction| move |flaw: Flaw| flaw.at(sub, instruction);
         for (index, instruction) in code.iter().enumerate() {
             self.instruction(instruction).map_err(at(Some(index)))?;
         }
@@ -196,9 +245,9 @@ impl Bounds {
     }
 
     fn instruction(&self, Instruction { op, operands, location }: &Instruction) -> Checked {
-        in_range("file", location.file, self.files)?;
+        in_range("file", location.file, self.counts.files)?;
         if !op.accepts(operands) {
-            return Err(format!("the operands do not fit {op:?}"));
+            return Err(format!("the operands do not fit {op:?}").into());
         }
         require(!op.info().facts.yields || self.coroutine, "only a coroutine can yield")?;
         for (operand, &(_, ty)) in operands.iter().zip(op.info().operands) {
@@ -232,20 +281,21 @@ impl Bounds {
             flags.spread || !flags.named || name.is_some(),
             "only a spread value can hold named values",
         )?;
-        argument.flaw().map_or(Ok(()), Err)
+        argument.flaw().map_or(Ok(()), |message| Err(message.into()))
     }
 
-    #[inline]
+    #[inline(always)]
     fn scalar(&self, operand: &Operand) -> Checked {
         match operand {
             Operand::Register(register) => self.register(*register),
             Operand::Int(_) | Operand::Num(_) => Ok(()),
-            Operand::Str(id) => in_range("string", id.0, self.strings),
-            Operand::Constant(id) => in_range("constant", id.0, self.constants),
+            Operand::Str(id) => in_range("string", id.0, self.counts.strings),
+            Operand::Constant(id) => in_range("constant", id.0, self.counts.constants),
             _ => Err("a key or a list can hold only registers and constants".into()),
         }
     }
 
+    #[inline(always)]
     fn register(&self, Register { kind, index }: Register) -> Checked {
         in_range("register", index, self.registers[kind as usize] as usize)
     }

@@ -68,6 +68,7 @@ pub fn run_own(on_large_program: fn()) -> Option<u8> {
         let bundle = Bundle::from_bytes(&payload).ok_or_else(|| unreadable("it is damaged"))?;
         drop(payload);
         vm.loader.on_large_program.set(Some(on_large_program));
+        super::options::use_cache(vm)?;
         let bundle = vm.loader.bundle.get_or_init(|| bundle);
         let program = vm.decode(&bundle.main).map_err(|error| unreadable(&error.to_string()))?;
         vm.run_program(program, &std::env::args_os().collect::<Vec<_>>()).map(|()| 0)

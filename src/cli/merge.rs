@@ -37,9 +37,10 @@ fn merge(vm: &Vm, options: &Options) -> Res<i64> {
     let mut programs = Vec::new();
     for file in &options.files {
         run::refuse_overwriting_source(vm, &options.output, file)?;
-        let source = vm.read_source(file)?;
-        let mut program = vm.program_of(&source, file)?;
-        if pir::is_bytecode(&source.bytes) {
+        let code = vm.read_code(file)?;
+        let is_bytecode = code.is_bytecode();
+        let mut program = vm.program_of(code, file)?;
+        if is_bytecode {
             let invalid = |error| refuse(format!("Cannot load '{}': {error}", file.display()));
             program.verify().map_err(invalid)?;
         } else if runs_when_compiled(&program) {

@@ -1,7 +1,8 @@
 //! The options of `corella FILE [ARGS]`.
 
 use crate::Vm;
-use crate::loader::SearchList;
+use crate::loader::{Cache, DEFAULT_CACHE_SIZE, SearchList};
+use crate::os::cache_folder;
 use crate::os::console::parse_options;
 use clap::{ArgAction, Args, Parser};
 use pmc::prelude::*;
@@ -24,6 +25,9 @@ Commands (each has its own --help):
 Environment:
   PARROT_INCLUDE, PARROT_LIBRARY  Folders to search after -I and -L, separated by ':'
   PARROT_RUNTIME                  A prefix whose libraries and config to use
+  CORELLA_CACHE_DIR               The folder of the compile cache, in place of ~/.cache/corella
+  CORELLA_CACHE_SIZE              Its limit, in place of 128M
+  CORELLA_NO_CACHE                If set, do as --no-cache does
   CORELLA_TORTURE                 If set, collect garbage at every chance and check the heap
 
 Parrot's options for tuning its collector, optimiser and run core are accepted and ignored.";
@@ -69,6 +73,9 @@ pub struct Options {
     /// Print which subs took the time to standard error at the end
     #[arg(long)]
     pub profile: bool,
+    /// Neither read nor write the compile cache
+    #[arg(long)]
+    pub no_cache: bool,
     /// Use the interpreter alone
     #[arg(long)]
     pub no_jit: bool,
@@ -187,6 +194,26 @@ fn parse_size(text: &str) -> Result<usize, &'static str> {
         .zip(power)
         .and_then(|(count, power)| count.checked_mul(1 << (10 * power)));
     size.ok_or("expected a whole number of bytes, or of K, M or G")
+}
+
+/// Turns on the compile cache, as the environment describes it.
+pub fn use_cache(vm: &Vm) -> Res<()> {
+    let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty());
+    if variable("CORELLA_NO_CACHE").is_some() {
+        return Ok(());
+    }
+    let size = match variable("CORELLA_CACHE_SIZE") {
+        Some(size) => parse_size(&size.to_string_lossy()).map_err(|cause| {
+            vm.error(ErrorKind::InvalidOperation, format!("Invalid CORELLA_CACHE_SIZE: {cause}"))
+        })? as u64,
+        None => DEFAULT_CACHE_SIZE,
+    };
+    let chosen = variable("CORELLA_CACHE_DIR").map(PathBuf::from);
+    let folder = chosen.or_else(|| Some(cache_folder::of_user()?.join("corella")));
+    if let Some(cache) = folder.and_then(|folder| Cache::new(folder, size)) {
+        vm.loader.cache.get_or_init(|| cache);
+    }
+    Ok(())
 }
 
 impl Search {

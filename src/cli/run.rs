@@ -2,7 +2,7 @@
 
 use super::coverage::Coverage;
 use super::observe;
-use super::options::{Options, command_hint};
+use super::options::{Options, command_hint, use_cache};
 use crate::Vm;
 use crate::os::save;
 use pir::{Program, Syntax};
@@ -46,14 +46,17 @@ fn carry_out(vm: &Vm, options: &Options) -> Res<()> {
         let text = vm.preprocess(&vm.read_source(path)?)?;
         return write(vm, options.output.as_deref().unwrap_or("-".as_ref()), path, text.as_bytes());
     }
-    let source = vm.read_source(path).map_err(|thrown| with_hint(vm, path, thrown))?;
-    let program = if options.pasm {
-        vm.compile(&source, Syntax::Pasm, &mut Default::default())?
+    if !options.no_cache && (options.output.is_none() || options.run) {
+        use_cache(vm)?;
+    }
+    let hinted = |thrown| with_hint(vm, path, thrown);
+    let (is_bytecode, program) = if options.pasm {
+        let source = vm.read_source(path).map_err(hinted)?;
+        (false, vm.compile_first(&source, Syntax::Pasm, &mut Default::default())?)
     } else {
-        vm.program_of(&source, path)?
+        let file = vm.read_code(path).map_err(hinted)?;
+        (file.is_bytecode(), vm.program_of(file, path)?)
     };
-    let is_bytecode = pir::is_bytecode(&source.bytes);
-    drop(source);
     if let Some(output) = &options.output {
         refuse_overwriting_source(vm, output, path)?;
         if !options.run {

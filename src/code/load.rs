@@ -6,15 +6,46 @@ use crate::Vm;
 use crate::types::{Coroutine, Sub};
 use crate::vm::calls::Kinds;
 use hashbrown::HashMap;
-use pir::{MultiType, Program, StringId};
+use pir::{MultiType, Program, StringId, SubId};
 use pmc::prelude::*;
 use pmc::types::{Float, Integer, Key, NameSpace, SubEntry};
 use std::rc::Rc;
 
+/// A sub's language and namespace, as its heading names them and as they were found.
+struct Scope {
+    hll_name: Option<StringId>,
+    path: Vec<StringId>,
+    hll: usize,
+    namespace: Ref<NameSpace>,
+}
+
+/// What is done with a sub once all of its program's have been made.
+struct Placement {
+    variable: Option<StringId>,
+    method: Option<StringId>,
+    vtable: Option<StringId>,
+    is_multi: bool,
+    is_immediate: bool,
+}
+
+impl Placement {
+    fn of(sub: &pir::Sub) -> Placement {
+        let is_member = sub.method.is_some() || sub.vtable.is_some();
+        let variable = sub.nsentry.or((!is_member).then_some(sub.name));
+        Placement {
+            variable: variable.filter(|_| !sub.flags.anon || sub.multi.is_some()),
+            method: sub.method.filter(|_| !sub.flags.anon),
+            vtable: sub.vtable,
+            is_multi: sub.multi.is_some(),
+            is_immediate: sub.flags.immediate,
+        }
+    }
+}
+
 /// The code of the frame that is running when no program is.
 pub fn idle_code(vm: &Vm) -> Code {
     let sub = pir::Sub { code: vec![bare_instruction("end")].into(), ..Default::default() };
-    let program = Rc::new(Program { subs: vec![sub], ..Default::default() });
+    let program = Rc::new(Program { subs: vec![sub].into(), ..Default::default() });
     let unit = vm.create::<Unit>();
     vm.add_code(unit, &program, 0, 0, vm.hll_namespace(0))
 }
@@ -27,24 +58,26 @@ impl Vm {
         unit.strings.resize(self, program.strings.len())?;
         unit.constants.resize(self, program.constants.len())?;
         unit.constant_is_linked.resize(self, program.constants.len())?;
+        unit.subs.resize(self, program.subs.len())?;
+        let sub_at = |index: usize| unit.subs.get(index).unwrap_or_default();
+        let (mut buffer, mut scope) = (pir::Sub::default(), None);
+        let mut placements = Vec::with_capacity(program.subs.len());
         for index in 0..program.subs.len() {
-            let sub = self.create_sub(unit, &program, index)?;
-            unit.subs.push(self, sub.pmc())?;
+            let heading = program.heading(SubId(index as u32), &mut buffer);
+            let scope = self.scope_of(unit, &program, heading, &mut scope);
+            let sub = self.create_sub(unit, &program, index, heading, scope)?;
+            unit.subs.set(index, sub.pmc());
+            if let Some(outer) = heading.outer {
+                sub.nest_in(self, sub_at(outer.0 as usize).expect(self)?);
+            }
+            placements.push(Placement::of(heading));
         }
         self.loaded_units.add(unit);
-        let sub_at = |index: usize| unit.subs.get(index).unwrap_or_default();
-        for (index, source) in program.subs.iter().enumerate() {
-            if let Some(outer) = source.outer {
-                sub_at(index)
-                    .expect::<Sub>(self)?
-                    .nest_in(self, sub_at(outer.0 as usize).expect(self)?);
-            }
-        }
         let mut stand_for_immediates = HashMap::<usize, Vec<usize>>::new();
         for (id, constant) in program.constants.iter().enumerate() {
             let value = match *constant {
                 pir::Constant::Sub(sub) => {
-                    if program[sub].flags.immediate {
+                    if placements[sub.0 as usize].is_immediate {
                         stand_for_immediates.entry(sub.0 as usize).or_default().push(id);
                     }
                     sub_at(sub.0 as usize)
@@ -56,9 +89,9 @@ impl Vm {
             };
             unit.constants.set(id, value);
         }
-        for (index, source) in program.subs.iter().enumerate() {
-            self.install_sub(unit, source, sub_at(index).expect(self)?)?;
-            if source.flags.immediate
+        for (index, placement) in placements.iter().enumerate() {
+            self.install_sub(unit, placement, sub_at(index).expect(self)?)?;
+            if placement.is_immediate
                 && let Some(result) = self.call(sub_at(index), &[])?.first()
             {
                 let result = result.to_pmc(self)?;
@@ -82,8 +115,9 @@ impl Vm {
         text: StringId,
     ) -> Res<Pmc> {
         let value = self.require_class(unit.string(self, class).into())?.instantiate(self, None)?;
-        let is_list = *program[class].bytes == *b"FixedIntegerArray";
-        match pir::integer_list(&program[text]).filter(|_| is_list) {
+        let is_list = program.text(class).bytes == b"FixedIntegerArray";
+        let elements = if is_list { pir::integer_list(&program[text]) } else { None };
+        match elements {
             // Set to a string, an Integer or a Float would become a String.
             None if value.is::<Integer>() || value.is::<Float>() => {
                 value.set_pmc(self, self.new_string(unit.string(self, text)))?;
@@ -145,17 +179,37 @@ impl Vm {
         unit.code.borrow_mut().add(self, unit, namespace.pmc(), data)
     }
 
-    fn create_sub(&self, unit: Ref<Unit>, program: &Rc<Program>, index: usize) -> Res<Ref<Sub>> {
-        let source = &program.subs[index];
+    /// `latest` is the scope of the sub before, which most subs share.
+    fn scope_of<'a>(
+        &self,
+        unit: Ref<Unit>,
+        program: &Program,
+        heading: &pir::Sub,
+        latest: &'a mut Option<Scope>,
+    ) -> &'a Scope {
+        latest.take_if(|scope| scope.hll_name != heading.hll || scope.path != heading.namespace);
+        latest.get_or_insert_with(|| {
+            let text = |id| unit.string_of(self, program, id);
+            let hll = heading.hll.map_or(0, |name| self.register_hll(text(name)));
+            let path = heading.namespace.clone();
+            let root = self.hll_namespace(hll);
+            let namespace = path.iter().fold(root, |parent, &id| parent.make_child(self, text(id)));
+            Scope { hll_name: heading.hll, path, hll, namespace }
+        })
+    }
+
+    fn create_sub(
+        &self,
+        unit: Ref<Unit>,
+        program: &Rc<Program>,
+        index: usize,
+        source: &pir::Sub,
+        &Scope { hll, namespace, .. }: &Scope,
+    ) -> Res<Ref<Sub>> {
         if self.next_code_id.get() == i32::MAX as u32 {
             return Err(self.error(ErrorKind::AllocationError, "too many subs have been loaded"));
         }
         let text = |id| unit.string_of(self, program, id);
-        let hll = source.hll.map_or(0, |name| self.register_hll(text(name)));
-        let namespace = source
-            .namespace
-            .iter()
-            .fold(self.hll_namespace(hll), |parent, &name| parent.make_child(self, text(name)));
         let code = self.add_code(unit, program, index, hll, namespace);
 
         let core = if source.flags.coroutine {
@@ -194,15 +248,13 @@ impl Vm {
         Ok(sub)
     }
 
-    fn install_sub(&self, unit: Ref<Unit>, source: &pir::Sub, sub: Ref<Sub>) -> Res<()> {
+    fn install_sub(&self, unit: Ref<Unit>, placement: &Placement, sub: Ref<Sub>) -> Res<()> {
         let text = |id| unit.string(self, id);
-        let is_member = source.method.is_some() || source.vtable.is_some();
-        let variable = source.nsentry.or((!is_member).then_some(source.name));
         let entry = SubEntry {
-            variable: variable.filter(|_| !source.flags.anon || source.multi.is_some()).map(text),
-            method: source.method.filter(|_| !source.flags.anon).map(text),
-            vtable: source.vtable.map(text),
-            multi: source.multi.is_some(),
+            variable: placement.variable.map(text),
+            method: placement.method.map(text),
+            vtable: placement.vtable.map(text),
+            multi: placement.is_multi,
         };
         sub.namespace.get().expect::<NameSpace>(self)?.install_sub(self, sub.pmc(), &entry)
     }

@@ -130,16 +130,9 @@ impl CodeData {
     fn measure(&self, vm: &Vm) {
         /// What a site's lists of arguments and results and its plan take.
         const BYTES_BEHIND_SITE: usize = 192;
-        let (program, source) = (&*self.program, self.source());
-        let mut bytes = size_of_val(&*source.annotations) + source.code.size_in_memory();
-        if self.index == 0 {
-            let text_size = |text: &pir::Text| 2 * size_of::<pir::Text>() + text.bytes.len();
-            bytes += size_of::<pir::Program>()
-                + program.subs.capacity() * size_of::<pir::Sub>()
-                + program.constants.capacity() * size_of::<pir::Constant>()
-                + program.strings.iter().map(text_size).sum::<usize>();
-        }
+        let mut bytes = if self.index == 0 { self.program.size_in_memory() } else { 0 };
         if let Some(body) = self.linked() {
+            bytes += size_of::<pir::Sub>() + size_of_val(&*self.source().annotations);
             let sites = body.instructions.iter().filter(|op| op.site().is_some()).count();
             // The instructions count twice, for the sites that they get when they run.
             bytes += 2 * size_of_val(&*body.instructions)

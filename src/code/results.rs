@@ -8,7 +8,7 @@ use pmc::prelude::*;
 
 /// Whether it has `:immediate` or `:postcomp` subs.
 pub fn runs_when_compiled(program: &Program) -> bool {
-    program.subs.iter().any(|sub| sub.flags.immediate || sub.flags.postcomp)
+    program.entry_points().any(|(_, sub)| sub.flags.immediate || sub.flags.postcomp)
 }
 
 impl Vm {

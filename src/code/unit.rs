@@ -55,7 +55,7 @@ impl Unit {
     /// [`Unit::string`], which also works before the first sub is made.
     pub(super) fn string_of(&self, rt: &Runtime, program: &Program, id: StringId) -> Str {
         self.strings.get(id.0 as usize).filter(|known| !known.is_null()).unwrap_or_else(|| {
-            let string = make_string(rt, &program[id]);
+            let string = make_string(rt, program.text(id));
             self.strings.set(id.0 as usize, string);
             string
         })
@@ -73,21 +73,16 @@ impl Unit {
         self.kept.borrow_mut().push(pmc);
     }
 
-    /// The subs whose source passes `test`.
+    /// The entry points whose source passes `test`.
     pub(super) fn subs_where(&self, test: impl Fn(&Program, &pir::Sub) -> bool) -> Rooted<Pmc> {
         let Some(program) = self.program() else { return Rooted::new() };
-        program
-            .subs
-            .iter()
-            .zip(self.subs.iter())
-            .filter(|(source, _)| test(&program, source))
-            .map(|(_, sub)| sub)
-            .collect()
+        let passing = program.entry_points().filter(|(_, source)| test(&program, source));
+        passing.filter_map(|(id, _)| self.subs.get(id.0 as usize)).collect()
     }
 
     pub fn subs_tagged(&self, tag: &str) -> Rooted<Pmc> {
         self.subs_where(|program, sub| {
-            sub.tags.iter().any(|id| *program.strings[id.0 as usize].bytes == *tag.as_bytes())
+            sub.tags.iter().any(|&id| program.text(id).bytes == tag.as_bytes())
         })
     }
 
@@ -126,7 +121,7 @@ impl Unit {
     }
 }
 
-pub fn make_string(rt: &Runtime, text: &pir::Text) -> Str {
+pub fn make_string(rt: &Runtime, text: pir::TextRef) -> Str {
     let encoding = match text.encoding {
         pir::Encoding::Ascii => Encoding::Ascii,
         pir::Encoding::Latin1 => Encoding::Latin1,
@@ -137,9 +132,9 @@ pub fn make_string(rt: &Runtime, text: &pir::Text) -> Str {
         pir::Encoding::Ucs4 => Encoding::Ucs4,
     };
     if matches!(encoding, Encoding::Ascii | Encoding::Latin1 | Encoding::Binary) {
-        return rt.str_from_chars(Chars::Narrow(&text.bytes), encoding);
+        return rt.str_from_chars(Chars::Narrow(text.bytes), encoding);
     }
-    rt.str(&String::from_utf8_lossy(&text.bytes)).relabel(rt, encoding)
+    rt.str(&String::from_utf8_lossy(text.bytes)).relabel(rt, encoding)
 }
 
 /// An op that has no operands.

@@ -1,7 +1,7 @@
 //! Compiling, loading and running.
 
 use super::{Engine, Entered, Error, Result};
-use crate::loader::{NO_FILE, SearchList};
+use crate::loader::{Cache, DEFAULT_CACHE_SIZE, NO_FILE, SearchList};
 use crate::os::save;
 use pir::{Program, Source};
 use std::ffi::OsStr;
@@ -14,9 +14,17 @@ pub fn save_program(program: &Program, path: impl AsRef<Path>) -> Result<()> {
 }
 
 impl Engine {
+    /// Keeps what is compiled from now on in this folder, and uses what is there. Without this call
+    /// an engine has no compile cache. Only the first call counts.
+    pub fn use_compile_cache(&self, folder: impl AsRef<Path>) {
+        if let Some(cache) = Cache::new(folder.as_ref().into(), DEFAULT_CACHE_SIZE) {
+            self.0.vm.loader.cache.get_or_init(|| cache);
+        }
+    }
+
     /// Compiles source, or opens bytecode. Nothing runs. A `name` that ends in `.pasm` means PASM.
     pub fn compile(&self, name: &str, contents: impl Into<Vec<u8>>) -> Result<Program> {
-        self.enter(|Entered(vm)| Ok(vm.program_in(&Source::new(name, contents))??))
+        self.enter(|Entered(vm)| Ok(vm.program_in(Source::new(name, contents))??))
     }
 
     pub fn compile_file(&self, path: impl AsRef<Path>) -> Result<Program> {

@@ -2,6 +2,7 @@
 
 use super::SearchList;
 use super::libraries::{language_file, stem};
+use super::parts::{join, split};
 use crate::Vm;
 use hashbrown::HashMap;
 use pir::{Instruction, Operand, Program, StringId};
@@ -74,25 +75,6 @@ impl Bundle {
             libraries: libraries.iter().map(library).collect::<Option<_>>()?,
         })
     }
-}
-
-/// Each part after its length.
-fn join<'a>(parts: impl Iterator<Item = &'a [u8]>) -> Vec<u8> {
-    let mut bytes = Vec::<u8>::new();
-    for part in parts {
-        bytes.extend((part.len() as u64).to_le_bytes());
-        bytes.extend(part);
-    }
-    bytes
-}
-
-fn split(mut bytes: &[u8]) -> Option<Vec<&[u8]>> {
-    let mut parts = Vec::<&[u8]>::new();
-    while let Some((length, rest)) = bytes.split_first_chunk() {
-        bytes = rest;
-        parts.push(bytes.split_off(..u64::from_le_bytes(*length).try_into().ok()?)?);
-    }
-    bytes.is_empty().then_some(parts)
 }
 
 fn loads_in(program: &Program) -> Result<Vec<Load>, pir::LoadError> {

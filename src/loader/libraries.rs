@@ -1,6 +1,6 @@
 //! Libraries and languages, each of which is loaded once.
 
-use super::{SOURCE_SUFFIXES, SearchList};
+use super::{Loader, SOURCE_SUFFIXES, SearchList};
 use crate::Vm;
 use crate::os::error::no_such_file;
 use crate::types::PackfileView;
@@ -134,18 +134,19 @@ impl Vm {
             let others = SUFFIXES.map(|suffix| format!("{}{suffix}", stem(name)));
             let others = others.iter().map(String::as_str).filter(|file| *file != name);
             for file in [name].into_iter().chain(others) {
-                let found = search.read(folder, file);
+                let found = search.read(folder, file, Loader::open);
                 let found =
                     found.map_err(|message| self.error(ErrorKind::LibraryError, message))?;
-                let Some(source) = found else { continue };
-                if let Some(loaded) = self.loaded_from(&source.path)? {
+                let Some(file) = found else { continue };
+                let path = file.path().to_owned();
+                if let Some(loaded) = self.loaded_from(&path)? {
                     return Ok(Some(loaded));
                 }
                 if list == SearchList::Language && foreign.is_none() {
-                    self.search_beside_language(&source.path)?;
+                    self.search_beside_language(&path)?;
                 }
-                match self.program_in(&source)? {
-                    Ok(program) => return Ok(Some(Found::New(source.path, program))),
+                match self.program_in(file)? {
+                    Ok(program) => return Ok(Some(Found::New(path, program))),
                     Err(thrown) => foreign = foreign.or(Some(thrown)),
                 }
             }

@@ -1,12 +1,15 @@
 //! Finding, reading, compiling and starting programs and libraries.
 
 mod bundle;
+mod cache;
 pub mod extensions;
 mod libraries;
+mod parts;
 mod search;
 mod start;
 
 pub use bundle::Bundle;
+pub use cache::{Cache, DEFAULT_CACHE_SIZE};
 pub use search::{BUNDLED, SearchList, bundled_file, default_lists};
 
 use crate::Vm;
@@ -15,8 +18,10 @@ use crate::os::wait::Blocking;
 use pir::{Program, Session, Source, Syntax};
 use pmc::Override;
 use pmc::prelude::*;
+use std::borrow::Cow;
 use std::cell::{OnceCell, RefCell};
-use std::io::{self, Read};
+use std::fs::File;
+use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 
 /// The path of code that was compiled from a string.
@@ -24,6 +29,9 @@ pub const NO_FILE: &str = "(file unknown)";
 
 const SOURCE_SUFFIXES: [&str; 2] = [".pir", ".pasm"];
 
+const LARGE_FILE: usize = 32 << 10;
+
+type ReadFile<T> = fn(&Loader, &Path) -> io::Result<T>;
 type LoadHook = Box<dyn Fn(&Program)>;
 
 #[derive(Default)]
@@ -34,10 +42,37 @@ pub struct Loader {
     pub session: RefCell<Session>,
     /// Is called before each large file is compiled or decoded.
     pub on_large_program: Cell<Option<fn()>>,
+    pub cache: OnceCell<Cache>,
     /// What a standalone executable carries.
     pub bundle: OnceCell<Bundle>,
     /// The paths that are not UTF-8, by the text that their sources show in their place.
     real_paths: RefCell<hashbrown::HashMap<String, PathBuf>>,
+}
+
+/// A file of source or bytecode that has been read.
+pub enum CodeFile {
+    Bytes(Source),
+    /// Parrot's bytecode that the cache has: its path and its program.
+    Translated(String, Program),
+}
+
+impl CodeFile {
+    pub fn path(&self) -> &str {
+        match self {
+            CodeFile::Bytes(source) => &source.path,
+            CodeFile::Translated(path, _) => path,
+        }
+    }
+
+    pub fn is_bytecode(&self) -> bool {
+        !matches!(self, CodeFile::Bytes(source) if !pir::is_bytecode(&source.bytes))
+    }
+}
+
+impl From<Source> for CodeFile {
+    fn from(source: Source) -> CodeFile {
+        CodeFile::Bytes(source)
+    }
 }
 
 /// The syntax that a file's name implies.
@@ -59,21 +94,44 @@ fn check_vtable_entry(name: &str) -> Result<(), String> {
 }
 
 impl Loader {
-    fn prepare_for(&self, code: &[u8]) {
-        const LARGE: usize = 32 << 10;
-        if code.len() > LARGE
+    fn prepare_for(&self, size: usize) {
+        if size > LARGE_FILE
             && let Some(prepare) = self.on_large_program.get()
         {
             prepare();
         }
     }
 
-    fn source(&self, path: &Path, bytes: Vec<u8>) -> Source {
+    /// The path as a source shows it.
+    fn show(&self, path: &Path) -> String {
         let shown = path.display().to_string();
         if path.to_str().is_none() {
             self.real_paths.borrow_mut().insert(shown.clone(), path.into());
         }
-        Source::new(shown, bytes)
+        shown
+    }
+
+    fn read(&self, path: &Path) -> io::Result<Source> {
+        let bytes = pmc::heap::fallibly(|| std::fs::read(path))?;
+        Ok(Source::new(self.show(path), bytes))
+    }
+
+    fn open(&self, path: &Path) -> io::Result<CodeFile> {
+        let mut file = File::open(path)?;
+        let status = file.metadata()?;
+        if let Some(cache) = self.cache.get()
+            && status.is_file()
+            && status.len() > LARGE_FILE as u64
+        {
+            self.prepare_for(status.len() as usize);
+            if let Ok(Some(program)) = cache.translation_of(&file) {
+                return Ok(CodeFile::Translated(self.show(path), program));
+            }
+            file.rewind()?;
+        }
+        let mut bytes = Vec::<u8>::new();
+        pmc::heap::fallibly(|| file.read_to_end(&mut bytes))?;
+        Ok(Source::new(self.show(path), bytes).into())
     }
 
     /// The file that a source's path stands for.
@@ -85,35 +143,43 @@ impl Loader {
 impl Vm {
     /// The contents of a file, or of standard input for `-`.
     pub(crate) fn read_source(&self, path: &Path) -> Res<Source> {
+        self.read_with(path, Loader::read)
+    }
+
+    /// The same for a file that is to be compiled or loaded.
+    pub(crate) fn read_code(&self, path: &Path) -> Res<CodeFile> {
+        self.read_with(path, Loader::open)
+    }
+
+    fn read_with<T: From<Source>>(&self, path: &Path, read: ReadFile<T>) -> Res<T> {
         self.io.synchronize_files();
-        let mut input = Vec::<u8>::new();
-        let bytes = pmc::heap::fallibly(|| {
-            if path == "-" {
-                Blocking(io::stdin()).read_to_end(&mut input).map(|_| input)
-            } else {
-                std::fs::read(path)
-            }
-        });
-        let failed =
-            |error| self.system_error(ErrorKind::ExternalError, unreadable(path, &error), &error);
-        Ok(self.loader.source(path, bytes.map_err(failed)?))
+        let contents = if path == "-" {
+            let mut input = Vec::<u8>::new();
+            let done = pmc::heap::fallibly(|| Blocking(io::stdin()).read_to_end(&mut input));
+            done.map(|_| Source::new("-", input).into())
+        } else {
+            read(&self.loader, path)
+        };
+        contents.map_err(|error| {
+            self.system_error(ErrorKind::ExternalError, unreadable(path, &error), &error)
+        })
     }
 
     /// The program in a file of source or bytecode.
     pub(crate) fn read_program(&self, path: &Path) -> Res<Program> {
-        self.program_of(&self.read_source(path)?, path)
+        self.program_of(self.read_code(path)?, path)
     }
 
     /// The same, once the file has been read. Bytecode that this version cannot use gives way to
     /// the source beside it.
-    pub(crate) fn program_of(&self, source: &Source, path: &Path) -> Res<Program> {
+    pub(crate) fn program_of(&self, file: CodeFile, path: &Path) -> Res<Program> {
         let mut session = Session::default();
-        let program = match self.program_with(source, &mut session)? {
+        let program = match self.program_with(file, &mut session)? {
             Ok(program) => Ok(program),
             Err(foreign) => {
                 let mut beside = SOURCE_SUFFIXES.iter().map(|end| path.with_extension(&end[1..]));
                 let other = beside.find(|other| other != path && other.is_file()).ok_or(foreign)?;
-                self.program_with(&self.read_source(&other)?, &mut session)?
+                self.program_with(self.read_code(&other)?, &mut session)?
             }
         };
         self.loader.session.replace(session);
@@ -121,19 +187,29 @@ impl Vm {
     }
 
     /// The inner error is for bytecode that is foreign, and not just bad.
-    pub(crate) fn program_in(&self, source: &Source) -> Res<Res<Program>> {
-        self.program_with(source, &mut Session::default())
+    pub(crate) fn program_in(&self, file: impl Into<CodeFile>) -> Res<Res<Program>> {
+        self.program_with(file.into(), &mut Session::default())
     }
 
-    fn program_with(&self, source: &Source, session: &mut Session) -> Res<Res<Program>> {
+    /// `session` has compiled nothing yet.
+    fn program_with(&self, file: CodeFile, session: &mut Session) -> Res<Res<Program>> {
+        let source = match file {
+            CodeFile::Bytes(source) => source,
+            CodeFile::Translated(_, program) => return Ok(Ok(program)),
+        };
         if !pir::is_bytecode(&source.bytes) {
-            self.loader.prepare_for(&source.bytes);
-            return self.compile(source, syntax_of(&source.path), session).map(Ok);
+            return self.compile_first(&source, syntax_of(&source.path), session).map(Ok);
         }
-        match self.decode(&source.bytes) {
+        let decoded = match self.cache_for(&source) {
+            Some(cache) if pir::is_parrot_bytecode(&source.bytes) => cache.translate(&source.bytes),
+            _ => self.decode(source.bytes),
+        };
+        match decoded {
             Ok(mut program) => {
                 // Loading bytecode is not compiling it.
-                program.subs.iter_mut().for_each(|sub| sub.flags.postcomp = false);
+                if program.entry_points().any(|(_, sub)| sub.flags.postcomp) {
+                    program.subs.iter_mut().for_each(|sub| sub.flags.postcomp = false);
+                }
                 Ok(Ok(program))
             }
             Err(error) => {
@@ -143,13 +219,33 @@ impl Vm {
         }
     }
 
-    pub(crate) fn decode(&self, bytecode: &[u8]) -> Result<Program, pir::LoadError> {
-        self.loader.prepare_for(bytecode);
+    /// What a program makes up as it runs is seldom seen again.
+    fn cache_for(&self, source: &Source) -> Option<&Cache> {
+        self.loader.cache.get().filter(|_| source.path != NO_FILE)
+    }
+
+    pub(crate) fn decode<'a>(
+        &self,
+        bytecode: impl Into<Cow<'a, [u8]>>,
+    ) -> Result<Program, pir::LoadError> {
+        let bytecode = bytecode.into();
+        self.loader.prepare_for(bytecode.len());
         Program::from_bytes_lazily(bytecode)
     }
 
     pub(crate) fn unloadable(&self, path: &str, error: &pir::LoadError) -> Throw {
         self.error(ErrorKind::MalformedPackfile, format!("Cannot load '{path}': {error}"))
+    }
+
+    /// Compiles in a session that has compiled nothing yet, so that the cache can stand in.
+    pub(crate) fn compile_first(
+        &self,
+        source: &Source,
+        syntax: Syntax,
+        session: &mut Session,
+    ) -> Res<Program> {
+        self.loader.prepare_for(source.bytes.len());
+        self.compile_with(self.cache_for(source), source, syntax, session)
     }
 
     pub(crate) fn compile(
@@ -158,13 +254,26 @@ impl Vm {
         syntax: Syntax,
         session: &mut Session,
     ) -> Res<Program> {
+        self.compile_with(None, source, syntax, session)
+    }
+
+    fn compile_with(
+        &self,
+        cache: Option<&Cache>,
+        source: &Source,
+        syntax: Syntax,
+        session: &mut Session,
+    ) -> Res<Program> {
         // The program may have written an include.
         self.io.synchronize_files();
         session.check_library = Some(extensions::check_required);
         session.check_vtable_entry = Some(check_vtable_entry);
-        session
-            .compile(source, syntax, &self.search_path(SearchList::Include)?)
-            .map_err(|error| self.error(ErrorKind::SyntaxError, error.to_string()))
+        let includes = &self.search_path(SearchList::Include)?;
+        let compiled = match cache {
+            Some(cache) => cache.compile(session, source, syntax, includes),
+            None => session.compile(source, syntax, includes),
+        };
+        compiled.map_err(|error| self.error(ErrorKind::SyntaxError, error.to_string()))
     }
 
     /// The source with its macros and includes expanded.
@@ -178,8 +287,8 @@ impl Vm {
         if let Some(hook) = self.loader.on_load.get() {
             hook(&program);
         }
-        for name in program.libraries.iter().filter_map(|id| program.strings.get(id.0 as usize)) {
-            extensions::load(self, &name.to_string());
+        for &name in &program.libraries {
+            extensions::load(self, &String::from_utf8_lossy(program.text(name).bytes));
         }
         self.load_program(program)
     }

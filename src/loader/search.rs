@@ -4,7 +4,7 @@
 //! one of the same name. Those of a prefix come next, then the bundled files, and then the current
 //! folder.
 
-use super::Loader;
+use super::{Loader, ReadFile};
 use crate::vm::installation::chosen_runtime;
 use crate::vm::io::system_calls::{from_os_str, to_os_string};
 use crate::vm::{Capabilities, Singleton};
@@ -111,21 +111,26 @@ impl SearchPath<'_> {
     }
 
     /// `None` if the folder has no file of this name. The error names the file.
-    pub fn read(&self, folder: &OsStr, name: &str) -> Result<Option<Source>, String> {
+    pub fn read<T: From<Source>>(
+        &self,
+        folder: &OsStr,
+        name: &str,
+        read: ReadFile<T>,
+    ) -> Result<Option<T>, String> {
         if folder == BUNDLED {
             let text = match self.list {
                 SearchList::Include => bundled::include(name),
                 SearchList::Library | SearchList::Language => bundled::library(name),
             };
             let path = format!("{BUNDLED}{name}");
-            return Ok(text.map(|text| Source { path, bytes: text.as_bytes().into() }));
+            return Ok(text.map(|text| Source { path, bytes: text.as_bytes().into() }.into()));
         }
         let path = Path::new(if folder == "./" { "".as_ref() } else { folder }).join(name);
         if !self.capabilities.may_load(&path) {
             return Ok(None);
         }
-        match pmc::heap::fallibly(|| std::fs::read(&path)) {
-            Ok(bytes) => Ok(Some(self.loader.source(&path, bytes))),
+        match read(self.loader, &path) {
+            Ok(contents) => Ok(Some(contents)),
             Err(error) if error.kind() != io::ErrorKind::PermissionDenied && !path.is_file() => {
                 Ok(None)
             }
@@ -150,7 +155,7 @@ impl pir::Includes for SearchPath<'_> {
         let including = self.loader.real_path(including_path);
         let beside = including.parent().map(|folder| (folder.as_os_str(), name));
         for (folder, name) in self.places_for(name).chain(beside) {
-            if let Some(source) = self.read(folder, name)? {
+            if let Some(source) = self.read(folder, name, Loader::read)? {
                 return Ok(source);
             }
         }

@@ -45,7 +45,7 @@ impl PackfileView {
     fn tags(&self, rt: &Runtime) -> Res<Rooted<Str>> {
         let (unit, program) = (self.loaded(rt)?, self.program().unwrap_or_default());
         let ids: std::collections::BTreeSet<_> =
-            program.subs.iter().flat_map(|sub| &sub.tags).map(|id| id.0).collect();
+            program.entry_points().flat_map(|(_, sub)| &sub.tags).map(|id| id.0).collect();
         Ok(ids.into_iter().map(|id| unit.string(rt, pir::StringId(id))).collect())
     }
 
@@ -181,7 +181,7 @@ impl PackfileView {
         if !pir::is_bytecode(&bytes) {
             return Err(vm.error(ErrorKind::MalformedPackfile, "The string does not hold bytecode"));
         }
-        Self::fill(this, vm, || vm.program_in(&Source::new(crate::loader::NO_FILE, bytes))?)
+        Self::fill(this, vm, || vm.program_in(Source::new(crate::loader::NO_FILE, bytes))?)
     }
 
     /// Loads a file into an empty view.

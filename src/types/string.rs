@@ -16,5 +16,5 @@ fn unescape(rt: &Runtime, args: Args) -> Res<Values> {
     args.finish(rt)?;
     let decoded = pir::unescape_string(&text.to_string(), rt.require_encoding(encoding)?.name())
         .map_err(|message| rt.error(ErrorKind::InvalidStringRepresentation, message))?;
-    make_string(rt, &decoded).into_values()
+    make_string(rt, (&decoded).into()).into_values()
 }

@@ -20,7 +20,7 @@ fn has_tag(code: Code, tag: &str) -> bool {
     code.source()
         .tags
         .iter()
-        .any(|id| *code.program.strings[id.0 as usize].bytes == *tag.as_bytes())
+        .any(|&id| code.program.text(id).bytes == tag.as_bytes())
 }
 
 /// A sub or a closure.

@@ -91,7 +91,7 @@ impl Position {
     pub fn describe(self) -> String {
         let code = self.frame.code;
         let text =
-            |id: pir::StringId| String::from_utf8_lossy(&code.program.strings[id.0 as usize].bytes);
+            |id: pir::StringId| String::from_utf8_lossy(code.program.text(id).bytes);
         let find = |key| self.in_force().find(|one| text(one.key) == key);
         let annotated =
             match (find("file").map(|file| &file.value), find("line").map(|line| &line.value)) {

@@ -1,8 +1,9 @@
-//! Parrot's bytecode and freeze images, the results of `:immediate` subs, and the commands that
-//! stand in for its tools.
+//! Parrot's bytecode and freeze images, the results of `:immediate` subs, the compile cache, and
+//! the commands that stand in for its tools.
 
 mod bundle;
 mod bytecode;
+mod cache;
 mod damage;
 mod images;
 mod merge;

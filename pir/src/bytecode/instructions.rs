@@ -10,10 +10,11 @@ use std::borrow::Cow;
 use std::ops::{Deref, DerefMut, Range};
 use std::sync::{Arc, OnceLock};
 
-/// A bytecode file's program, and the ops that its numbers stand for.
+/// A bytecode file, and the ops that its numbers stand for.
 #[derive(Default)]
 pub struct File {
-    pub bytes: Box<[u8]>,
+    pub bytes: Vec<u8>,
+    pub version: u32,
     pub ops: Vec<Op>,
 }
 
@@ -37,6 +38,8 @@ struct Stored {
 enum Place {
     Own(Arc<File>, Range<usize>),
     Parrot(Box<parrot::Stored>),
+    /// The rest of its sub is not valid.
+    Invalid(Box<LoadError>),
 }
 
 impl Stored {
@@ -48,6 +51,7 @@ impl Stored {
                 code.filter(|_| reader.rest.is_empty()).ok_or(LoadError::Damaged)?
             }
             Place::Parrot(code) => code.decode()?,
+            Place::Invalid(error) => return Err(LoadError::clone(error)),
         };
         self.bounds.code(&code).map_err(LoadError::Invalid)?;
         Ok(code)
@@ -57,6 +61,7 @@ impl Stored {
         match &self.place {
             Place::Own(_, span) => span.len(),
             Place::Parrot(code) => code.size(),
+            Place::Invalid(_) => 0,
         }
     }
 }
@@ -69,6 +74,10 @@ impl Instructions {
 
     pub(super) fn from_parrot(code: parrot::Stored, count: usize) -> Instructions {
         Instructions::stored(Place::Parrot(code.into()), count)
+    }
+
+    pub(super) fn invalid(error: LoadError) -> Instructions {
+        Instructions::stored(Place::Invalid(error.into()), stand_in().len())
     }
 
     /// How many there are, without decoding them.
@@ -161,16 +170,17 @@ impl std::fmt::Debug for Instructions {
 /// Their count, and then their bytes as a sequence, so that a reader can skip them.
 impl Wire for Instructions {
     fn write(&self, out: &mut Writer) {
-        (self.len() as u64).write(out);
-        let start = out.bytes.len();
-        self.iter().for_each(|instruction| instruction.write(out));
-        let encoded = out.bytes.split_off(start);
-        out.bytes(&encoded);
+        let code = self.read_once().unwrap_or_else(|error| {
+            out.flaw = Some(error);
+            Cow::Borrowed(self)
+        });
+        (code.len() as u64).write(out);
+        out.sized(|out| code.iter().for_each(|instruction| instruction.write(out)));
     }
 
     fn read(input: &mut Reader) -> Option<Self> {
         let (count, size) = (input.length()?, input.bytes()?.len());
-        let end = input.file.bytes.len() - input.rest.len();
+        let end = input.position();
         let place = Place::Own(input.file.clone(), end - size..end);
         (count <= size).then(|| Instructions::stored(place, count))
     }

@@ -14,6 +14,8 @@ pub struct Writer {
     /// The file's op table so far.
     pub ops: Vec<Op>,
     op_numbers: HashMap<Op, u32>,
+    /// Why a sub has been written with a `die` in the place of its code, if one has.
+    pub flaw: Option<LoadError>,
 }
 
 pub struct Reader<'a> {
@@ -22,7 +24,16 @@ pub struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
+    /// A length is believed only this far before the items have been seen.
+    pub const TRUSTED_LENGTH: usize = 1 << 14;
+
+    /// How far into its file it is.
     #[inline]
+    pub fn position(&self) -> usize {
+        self.file.bytes.len() - self.rest.len()
+    }
+
+    #[inline(always)]
     fn byte(&mut self) -> Option<u8> {
         self.rest.split_off_first().copied()
     }
@@ -33,24 +44,43 @@ impl<'a> Reader<'a> {
         usize::try_from(u64::read(self)?).ok().filter(|&length| length <= self.rest.len())
     }
 
+    #[inline]
     pub fn bytes(&mut self) -> Option<&'a [u8]> {
         let length = self.length()?;
         self.rest.split_off(..length)
     }
 
+    #[inline]
+    pub fn text(&mut self) -> Option<TextRef<'a>> {
+        Some(TextRef { encoding: Wire::read(self)?, bytes: self.bytes()? })
+    }
+
+    #[cold]
+    fn long_number(&mut self) -> Option<u64> {
+        let (mut value, mut shift) = (0, 0);
+        loop {
+            let byte = self.byte()?;
+            value |= u64::from(byte & 0x7F).checked_shl(shift)?;
+            if byte < 0x80 {
+                return Some(value);
+            }
+            shift += 7;
+        }
+    }
+
+    #[inline]
     fn sequence<T>(&mut self, item: impl Fn(&mut Self) -> Option<T>) -> Option<Vec<T>> {
         let length = self.length()?;
         self.items(length, item)
     }
 
+    #[inline]
     pub fn items<T>(
         &mut self,
         length: usize,
         item: impl Fn(&mut Self) -> Option<T>,
     ) -> Option<Vec<T>> {
-        /// A length is believed only this far before the items have been seen.
-        const TRUSTED: usize = 4096;
-        let mut items = Vec::with_capacity(length.min(TRUSTED));
+        let mut items = Vec::with_capacity(length.min(Self::TRUSTED_LENGTH));
         for _ in 0..length {
             items.push(item(self)?);
         }
@@ -62,6 +92,15 @@ impl Writer {
     pub fn bytes(&mut self, bytes: &[u8]) {
         (bytes.len() as u64).write(self);
         self.bytes.extend_from_slice(bytes);
+    }
+
+    /// Puts the size of what `content` writes before it, so that a reader can skip it.
+    pub fn sized(&mut self, content: impl FnOnce(&mut Writer)) {
+        let start = self.bytes.len();
+        content(self);
+        let size = self.bytes.len() - start;
+        (size as u64).write(self);
+        self.bytes[start..].rotate_left(size);
     }
 
     fn sequence<T: Wire>(&mut self, items: &[T]) {
@@ -79,6 +118,12 @@ pub trait Wire: Sized {
     fn write(&self, out: &mut Writer);
     /// `None` if the bytes do not spell one.
     fn read(input: &mut Reader) -> Option<Self>;
+
+    /// Reads it in the place of another, whose memory it may use.
+    #[inline(always)]
+    fn read_over(&mut self, input: &mut Reader) -> Option<()> {
+        Self::read(input).map(|value| *self = value)
+    }
 }
 
 impl Wire for u64 {
@@ -91,17 +136,15 @@ impl Wire for u64 {
         out.bytes.push(value as u8);
     }
 
-    #[inline]
+    #[inline(always)]
     fn read(input: &mut Reader) -> Option<u64> {
-        let (mut value, mut shift) = (0, 0);
-        loop {
-            let byte = input.byte()?;
-            value |= u64::from(byte & 0x7F).checked_shl(shift)?;
-            if byte < 0x80 {
-                return Some(value);
-            }
-            shift += 7;
-        }
+        let (value, rest) = match *input.rest {
+            [low @ ..0x80, ref rest @ ..] => (low.into(), rest),
+            [low, high @ ..0x80, ref rest @ ..] => (u64::from(low & 0x7F) | u64::from(high) << 7, rest),
+            _ => return input.long_number(),
+        };
+        input.rest = rest;
+        Some(value)
     }
 }
 
@@ -114,7 +157,7 @@ macro_rules! stored_as {
                 to(*self).write(out);
             }
 
-            #[inline]
+            #[inline(always)]
             fn read(input: &mut Reader) -> Option<Self> {
                 let from: fn($stored) -> Option<$type> = $from;
                 from(<$stored>::read(input)?)
@@ -153,16 +196,61 @@ macro_rules! structs {
 }
 
 structs! {
-    Program { files, strings, libraries, constants, subs }
     Text { encoding, bytes }
-    Sub {
-        name, subid, hll, namespace, flags, method, vtable, nsentry, instance_of, multi, outer,
-        tags, lexicals, registers, location, annotations, code
-    }
     Register { kind, index }
     Lexical { name, register }
     Annotation { start, key, value }
     Location { file, line }
+}
+
+/// A sub is its heading, which loading reads, and then its body, which waits for its first use.
+macro_rules! sub {
+    (heading { $($early:ident),* } body { $($late:ident),* }) => {
+        impl Writer {
+            pub fn sub(&mut self, Sub { $($early,)* $($late),* }: &Sub) {
+                $($early.write(self);)*
+                self.sized(|out| { $($late.write(out);)* });
+            }
+        }
+
+        impl Reader<'_> {
+            pub fn heading(&mut self, sub: &mut Sub) -> Option<()> {
+                $(sub.$early.read_over(self)?;)*
+                Some(())
+            }
+
+            fn body_fields(&mut self, sub: &mut Sub) -> Option<()> {
+                $(sub.$late.read_over(self)?;)*
+                Some(())
+            }
+        }
+    };
+}
+
+sub! {
+    heading {
+        name, subid, hll, namespace, flags, method, vtable, nsentry, instance_of, multi, outer, tags
+    }
+    body { lexicals, registers, location, annotations, code }
+}
+
+/// Version 2 of the format has no size before a body.
+impl Reader<'_> {
+    pub fn body(&mut self, sub: &mut Sub) -> Option<()> {
+        if self.file.version == 2 {
+            return self.body_fields(sub);
+        }
+        let end = self.length()? + self.position();
+        self.body_fields(sub).filter(|()| self.position() == end)
+    }
+
+    #[inline]
+    pub fn skip_body(&mut self) -> Option<()> {
+        if self.file.version == 2 {
+            return self.body_fields(&mut Sub::default());
+        }
+        self.bytes().map(drop)
+    }
 }
 
 /// Lays out a struct of booleans as one number, with the first field in the lowest bit.
@@ -173,6 +261,7 @@ macro_rules! bit_sets {
                 [$(self.$field),*].iter().rfold(0, |bits, &bit| bits << 1 | u32::from(bit)).write(out);
             }
 
+            #[inline]
             fn read(input: &mut Reader) -> Option<Self> {
                 let mut bits = u32::read(input)?;
                 let mut next = || { let bit = bits & 1 == 1; bits >>= 1; bit };
@@ -215,6 +304,17 @@ impl<T: Wire> Wire for Vec<T> {
     fn read(input: &mut Reader) -> Option<Self> {
         input.sequence(T::read)
     }
+
+    #[inline]
+    fn read_over(&mut self, input: &mut Reader) -> Option<()> {
+        let length = input.length()?;
+        self.clear();
+        self.reserve_exact(length.min(Reader::TRUSTED_LENGTH));
+        for _ in 0..length {
+            self.push(T::read(input)?);
+        }
+        Some(())
+    }
 }
 
 impl<T: Wire> Wire for Option<T> {
@@ -223,6 +323,7 @@ impl<T: Wire> Wire for Option<T> {
         self.iter().for_each(|value| value.write(out));
     }
 
+    #[inline(always)]
     fn read(input: &mut Reader) -> Option<Self> {
         if bool::read(input)? { T::read(input).map(Some) } else { Some(None) }
     }
@@ -288,13 +389,15 @@ impl Wire for Instruction {
         out.sequence(&self.operands);
     }
 
-    #[inline]
+    #[inline(always)]
     fn read(input: &mut Reader) -> Option<Self> {
         let number = u32::read(input)?;
         let op = *input.file.ops.get(number as usize)?;
         let location = Location::read(input)?;
-        let mut operands = SmallVec::new();
-        for _ in 0..input.length()? {
+        let count = input.length()?;
+        let mut next = |at| if at < count { Operand::read(input) } else { Some(Operand::Int(0)) };
+        let mut operands = SmallVec::from_buf_and_len([next(0)?, next(1)?, next(2)?], count.min(3));
+        for _ in 3..count {
             operands.push(Operand::read(input)?);
         }
         Some(Instruction { op, operands, location })
@@ -332,23 +435,29 @@ impl Wire for Operand {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn read(input: &mut Reader) -> Option<Self> {
         match input.byte()? {
             tag::LABEL => Wire::read(input).map(Operand::Label),
-            tag::KEY => Some(Operand::Key(input.sequence(scalar)?.into())),
-            tag::LIST => Some(Operand::List(input.sequence(Argument::read)?.into())),
+            tag::KEY => boxed(input, scalar).map(Operand::Key),
+            tag::LIST => boxed(input, Argument::read).map(Operand::List),
             tag => scalar_with(tag, input),
         }
     }
 }
 
+#[inline(never)]
+fn boxed<T>(input: &mut Reader, item: impl Fn(&mut Reader) -> Option<T>) -> Option<Box<[T]>> {
+    input.sequence(|input| item(input)).map(Vec::into_boxed_slice)
+}
+
 /// Reads what a key or a list may hold. They cannot nest, so no file can overflow the stack.
+#[inline(always)]
 fn scalar(input: &mut Reader) -> Option<Operand> {
     scalar_with(input.byte()?, input)
 }
 
-#[inline]
+#[inline(always)]
 fn scalar_with(tag: u8, input: &mut Reader) -> Option<Operand> {
     match tag {
         tag::INT => Wire::read(input).map(Operand::Int),
@@ -369,6 +478,7 @@ impl Wire for Argument {
         self.name.write(out);
     }
 
+    #[inline(always)]
     fn read(input: &mut Reader) -> Option<Self> {
         let (value, flags) = (scalar(input)?, Wire::read(input)?);
         let name = if bool::read(input)? { Some(scalar(input)?) } else { None };

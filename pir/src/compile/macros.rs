@@ -4,6 +4,7 @@ use super::error::{Diagnostic, Fault};
 use super::reader::{self, Line, find_unquoted, string_end, word};
 use super::{Includes, Source};
 use crate::Location;
+use crate::bytecode::wire::{Reader, Wire, Writer};
 use hashbrown::{HashMap, HashSet};
 use std::ops::Range;
 use std::rc::Rc;
@@ -69,6 +70,54 @@ pub struct Macros {
     definitions: HashMap<Box<str>, Definition>,
     /// How many sources have been expanded with them.
     sources: usize,
+    /// Definitions that are still as [`Macros::to_bytes`] gave them.
+    saved: Vec<u8>,
+}
+
+impl Macros {
+    /// Each name, and then a constant's value or a macro's parameters and lines.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut out = Writer::default();
+        for (name, definition) in &self.definitions {
+            out.bytes(name.as_bytes());
+            matches!(definition, Definition::Macro(_)).write(&mut out);
+            match definition {
+                Definition::Constant(value) => out.bytes(value.as_bytes()),
+                Definition::Macro(it) => {
+                    let mut names: Vec<_> = it.parameters.keys().cloned().collect();
+                    names.sort_by_key(|name| it.parameters[name]);
+                    names.write(&mut out);
+                    Vec::from_iter(it.body.iter().map(|line| line.text.to_string())).write(&mut out);
+                }
+            }
+        }
+        [&self.saved[..], &out.bytes].concat()
+    }
+
+    /// Few programs compile a second source, so the bytes are read only then.
+    pub fn from_bytes(saved: Vec<u8>) -> Macros {
+        Macros { saved, ..Macros::default() }
+    }
+
+    fn read_saved(&mut self) -> Option<()> {
+        let saved = std::mem::take(&mut self.saved);
+        let input = &mut Reader { rest: &saved, file: &Default::default() };
+        while !input.rest.is_empty() {
+            let name = String::read(input)?;
+            let definition = if bool::read(input)? {
+                let parameters = Vec::<String>::read(input)?.into_iter().zip(0..).collect();
+                // A macro of an earlier source takes the place of its call.
+                let line = |text: String| Line { text: text.into(), location: Location::default() };
+                let body = Vec::read(input)?.into_iter().map(line).collect();
+                let name = name.as_str().into();
+                Definition::Macro(Rc::new(Macro { name, source: 0, parameters, body }))
+            } else {
+                Definition::Constant(String::read(input)?.into())
+            };
+            self.definitions.insert(name.into(), definition);
+        }
+        Some(())
+    }
 }
 
 enum Definition {
@@ -91,6 +140,7 @@ pub fn expand(
     includes: &dyn Includes,
     macros: &mut Macros,
 ) -> Expanded<Expansion> {
+    macros.read_saved();
     macros.sources += 1;
     let mut expander = Expander {
         includes,

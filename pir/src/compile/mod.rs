@@ -73,6 +73,16 @@ pub struct Session {
 type NameCheck = fn(&str) -> Result<(), String>;
 
 impl Session {
+    /// The macros that have been defined, in a form that only this build can read.
+    pub fn save_macros(&self) -> Vec<u8> {
+        self.macros.to_bytes()
+    }
+
+    /// Replaces the macros with those that were saved.
+    pub fn restore_macros(&mut self, saved: Vec<u8>) {
+        self.macros = macros::Macros::from_bytes(saved);
+    }
+
     /// Like [`compile`], within this session.
     pub fn compile(
         &mut self,

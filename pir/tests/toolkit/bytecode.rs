@@ -83,3 +83,26 @@ fn the_verifier_refuses_each_kind_of_fault() {
         assert!(disassemble(&program).starts_with("# The program is not valid"));
     }
 }
+
+#[test]
+fn a_file_of_version_2_loads() {
+    let old = include_bytes!("golden/version_2.pbc");
+    assert_eq!(old[8], 2);
+    let source = Source::new("subs.pir", include_str!("golden/subs.pir"));
+    let program = compile(&source, Syntax::Pir, &NoIncludes).unwrap();
+    assert_eq!(Program::from_bytes(old), Ok(program));
+}
+
+#[test]
+fn a_sub_is_read_only_when_it_is_used() {
+    let mut program = pir(".sub bad\n.lex 'x', $P0\n.end\n.sub good :load\nsay 'é'\n.end");
+    program.subs[0].lexicals[0].register.index = 99;
+    let lazy = Program::from_bytes_lazily(program.to_bytes()).unwrap();
+    assert_eq!(Vec::from_iter(lazy.entry_points()), [(SubId(1), &program.subs[1])]);
+    assert_eq!(lazy.heading(SubId(0), &mut Sub::default()).name, program.subs[0].name);
+    for id in (0..program.strings.len() as u32).map(StringId) {
+        assert_eq!(lazy.text(id), (&program[id]).into());
+    }
+    assert!(lazy.subs[0].lexicals.is_empty());
+    assert!(matches!(lazy.try_to_bytes(), Err(LoadError::Invalid(_))));
+}
