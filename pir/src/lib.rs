@@ -18,7 +18,8 @@ mod stored;
 mod verify;
 
 pub use bytecode::{
-    BYTECODE_VERSION, CatalogOperand, Instructions, LoadError, OpCatalog, Table, is_bytecode, is_parrot_bytecode,
+    BYTECODE_VERSION, CatalogOperand, Instructions, LoadError, OpCatalog, Table, is_bytecode,
+    is_parrot_bytecode,
 };
 pub use compile::*;
 pub use edit::Editor;

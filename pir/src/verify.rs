@@ -95,7 +95,12 @@ impl Program {
         let counts = Counts::of(self);
         let constant = |constant: &Constant| match constant {
             Constant::Sub(sub) => in_range("sub", sub.0, self.subs.len()),
-            Constant::Typed { class, text } => counts.strings([class, text]),
+            Constant::Typed { class, text } => {
+                counts.strings([class, text])?;
+                let is_list = self.text(*class).bytes == b"FixedIntegerArray";
+                let fits = !is_list || integer_list(&self[*text]).is_some();
+                require(fits, "a FixedIntegerArray constant must be a list of integers")
+            }
         };
         require(!self.files.is_empty(), "the program names no file")
             .and_then(|()| counts.strings(&self.libraries))

@@ -63,7 +63,8 @@ impl Recorder<'_> {
         let [name, including, path, hash] = split(note)?[..] else { return None };
         let (name, including) = (str::from_utf8(name).ok()?, str::from_utf8(including).ok()?);
         let source = self.look_up(name, including, false).ok()?;
-        let is_same = source.path.as_bytes() == path && xxh3_128(&source.bytes).to_le_bytes() == hash;
+        let is_same =
+            source.path.as_bytes() == path && xxh3_128(&source.bytes).to_le_bytes() == hash;
         is_same.then_some(())
     }
 }

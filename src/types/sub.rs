@@ -17,10 +17,7 @@ const PARAMETER_GROUPS: [&str; 6] = [
 ];
 
 fn has_tag(code: Code, tag: &str) -> bool {
-    code.source()
-        .tags
-        .iter()
-        .any(|&id| code.program.text(id).bytes == tag.as_bytes())
+    code.source().tags.iter().any(|&id| code.program.text(id).bytes == tag.as_bytes())
 }
 
 /// A sub or a closure.

@@ -90,8 +90,7 @@ impl Position {
     /// `(file:line)` in the PIR, and then in the annotations, if they have both.
     pub fn describe(self) -> String {
         let code = self.frame.code;
-        let text =
-            |id: pir::StringId| String::from_utf8_lossy(code.program.text(id).bytes);
+        let text = |id: pir::StringId| String::from_utf8_lossy(code.program.text(id).bytes);
         let find = |key| self.in_force().find(|one| text(one.key) == key);
         let annotated =
             match (find("file").map(|file| &file.value), find("line").map(|line| &line.value)) {

@@ -60,7 +60,8 @@ fn an_entry_is_never_stale() {
         ("inner.pir", b"say 1"),
         ("first/inner.pir", b"say 3"),
     ]);
-    let line = "$CORELLA a.pir; cp -p inner.pir time; printf 'say 2' >inner.pir; touch -r time inner.pir
+    let line =
+        "$CORELLA a.pir; cp -p inner.pir time; printf 'say 2' >inner.pir; touch -r time inner.pir
         $CORELLA a.pir; $CORELLA -I first a.pir; $CORELLA a.pir
         rm inner.pir; $CORELLA a.pir 2>/dev/null || echo missing
         echo 'say 4' | $CORELLA -a -; echo 'say 4' | $CORELLA - 2>/dev/null || echo 'not PIR'";
@@ -120,7 +121,8 @@ fn a_damaged_or_foreign_entry_is_replaced() {
 #[test]
 fn a_folder_that_takes_nothing_is_harmless() {
     let folder = Folder::with(&[("a.pir", &main_sub("say 1"))]);
-    let line = "CORELLA_CACHE_DIR=a.pir/below $CORELLA a.pir 2>&1; ulimit -f 0; $CORELLA a.pir 2>&1";
+    let line =
+        "CORELLA_CACHE_DIR=a.pir/below $CORELLA a.pir 2>&1; ulimit -f 0; $CORELLA a.pir 2>&1";
     assert_eq!(folder.at_home(line), "1\n1\n");
     assert_eq!(folder.entries(), []);
 }

@@ -195,8 +195,9 @@ impl Program {
             Items::Decoded(all) => all.iter().map(|it| 2 * size_of_val(it) + it.bytes.len()).sum(),
             Items::Stored(stored) => stored.file.bytes.len() + size_of_val(&*stored.starts),
         };
-        let size =
-            |sub: &Sub| size_of_val(sub) + size_of_val(&*sub.annotations) + sub.code.size_in_memory();
+        let size = |sub: &Sub| {
+            size_of_val(sub) + size_of_val(&*sub.annotations) + sub.code.size_in_memory()
+        };
         let subs = match &self.subs.0 {
             Items::Decoded(all) => all.iter().map(size).sum(),
             Items::Stored(stored) => 3 * size_of_val(&*stored.starts),

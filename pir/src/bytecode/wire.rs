@@ -140,7 +140,9 @@ impl Wire for u64 {
     fn read(input: &mut Reader) -> Option<u64> {
         let (value, rest) = match *input.rest {
             [low @ ..0x80, ref rest @ ..] => (low.into(), rest),
-            [low, high @ ..0x80, ref rest @ ..] => (u64::from(low & 0x7F) | u64::from(high) << 7, rest),
+            [low, high @ ..0x80, ref rest @ ..] => {
+                (u64::from(low & 0x7F) | u64::from(high) << 7, rest)
+            }
             _ => return input.long_number(),
         };
         input.rest = rest;

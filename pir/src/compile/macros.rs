@@ -87,7 +87,8 @@ impl Macros {
                     let mut names: Vec<_> = it.parameters.keys().cloned().collect();
                     names.sort_by_key(|name| it.parameters[name]);
                     names.write(&mut out);
-                    Vec::from_iter(it.body.iter().map(|line| line.text.to_string())).write(&mut out);
+                    Vec::from_iter(it.body.iter().map(|line| line.text.to_string()))
+                        .write(&mut out);
                 }
             }
         }
