@@ -23,6 +23,7 @@ mod interpreter;
 #[cfg_attr(not(feature = "jit"), path = "jit/absent.rs")]
 mod jit;
 mod loader;
+mod nci;
 mod ops;
 #[allow(unsafe_code)]
 mod os;

@@ -10,14 +10,23 @@ fn printed_by(program: &str) -> String {
     String::from_utf8(child.wait_with_output().unwrap().stdout).unwrap()
 }
 
-#[test]
-fn the_tutorial_prints_what_it_says() {
-    let examples: Vec<_> = include_str!("../docs/tutorial.md").split("```pir\n").skip(1).collect();
+fn check_examples(page: &str) {
+    let examples: Vec<_> = page.split("```pir\n").skip(1).collect();
     assert!(!examples.is_empty());
     for example in examples {
         let (program, rest) = example.split_once("```\n```output\n").unwrap();
         assert_eq!(printed_by(program), rest.split_once("```").unwrap().0, "{program}");
     }
+}
+
+#[test]
+fn the_tutorial_prints_what_it_says() {
+    check_examples(include_str!("../docs/tutorial.md"));
+}
+
+#[test]
+fn the_calls_into_c_print_what_the_manual_says() {
+    check_examples(include_str!("../docs/calling-c.md"));
 }
 
 #[test]

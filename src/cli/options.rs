@@ -106,6 +106,9 @@ pub struct Search {
     /// Look here first for libraries and languages
     #[arg(short = 'L', long, value_name = "DIR")]
     library: Vec<PathBuf>,
+    /// Look here first for the shared objects of `loadlib`
+    #[arg(short = 'X', long, value_name = "DIR")]
+    dynext: Vec<PathBuf>,
 }
 
 /// What scripts written for Parrot pass, and means nothing here.
@@ -117,8 +120,8 @@ struct Ignored {
     #[arg(hide = true, short = 'O', short_aliases = ['D', 'd'], long = "optimize")]
     #[arg(aliases = ["parrot-debug", "imcc-debug"], num_args = 0..=1, require_equals = true)]
     _level: Option<String>,
-    #[arg(hide = true, short = 'R', short_aliases = ['g', 'X'], long = "runcore")]
-    #[arg(aliases = ["gc", "dynext", "hash-seed", "numthreads", "gc-nursery-size", "gc-dynamic-threshold", "gc-min-threshold"])]
+    #[arg(hide = true, short = 'R', short_alias = 'g', long = "runcore")]
+    #[arg(aliases = ["gc", "hash-seed", "numthreads", "gc-nursery-size", "gc-dynamic-threshold", "gc-min-threshold"])]
     _setting: Option<String>,
 }
 
@@ -225,6 +228,9 @@ impl Search {
         for folder in self.library.iter().rev() {
             vm.search_first(SearchList::Library, folder)?;
             vm.search_first(SearchList::Language, folder)?;
+        }
+        for folder in self.dynext.iter().rev() {
+            vm.search_first(SearchList::SharedObject, folder)?;
         }
         Ok(())
     }

@@ -28,7 +28,9 @@ impl Vm {
     }
 
     pub(crate) fn new() -> Pin<Box<Vm>> {
-        Vm::with_executor(Box::<Tiers>::default())
+        let vm = Vm::with_executor(Box::<Tiers>::default());
+        vm.defer(crate::nci::TYPES);
+        vm
     }
 
     pub(crate) fn jit(&self) -> &Jit {

@@ -120,6 +120,10 @@ fn serve_requests_before(vm: &Vm, jit: &Jit, pc: Pc) -> Res<()> {
         vm.pc.set(pc);
         vm.destroy_dead_objects()?;
     }
+    if vm.heap.requests().has(Request::Callbacks) {
+        vm.pc.set(pc);
+        crate::nci::run_queued_callbacks(vm)?;
+    }
     if vm.heap.requests().has(Request::ForgetGuards) {
         deoptimize(vm, jit);
     }

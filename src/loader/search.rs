@@ -23,6 +23,7 @@ pub const BUNDLED: &str = "corella:";
 pub enum SearchList {
     Include = 0,
     Library = 1,
+    SharedObject = 2,
     Language = 3,
 }
 
@@ -60,12 +61,17 @@ pub fn default_lists(vm: &Vm) -> Res<Pmc> {
             folders.chain([vm.str(BUNDLED), vm.str("./")]).chain(tree).collect();
         vm.new_array(&folders).map(Ref::pmc)
     };
-    // Nothing is loaded from shared objects, so their folders and suffixes are empty lists.
-    let empty = || vm.new_array::<Str>(&[]).map(Ref::pmc);
+    let shared = std::env::var_os("PARROT_DYNEXT").unwrap_or_default();
+    let shared = std::env::split_paths(&shared).filter(|folder| *folder != *"");
+    let installed = installation.has_libraries.then(|| installation.runtime().join("dynext"));
+    let shared = shared.chain(["dynext".into()]).chain(installed);
+    let shared: Rooted<Str> = shared.map(|folder| as_prefix(vm, &folder)).collect();
+    let shared = vm.new_array(&shared)?.pmc();
+    let suffixes = vm.new_array(&[vm.str(std::env::consts::DLL_SUFFIX)])?.pmc();
     let includes = list("PARROT_INCLUDE", "include")?;
     let libraries = list("PARROT_LIBRARY", "library")?;
     let languages = list("PARROT_LIBRARY", "languages")?;
-    vm.new_array(&[includes, libraries, empty()?, languages, empty()?]).map(Ref::pmc)
+    vm.new_array(&[includes, libraries, shared, languages, suffixes]).map(Ref::pmc)
 }
 
 impl Vm {
@@ -121,6 +127,7 @@ impl SearchPath<'_> {
             let text = match self.list {
                 SearchList::Include => bundled::include(name),
                 SearchList::Library | SearchList::Language => bundled::library(name),
+                SearchList::SharedObject => None,
             };
             let path = format!("{BUNDLED}{name}");
             return Ok(text.map(|text| Source { path, bytes: text.as_bytes().into() }.into()));

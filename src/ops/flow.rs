@@ -37,6 +37,9 @@ pub fn get_address(vm: &Vm, pmc: Pmc) -> Res<i64> {
     if let Some(code) = pmc.cast::<Sub>().and_then(|sub| sub.code()) {
         return Ok(code.start_address());
     }
+    if let Some(address) = crate::nci::address_in(pmc) {
+        return Ok(address as i64);
+    }
     if pmc.is::<Continuation>() { get_label(vm, pmc) } else { Ok(pmc.raw() as i64) }
 }
 

@@ -20,8 +20,14 @@ pub fn load_language(vm: &Vm, name: Str) -> Res<()> {
 }
 
 pub fn loadlib(vm: &Vm, name: Str) -> Res<Pmc> {
+    loadlib_with(vm, name, Pmc::NULL)
+}
+
+/// The flags are those of `dlopenflags.pasm`.
+pub fn loadlib_with(vm: &Vm, name: Str, flags: Pmc) -> Res<Pmc> {
     let Some(name) = extensions::load(vm, &name.to_string()).map(|name| vm.intern(name)) else {
-        return Ok(vm.core().undef.create(vm).pmc());
+        let flags = flags.non_null().map_or(Ok(0), |flags| flags.get_integer(vm))?;
+        return crate::nci::load_library(vm, name, flags);
     };
     let loaded = vm.table(Singleton::Extensions)?;
     Ok(loaded.get(name).unwrap_or_else(|| {
@@ -30,11 +36,6 @@ pub fn loadlib(vm: &Vm, name: Str) -> Res<Pmc> {
         loaded.insert(vm, name, library.pmc());
         library.pmc()
     }))
-}
-
-/// The flags are for `dlopen`, which is never called.
-pub fn loadlib_with(vm: &Vm, name: Str, _flags: Pmc) -> Res<Pmc> {
-    loadlib(vm, name)
 }
 
 pub fn find_compiler(vm: &Vm, language: Str) -> Res<Pmc> {

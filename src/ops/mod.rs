@@ -22,6 +22,7 @@ pub mod loading;
 pub mod logic;
 pub mod math;
 pub mod namespace;
+pub mod native;
 pub mod object;
 pub mod string;
 pub mod switches;

@@ -23,18 +23,6 @@ pub fn task_op(vm: &Vm, _: Pmc) -> Res<()> {
     terminate(vm)
 }
 
-pub fn dlvar(vm: &Vm, _: Pmc, _: Str) -> Res<Pmc> {
-    Err(vm.not_built("calls into C"))
-}
-
-pub fn dlfunc(vm: &Vm, library: Pmc, name: Str, _: Value) -> Res<Pmc> {
-    dlvar(vm, library, name)
-}
-
-pub fn new_callback(vm: &Vm, sub: Pmc, _: Pmc, signature: Str) -> Res<Pmc> {
-    dlvar(vm, sub, signature)
-}
-
 pub fn branch_by(vm: &Vm, _distance: i64) -> Res<()> {
     Err(vm.not_built("a number in place of a label; use set_addr and jump"))
 }

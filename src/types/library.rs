@@ -1,9 +1,12 @@
 use pmc::prelude::*;
 
-/// What `loadlib` gives for one of the built-in op and PMC libraries.
+/// What `loadlib` gives for a shared object, or for one of the built-in op and PMC libraries.
 #[pmc_type(provides = "library")]
 pub struct ParrotLibrary {
     pub name: Field<Str>,
+    /// Which of the machine's shared objects it is, counting from 1.
+    #[attribute(private, transient)]
+    pub shared_object: Cell<i64>,
 }
 
 #[pmc_impl]

@@ -34,8 +34,6 @@ unbuilt_types! {
     "tasks and threads": Task Scheduler SchedulerMessage EventHandler Proxy;
     "timers": Timer Alarm;
     "sockets": Socket Sockaddr;
-    "calls into C": NCI Callback Pointer Ptr PtrBuf PtrObj StructView ManagedStruct
-        UnManagedStruct;
     "the Packfile types other than PackfileView": Packfile PackfileAnnotation PackfileAnnotations
         PackfileBytecodeSegment PackfileConstantTable PackfileDebug PackfileDirectory PackfileOpMap
         PackfileRawSegment PackfileSegment;

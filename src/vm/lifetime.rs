@@ -44,6 +44,7 @@ impl Vm {
                 loader: Default::default(),
                 singletons: Default::default(),
                 io: Default::default(),
+                native_calls: OnceCell::new(),
                 capabilities: Default::default(),
                 roots: Default::default(),
             });

@@ -102,6 +102,8 @@ pub struct Vm {
     pub(crate) loader: crate::loader::Loader,
     singletons: singletons::Singletons,
     pub(crate) io: io::Streams,
+    /// What calls into C keep, once there have been any.
+    pub(crate) native_calls: OnceCell<Box<dyn Any>>,
     pub(crate) capabilities: Capabilities,
     /// What an embedder holds.
     pub(crate) roots: std::rc::Rc<Roots>,

@@ -93,6 +93,14 @@ static CorellaStatus minus_one(CorellaVm from, void *context, const CorellaValue
     return (CorellaStatus)-1;
 }
 
+static void commands_can_be_denied(void) {
+    assert(corella_allow(vm, 99, true) == CORELLA_BAD_ARGUMENT);
+    OK(corella_allow(vm, CORELLA_COMMANDS, false));
+    assert(corella_run(vm, compiled(".sub main\n$I0 = spawnw 'true'\n.end"), NULL, 0) == CORELLA_ERROR);
+    SAYS("does not allow running commands");
+    OK(corella_allow(vm, CORELLA_COMMANDS, true));
+}
+
 static void any_status_but_ok_is_a_failure(void) {
     OK(corella_define_function(vm, "odd", minus_one, NULL));
     assert(corella_run(vm, compiled(".sub main\nodd()\n.end"), NULL, 0) == CORELLA_ERROR);
@@ -214,6 +222,7 @@ int main(void) {
     a_closed_pipe_does_not_end_the_host();
     failures_of_programs();
     any_status_but_ok_is_a_failure();
+    commands_can_be_denied();
     results_may_overwrite_arguments();
     releasing_a_vm_reports_lost_output();
     interrupts_and_deadlines();

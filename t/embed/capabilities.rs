@@ -70,3 +70,24 @@ fn commands_can_be_denied_and_allowed_again() -> Result<()> {
     assert_eq!(printed(&engine, "$I0 = spawnw 'exit 1'\nsay $I0")?, "256\n");
     Ok(())
 }
+
+#[test]
+fn calls_into_c_wait_for_the_host_to_allow_them() -> Result<()> {
+    let engine = Engine::new();
+    let call = "$P0 = dlfunc $P9, 'abs', 'ii'\n$I0 = $P0(-3)\nsay $I0";
+    let others = [
+        "$P0 = dlvar $P9, 'environ'",
+        "$P0 = new_callback $P9, $P9, 'v'",
+        "$P0 = new 'Ptr', 4096",
+        "$P0 = new 'ManagedStruct', 8",
+        "$P0 = new 'NCI'\n$P0['v'] = 4096",
+        "$P0 = new 'StructView', [33; 1; 7]\n$I0 = $P0[4096; 0]",
+    ];
+    for body in others.into_iter().chain([call]) {
+        assert!(message(printed(&engine, body)).contains("does not allow calls into C"), "{body}");
+    }
+    assert_eq!(printed(&engine, "$P0 = loadlib ''\n$I0 = defined $P0\nsay $I0")?, "0\n");
+    engine.allow(Capability::NativeCalls);
+    assert_eq!(printed(&engine, call)?, "3\n");
+    Ok(())
+}

@@ -110,13 +110,12 @@
     substring($S0, 'machine.t', 'getfile')
     $P0 = loadlib 'math_ops'
     ok($P0, 'a built-in library loads')
-    $P0 = loadlib 'libcurses'
-    nok($P0, 'and no other')
+    $P0 = loadlib 'no_such_library'
+    nok($P0, 'and a missing one is false')
 .end
 
 .sub unsupported
     throws_substring(".sub a\n$P0 = new 'Task'\n.end", 'does not support tasks', 'Task')
     throws_substring(".sub a\n$P0 = new 'Timer', $P1\n.end", 'does not support timers', 'Timer')
     throws_substring(".sub a\n$P0 = new 'Socket'\n.end", 'does not support sockets', 'Socket')
-    throws_type(".sub a\n$P0 = dlfunc $P1, 'f', 'v'\n.end", .EXCEPTION_UNIMPLEMENTED, 'dlfunc')
 .end

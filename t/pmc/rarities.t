@@ -27,7 +27,6 @@
     is($S0, 'end', "a native type works when a program's class has taken its name")
     $P0 = new 'Opcode'
     isa_ok($P0, 'Object', 'and an instance of that name')
-    .fails({$P0 = new 'Callback'}, 'Corella does not support calls into C')
     .fails({$P0 = new 'Proxy'}, 'Corella does not support tasks and threads')
     .fails({$P0 = new 'Packfile'}, 'Corella does not support the Packfile types other than PackfileView')
 .end

@@ -9,7 +9,7 @@ macro_rules! machine_ops {
             load_bytecode(out P, in S) = loading::view_bytecode, calls;
             /// Loads the compiler `NAME/NAME.pbc`, once.
             load_language(in S) = loading::load_language, calls;
-            /// Gives the ParrotLibrary of a built-in op or PMC library, or else an Undef.
+            /// Gives the ParrotLibrary of a built-in library or a shared object, or else an Undef.
             loadlib(out P, in S) = loading::loadlib, calls;
             loadlib(out P, in S, in P) = loading::loadlib_with, calls;
             /// Gives the compiler of a language, or null.
@@ -108,10 +108,12 @@ macro_rules! machine_ops {
             wait(in P) = unbuilt::task_op, throws;
             receive(out P) = unbuilt::receive, throws;
             terminate() = unbuilt::terminate, throws;
-            /// Raises an error: calls into C are not supported.
-            dlfunc(out P, in P, in S, in V) = unbuilt::dlfunc, throws;
-            dlvar(out P, in P, in S) = unbuilt::dlvar, throws;
-            new_callback(out P, in P, in P, in S) = unbuilt::new_callback, throws;
+            /// Gives a library's C function that has this name and signature, or else an Undef.
+            dlfunc(out P, in P, in S, in V) = native::dlfunc, calls;
+            /// Gives a pointer to a library's variable, or else an Undef.
+            dlvar(out P, in P, in S) = native::dlvar, calls;
+            /// Gives a C function of this signature that calls a sub with the user data.
+            new_callback(out P, in P, in P, in S) = native::new_callback, calls;
             /// Not supported: the int would be a distance in Parrot's bytecode. It raises an error.
             branch(in I) = unbuilt::branch_by, calls, facts last_resort;
             local_branch(in P, in I) = unbuilt::branch_by_with, calls, facts last_resort;

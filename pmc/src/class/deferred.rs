@@ -15,9 +15,14 @@ pub struct DeferredType {
 }
 
 impl DeferredType {
-    /// Its parent must not be deferred.
+    /// If its parent is deferred too, it needs [`DeferredType::defined_by`].
     pub const fn of<T: Behaviour>() -> DeferredType {
         DeferredType { name: T::NAME, library: None, define: |rt| *rt.define_once::<T>() }
+    }
+
+    /// `define` gives its class, having defined what that depends on.
+    pub const fn defined_by(self, define: fn(&Runtime) -> Class) -> DeferredType {
+        DeferredType { define, ..self }
     }
 
     pub const fn in_library(self, library: &'static str) -> DeferredType {

@@ -44,7 +44,7 @@ pub(crate) use policy::HEAP_LIMIT_REACHED;
 pub use policy::Statistics;
 pub(crate) use refusal::out_of_memory;
 pub use refusal::{allocation_refused, fallibly, on_exhaustion};
-pub use requests::{Interrupter, Request, Requests};
+pub use requests::{Interrupter, Request, Requester, Requests};
 pub use rooted::Rooted;
 pub use system::on_trim;
 

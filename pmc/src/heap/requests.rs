@@ -13,6 +13,8 @@ pub enum Request {
     ForgetGuards = 4,
     /// Dead objects are waiting for their `destroy`.
     Destroy = 8,
+    /// C has called back, and the calls are waiting.
+    Callbacks = 128,
 }
 
 /// The requests that are waiting for the next safepoint.
@@ -33,7 +35,8 @@ impl Requests {
     /// Whether one is waiting that only the interpreter serves, with no compiled code under way.
     #[inline(always)]
     pub fn any_for_interpreter(&self) -> bool {
-        self.0.load(Ordering::Relaxed) & (Request::ForgetGuards as u8 | Request::Destroy as u8) != 0
+        const FOR_ANY_TIER: u8 = Request::Collect as u8 | Request::Interrupt as u8;
+        self.0.load(Ordering::Relaxed) & !FOR_ANY_TIER != 0
     }
 
     #[inline]
@@ -55,6 +58,20 @@ impl Requests {
 
     pub fn interrupter(&self) -> Interrupter {
         Interrupter(self.0.clone())
+    }
+
+    pub fn requester(&self) -> Requester {
+        Requester(self.0.clone())
+    }
+}
+
+/// Raises requests from any thread.
+#[derive(Clone)]
+pub struct Requester(Arc<AtomicU8>);
+
+impl Requester {
+    pub fn raise(&self, request: Request) {
+        self.0.fetch_or(request as u8, Ordering::Relaxed);
     }
 }
 

@@ -9,7 +9,7 @@ pub const LEFT_OUT: [(&str, &str); 6] = [
         "time get_id get_addr interpinfo stringinfo sysinfo stat lstat",
         "the answer differs between runs",
     ),
-    ("sleep spawnw fdopen", "they wait, or reach outside the process"),
+    ("sleep spawnw fdopen dlfunc dlvar new_callback", "they wait, or reach outside the process"),
     ("end runinterp", "they end or restart the program"),
     ("jump local_return", "an arbitrary address makes an endless loop"),
     ("trace", "it turns the JIT off"),

@@ -88,13 +88,18 @@ const SPECIAL: &[&str] = &[
     "closure",
 ];
 
-/// Those above, and every core type.
+/// These would take any int for an address, and show addresses that differ between runs.
+const ADDRESSES: [&str; 8] =
+    ["Ptr", "PtrBuf", "PtrObj", "Pointer", "UnManagedStruct", "ManagedStruct", "NCI", "Callback"];
+
+/// Those above, and every other core type.
 pub static PMCS: LazyLock<Vec<&str>> = LazyLock::new(|| {
     let mut command = Command::new(env!("CARGO_BIN_EXE_corella"));
     let reference = command.args(["reference", "types"]).output().unwrap().stdout;
     let reference = String::from_utf8(reference).unwrap().leak();
     let core = reference.lines().filter_map(|line| line.strip_prefix("## "));
-    let others = Vec::from_iter(core.filter(|name| !COMMON.contains(name)));
+    let others =
+        Vec::from_iter(core.filter(|name| !COMMON.contains(name) && !ADDRESSES.contains(name)));
     assert!(others.len() > 40);
     [COMMON, SPECIAL, &others].concat()
 });

@@ -70,6 +70,11 @@ impl<E: Element> List<E> {
         self.len() == 0
     }
 
+    /// Where the elements are, until it grows or shrinks.
+    pub fn as_ptr(&self) -> *mut E {
+        self.first.get()
+    }
+
     /// Applies `action` to an element, if the index is in bounds. It runs no barrier.
     #[inline(always)]
     fn with_element<R>(&self, index: usize, action: impl FnOnce(&Cell<E>) -> R) -> Option<R> {
