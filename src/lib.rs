@@ -27,6 +27,7 @@ mod nci;
 mod ops;
 #[allow(unsafe_code)]
 mod os;
+mod tasks;
 mod types;
 mod vm;
 

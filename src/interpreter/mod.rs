@@ -3,7 +3,7 @@
 mod run;
 
 use crate::Vm;
-use crate::code::Code;
+use crate::code::{Code, Pc};
 use crate::jit::{FramelessCall, Jit};
 use crate::vm::Executor;
 use pmc::prelude::*;
@@ -72,6 +72,10 @@ impl Executor for Tiers {
             FramelessCall::Declined => self.interpret(vm, callable, positional, named),
             FramelessCall::Exited => self.take_over_from_frameless(vm),
         }
+    }
+
+    fn run(&self, vm: &Vm, start: Res<Pc>) -> Res<()> {
+        run(vm, &self.jit, start)
     }
 
     fn note_linked(&self, code: Code) {

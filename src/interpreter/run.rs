@@ -18,9 +18,9 @@ pub fn run(vm: &Vm, jit: &Jit, start: Res<Pc>) -> Res<()> {
             return Ok(());
         }
         if vm.heap.requests().any_for_interpreter()
-            && let Err(thrown) = serve_requests_before(vm, jit, pc)
+            && let Some(elsewhere) = serve_requests_before(vm, jit, pc).transpose()
         {
-            outcome = Err(thrown);
+            outcome = elsewhere;
             continue;
         }
         let mut frame = vm.frame();
@@ -113,9 +113,9 @@ fn give_up(vm: &Vm, frame: Frame, pc: Pc) -> Res<Pc> {
 }
 
 /// A `destroy` is PIR, which may change anything, so it cannot run at the safepoints that compiled
-/// code has.
+/// code has. Nor can another task. Gives where to go on, if not at `pc`.
 #[cold]
-fn serve_requests_before(vm: &Vm, jit: &Jit, pc: Pc) -> Res<()> {
+fn serve_requests_before(vm: &Vm, jit: &Jit, pc: Pc) -> Res<Option<Pc>> {
     if vm.heap.requests().has(Request::Destroy) {
         vm.pc.set(pc);
         vm.destroy_dead_objects()?;
@@ -127,7 +127,10 @@ fn serve_requests_before(vm: &Vm, jit: &Jit, pc: Pc) -> Res<()> {
     if vm.heap.requests().has(Request::ForgetGuards) {
         deoptimize(vm, jit);
     }
-    Ok(())
+    if vm.heap.requests().has(Request::Schedule) {
+        return vm.scheduler().serve_request(vm, pc);
+    }
+    Ok(None)
 }
 
 /// Drops all that rests on how classes behave, because that has changed.

@@ -1,7 +1,7 @@
 //! Parrot's loadable ops and types, which `loadlib` and `.loadlib` name.
 
 /// Those that Corella has built in.
-const BUILT_IN: [&str; 12] = [
+const BUILT_IN: [&str; 13] = [
     "bit_ops",
     "debug_ops",
     "io_ops",
@@ -14,10 +14,11 @@ const BUILT_IN: [&str; 12] = [
     "gziphandle",
     "os",
     "rational",
+    "select",
 ];
 
 /// Parrot's other libraries. Their types are missing, which only matters once a program uses one.
-const NOT_BUILT: [&str; 2] = ["select", "subproxy"];
+const NOT_BUILT: [&str; 1] = ["subproxy"];
 
 fn among(libraries: &[&'static str], name_or_path: &str) -> Option<&'static str> {
     let stem = std::path::Path::new(name_or_path).file_stem()?;

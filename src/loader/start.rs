@@ -22,6 +22,16 @@ impl Vm {
         words: &[impl AsRef<OsStr>],
         loaded: impl FnOnce(Ref<Unit>) -> Res<()>,
     ) -> Res<()> {
+        let outcome = self.load_and_call_main(program, words, loaded);
+        self.tasks.existing().map_or(outcome, |scheduler| scheduler.end_program(self, outcome))
+    }
+
+    fn load_and_call_main(
+        &self,
+        program: Program,
+        words: &[impl AsRef<OsStr>],
+        loaded: impl FnOnce(Ref<Unit>) -> Res<()>,
+    ) -> Res<()> {
         let arguments = self.singleton(Singleton::Arguments)?;
         arguments.set_integer_native(self, 0)?;
         for word in words {

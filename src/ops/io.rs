@@ -80,7 +80,10 @@ pub fn read(vm: &Vm, count: i64) -> Res<Str> {
 }
 
 pub fn read_from(vm: &Vm, handle: Pmc, count: i64) -> Res<Str> {
-    ask(vm, handle, "read", &[count.into()])
+    match as_core::<FileHandle>(handle).filter(|file| !FileHandle::is_closed(*file, vm)) {
+        Some(file) => FileHandle::read(file, vm, count),
+        None => ask(vm, handle, "read", &[count.into()]),
+    }
 }
 
 pub fn readline(vm: &Vm, handle: Pmc) -> Res<Str> {

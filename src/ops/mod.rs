@@ -27,5 +27,6 @@ pub mod object;
 pub mod string;
 pub mod switches;
 pub mod system;
+pub mod tasks;
 pub mod time;
 pub mod unbuilt;

@@ -2,6 +2,7 @@
 
 use crate::Vm;
 use crate::os::calendar::{self, Date};
+use crate::tasks::Manner;
 use crate::vm::io::system_calls::checked;
 use pmc::prelude::*;
 use pmc::types::FixedArray;
@@ -21,6 +22,9 @@ pub fn sleep(vm: &Vm, seconds: f64) -> Res<()> {
     }
     let endless = |_| vm.error(ErrorKind::InvalidOperation, "Cannot sleep for that long");
     let duration = Duration::try_from_secs_f64(seconds).map_err(endless)?;
+    if let Some(scheduler) = vm.tasks.existing() {
+        return scheduler.sleep(vm, seconds, Manner::Restart);
+    }
     vm.publish_output()?;
     checked(vm, "sleep", vm.io.waiter.sleep(duration))
 }

@@ -11,18 +11,6 @@ pub fn debug_load(vm: &Vm, _: Str) -> Res<()> {
     debugger(vm)
 }
 
-pub fn receive(vm: &Vm) -> Res<Pmc> {
-    Err(vm.not_built("tasks and threads"))
-}
-
-pub fn terminate(vm: &Vm) -> Res<()> {
-    receive(vm).map(drop)
-}
-
-pub fn task_op(vm: &Vm, _: Pmc) -> Res<()> {
-    terminate(vm)
-}
-
 pub fn branch_by(vm: &Vm, _distance: i64) -> Res<()> {
     Err(vm.not_built("a number in place of a label; use set_addr and jump"))
 }

@@ -1,8 +1,9 @@
 //! [`Stream`]: buffered bytes to and from a file, a pipe or an embedder's writer.
 
 use super::outbox::{Outbox, Outboxes, SignalCell};
-use super::wait::Waiter;
+use super::wait::{Waiter, read_at_once, write_at_once};
 use super::{descriptor, signal};
+use std::cell::OnceCell;
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, IsTerminal, Seek, SeekFrom, Write};
@@ -46,9 +47,22 @@ impl Device {
     }
 }
 
+/// The open file, pipe or socket of a stream, to wait for. It keeps that open.
+#[derive(Clone)]
+pub struct Descriptor(pub(super) Rc<File>);
+
+impl Descriptor {
+    pub fn number(&self) -> i32 {
+        self.0.as_raw_fd()
+    }
+}
+
 #[derive(Default)]
 pub struct Stream {
     device: Device,
+    /// A socket's descriptor never blocks.
+    is_socket: bool,
+    is_plain_file: OnceCell<bool>,
     /// The command at the other end of a pipe.
     child: Option<Child>,
     /// The descriptor that the device is a copy of.
@@ -62,6 +76,8 @@ pub struct Stream {
     pub at_end: bool,
     input: Vec<u8>,
     consumed: usize,
+    /// How many bytes the program has had in all.
+    taken: u64,
     output: Rc<SignalCell<Outbox>>,
 }
 
@@ -75,6 +91,11 @@ impl Stream {
     pub fn copy_of(descriptor: i32, readable: bool, writable: bool) -> io::Result<Stream> {
         let file = descriptor::duplicate(descriptor)?;
         Ok(Stream { original: Some(descriptor), ..Stream::new(file, readable, writable) })
+    }
+
+    pub(super) fn on_socket(socket: impl Into<OwnedFd>) -> Stream {
+        let buffering = Buffering::Unbuffered;
+        Stream { is_socket: true, buffering, ..Stream::new(socket, true, true) }
     }
 
     pub fn to_writer(writer: Box<dyn Write>) -> Stream {
@@ -111,6 +132,22 @@ impl Stream {
         matches!(&self.device, Device::File(file) if file.is_terminal())
     }
 
+    pub fn is_socket(&self) -> bool {
+        self.is_socket
+    }
+
+    /// Whether reading or writing it can wait for another program.
+    pub fn can_block(&self) -> bool {
+        let Device::File(file) = &self.device else { return false };
+        let is_plain = || file.metadata().is_ok_and(|file| file.is_file());
+        self.is_socket || !*self.is_plain_file.get_or_init(is_plain)
+    }
+
+    pub fn own_descriptor(&self) -> Option<Descriptor> {
+        let Device::File(file) = &self.device else { return None };
+        Some(Descriptor(file.clone()))
+    }
+
     pub fn is_pipe(&self) -> bool {
         self.child.is_some()
     }
@@ -131,7 +168,7 @@ impl Stream {
     /// Buffers what `produce` appends. Returns its size, and whether a flush is due.
     #[inline]
     pub fn buffer(&mut self, produce: impl FnOnce(&mut Vec<u8>)) -> (usize, bool) {
-        if !self.unread().is_empty() {
+        if !self.unread().is_empty() && !self.is_socket {
             // Writing goes where the program has read to. A terminal has no position to restore.
             let _ = self.seek_flushed(SeekFrom::Current(0));
         }
@@ -167,6 +204,25 @@ impl Stream {
         })
     }
 
+    /// Writes what the device takes without waiting for a reader. Says whether that was all.
+    pub fn flush_now(&mut self, waiter: &Waiter) -> io::Result<bool> {
+        if !self.can_block() {
+            return self.flush(waiter).map(|()| true);
+        }
+        let mut file = self.device.file()?;
+        let write = |bytes: &[u8]| match self.is_socket {
+            true => write_uninterrupted(&mut file, bytes),
+            false => match write_at_once(file, bytes)? {
+                0 => Err(io::ErrorKind::WouldBlock.into()),
+                taken => Ok(taken),
+            },
+        };
+        match self.output.with(|output| signal::without_sigpipe(|| drain(output, write))) {
+            Err(error) if error.kind() == io::ErrorKind::WouldBlock => Ok(false),
+            outcome => outcome.map(|()| true),
+        }
+    }
+
     /// Gives up on the buffered output, once its loss has been reported.
     pub fn discard_output(&mut self) {
         self.output.with(Outbox::clear);
@@ -197,6 +253,12 @@ impl Stream {
     #[inline]
     pub fn consume(&mut self, size: usize) {
         self.consumed += size;
+        self.taken += size as u64;
+    }
+
+    /// A number that changes whenever input is consumed.
+    pub fn position_in_input(&self) -> u64 {
+        self.taken
     }
 
     /// Adds to [`Stream::unread`]. Returns false at the end of the input.
@@ -213,6 +275,22 @@ impl Stream {
         let outcome = waiter.read(file, &mut input[start..]);
         input.truncate(start + outcome.as_ref().unwrap_or(&0));
         Ok(outcome? > 0)
+    }
+
+    /// [`Stream::fill`], or `None` if that would wait. The buffer grows only by what has come, so
+    /// that an idle connection takes no memory.
+    pub fn fill_now(&mut self, waiter: &Waiter) -> io::Result<Option<bool>> {
+        let (file, input) = (self.device.file()?, &mut self.input);
+        input.drain(..std::mem::take(&mut self.consumed));
+        if input.len() > pmc::string::MAX_STRING_LENGTH {
+            return Err(io::ErrorKind::OutOfMemory.into());
+        }
+        let mut scratch = waiter.scratch.borrow_mut();
+        scratch.resize(BUFFER_SIZE, 0);
+        let Some(size) = read_at_once(file, &mut scratch, self.is_socket)? else { return Ok(None) };
+        pmc::heap::fallibly(|| input.try_reserve(size))?;
+        input.extend_from_slice(&scratch[..size]);
+        Ok(Some(size > 0))
     }
 
     pub fn seek(&mut self, to: SeekFrom, waiter: &Waiter) -> io::Result<u64> {

@@ -6,7 +6,7 @@
 use nix::errno::Errno;
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use pmc::Interrupter;
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::fs::File;
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::fd::{AsFd, BorrowedFd};
@@ -20,6 +20,8 @@ const SLICE: Duration = Duration::from_millis(10);
 pub struct Waiter {
     interrupter: OnceCell<Interrupter>,
     is_sliced: Cell<bool>,
+    /// What the streams that never wait read into.
+    pub(super) scratch: RefCell<Vec<u8>>,
 }
 
 impl Waiter {
@@ -32,6 +34,11 @@ impl Waiter {
     pub fn yield_to_thread(&self, interrupter: Interrupter) {
         self.yield_to_signal(interrupter);
         self.is_sliced.set(true);
+    }
+
+    /// Shortens a wait that is made elsewhere, so that an interrupt is noticed.
+    pub fn limit(&self, timeout: Option<Duration>) -> Option<Duration> {
+        if self.is_sliced.get() { Some(timeout.unwrap_or(SLICE).min(SLICE)) } else { timeout }
     }
 
     fn is_interrupted(&self) -> bool {
@@ -145,6 +152,24 @@ fn sure_to_fit<'a>(file: &File, bytes: &'a [u8]) -> &'a [u8] {
         bytes
     } else {
         &bytes[..libc::PIPE_BUF]
+    }
+}
+
+/// Reads what has come. `None` if nothing has, and the input has not ended.
+pub(super) fn read_at_once(
+    mut file: &File,
+    buffer: &mut [u8],
+    never_blocks: bool,
+) -> io::Result<Option<usize>> {
+    if !never_blocks && !is_ready(file.as_fd(), PollFlags::POLLIN, Some(Duration::ZERO))? {
+        return Ok(None);
+    }
+    loop {
+        match file.read(buffer) {
+            Err(error) if error.kind() == ErrorKind::Interrupted => {}
+            Err(error) if error.kind() == ErrorKind::WouldBlock => return Ok(None),
+            outcome => return outcome.map(Some),
+        }
     }
 }
 

@@ -122,13 +122,24 @@ impl FileHandle {
     }
 
     #[inline]
-    fn shared(&self) -> SharedStream {
+    pub fn shared(&self) -> SharedStream {
         self.stream.borrow().0.clone()
     }
 
     #[inline]
     fn with_port<T>(&self, vm: &Vm, work: impl FnOnce(Port) -> Res<T>) -> Res<T> {
         work(Port::new(vm, &self.shared(), self.chosen_encoding(vm)?))
+    }
+
+    /// Makes it stand for a stream that has just been opened.
+    pub fn attach(&self, stream: SharedStream) {
+        self.stream.borrow_mut().0 = stream;
+        self.apply_buffer_type();
+    }
+
+    /// Lets other tasks run until flushing it would not wait.
+    fn await_flush(this: Ref<Self>, vm: &Vm) -> Res<()> {
+        vm.tasks.existing().map_or(Ok(()), |scheduler| scheduler.await_flush(vm, &this.shared()))
     }
 
     fn apply_buffer_type(&self) {
@@ -185,14 +196,14 @@ impl FileHandle {
             vm.system_error(ErrorKind::PioError, message, &error)
         })?;
         stream.name = Some(to_os_string(path));
-        this.stream.borrow_mut().0 = vm.io.adopt(vm, stream);
-        this.apply_buffer_type();
+        this.attach(vm.io.adopt(vm, stream));
         Ok(this)
     }
 
     /// Flushes and closes it, and waits for its command if it has one. Gives -1 if it was not open.
     #[method]
-    fn close(this: Ref<Self>, vm: &Vm) -> Res<i64> {
+    pub fn close(this: Ref<Self>, vm: &Vm) -> Res<i64> {
+        Self::await_flush(this, vm)?;
         if Self::is_closed(this, vm) {
             return Ok(-1);
         }
@@ -203,14 +214,15 @@ impl FileHandle {
         }
         let command = stream.borrow_mut().take_child();
         if let Some(command) = command {
-            this.exit_status.set(vm.wait_for(command)?.code().unwrap_or(1).into());
+            let status = vm.wait_for(command)?;
+            this.exit_status.set(status.code().unwrap_or(1).into());
         }
         closed.map(|()| 0)
     }
 
     /// Whether it is not open.
     #[method]
-    fn is_closed(this: Ref<Self>, _: &Vm) -> bool {
+    pub fn is_closed(this: Ref<Self>, _: &Vm) -> bool {
         !this.shared().borrow().is_open()
     }
 
@@ -260,7 +272,8 @@ impl FileHandle {
 
     /// Hands what has been written to the system.
     #[method]
-    fn flush(this: Ref<Self>, vm: &Vm) -> Res<()> {
+    pub fn flush(this: Ref<Self>, vm: &Vm) -> Res<()> {
+        Self::await_flush(this, vm)?;
         if Self::is_closed(this, vm) {
             return Err(vm.error(ErrorKind::PioError, "Cannot flush a closed handle"));
         }
@@ -269,7 +282,7 @@ impl FileHandle {
 
     /// Reads up to that many characters, or all if the count is negative.
     #[method]
-    fn read(this: Ref<Self>, vm: &Vm, count: i64) -> Res<Str> {
+    pub fn read(this: Ref<Self>, vm: &Vm, count: i64) -> Res<Str> {
         this.with_port(vm, |port| port.read(Amount::Characters(count as usize)))
     }
 
@@ -294,7 +307,8 @@ impl FileHandle {
     #[method]
     fn readline_interactive(this: Ref<Self>, vm: &Vm, prompt: Option<Str>) -> Res<Value> {
         vm.io.write_error(vm, &prompt.unwrap_or_default().to_string());
-        let line = Self::readline(this, vm, Some(vm.intern("\n")))?;
+        let through = Amount::Through(vm.intern("\n"));
+        let line = this.with_port(vm, |port| port.waiting_in_place().read(through))?;
         let ending =
             line.chars().iter().rev().take_while(|&code| matches!(code, 0x0a | 0x0d)).count();
         Ok(if line.is_empty() {
@@ -307,12 +321,11 @@ impl FileHandle {
     /// Reads all that is left. Given a path, an unopened handle reads that whole file.
     #[method]
     fn readall(this: Ref<Self>, vm: &Vm, path: Option<Str>) -> Res<Str> {
-        let read = || this.with_port(vm, |port| port.read(Amount::All));
         if path.unwrap_or_default().is_null() {
-            return read();
+            return this.with_port(vm, |port| port.read(Amount::All));
         }
         Self::open(this, vm, path, Some(vm.intern("r")))?;
-        let text = read();
+        let text = this.with_port(vm, |port| port.waiting_in_place().read(Amount::All));
         Self::close(this, vm).and(text)
     }
 

@@ -8,7 +8,7 @@ use pmc::prelude::*;
 pub struct Handle {
     pub filename: Field<Str>,
     pub mode: Field<Str>,
-    encoding: Field<Str>,
+    pub encoding: Field<Str>,
     record_separator: Field<Str>,
 }
 

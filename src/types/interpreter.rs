@@ -158,11 +158,16 @@ impl ParrotInterpreter {
         std::process::id().into()
     }
 
-    /// Raises an error: there are no tasks.
+    /// The Task that is running.
     #[method]
-    #[method(name = "schedule")]
-    fn current_task(_: Pmc, vm: &Vm, _arguments: Rest) -> Res<()> {
-        Err(vm.not_built("tasks and threads"))
+    fn current_task(_: Pmc, vm: &Vm) -> Pmc {
+        vm.scheduler().current_task()
+    }
+
+    /// Queues a task on this thread.
+    #[method]
+    fn schedule(_: Pmc, vm: &Vm, task: Pmc) -> Res<()> {
+        vm.scheduler().schedule_local(vm, task)
     }
 
     /// Not supported: it raises an error.

@@ -112,6 +112,7 @@ pub fn define_all(vm: &Vm) -> VmClasses {
     vm.define::<LexPad>();
     ExceptionOrigin::add_methods(vm);
     vm.defer(&DEFERRED);
+    vm.defer(crate::tasks::TYPES);
     vm.defer(unbuilt::TYPES);
 
     classes

@@ -31,9 +31,7 @@ macro_rules! unbuilt_types {
 }
 
 unbuilt_types! {
-    "tasks and threads": Task Scheduler SchedulerMessage EventHandler Proxy;
-    "timers": Timer Alarm;
-    "sockets": Socket Sockaddr;
+    "threads": Proxy;
     "the Packfile types other than PackfileView": Packfile PackfileAnnotation PackfileAnnotations
         PackfileBytecodeSegment PackfileConstantTable PackfileDebug PackfileDirectory PackfileOpMap
         PackfileRawSegment PackfileSegment;

@@ -52,7 +52,7 @@ impl Vm {
             22 => Ok(self.current_sub()),
             23 => Ok(here.continuation(self)),
             24 => here.lex_pad(self),
-            25 => Err(self.not_built("tasks and threads")),
+            25 => Ok(self.scheduler().current_task()),
             _ => Err(self.unknown_info("_p")),
         }
     }

@@ -46,6 +46,7 @@ impl Vm {
                 io: Default::default(),
                 native_calls: OnceCell::new(),
                 capabilities: Default::default(),
+                tasks: Default::default(),
                 roots: Default::default(),
             });
             vm.rt.boot(Some(&*vm));

@@ -22,10 +22,12 @@ mod position;
 mod report;
 mod roots;
 mod singletons;
+mod suspension;
 mod switches;
 
 pub use capabilities::{Capabilities, Capability};
 pub use frame::Frame;
+pub use nesting::{Ending, SavedCalls, TASK_CALL};
 pub use position::Position;
 pub use roots::{Root, Roots};
 pub use singletons::Singleton;
@@ -56,6 +58,9 @@ pub(crate) trait Executor: Any + Trace {
     /// The arguments come apart so that they travel in registers.
     fn call(&self, vm: &Vm, callable: Pmc, positional: &[Value], named: &[(Str, Value)])
     -> Res<()>;
+
+    /// Runs from `start` until the innermost native call of the running task ends.
+    fn run(&self, vm: &Vm, start: Res<Pc>) -> Res<()>;
 
     /// Hears of code that is about to run for the first time.
     fn note_linked(&self, code: Code);
@@ -105,6 +110,7 @@ pub struct Vm {
     /// What calls into C keep, once there have been any.
     pub(crate) native_calls: OnceCell<Box<dyn Any>>,
     pub(crate) capabilities: Capabilities,
+    pub(crate) tasks: crate::tasks::Tasks,
     /// What an embedder holds.
     pub(crate) roots: std::rc::Rc<Roots>,
 }
@@ -172,6 +178,9 @@ impl Host for Vm {
         self.pending.borrow().args().trace(tracer);
         self.io.trace(tracer);
         self.roots.trace(tracer);
+        if let Some(scheduler) = self.tasks.existing() {
+            scheduler.trace(tracer);
+        }
         self.executor.trace(tracer);
     }
 

@@ -4,6 +4,10 @@
 //! The loops that it has left behind are *abandoned*. They unwind, as an `Err`, on `finalize`,
 //! when the handler's frame exits, or when there are too many.
 
+mod tasks;
+
+pub use tasks::{Ending, SavedCalls, TASK_CALL};
+
 use super::frame::{ABOVE_ABANDONED_LOOPS, CALLED_NATIVELY};
 use super::loose_register::LooseRegister;
 use super::{Frame, Vm};
@@ -25,8 +29,10 @@ struct UnwindTarget {
 
 #[derive(Default)]
 pub struct Nesting {
-    /// The native calls in progress, outermost first. Each has a number of its own.
+    /// The running task's native calls in progress, outermost first. Each has a number of its own.
     calls: RefCell<Vec<u64>>,
+    /// The call that the innermost loop serves, whichever task made it.
+    innermost_loop: Cell<u64>,
     last_call: Cell<u64>,
     unwinding: Cell<Option<UnwindTarget>>,
     /// The frame that was running at the innermost [`Runtime::catch`], and the level of the call
@@ -125,7 +131,12 @@ impl Vm {
             outer_barrier = nesting.barrier.replace(Some((frame, self.innermost_level())));
         }
 
-        let outcome = run(ReturnTo { native_call, ..ReturnTo::call_at(frame, pc) });
+        let outer_loop = nesting.innermost_loop.replace(native_call);
+        let mut outcome = run(ReturnTo { native_call, ..ReturnTo::call_at(frame, pc) });
+        if let Some(scheduler) = self.tasks.existing() {
+            outcome = scheduler.end_loop(self, outcome);
+        }
+        nesting.innermost_loop.set(outer_loop);
 
         if is_catching {
             self.is_catching().set(true);
@@ -246,6 +257,13 @@ impl Vm {
     /// Where the innermost loop goes on after an op failed. An `Err` ends the loop.
     #[cold]
     pub(crate) fn recover(&self, mut thrown: Throw) -> Res<Pc> {
+        // Outside an attempt, this is an op that has blocked its task.
+        if thrown.cause() == Cause::Restart {
+            match self.scheduler().switch(self, self.pc.get()) {
+                Ok(pc) => return Ok(pc),
+                Err(next_tasks) => return self.recover(next_tasks),
+            }
+        }
         if let Cause::Exception(exception) = thrown.cause() {
             match self.throw(exception, None) {
                 Ok(pc) => return Ok(pc),

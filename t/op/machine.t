@@ -13,7 +13,6 @@
     collection()
     other_interpreter()
     debugging()
-    unsupported()
     done_testing()
 .end
 
@@ -112,10 +111,4 @@
     ok($P0, 'a built-in library loads')
     $P0 = loadlib 'no_such_library'
     nok($P0, 'and a missing one is false')
-.end
-
-.sub unsupported
-    throws_substring(".sub a\n$P0 = new 'Task'\n.end", 'does not support tasks', 'Task')
-    throws_substring(".sub a\n$P0 = new 'Timer', $P1\n.end", 'does not support timers', 'Timer')
-    throws_substring(".sub a\n$P0 = new 'Socket'\n.end", 'does not support sockets', 'Socket')
 .end

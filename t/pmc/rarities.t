@@ -4,7 +4,6 @@
 .include 't/text.pir'
 .include 'parrot_version.pir'
 .include 'packfile_annotation_keytype.pasm'
-.include 'green_threads.pir'
 .include 'signal.pasm'
 
 .sub main :main
@@ -15,7 +14,6 @@
     methods()
     ops()
     is(.SIGNUM40, 40, 'a signal with no name')
-    .fails({gt_init()}, 'Corella does not support tasks and threads')
     done_testing()
 .end
 
@@ -27,7 +25,6 @@
     is($S0, 'end', "a native type works when a program's class has taken its name")
     $P0 = new 'Opcode'
     isa_ok($P0, 'Object', 'and an instance of that name')
-    .fails({$P0 = new 'Proxy'}, 'Corella does not support tasks and threads')
     .fails({$P0 = new 'Packfile'}, 'Corella does not support the Packfile types other than PackfileView')
 .end
 

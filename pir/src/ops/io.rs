@@ -59,9 +59,9 @@ macro_rules! io_ops {
             /// Gives the seconds since 1970 began.
             time(out I) = time::whole_seconds, throws;
             time(out N) = time::seconds, throws;
-            /// Waits for a number of seconds.
-            sleep(in N) = time::sleep, throws;
-            sleep(in I) = time::sleep_whole, throws;
+            /// Waits for a number of seconds, while other tasks run.
+            sleep(in N) = time::sleep, calls;
+            sleep(in I) = time::sleep_whole, calls;
             /// Writes a time as a line of text, in UTC or in the local zone.
             gmtime(out S, in I) = time::gmtime, throws;
             localtime(out S, in I) = time::localtime, throws;

@@ -90,24 +90,31 @@ macro_rules! machine_ops {
             profile(in I) = debugging::ignore, pure;
             gc_debug(in I) = debugging::ignore, pure;
             set_runcore(in S) = debugging::ignore, pure;
-            /// Does nothing: there is only ever one task, and no events.
-            check_events() = flow::noop, pure;
-            check_events__() = flow::noop, pure;
-            pass() = flow::noop, pure;
-            disable_preemption() = flow::noop, pure;
-            enable_preemption() = flow::noop, pure;
+
+            /// Runs a Task, a sub or an event's handler on a thread of the pool.
+            schedule(in P) = tasks::schedule, calls;
+            /// Queues it on this thread.
+            schedule_local(in P) = tasks::schedule_local, calls;
+            /// Adds an EventHandler, for the SchedulerMessages that are scheduled.
+            addhandler(in P) = tasks::add_handler, calls;
+            /// Waits for a Task to end, and throws the exception that ended it, if any.
+            wait(in P) = tasks::wait, calls;
+            /// Gives this task's next message, and waits for one if need be.
+            receive(out P) = tasks::receive, calls;
+            /// Lets the other tasks that are ready have a turn.
+            pass() = tasks::pass, control;
+            check_events() = tasks::check_events, control;
+            check_events__() = tasks::check_events, control;
+            /// Keeps this task running until it waits or passes, and lets it be preempted again.
+            disable_preemption() = tasks::disable_preemption, calls;
+            enable_preemption() = tasks::enable_preemption, calls;
+            /// Ends this task.
+            terminate() = tasks::terminate, control;
 
             /// Raises an error: there is no interactive debugger.
             debug_break() = unbuilt::debugger, throws;
             trap() = unbuilt::debugger, throws;
             debug_load(in S) = unbuilt::debug_load, throws;
-            /// Raises an error: tasks and threads are not supported.
-            schedule(in P) = unbuilt::task_op, throws;
-            schedule_local(in P) = unbuilt::task_op, throws;
-            addhandler(in P) = unbuilt::task_op, throws;
-            wait(in P) = unbuilt::task_op, throws;
-            receive(out P) = unbuilt::receive, throws;
-            terminate() = unbuilt::terminate, throws;
             /// Gives a library's C function that has this name and signature, or else an Undef.
             dlfunc(out P, in P, in S, in V) = native::dlfunc, calls;
             /// Gives a pointer to a library's variable, or else an Undef.

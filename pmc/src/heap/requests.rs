@@ -13,6 +13,8 @@ pub enum Request {
     ForgetGuards = 4,
     /// Dead objects are waiting for their `destroy`.
     Destroy = 8,
+    /// The scheduler of tasks has work to do.
+    Schedule = 64,
     /// C has called back, and the calls are waiting.
     Callbacks = 128,
 }
@@ -50,6 +52,15 @@ impl Requests {
         self.0.fetch_and(!(request as u8), Ordering::Relaxed);
     }
 
+    /// Clears one that a [`Requester`] raises, and shows what its thread did before that.
+    pub fn take(&self, request: Request) {
+        self.0.fetch_and(!(request as u8), Ordering::SeqCst);
+    }
+
+    pub fn requester(&self) -> Requester {
+        Requester(self.0.clone())
+    }
+
     /// The byte itself, which is zero while there are none. It never moves.
     #[inline(always)]
     pub fn byte(&self) -> &AtomicU8 {
@@ -59,10 +70,6 @@ impl Requests {
     pub fn interrupter(&self) -> Interrupter {
         Interrupter(self.0.clone())
     }
-
-    pub fn requester(&self) -> Requester {
-        Requester(self.0.clone())
-    }
 }
 
 /// Raises requests from any thread.
@@ -71,7 +78,7 @@ pub struct Requester(Arc<AtomicU8>);
 
 impl Requester {
     pub fn raise(&self, request: Request) {
-        self.0.fetch_or(request as u8, Ordering::Relaxed);
+        self.0.fetch_or(request as u8, Ordering::SeqCst);
     }
 }
 

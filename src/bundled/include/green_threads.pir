@@ -1,22 +1,35 @@
-# Green threads are not built. A file that includes this one compiles, and each call raises an error.
+# Green threads by the names of Parrot's library. Each is a Task on the thread that spawns it.
 .macro_const GT_QUANTUM 0.5
 
+# Tasks need no setting up, and are preempted with no timer of the program's.
 .sub gt_init
-    .param pmc arguments :slurpy
-    die 'Corella does not support tasks and threads'
 .end
 
 .sub gt_set_timer
-    .param pmc arguments :slurpy
-    die 'Corella does not support tasks and threads'
 .end
 
 .sub gt_resched
-    .param pmc arguments :slurpy
-    die 'Corella does not support tasks and threads'
+    pass
 .end
 
+# Calls a sub with these arguments in a new task, and gives that.
 .sub gt_spawn
+    .param pmc code
     .param pmc arguments :slurpy
-    die 'Corella does not support tasks and threads'
+    .const 'Sub' start = 'gt_start'
+    unshift arguments, code
+    $P0 = new 'Task', start
+    $P0.'data'(arguments)
+    schedule_local $P0
+    .return ($P0)
+.end
+
+.sub gt_start :anon
+    .param pmc arguments
+    $P0 = shift arguments
+    .tailcall $P0(arguments :flat)
+.end
+
+.sub gt_exit
+    terminate
 .end

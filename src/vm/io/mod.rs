@@ -173,6 +173,21 @@ impl Streams {
         standard.chain(&*self.writers.borrow()).cloned().collect()
     }
 
+    /// Calls `flush` on each stream that has bytes in its buffer, standard output first.
+    pub fn for_each_unflushed(&self, flush: impl FnMut(&SharedStream)) {
+        let (standard, writers) = (self.standard[1..].iter(), self.writers.borrow());
+        let all = standard.filter_map(OnceCell::get).chain(&*writers);
+        all.filter(|stream| stream.borrow().has_output()).for_each(flush);
+    }
+
+    fn is_standard(&self, which: Standard, stream: &SharedStream) -> bool {
+        self.standard[which as usize].get().is_some_and(|own| Rc::ptr_eq(own, stream))
+    }
+
+    pub fn is_standard_output(&self, stream: &SharedStream) -> bool {
+        self.is_standard(Standard::Output, stream)
+    }
+
     /// Flushes every stream that will have it, and lets go of those that are done with.
     ///
     /// A stream that fails keeps its bytes, and reports the error when it is itself flushed.
@@ -199,7 +214,7 @@ impl Streams {
     }
 
     /// Flushes standard output if it will have it.
-    fn synchronize_output(&self) {
+    pub fn synchronize_output(&self) {
         if let Some(output) = self.standard[Standard::Output as usize].get() {
             let _ = output.borrow_mut().flush(&self.waiter);
         }
@@ -208,22 +223,36 @@ impl Streams {
     /// Flushes one stream. An error is raised once, and the bytes that it concerns are dropped.
     pub fn flush(&self, vm: &Vm, stream: &SharedStream) -> Res<()> {
         self.synchronize_output();
-        let Err(error) = stream.borrow_mut().flush(&self.waiter) else { return Ok(()) };
-        let thrown = write_error(vm, stream, &error);
+        let flushed = stream.borrow_mut().flush(&self.waiter);
+        flushed.map_err(|error| self.failed_write(vm, stream, &error))
+    }
+
+    /// Flushes a stream that an op has just written to. With tasks, only the writer waits.
+    #[inline(never)]
+    fn flush_after_write(&self, vm: &Vm, stream: &SharedStream) -> Res<()> {
+        match vm.tasks.existing() {
+            Some(scheduler) => scheduler.flush_after_write(vm, stream),
+            None => self.flush(vm, stream),
+        }
+    }
+
+    /// What to throw when a flush has failed.
+    pub fn failed_write(&self, vm: &Vm, stream: &SharedStream, error: &io::Error) -> Throw {
+        let thrown = write_error(vm, stream, error);
         if error.kind() != io::ErrorKind::Interrupted {
             stream.borrow_mut().discard_output();
         }
         if error.kind() == io::ErrorKind::BrokenPipe
             && (stream.borrow().descriptor() == Some(Standard::Output as i32)
-                || Rc::ptr_eq(stream, self.stream(Standard::Output)))
+                || self.is_standard_output(stream))
         {
             // Nobody is reading, and a handler that caught this might go on printing for ever.
             if let Some(hook) = self.on_closed_pipe.get() {
                 hook(vm);
             }
-            return Err(thrown.past_handlers());
+            return thrown.past_handlers();
         }
-        Err(thrown)
+        thrown
     }
 
     /// Flushes and closes one stream. It is closed even if that fails, unless by an interrupt.
@@ -231,6 +260,10 @@ impl Streams {
         let flushed = self.flush(vm, stream);
         if stream.borrow().has_output() {
             return flushed;
+        }
+        let number = stream.borrow().own_descriptor().map(|descriptor| descriptor.number());
+        if let (Some(scheduler), Some(number)) = (vm.tasks.existing(), number) {
+            scheduler.note_closing(vm, number);
         }
         let closed = stream.borrow_mut().close();
         flushed.and_then(|()| closed.map_err(|error| write_error(vm, stream, &error)))

@@ -3,16 +3,22 @@
 use super::SharedStream;
 use crate::Vm;
 use crate::os::error::message;
+use crate::os::poller::READ;
 use crate::os::stream::Stream;
+use crate::tasks::Manner;
 use pmc::prelude::*;
 use pmc::types::Exception;
 use pmc::{Chars, Encoding};
 use std::cell::RefMut;
 use std::io;
 
+/// A read that runs again looks through the buffer again, so past this size it waits in place.
+const MOST_TO_RESCAN: usize = 1 << 20;
+
 /// How much to read.
 #[derive(Clone, Copy)]
 pub enum Amount {
+    /// From a terminal or a socket, fewer if no more have come.
     Characters(usize),
     /// Up to and including this text.
     Through(Str),
@@ -25,12 +31,18 @@ pub struct Port<'a> {
     vm: &'a Vm,
     stream: &'a SharedStream,
     encoding: Option<Encoding>,
+    manner: Manner,
 }
 
 impl<'a> Port<'a> {
     #[inline]
     pub fn new(vm: &'a Vm, stream: &'a SharedStream, encoding: Option<Encoding>) -> Port<'a> {
-        Port { vm, stream, encoding }
+        Port { vm, stream, encoding, manner: Manner::Restart }
+    }
+
+    /// For an op that has changed something before it reads, and so cannot run again.
+    pub fn waiting_in_place(self) -> Port<'a> {
+        Port { manner: Manner::InPlace, ..self }
     }
 
     /// The stream, if it is open in the direction that is asked for.
@@ -75,7 +87,7 @@ impl<'a> Port<'a> {
     fn write_with(self, produce: impl FnOnce(&mut Vec<u8>)) -> Res<usize> {
         let (size, is_due) = self.open_stream(true)?.buffer(produce);
         if is_due {
-            self.vm.io.flush(self.vm, self.stream)?;
+            self.vm.io.flush_after_write(self.vm, self.stream)?;
         }
         Ok(size)
     }
@@ -152,7 +164,9 @@ impl<'a> Port<'a> {
                 Amount::Characters(wanted) => {
                     let (count, size) = encoding.measure(&unread[scanned..], wanted - counted);
                     (counted, scanned) = (counted + count, scanned + size);
-                    if counted == wanted || counted > 0 && stream.is_terminal() {
+                    if counted == wanted
+                        || counted > 0 && (stream.is_socket() || stream.is_terminal())
+                    {
                         return Ok((scanned, false));
                     }
                 }
@@ -169,10 +183,15 @@ impl<'a> Port<'a> {
                 }
                 Amount::All => {}
             }
-            let available = unread.len();
+            let (available, position) = (unread.len(), stream.position_in_input());
             drop(stream);
-            self.vm.io.synchronize();
-            let filled = self.stream.borrow_mut().fill(&self.vm.io.waiter);
+            let Some(filled) = self.fill()? else {
+                // Another task may have read from it meanwhile.
+                if self.stream.borrow().position_in_input() != position {
+                    (scanned, counted) = (0, 0);
+                }
+                continue;
+            };
             // The input may be endless, or may have ended only because the same Ctrl-C ended its writer.
             self.vm.check_interrupt()?;
             // The text will be a copy of the buffer.
@@ -181,6 +200,27 @@ impl<'a> Port<'a> {
                 return Ok((available, true));
             }
         }
+    }
+
+    /// Adds to the buffer, and says whether there was more. `None` if it has let other tasks run
+    /// until there may be.
+    fn fill(self) -> Res<Option<io::Result<bool>>> {
+        let (vm, waiter) = (self.vm, &self.vm.io.waiter);
+        let scheduler = vm.tasks.existing().filter(|_| self.stream.borrow().can_block());
+        let Some(scheduler) = scheduler else {
+            vm.io.synchronize();
+            return Ok(Some(self.stream.borrow_mut().fill(waiter)));
+        };
+        scheduler.publish_output(vm);
+        let mut stream = self.stream.borrow_mut();
+        let filled = stream.fill_now(waiter).transpose();
+        if let (None, Some(descriptor)) = (&filled, stream.own_descriptor()) {
+            let is_long = stream.unread().len() > MOST_TO_RESCAN;
+            drop(stream);
+            let manner = if is_long { Manner::InPlace } else { self.manner };
+            scheduler.block_for(vm, descriptor, READ, manner)?;
+        }
+        Ok(filled)
     }
 
     fn read_error(self, error: &io::Error) -> Throw {

@@ -3,6 +3,7 @@
 use crate::Vm;
 use crate::os::error::{invalid_argument, message};
 use crate::os::name;
+use crate::tasks::Manner;
 use crate::vm::Capability;
 use pmc::prelude::*;
 use pmc::{Chars, Encoding};
@@ -10,6 +11,7 @@ use std::ffi::{OsStr, OsString};
 use std::io;
 use std::path::Path;
 use std::process::{Child, ExitStatus};
+use std::time::{Duration, Instant};
 
 impl Vm {
     /// Keeps a failure for the `err` op.
@@ -41,7 +43,17 @@ impl Vm {
         self.check_interrupt()
     }
 
-    pub(crate) fn wait_for(&self, child: Child) -> Res<ExitStatus> {
+    pub(crate) fn wait_for(&self, mut child: Child) -> Res<ExitStatus> {
+        if let Some(scheduler) = self.tasks.existing() {
+            let started = Instant::now();
+            loop {
+                if let Some(status) = checked(self, "waitpid", child.try_wait())? {
+                    return Ok(status);
+                }
+                let pause = (started.elapsed() / 8).min(Duration::from_millis(10));
+                scheduler.sleep(self, pause.as_secs_f64(), Manner::InPlace)?;
+            }
+        }
         checked(self, "waitpid", self.io.waiter.wait_for(child))
     }
 }

@@ -20,7 +20,8 @@ pub enum Cause {
     Unwind,
     /// An [`Interrupter`](crate::Interrupter) has stopped the program.
     Interrupt,
-    /// An [attempt](crate::Runtime::attempt) has given up, having changed nothing.
+    /// An [attempt](crate::Runtime::attempt) has given up, or an op has blocked its task, having
+    /// changed nothing.
     Restart,
 }
 

@@ -1,0 +1,237 @@
+//! Starting, ending and killing tasks, and what they say to each other.
+
+use super::Scheduler;
+use super::fiber::{DEADLOCKED, FAILED_UNSEEN, Fiber, KILLED, NOT_PREEMPTIBLE, State};
+use super::types::{EventHandler, SchedulerMessage, Task, is_callable};
+use super::waiting::Manner;
+use crate::Vm;
+use crate::code::Pc;
+use crate::vm::frame::FrameRef;
+use pmc::heap::Request;
+use pmc::prelude::*;
+use pmc::types::Exception;
+use pmc::{Entry, Override};
+use std::sync::atomic::Ordering::Relaxed;
+
+impl Scheduler {
+    #[inline]
+    pub(super) fn as_task(&self, object: Pmc) -> Option<Ref<Task>> {
+        object.exactly(self.task_class).or_else(|| object.cast())
+    }
+
+    #[inline]
+    pub(super) fn fiber_of(&self, vm: &Vm, task: Ref<Task>) -> Ref<Fiber> {
+        task.fiber.get().exactly(self.fiber_class).unwrap_or_else(|| {
+            let fiber = self.fiber_class.create(vm);
+            task.pair_with(task.pmc(), fiber);
+            fiber
+        })
+    }
+
+    pub(super) fn new_task(&self, vm: &Vm, code: Pmc, data: Pmc) -> Ref<Task> {
+        let task = self.task_class.create(vm);
+        Task::init(task, vm);
+        task.code.set(code);
+        task.data.set(data);
+        task
+    }
+
+    /// The task that scheduling an object runs. An event that nothing handles has none.
+    #[inline]
+    pub(super) fn task_for(&self, vm: &Vm, object: Pmc) -> Res<Option<Ref<Task>>> {
+        if let Some(task) = self.as_task(object) {
+            return Ok(Some(task));
+        }
+        if object.is::<SchedulerMessage>() {
+            let handlers = Rooted::<Pmc>::from_slice(&self.event_handlers.borrow());
+            for &handler in handlers.iter().rev() {
+                let answer = vm.call_method(handler, "can_handle", &[object.into()])?;
+                if answer.first().map_or(Ok(false), |answer| answer.to_bool(vm))? {
+                    return Ok(Some(self.new_task(vm, EventHandler::callee(vm, handler), object)));
+                }
+            }
+            return Ok(None);
+        }
+        if is_callable(vm, object) {
+            return Ok(Some(self.new_task(vm, object, Pmc::NULL)));
+        }
+        Err(vm.error(ErrorKind::InvalidOperation, "Can only schedule Tasks and Subs"))
+    }
+
+    pub fn add_event_handler(&self, vm: &Vm, handler: Pmc) -> Res<()> {
+        vm.require_method(handler, vm.intern("can_handle"))?;
+        self.event_handlers.borrow_mut().push(handler);
+        Ok(())
+    }
+
+    /// Queues a task on this thread.
+    pub fn schedule_local(&self, vm: &Vm, object: Pmc) -> Res<()> {
+        let Some(task) = self.task_for(vm, object)? else { return Ok(()) };
+        let fiber = self.fiber_of(vm, task);
+        if fiber.is_in(State::Held) || self.prepare_to_run(vm, fiber)? {
+            self.enqueue(vm, fiber);
+        }
+        Ok(())
+    }
+
+    /// Forgets any earlier run. Says whether it is to run at all.
+    pub(super) fn prepare_to_run(&self, vm: &Vm, fiber: Ref<Fiber>) -> Res<bool> {
+        if fiber.is_active() {
+            return Err(vm.error(ErrorKind::InvalidOperation, "The task is already scheduled"));
+        }
+        if !fiber.failure.get().is_null() {
+            fiber.failure.set(Pmc::NULL);
+            fiber.set_flag(FAILED_UNSEEN, false);
+        }
+        Ok(!fiber.has(KILLED))
+    }
+
+    /// Calls the code of the task that has just become the running one.
+    pub(super) fn start(&self, vm: &Vm, fiber: Ref<Fiber>) -> Res<Pc> {
+        vm.leave_chain(self.bottom);
+        let object = fiber.task.get();
+        let invoke = |class: Class| class.find_override(Override::of(Entry::invoke));
+        match self.as_task(object).filter(|_| object.class().and_then(invoke).is_none()) {
+            None => vm.start_chain(object, &[]),
+            Some(task) => match (task.code.get().non_null(), task.data.get().non_null()) {
+                (None, _) => Err(vm.error(ErrorKind::InvalidOperation, "The task has no code")),
+                (Some(code), data) => vm.start_chain(code, data.map(Value::Pmc).as_slice()),
+            },
+        }
+    }
+
+    /// Reports the exception that has ended the running task, and keeps it for `wait`.
+    #[cold]
+    pub(super) fn note_failure(&self, vm: &Vm, exception: Ref<Exception>) {
+        let fiber = self.current.get();
+        fiber.failure.set(exception.pmc());
+        fiber.set_flag(FAILED_UNSEEN, true);
+        self.unseen_failures.fetch_add(1, Relaxed);
+        self.without_switching(vm, || {
+            let (message, backtrace) = vm.describe_exception(exception);
+            vm.io.write_error(vm, &format!("Uncaught in a task: {message}\n{backtrace}"));
+        });
+    }
+
+    /// Ends a task that has no native call in progress.
+    pub(super) fn finish(&self, vm: &Vm, fiber: Ref<Fiber>) {
+        self.stop_waiting(fiber);
+        fiber.set_state(State::Finished);
+        fiber.set_flag(NOT_PREEMPTIBLE | DEADLOCKED, false);
+        fiber.deadline.set(0);
+        if fiber.frame.get().0.is_some() {
+            fiber.frame.set(FrameRef(None));
+            fiber.suspension.set(Pmc::NULL);
+        }
+        self.wake_waiters(vm, fiber);
+    }
+
+    pub(super) fn wake_waiters(&self, vm: &Vm, fiber: Ref<Fiber>) {
+        while let Some(waiter) = fiber.waiters.shift() {
+            if let Some(waiter) = waiter.exactly(self.fiber_class) {
+                self.wake(vm, waiter);
+            }
+        }
+    }
+
+    /// Ends a task for good. No handler of its own runs.
+    pub(super) fn kill(&self, vm: &Vm, fiber: Ref<Fiber>) {
+        fiber.set_flag(KILLED, true);
+        if self.is_current(fiber) && fiber.is_active() {
+            vm.heap.requests().raise(Request::Schedule);
+            self.wake(vm, fiber);
+        } else if !self.is_main(fiber) && !self.loops.has_calls(fiber) {
+            self.finish(vm, fiber);
+        } else if fiber.is_in(State::Held) {
+            self.enqueue(vm, fiber);
+        } else {
+            // Only running it can unwind its native calls.
+            self.wake(vm, fiber);
+        }
+    }
+
+    /// Ends the running task.
+    pub fn terminate(&self, vm: &Vm) -> Res<Pc> {
+        // The main task serves the host's next call too.
+        if self.is_main(self.current.get()) {
+            self.main.set_flag(KILLED, false);
+            self.main.deadline.set(0);
+        }
+        vm.end_outermost_call()
+    }
+
+    /// Waits for a task's end, and throws what it died of.
+    pub fn wait(&self, vm: &Vm, object: Pmc) -> Res<()> {
+        let not_task =
+            || vm.error(ErrorKind::InvalidOperation, "Argument to wait op must be a Task");
+        let fiber = self.fiber_of(vm, self.as_task(object).ok_or_else(not_task)?);
+        if !fiber.is_in(State::Finished) {
+            if self.is_current(fiber) {
+                let message = "Deadlock: a task cannot wait for itself";
+                return Err(vm.error(ErrorKind::InvalidOperation, message));
+            }
+            fiber.waiters.push(vm, self.current.get().pmc())?;
+            return Err(self.block_op(vm, State::Blocked));
+        }
+        self.see_failure(fiber).non_null().map_or(Ok(()), |failure| Err(Throw::new(failure)))
+    }
+
+    /// The exception that ended it, which is then no longer the program's failure.
+    pub(super) fn see_failure(&self, fiber: Ref<Fiber>) -> Pmc {
+        if fiber.take_flag(FAILED_UNSEEN) {
+            _ = self.unseen_failures.fetch_update(Relaxed, Relaxed, |count| count.checked_sub(1));
+        }
+        fiber.failure.get()
+    }
+
+    #[inline]
+    pub(super) fn send(&self, vm: &Vm, fiber: Ref<Fiber>, message: Pmc) -> Res<()> {
+        // One that has ended in any other way can be scheduled again.
+        if !fiber.has(KILLED) {
+            fiber.mailbox.push(vm, message)?;
+        }
+        if fiber.is_in(State::Receiving) {
+            self.enqueue(vm, fiber);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn receive(&self, vm: &Vm) -> Res<Pmc> {
+        self.current.get().mailbox.shift().ok_or_else(|| self.block_op(vm, State::Receiving))
+    }
+
+    /// Ends a program whose main sub has ended with `outcome`. If that is no failure, the other
+    /// tasks first run for as long as any can.
+    pub fn end_program(&self, vm: &Vm, outcome: Res<()>) -> Res<()> {
+        // A host's function may run a program from within another, whose tasks these are.
+        if !vm.is_idle() {
+            return outcome;
+        }
+        let outcome = outcome.and_then(|()| self.run_until_stuck(vm));
+        self.kill_all(vm);
+        let message = match self.unseen_failures.swap(0, Relaxed) {
+            0 => return outcome,
+            1 => "A task has failed, and nothing waited for it".into(),
+            count => format!("{count} tasks have failed, and nothing waited for them"),
+        };
+        outcome.and_then(|()| Err(vm.error(ErrorKind::InvalidOperation, message)))
+    }
+
+    /// Runs the other tasks until none can go on.
+    pub fn run_until_stuck(&self, vm: &Vm) -> Res<()> {
+        while !self.main.take_flag(DEADLOCKED) {
+            self.block(vm, State::Blocked, Manner::InPlace)?;
+        }
+        Ok(())
+    }
+
+    fn kill_all(&self, vm: &Vm) {
+        self.stop_waiting(self.main);
+        self.waits.cancel_timers();
+        self.waits.tasks().into_iter().for_each(|fiber| self.wake(vm, fiber));
+        while let Some(fiber) = self.dequeue() {
+            self.kill(vm, fiber);
+        }
+    }
+}

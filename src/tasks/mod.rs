@@ -1,0 +1,49 @@
+//! Tasks, timers, sockets and threads.
+//!
+//! A task is a chain of frames, so switching tasks only changes which frame is running, within
+//! whatever interpreter loop is innermost. A machine has no scheduler until a program needs one.
+//!
+//! | file | job |
+//! |---|---|
+//! | `fiber` | The state of one task, where PIR cannot reach it. |
+//! | `scheduler` | The queue of tasks that can run, and the switch. |
+//! | `lifecycle` | Starting, ending and killing tasks, and their messages. |
+//! | `waiting` | Blocking a task, and what wakes it: a time or a descriptor. |
+//! | `loops` | Tasks that stop below native code. |
+//! | `preemption` | Ending a task's turn. |
+//! | `output` | Writes that would block. |
+//! | `types` | What PIR sees. |
+
+mod fiber;
+mod lifecycle;
+mod loops;
+mod output;
+mod preemption;
+mod scheduler;
+mod types;
+mod waiting;
+
+pub use scheduler::Scheduler;
+pub use types::TYPES;
+pub use waiting::Manner;
+
+use crate::Vm;
+use std::cell::OnceCell;
+
+/// A machine's scheduler, if it has one.
+#[derive(Default)]
+pub struct Tasks(OnceCell<Box<Scheduler>>);
+
+impl Tasks {
+    #[inline(always)]
+    pub fn existing(&self) -> Option<&Scheduler> {
+        self.0.get().map(|scheduler| &**scheduler)
+    }
+}
+
+impl Vm {
+    #[inline(always)]
+    pub(crate) fn scheduler(&self) -> &Scheduler {
+        self.tasks.0.get_or_init(|| Box::new(Scheduler::new(self)))
+    }
+}
