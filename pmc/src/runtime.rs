@@ -70,7 +70,7 @@ impl Runtime {
             classes_made: Cell::new(0),
             native_classes: RefCell::new(HashMap::with_capacity(100)),
             deferred: RefCell::default(),
-            interned: RefCell::new(HashTable::with_capacity(800)),
+            interned: RefCell::new(HashTable::with_capacity(400)),
             images: Default::default(),
             _immovable: std::marker::PhantomPinned,
         }
@@ -115,16 +115,9 @@ impl Runtime {
         class
     }
 
-    pub(crate) fn add_native_methods(&self, class: Class) {
-        for &(name, _, function) in class.native().map_or(&[][..], |native| native.methods) {
-            let name = self.intern(name);
-            class.set_method(self, name, self.new_native_method(name, function));
-        }
-    }
-
     /// Gives it its methods and its namespace. A name that starts with `(` is kept from PIR.
     fn publish_native_class(&self, class: Class) {
-        self.add_native_methods(class);
+        class.add_native_methods(self);
         if class.full_name().chars().get(0) != Some('('.into()) {
             self.hll_namespace(0).make_child(self, class.full_name()).attach_class(self, class);
         }

@@ -12,7 +12,6 @@ use pmc::image::Outline;
 use std::ffi::OsString;
 use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 /// Show a freeze image: its classes, counts and sizes, or all of its graph
 #[derive(Parser)]
@@ -29,16 +28,16 @@ struct Options {
 }
 
 /// `args` are those after `image`.
-pub fn main(args: impl Iterator<Item = OsString>) -> ExitCode {
+pub fn main(args: impl Iterator<Item = OsString>) -> u8 {
     let options: Options = parse_options(args);
     let image = read(&options.file);
     match image.and_then(|image| Outline::read(&image).map_err(io::Error::other)) {
         Ok(outline) => {
-            show(&outline, &options).map_or_else(|error| output_failed(&error, 1), |()| 0).into()
+            show(&outline, &options).map_or_else(|error| output_failed(&error, 1), |()| 0)
         }
         Err(error) => {
             complain(&format!("corella image: {}: {}", options.file.display(), describe(&error)));
-            ExitCode::FAILURE
+            1
         }
     }
 }

@@ -22,40 +22,40 @@ use crate::os::termination;
 use crate::{Standard, Vm, os};
 use pmc::prelude::*;
 use std::path::Path;
-use std::process::ExitCode;
 use std::time::Duration;
 
 /// Native code may use three quarters of this, or of the main thread's stack if that is smaller.
 const USUAL_STACK: usize = 8 << 20;
 
-/// `on_large_program` is called before each large file of code is loaded.
-pub fn main(on_large_program: fn()) -> ExitCode {
+/// Gives the exit status. `on_large_program` is called before the first large file of code is loaded.
+pub fn main(on_large_program: fn()) -> u8 {
+    os::signal::survive_closed_pipes();
     os::signal::survive_file_size_limit();
     if let Some(status) = bundle::run_own(on_large_program) {
-        return status.into();
+        return status;
     }
     let words: Vec<_> = std::env::args_os().collect();
     let name = words.first().and_then(|path| Path::new(path).file_name()).unwrap_or_default();
     if let Some((_, tool)) = parrot_tools::TOOLS.iter().find(|(tool, _)| name == *tool) {
-        return tool(words).into();
+        return tool(words);
     }
     if name == "parrot" && words.get(1).is_some_and(|word| word == "-V" || word == "--version") {
-        return parrot_tools::print_version().into();
+        return parrot_tools::print_version();
     }
     // Parrot has no commands, so its first word is a file whatever the name.
     let command = words.get(1).filter(|_| name != "parrot").and_then(|command| command.to_str());
     let rest = std::env::args_os().skip(2);
     match command {
-        Some("bundle") => bundle::main(rest).into(),
-        Some("prefix") => prefix::main(rest).into(),
+        Some("bundle") => bundle::main(rest),
+        Some("prefix") => prefix::main(rest),
         Some("image") => image::main(rest),
-        Some("merge") => merge::main(rest).into(),
+        Some("merge") => merge::main(rest),
         Some("prove") => {
             let vm = new_vm();
             crate::harness::main(rest, &|words| run::main(vm, words, on_large_program))
         }
         Some("check" | "dis" | "graph" | "layout" | "reference") => tools::main(),
-        _ => run::main(new_vm(), words, on_large_program).into(),
+        _ => run::main(new_vm(), words, on_large_program),
     }
 }
 

@@ -7,7 +7,6 @@ use crate::os::console::parse_options;
 use clap::{Parser, ValueEnum};
 use pmc::prelude::*;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 #[derive(Parser)]
 #[command(name = "corella", bin_name = "corella", version, propagate_version = true)]
@@ -58,9 +57,9 @@ enum Topic {
     Types,
 }
 
-pub fn main() -> ExitCode {
+pub fn main() -> u8 {
     let command = parse_options(std::env::args_os());
-    let status = super::with_vm(super::new_vm(), |vm| {
+    super::with_vm(super::new_vm(), |vm| {
         let text = match command {
             Command::Check { search, files } => {
                 return search.apply(vm).map(|()| check(vm, &files));
@@ -81,8 +80,7 @@ pub fn main() -> ExitCode {
             Command::Reference { topic: Topic::Types } => reference::types(vm),
         };
         print(vm, text.as_bytes()).map(|()| 0)
-    });
-    status.into()
+    })
 }
 
 fn check(vm: &Vm, files: &[PathBuf]) -> i64 {

@@ -22,7 +22,6 @@ mod view;
 use std::ffi::OsString;
 use std::io;
 use std::path::Path;
-use std::process::ExitCode;
 
 use console::{Channel, Color, Console};
 use coverage::Coverage;
@@ -60,9 +59,9 @@ impl<T> Context<T> for io::Result<T> {
 ///
 /// This is a whole program: it takes over the signals that stop a process, exits on `--help`
 /// or a mistaken option, and forks for each PIR test. So the process must have one thread.
-pub(crate) fn main(args: impl Iterator<Item = OsString>, run_vm: Main) -> ExitCode {
+pub(crate) fn main(args: impl Iterator<Item = OsString>, run_vm: Main) -> u8 {
     let status = Options::load(args.collect()).and_then(|options| prove(&options, run_vm));
-    status.unwrap_or_else(trouble).into()
+    status.unwrap_or_else(trouble)
 }
 
 fn trouble(message: String) -> u8 {

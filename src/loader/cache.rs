@@ -1,6 +1,6 @@
 //! The compile cache: what source and Parrot's bytecode have been made into, as our bytecode.
 //!
-//! An entry's key is a hash of the executable's identity and of the file's content. For source it
+//! An entry's key is a hash of the build's identity and of the file's content. For source it
 //! also covers the path and the syntax. What a source includes depends on the search path, so its
 //! entry lists each `.include` with a hash of what was found, and is used only if the same is found
 //! again. Whatever goes wrong, the file is compiled as if there were no cache.
@@ -10,7 +10,8 @@
 
 use super::parts::{join, split};
 use crate::code::runs_when_compiled;
-use crate::os::cache_folder::{self, CacheFolder};
+use crate::os::build;
+use crate::os::cache_folder::CacheFolder;
 use hashbrown::HashMap;
 use pir::{CompileError, Includes, Program, Session, Source, Syntax};
 use std::cell::RefCell;
@@ -82,10 +83,10 @@ fn checksum(key: u128, content: &[u8]) -> [u8; 16] {
 
 impl Cache {
     pub fn new(folder: PathBuf, most_bytes: u64) -> Option<Cache> {
-        let identity = cache_folder::executable_identity().ok()?.map(u64::to_le_bytes);
+        let identity = build::identity().ok()?;
         // The program may change the current folder.
         let folder = CacheFolder::new(std::path::absolute(folder).ok()?, most_bytes);
-        let build = join([env!("CARGO_PKG_VERSION").as_bytes(), identity.as_flattened()]);
+        let build = join([env!("CARGO_PKG_VERSION").as_bytes(), &identity]);
         Some(Cache { folder, build })
     }
 

@@ -40,7 +40,7 @@ pub struct Loader {
     pub on_load: OnceCell<LoadHook>,
     /// Holds the macros of the main file and of what `compreg` compiles. Libraries have their own.
     pub session: RefCell<Session>,
-    /// Is called before each large file is compiled or decoded.
+    /// Is called before the first large file is compiled or decoded.
     pub on_large_program: Cell<Option<fn()>>,
     pub cache: OnceCell<Cache>,
     /// What a standalone executable carries.
@@ -96,7 +96,7 @@ fn check_vtable_entry(name: &str) -> Result<(), String> {
 impl Loader {
     fn prepare_for(&self, size: usize) {
         if size > LARGE_FILE
-            && let Some(prepare) = self.on_large_program.get()
+            && let Some(prepare) = self.on_large_program.take()
         {
             prepare();
         }
@@ -268,11 +268,12 @@ impl Vm {
         self.io.synchronize_files();
         session.check_library = Some(extensions::check_required);
         session.check_vtable_entry = Some(check_vtable_entry);
-        let includes = &self.search_path(SearchList::Include)?;
+        let includes = &search::LazyIncludes::new(self);
         let compiled = match cache {
             Some(cache) => cache.compile(session, source, syntax, includes),
             None => session.compile(source, syntax, includes),
         };
+        includes.check()?;
         compiled.map_err(|error| self.error(ErrorKind::SyntaxError, error.to_string()))
     }
 

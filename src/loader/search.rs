@@ -11,6 +11,7 @@ use crate::vm::{Capabilities, Singleton};
 use crate::{Vm, bundled};
 use pir::Source;
 use pmc::prelude::*;
+use std::cell::OnceCell;
 use std::ffi::{OsStr, OsString};
 use std::io;
 use std::path::Path;
@@ -153,6 +154,30 @@ impl SearchPath<'_> {
             _ => format!("\n  searched {}", folder.display()),
         };
         self.folders_for(name).into_iter().map(describe).collect()
+    }
+}
+
+/// The search path for includes, which is not worked out for a source that has none.
+pub struct LazyIncludes<'a> {
+    vm: &'a Vm,
+    path: OnceCell<Res<SearchPath<'a>>>,
+}
+
+impl LazyIncludes<'_> {
+    pub fn new(vm: &Vm) -> LazyIncludes<'_> {
+        LazyIncludes { vm, path: OnceCell::new() }
+    }
+
+    /// Passes on what reading the path has thrown.
+    pub fn check(&self) -> Res<()> {
+        if let Some(&Err(thrown)) = self.path.get() { Err(thrown) } else { Ok(()) }
+    }
+}
+
+impl pir::Includes for LazyIncludes<'_> {
+    fn find(&self, name: &str, including_path: &str) -> Result<Source, String> {
+        let path = self.path.get_or_init(|| self.vm.search_path(SearchList::Include));
+        path.as_ref().map_err(|_| String::new())?.find(name, including_path)
     }
 }
 

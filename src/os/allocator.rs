@@ -85,13 +85,26 @@ pub fn use_huge_pages(wanted: bool) {
     let _ = wanted;
     #[cfg(target_os = "linux")]
     {
-        use mimalloc::{Arena, ReserveOptions};
+        use mimalloc::{Arena, ReserveOptions, sys::mi_option_allow_thp};
         static FIRST_ARENA: std::sync::OnceLock<Option<Arena>> = std::sync::OnceLock::new();
         let options = ReserveOptions { commit: true, ..ReserveOptions::default() };
-        if let Some(arena) = FIRST_ARENA.get_or_init(|| Arena::reserve_from_os(32 << 20, options)) {
-            let advice = if wanted { libc::MADV_HUGEPAGE } else { libc::MADV_NOHUGEPAGE };
-            // SAFETY: the arena is mapped for good, and this advice changes no contents.
-            unsafe { libc::madvise(arena.area().cast().as_ptr(), arena.area().len(), advice) };
+        let reserve = || {
+            // Otherwise the arena's own header would be put on a huge page.
+            let allowed = mimalloc::option_get(mi_option_allow_thp);
+            mimalloc::option_set(mi_option_allow_thp, 0);
+            let arena = Arena::reserve_from_os(32 << 20, options);
+            mimalloc::option_set(mi_option_allow_thp, allowed);
+            arena
+        };
+        let Some(arena) = FIRST_ARENA.get_or_init(reserve) else { return };
+        // SAFETY: the arena is mapped for good, and no such advice changes its contents.
+        let advise = |size, how| unsafe { libc::madvise(arena.area().cast().as_ptr(), size, how) };
+        if wanted {
+            advise(arena.area().len(), libc::MADV_HUGEPAGE);
+            // It is too late for the first huge page, whose small ones cost least if got at once.
+            advise(2 << 20, libc::MADV_POPULATE_WRITE);
+        } else {
+            advise(arena.area().len(), libc::MADV_NOHUGEPAGE);
         }
     }
 }

@@ -28,14 +28,6 @@ pub fn of_user() -> Option<PathBuf> {
     chosen.filter(|path| path.is_absolute()).or_else(usual).filter(|path| path.is_absolute())
 }
 
-/// Numbers that change whenever the running executable is built or installed again.
-pub fn executable_identity() -> io::Result<[u64; 5]> {
-    // The link leads to the running file even after another has taken its name.
-    let link = fs::metadata("/proc/self/exe");
-    let file = link.or_else(|_| fs::metadata(std::env::current_exe()?))?;
-    Ok([file.dev(), file.ino(), file.len(), file.mtime() as u64, file.mtime_nsec() as u64])
-}
-
 /// Whether no one else can have written it.
 fn is_private(file: &Metadata) -> bool {
     file.uid() == geteuid().as_raw() && file.mode() & 0o022 == 0

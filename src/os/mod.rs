@@ -4,6 +4,7 @@
 //! `allocator.rs` is a module of the command, in `main.rs`.
 
 pub mod c_library;
+pub mod build;
 pub mod cache_folder;
 pub mod calendar;
 pub mod child;

@@ -60,6 +60,11 @@ pub(super) fn without_sigpipe<T>(write: impl FnOnce() -> T) -> T {
     outcome
 }
 
+/// Makes a write to a closed pipe an error, as Rust's start-up code does if it runs.
+pub fn survive_closed_pipes() {
+    handle(SIGPIPE, SigHandler::SigIgn);
+}
+
 /// Makes a write past `ulimit -f` an error. Commands would inherit an ignored signal, so it is caught.
 pub fn survive_file_size_limit() {
     extern "C" fn nothing(_: c_int) {}

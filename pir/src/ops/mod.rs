@@ -35,6 +35,7 @@ mod comparison;
 mod bits;
 #[macro_use]
 mod math;
+mod names;
 #[macro_use]
 mod image;
 #[macro_use]
@@ -48,9 +49,6 @@ mod facts;
 pub use facts::{Facts, Primitive};
 
 use crate::Kind;
-use hashbrown::HashMap;
-use smallvec::SmallVec;
-use std::sync::LazyLock;
 
 /// Hands the name of every family's macro to `$then`.
 #[macro_export]
@@ -265,14 +263,7 @@ impl Op {
 
     /// Every op of this name, in table order. The assembler takes the first that fits.
     pub fn named(name: &str) -> &'static [Op] {
-        static BY_NAME: LazyLock<HashMap<&str, SmallVec<[Op; 8]>>> = LazyLock::new(|| {
-            let mut by_name = HashMap::<_, SmallVec<_>>::with_capacity(400);
-            for op in Op::all() {
-                by_name.entry(op.info().name).or_default().push(op);
-            }
-            by_name
-        });
-        BY_NAME.get(name).map_or(&[], |ops| ops)
+        names::named(name)
     }
 }
 

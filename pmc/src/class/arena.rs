@@ -9,6 +9,7 @@ use crate::{Native, Pmc, Ref, Runtime, Str, Table};
 use std::cell::{self, Cell, OnceCell, RefCell};
 use std::marker::PhantomData;
 use std::ops::Deref;
+use std::ptr::NonNull;
 use std::rc::Rc;
 
 /// The alignment frees the low bits of a class word for flags.
@@ -49,6 +50,8 @@ pub struct ClassData {
     pub(super) initializers: RefCell<Vec<(Entry, Pmc)>>,
     pub(super) own_attributes: RefCell<Vec<Attribute>>,
     pub(super) own_methods: RefCell<Table<Str, Pmc>>,
+    /// Its runtime, until its native methods have been put in `own_methods`.
+    awaits_methods: Cell<Option<NonNull<Runtime>>>,
     pub(super) own_overrides: RefCell<Table<Str, Pmc>>,
     pub(super) method_cache: super::methods::MethodCache,
 }
@@ -190,7 +193,25 @@ impl Class {
     }
 
     pub fn own_methods(self) -> cell::Ref<'static, Table<Str, Pmc>> {
+        self.make_native_methods();
         self.0.own_methods.borrow()
+    }
+
+    /// Gives it the methods that its type declares. Most are never used, so they are made on demand.
+    pub(crate) fn add_native_methods(self, rt: &Runtime) {
+        self.awaits_methods.set(Some(rt.into()));
+    }
+
+    #[inline]
+    pub(super) fn make_native_methods(self) {
+        let Some(rt) = self.awaits_methods.take() else { return };
+        // SAFETY: a runtime never moves, and its classes end with it.
+        let rt = unsafe { rt.as_ref() };
+        for &(name, _, function) in self.native().map_or(&[][..], |native| native.methods) {
+            let name = rt.intern(name);
+            self.0.own_methods.borrow_mut().insert(name, rt.new_native_method(name, function));
+        }
+        self.write_barrier();
     }
 
     pub fn own_overrides(self) -> cell::Ref<'static, Table<Str, Pmc>> {
@@ -254,6 +275,7 @@ impl Class {
             initializers: RefCell::default(),
             own_attributes: RefCell::default(),
             own_methods: RefCell::default(),
+            awaits_methods: Cell::new(None),
             own_overrides: RefCell::default(),
             method_cache: Default::default(),
         };

@@ -16,7 +16,7 @@ pub(super) const BYTES_PER_SLOT: usize = size_of::<Slot>() + 64;
 
 impl Class {
     pub(crate) fn trace_members(self, tracer: &mut Tracer) {
-        self.own_methods().trace(tracer);
+        self.own_methods.borrow().trace(tracer);
         self.own_overrides().trace(tracer);
         self.method_cache.trace(tracer);
         tracer.count_external(self.external_size());

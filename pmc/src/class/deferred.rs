@@ -42,7 +42,7 @@ impl Runtime {
             return self.class_of();
         }
         let class = self.create_native_class::<T>();
-        self.add_native_methods(*class);
+        class.add_native_methods(self);
         let namespace = self.hll_namespace(0).make_child(self, class.full_name());
         if namespace.class_object().is_null() {
             namespace.attach_class(self, *class);

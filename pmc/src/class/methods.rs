@@ -45,6 +45,7 @@ impl MethodCache {
 impl Class {
     /// Adds or replaces one of its own methods. Null removes it.
     pub fn set_method(self, rt: &Runtime, name: Str, method: Pmc) {
+        self.make_native_methods();
         self.own_methods.borrow_mut().set_or_remove(rt.intern_str(name), method.non_null());
         self.write_barrier();
         self.forget_methods(rt);

@@ -29,11 +29,14 @@ pub(super) trait Owner {
 impl Heap {
     /// Asks for a collection at every safepoint that follows an allocation, with heap checks.
     pub fn set_torture(&self, torture: bool) {
-        self.collector.torture.set(torture);
+        let was_on = self.collector.torture.replace(torture);
         if torture {
             rooted::take_away_inline_room();
         }
-        self.requests.raise(Request::Collect);
+        // The next collection sets the nursery's size.
+        if torture || was_on {
+            self.requests.raise(Request::Collect);
+        }
     }
 
     /// Keeps what `item` refers to alive as long as the heap.

@@ -9,6 +9,9 @@ use std::collections::BTreeMap;
 /// The part of a chunk that blocks are cut from. The last page is the slack for reading.
 const CHUNK_ROOM: usize = CHUNK_SIZE - FIRST_CELL - PAGE_SIZE;
 const _: () = assert!(READ_SLACK <= PAGE_SIZE);
+/// How much of the first chunk the core classes fill, and how far into it a short script gets.
+const USED_BY_ALL: usize = 256 << 10;
+const USED_BY_SMALL_PROGRAMS: usize = 1 << 20;
 
 /// A huge cell has a mapping to itself, which starts as a chunk does.
 #[derive(Default)]
@@ -23,6 +26,8 @@ pub(super) struct Pages {
     spares: BTreeMap<(usize, usize), Mapping>,
     spare_bytes: usize,
     mapped_bytes: usize,
+    /// Whether more has been taken than a small program takes.
+    has_grown: bool,
 }
 
 /// What an address is part of.
@@ -51,14 +56,29 @@ impl Pages {
     /// The start of a run of pages, whose marks are clear.
     pub fn take(&mut self, bytes: usize) -> Option<usize> {
         if let Some(start) = self.free.take(bytes).or_else(|| self.purged.take(bytes)) {
+            self.note_growth(start + bytes);
             return Some(start);
         }
         let chunk = self.map(CHUNK_SIZE)?;
         // A small program touches little of its only chunk.
         chunk.use_huge_pages(!self.chunks.is_empty());
+        if self.chunks.is_empty() {
+            chunk.populate(FIRST_CELL, USED_BY_ALL);
+        }
         self.free.add(chunk.start() + FIRST_CELL, CHUNK_ROOM);
         self.chunks.insert(chunk.start(), chunk);
         self.free.take(bytes)
+    }
+
+    /// A program that has taken the pages up to `end` may be about to use its whole first chunk.
+    fn note_growth(&mut self, end: usize) {
+        if !self.has_grown
+            && end % CHUNK_SIZE > USED_BY_SMALL_PROGRAMS
+            && let Some(first) = self.chunks.values().next()
+        {
+            self.has_grown = true;
+            first.populate(USED_BY_SMALL_PROGRAMS, CHUNK_SIZE - USED_BY_SMALL_PROGRAMS);
+        }
     }
 
     pub fn give_back(&mut self, start: usize, bytes: usize) {

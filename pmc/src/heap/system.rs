@@ -68,6 +68,16 @@ impl Mapping {
         }
     }
 
+    /// Gets the memory under a part of it in one call, for far less than a fault on each page.
+    pub fn populate(&self, offset: usize, len: usize) {
+        assert!(offset + len <= self.len);
+        #[cfg(target_os = "linux")]
+        // SAFETY: this advice changes no contents.
+        unsafe {
+            libc::madvise((self.start + offset) as _, len, libc::MADV_POPULATE_WRITE);
+        }
+    }
+
     /// Returns the memory under a part of it to the system. The addresses stay usable.
     ///
     /// # Safety

@@ -1,0 +1,3 @@
+.sub main :main
+    say 'Hello'
+.end
