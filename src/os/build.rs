@@ -49,7 +49,8 @@ fn build_id(mut notes: &[u8]) -> Option<&[u8]> {
     const NT_GNU_BUILD_ID: usize = 3;
     loop {
         let [name_size, size, kind] = *notes.split_off(..12)?.as_chunks().0 else { return None };
-        let [name_size, size, kind] = [name_size, size, kind].map(|it| u32::from_ne_bytes(it) as usize);
+        let [name_size, size, kind] =
+            [name_size, size, kind].map(|it| u32::from_ne_bytes(it) as usize);
         let name = notes.split_off(..name_size.next_multiple_of(4))?;
         let content = notes.split_off(..size.next_multiple_of(4))?;
         if kind == NT_GNU_BUILD_ID && name == b"GNU\0" {

@@ -3,8 +3,8 @@
 //! Only this folder names `libc`, `nix` or `std::os`, and it imports no other folder.
 //! `allocator.rs` is a module of the command, in `main.rs`.
 
-pub mod c_library;
 pub mod build;
+pub mod c_library;
 pub mod cache_folder;
 pub mod calendar;
 pub mod child;
