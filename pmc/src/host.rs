@@ -1,7 +1,7 @@
 //! The seam to an interpreter.
 
 use crate::heap::{Trace, Tracer};
-use crate::image::{ImageResult, Scopes};
+use crate::image::{ImageResult, Scopes, ThawOptions};
 use crate::{Args, Class, Pmc, Res, Runtime, Value, Values};
 use std::any::Any;
 use std::cell::Cell;
@@ -19,8 +19,15 @@ pub trait Host: Any {
     /// The values that identify a sub's code and hold what it has captured. No PIR may run.
     fn freeze_code(&self, sub: Pmc, scopes: &mut Scopes) -> ImageResult<Values>;
 
-    /// Binds a blank sub to what [`Host::freeze_code`] described. No PIR may run.
-    fn thaw_code(&self, sub: Pmc, reference: &[Value], scopes: &mut Scopes) -> ImageResult<()>;
+    /// Binds a blank sub to what [`Host::freeze_code`] described, as far as `options` allow. No PIR
+    /// may run.
+    fn thaw_code(
+        &self,
+        sub: Pmc,
+        reference: &[Value],
+        options: &ThawOptions<Pmc>,
+        scopes: &mut Scopes,
+    ) -> ImageResult<()>;
 }
 
 /// A moment at which the object model calls a callable, if one has been set. These are the places

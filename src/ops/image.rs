@@ -4,17 +4,15 @@ use crate::Vm;
 use pmc::prelude::*;
 
 pub fn freeze(vm: &Vm, root: Pmc) -> Res<Str> {
-    vm.freeze_with(root, |image| {
-        vm.heap.make_way_for(image.size());
-        vm.collect_if_due()?;
-        image.to_str(vm)
-    })
+    vm.heap.make_way_for(0);
+    vm.collect_if_due()?;
+    vm.freeze_to_str(root)
 }
 
 pub fn thaw(vm: &Vm, image: Str) -> Res<Pmc> {
     vm.heap.make_way_for(image.len());
     vm.collect_if_due()?;
-    vm.thaw_str(image)
+    vm.thaw_str(image, &Default::default())
 }
 
 pub fn thaw_sharing(vm: &Vm, image: Str, subs: Pmc) -> Res<Pmc> {

@@ -36,7 +36,7 @@ pub use switches::Switches;
 use crate::code::{Code, Form, Pc, frozen};
 use crate::types::VmClasses;
 use crate::vm::calls::ArgumentBuffer;
-use pmc::image::{ImageResult, Scopes};
+use pmc::image::{ImageResult, Scopes, ThawOptions};
 use pmc::prelude::*;
 use pmc::types::NameSpace;
 use pmc::{Context, Host};
@@ -192,8 +192,14 @@ impl Host for Vm {
         frozen::freeze_sub(self, sub, scopes)
     }
 
-    fn thaw_code(&self, sub: Pmc, reference: &[Value], scopes: &mut Scopes) -> ImageResult<()> {
-        frozen::thaw_sub(self, sub, reference, scopes)
+    fn thaw_code(
+        &self,
+        sub: Pmc,
+        reference: &[Value],
+        options: &ThawOptions<Pmc>,
+        scopes: &mut Scopes,
+    ) -> ImageResult<()> {
+        frozen::thaw_sub(self, sub, reference, options, scopes)
     }
 }
 

@@ -117,7 +117,7 @@ fn an_image_is_shown_without_its_program() {
     folder.freeze(FARM, "");
     let summary = folder.corella(&["image", "saved"]).unwrap();
     assert!(summary.contains("objects  3, 1 of them shared"), "{summary}");
-    assert!(summary.contains("1            9  Float\n"), "{summary}");
+    assert!(summary.contains("1            5  Float\n"), "{summary}");
     assert!(summary.ends_with("class Goat\n  herd: PMC\n"), "{summary}");
 
     let shown = folder.corella(&["image", "--json", "saved"]).unwrap();

@@ -233,6 +233,30 @@ impl Tracer {
     }
 }
 
+/// Lists the objects that an object refers to, itself or through its buffers.
+pub(crate) struct Referents(Tracer);
+
+impl Referents {
+    pub fn new() -> Referents {
+        Referents(Tracer { purpose: Purpose::List, ..Tracer::default() })
+    }
+
+    /// Shows them to `visit`, the last first. The object's records must not form a cycle, as the
+    /// frames of a closure can.
+    pub fn of(&mut self, object: Pmc, mut visit: impl FnMut(Pmc)) {
+        if object.is_null() {
+            return;
+        }
+        object.trace_slots(&mut self.0);
+        while let Some(cell) = self.0.pending.pop() {
+            // SAFETY: what a live object refers to is an initialised cell.
+            unsafe {
+                if *cell & RECORD == 0 { visit(Pmc::from_raw(cell)) } else { self.0.scan(cell) }
+            }
+        }
+    }
+}
+
 #[inline(always)]
 fn prefetch(cell: RawCell) {
     // SAFETY: it is only a hint.

@@ -20,6 +20,7 @@ mod extents;
 #[deny(unsafe_code)]
 mod finalize;
 mod mark;
+mod numbers;
 mod owner;
 mod pages;
 #[deny(unsafe_code)]
@@ -29,6 +30,7 @@ mod refusal;
 #[deny(unsafe_code)]
 mod requests;
 mod rooted;
+mod scratch;
 mod spaces;
 mod stack;
 mod system;
@@ -37,8 +39,9 @@ pub(crate) use barrier::write_barrier_at;
 pub use barrier::{write_barrier, write_barrier_for_slots};
 pub(crate) use block::heap_of;
 pub use block::{CHUNK_SIZE, GRANULE, OLD};
-pub(crate) use mark::is_old;
+pub(crate) use mark::{Referents, is_old};
 pub use mark::{Trace, Tracer};
+pub(crate) use numbers::ObjectNumbers;
 pub(crate) use owner::Promises;
 pub(crate) use policy::HEAP_LIMIT_REACHED;
 pub use policy::Statistics;
@@ -46,6 +49,7 @@ pub(crate) use refusal::out_of_memory;
 pub use refusal::{allocation_refused, fallibly, on_exhaustion};
 pub use requests::{Interrupter, Request, Requester, Requests};
 pub use rooted::Rooted;
+pub(crate) use scratch::{CELL_HEAD, Scratch};
 pub use system::on_trim;
 
 use block::Block;

@@ -37,6 +37,12 @@ pub(super) enum Region {
     Huge(usize),
 }
 
+/// With only eight lengths to each power of two, a spare is likely to fit.
+fn huge_mapping_size(cell_bytes: usize) -> Option<usize> {
+    let len = cell_bytes.checked_add(FIRST_CELL + READ_SLACK)?;
+    len.checked_next_multiple_of(1 << (len.ilog2() - 3))
+}
+
 impl Pages {
     /// The bytes that take memory.
     pub fn resident(&self) -> usize {
@@ -87,9 +93,7 @@ impl Pages {
 
     /// The start of a huge cell, whose mark is clear, and whether its bytes are all zero.
     pub fn take_huge(&mut self, bytes: usize) -> Option<(usize, bool)> {
-        // With only eight lengths to each power of two, a spare is likely to fit.
-        let len = bytes.checked_add(FIRST_CELL + READ_SLACK)?;
-        let len = len.checked_next_multiple_of(1 << (len.ilog2() - 3))?;
+        let len = huge_mapping_size(bytes)?;
         let spare = self.spares.extract_if((len, 0)..(len + 1, 0), |_, _| true).next();
         let is_zeroed = spare.is_none();
         let mapping = match spare {
@@ -106,6 +110,16 @@ impl Pages {
         let start = mapping.start();
         self.huge.insert(start, mapping);
         Some((start + FIRST_CELL, is_zeroed))
+    }
+
+    /// The start of the huge cell of `bytes` that `mapping` is from now on.
+    pub fn adopt_huge(&mut self, mut mapping: Mapping, bytes: usize) -> usize {
+        mapping.truncate(huge_mapping_size(bytes).unwrap_or(usize::MAX));
+        self.release_spares(self.spare_bytes.saturating_sub(mapping.len()));
+        self.mapped_bytes += mapping.len();
+        let start = mapping.start();
+        self.huge.insert(start, mapping);
+        start + FIRST_CELL
     }
 
     pub fn give_back_huge(&mut self, cell: usize) {

@@ -55,6 +55,8 @@ pub(super) struct Policy {
     limit: Cell<Option<usize>>,
     /// Whether the collection that was due has been put off.
     is_postponed: Cell<bool>,
+    /// What [`Heap::in_bulk`] has added to the budget since the last collection.
+    bulk: Cell<usize>,
     /// The bytes outside the heap that have been allocated since the last collection, and between
     /// that and the last major one.
     pub external_allocated: Cell<usize>,
@@ -75,11 +77,35 @@ impl Heap {
         statistics
     }
 
-    /// For an op that is about to make a large result: asks for a collection first if `bytes` do
-    /// not fit in the nursery. The result can then use the memory that this frees.
+    /// Runs `make`, which runs no PIR and whose allocations all end up in its result. A collection
+    /// would free none of them, so if they are many they do not count towards the next one.
+    pub(crate) fn in_bulk<T>(&self, make: impl FnOnce() -> T) -> T {
+        let before = self.allocated.get();
+        let result = make();
+        let made = self.allocated.get().saturating_sub(before);
+        if made > LARGE_OVERSHOOT && before <= self.budget.get() && self.may_add_bulk() {
+            self.policy.bulk.update(|sum| sum + made);
+            self.budget.update(|budget| budget + made);
+            self.requests.clear(Request::Collect);
+        }
+        result
+    }
+
+    /// Earlier results in bulk may have died, so they may no more than double the heap.
+    fn may_add_bulk(&self) -> bool {
+        let (policy, bulk) = (&self.policy, self.policy.bulk.get());
+        let others =
+            policy.statistics.get().live_bytes + self.allocated.get().min(self.budget.get());
+        bulk * 2 <= others && policy.limit.get().is_none() && !self.collector.torture.get()
+    }
+
+    /// For an op that is about to make a result in bulk, of at least `bytes`: asks for a collection
+    /// first if one would follow it. The result can then use the memory that this frees.
     pub fn make_way_for(&self, bytes: usize) {
-        let is_full = self.allocated.get().saturating_add(bytes) > self.budget.get();
-        if is_full && self.allocated.get() > LARGE_OVERSHOOT || self.policy.is_postponed.get() {
+        let allocated = self.allocated.get();
+        let is_full = allocated.saturating_add(bytes) > self.budget.get();
+        let is_wanted = is_full && allocated > LARGE_OVERSHOOT || self.policy.bulk.get() > 0;
+        if is_wanted && !self.may_add_bulk() || self.policy.is_postponed.get() {
             self.policy.is_postponed.set(true);
             self.requests.raise(Request::Collect);
         }
@@ -164,6 +190,7 @@ impl Heap {
         self.budget.set(if self.collector.torture.get() { 0 } else { budget });
         self.allocated.set(0);
         policy.is_postponed.set(false);
+        policy.bulk.set(0);
     }
 
     /// Call before a collection, when the least memory is idle.

@@ -2,6 +2,7 @@
 
 use super::block::{BLOCK_SIZE, Block, FEWEST_PAGES, PAGE_SIZE};
 use super::pages::{Pages, Region};
+use super::system::Mapping;
 use super::{Heap, RawCell, out_of_memory};
 use std::ptr::null_mut;
 
@@ -15,7 +16,7 @@ const _: () = assert!(CELL_SIZES[CELL_SIZES.len() - 1] > (FEWEST_PAGES - 1) * PA
 /// The space after those of [`CELL_SIZES`] holds class objects and nothing else.
 pub(super) const CLASS_SPACE: usize = CELL_SIZES.len();
 /// A longer cell is *huge*: it would leave too much of a chunk unusable, so it is mapped alone.
-const LARGEST_IN_CHUNK: usize = 512 << 10;
+pub(super) const LARGEST_IN_CHUNK: usize = 512 << 10;
 
 /// The blocks of one size class.
 #[derive(Default)]
@@ -118,6 +119,16 @@ impl Blocks {
         let block = unsafe { Block::new_large(start, heap, bytes, is_zeroed) };
         self.young_large.push(block);
         Some(block)
+    }
+
+    /// A block for the huge cell of `bytes` that lies in `mapping`, whose marks are still zero.
+    pub fn adopt_huge(&mut self, heap: &Heap, mapping: Mapping, bytes: usize) -> Block {
+        let bytes = bytes.next_multiple_of(PAGE_SIZE);
+        let start = self.pages.adopt_huge(mapping, bytes);
+        // SAFETY: the pages belong to no other block.
+        let block = unsafe { Block::new_large(start, heap, bytes, false) };
+        self.young_large.push(block);
+        block
     }
 
     /// Turns the empty blocks into free pages.

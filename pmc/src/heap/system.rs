@@ -22,6 +22,15 @@ fn page_size() -> usize {
     unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
 }
 
+/// Asks for huge pages, of `size` bytes, wherever they fit in memory that is about to be filled.
+pub(super) fn prefer_huge_pages<T>(memory: &mut [T], size: usize) {
+    let range = memory.as_mut_ptr_range();
+    let (start, end) = ((range.start as usize).next_multiple_of(size), range.end as usize);
+    if let Some(len @ 1..) = (end / size * size).checked_sub(start) {
+        std::mem::ManuallyDrop::new(Mapping { start, len }).use_huge_pages(true);
+    }
+}
+
 /// Pages of the process's own, zero at first. They are unmapped when it is dropped.
 pub(super) struct Mapping {
     start: usize,
@@ -54,6 +63,32 @@ impl Mapping {
 
     pub fn len(&self) -> usize {
         self.len
+    }
+
+    /// Makes it longer, at a new address. It keeps its contents.
+    pub fn grow(&mut self, len: usize, alignment: usize) -> Option<()> {
+        let larger = Mapping::new(len.max(self.len), alignment)?;
+        #[cfg(target_os = "linux")]
+        {
+            let (how, to) = (libc::MREMAP_MAYMOVE | libc::MREMAP_FIXED, larger.start as *mut u8);
+            // SAFETY: the pages of one mapping of ours move over another, which has no contents.
+            if unsafe { libc::mremap(self.start as _, self.len, larger.len, how, to) } != to.cast()
+            {
+                return None;
+            }
+            self.len = 0;
+        }
+        // SAFETY: both are mapped, and the new one is no shorter.
+        unsafe { (larger.start as *mut u8).copy_from_nonoverlapping(self.start as _, self.len) };
+        *self = larger;
+        Some(())
+    }
+
+    /// Unmaps the pages past `len`, if there are any.
+    pub fn truncate(&mut self, len: usize) {
+        let len = len.min(self.len).next_multiple_of(page_size());
+        drop(Mapping { start: self.start + len, len: self.len - len });
+        self.len = len;
     }
 
     /// Huge pages take far less time to touch for the first time, but count whole once touched.

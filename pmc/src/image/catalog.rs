@@ -1,4 +1,6 @@
-//! The catalog at the front of an image: its classes, and the class entries of its objects.
+//! An image's catalog: its classes, and the class entries of its objects.
+//!
+//! Version 1 has all of it at the front. Version 2 adds to it ahead of each object that needs more.
 
 use super::format::{Reader, Writer, lookup};
 use super::{Fault, ImageResult};
@@ -17,6 +19,15 @@ pub struct Catalog {
     pub class_entries: Vec<ClassEntry>,
 }
 
+/// How much of a catalog has been written.
+#[derive(Default)]
+pub(super) struct Written {
+    pub classes: usize,
+    pub class_entries: usize,
+    /// The attributes that those classes have gained since, each as its class and its position.
+    pub late_attributes: Vec<(usize, usize)>,
+}
+
 pub enum ClassName {
     Native(String),
     /// The namespaces from the root down: the language's first, the class's own last.
@@ -28,10 +39,11 @@ pub struct StoredClass {
     pub name: ClassName,
     /// None for a native type.
     pub parents: Vec<usize>,
+    /// The class of the class, unless that is Class. It comes earlier, as a parent does.
+    pub metaclass: Option<usize>,
     pub attributes: Vec<StoredAttribute>,
 }
 
-#[derive(PartialEq)]
 pub struct StoredAttribute {
     pub name: String,
     pub ty: AttributeType,
@@ -74,14 +86,25 @@ impl std::fmt::Display for ClassName {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {
             ClassName::Native(name) => f.write_str(name),
-            ClassName::Path(path) => f.write_str(&path[usize::from(path.len() > 1)..].join(";")),
+            ClassName::Path(path) => f.write_str(&name_of_path(path)),
             ClassName::Anonymous => f.write_str("(anonymous)"),
         }
     }
 }
 
-impl Writer {
-    fn list<T>(&mut self, items: &[T], write: impl Fn(&mut Writer, &T)) {
+/// A path as `typeof` gives it, without its language.
+pub(super) fn name_of_path(path: &[String]) -> String {
+    path[usize::from(path.len() > 1)..].join(";")
+}
+
+impl Writer<'_> {
+    fn attribute(&mut self, attribute: &StoredAttribute) {
+        self.name(&attribute.name);
+        self.byte(TYPES.iter().take_while(|&&ty| ty != attribute.ty).count() as u8);
+        self.name(&attribute.declared_type);
+    }
+
+    fn list<T>(&mut self, items: &[T], write: impl Fn(&mut Self, &T)) {
         self.count(items.len());
         items.iter().for_each(|item| write(self, item));
     }
@@ -108,9 +131,10 @@ impl Catalog {
         &self.classes[class].attributes[position]
     }
 
-    pub(super) fn to_bytes(&self) -> Vec<u8> {
+    /// What it has that is not `written` yet.
+    pub(super) fn to_bytes(&self, version: u64, written: &Written) -> Vec<u8> {
         let mut out = Writer::default();
-        out.list(&self.classes, |out, class| {
+        out.list(&self.classes[written.classes..], |out, class| {
             match &class.name {
                 ClassName::Native(name) => {
                     out.byte(0);
@@ -120,41 +144,48 @@ impl Catalog {
                 ClassName::Anonymous => out.byte(2),
             }
             out.list(&class.parents, |out, &parent| out.count(parent));
-            out.list(&class.attributes, |out, attribute| {
-                out.name(&attribute.name);
-                out.byte(TYPES.iter().take_while(|&&ty| ty != attribute.ty).count() as u8);
-                out.name(&attribute.declared_type);
+            out.list(&class.attributes, Writer::attribute);
+            if version > 1 {
+                out.count(class.metaclass.map_or(0, |metaclass| metaclass + 1));
+            }
+        });
+        if version > 1 {
+            out.list(&written.late_attributes, |out, &field| {
+                out.count(field.0);
+                out.attribute(self.attribute(field));
             });
-        });
-        out.list(&self.class_entries, |out, class_entry| match class_entry {
-            ClassEntry::Instance(instance) => {
-                out.byte(0);
-                out.count(instance.class);
-                out.byte(instance.flags);
-                out.list(&instance.natives, |out, &native| out.count(native));
-                out.list(&instance.fields, |out, &(class, position)| {
-                    out.count(class);
-                    out.count(position);
-                });
-            }
-            ClassEntry::Class(class) => {
-                out.byte(1);
-                out.count(*class);
-            }
-            ClassEntry::NameSpace(path) => out.path(2, path),
-            ClassEntry::Role(path) => out.path(3, path),
-            ClassEntry::Shared(position) => {
-                out.byte(4);
-                out.count(*position);
-            }
-        });
-        out.0
+        }
+        out.list(
+            &self.class_entries[written.class_entries..],
+            |out, class_entry| match class_entry {
+                ClassEntry::Instance(instance) => {
+                    out.byte(0);
+                    out.count(instance.class);
+                    out.byte(instance.flags);
+                    out.list(&instance.natives, |out, &native| out.count(native));
+                    out.list(&instance.fields, |out, &(class, position)| {
+                        out.count(class);
+                        out.count(position);
+                    });
+                }
+                ClassEntry::Class(class) => {
+                    out.byte(1);
+                    out.count(*class);
+                }
+                ClassEntry::NameSpace(path) => out.path(2, path),
+                ClassEntry::Role(path) => out.path(3, path),
+                ClassEntry::Shared(position) => {
+                    out.byte(4);
+                    out.count(*position);
+                }
+            },
+        );
+        out.written().into()
     }
 
-    /// Every position in the result is in bounds.
-    pub(super) fn read(bytes: &[u8]) -> ImageResult<Catalog> {
-        let from = &mut Reader(bytes);
-        let mut classes = Vec::new();
+    /// Adds what `bytes` have. Every position in that is in bounds.
+    pub(super) fn extend(&mut self, version: u64, bytes: &[u8]) -> ImageResult<()> {
+        let (from, classes) = (&mut Reader::over(bytes), &mut self.classes);
         for _ in 0..from.index()? {
             let name = match from.byte()? {
                 0 => ClassName::Native(from.name()?),
@@ -162,24 +193,33 @@ impl Catalog {
                 2 => ClassName::Anonymous,
                 _ => return Err(unknown()),
             };
-            let parents = from.list(|from| position(from, &classes))?;
-            let attributes = from.list(|from| {
-                let name = from.name()?;
-                let ty = *TYPES.get(usize::from(from.byte()?)).ok_or_else(unknown)?;
-                Ok(StoredAttribute { name, ty, declared_type: from.name()? })
-            })?;
-            classes.push(StoredClass { name, parents, attributes });
+            let parents = from.list(|from| position(from, classes))?;
+            let attributes = from.list(read_attribute)?;
+            let metaclass = if version > 1 { from.index()?.checked_sub(1) } else { None };
+            metaclass.map(|metaclass| lookup(classes, metaclass)).transpose()?;
+            classes.push(StoredClass { name, parents, metaclass, attributes });
+        }
+        for _ in 0..if version > 1 { from.index()? } else { 0 } {
+            let class = position(from, classes)?;
+            classes[class].attributes.push(read_attribute(from)?);
         }
         let class_entries = from.list(|from| match from.byte()? {
-            0 => read_instance(from, &classes).map(ClassEntry::Instance),
-            1 => position(from, &classes).map(ClassEntry::Class),
+            0 => read_instance(from, classes).map(ClassEntry::Instance),
+            1 => position(from, classes).map(ClassEntry::Class),
             2 => from.list(Reader::name).map(ClassEntry::NameSpace),
             3 => from.list(Reader::name).map(ClassEntry::Role),
             4 => from.index().map(ClassEntry::Shared),
             _ => Err(unknown()),
         })?;
-        if from.0.is_empty() { Ok(Catalog { classes, class_entries }) } else { Err(unknown()) }
+        self.class_entries.extend(class_entries);
+        if from.is_used_up() { Ok(()) } else { Err(unknown()) }
     }
+}
+
+fn read_attribute(from: &mut Reader) -> ImageResult<StoredAttribute> {
+    let name = from.name()?;
+    let ty = *TYPES.get(usize::from(from.byte()?)).ok_or_else(unknown)?;
+    Ok(StoredAttribute { name, ty, declared_type: from.name()? })
 }
 
 fn read_instance(from: &mut Reader, classes: &[StoredClass]) -> ImageResult<Instance> {

@@ -19,8 +19,7 @@ impl ImageSink<'_, '_> {
     }
 
     pub fn values(self, values: &[Value]) -> ImageResult<()> {
-        self.0.writer().contents(form::VALUES, values.len());
-        values.iter().for_each(|&value| self.0.value(value));
+        self.0.values(values);
         Ok(())
     }
 
@@ -67,7 +66,7 @@ impl<'rt> ImageSource<'_, 'rt> {
         self.from.rt
     }
 
-    /// How many elements or entries there are. The image has room for them.
+    /// How many elements or entries there are. It is in proportion to the size of the image.
     #[inline]
     pub fn len(&self) -> usize {
         self.len
@@ -90,7 +89,21 @@ impl<'rt> ImageSource<'_, 'rt> {
     // Unrooted: no PIR runs while the graph is read.
     pub fn values(self) -> ImageResult<Vec<Value>> {
         self.require(form::VALUES)?;
-        (0..self.len).map(|_| self.from.value()).collect()
+        (0..self.len).map(|_| self.from.require_memory().and_then(|()| self.from.value())).collect()
+    }
+
+    /// Reads contents of any form, and keeps nothing.
+    pub(super) fn discard(self) -> ImageResult<()> {
+        match self.form {
+            form::VALUES => self.values().map(drop),
+            form::STRING_MAP => self.string_map(|_, _| Ok(())),
+            form::MAP => self.map(|_, _| Ok(())),
+            form::STRINGS => self.elements::<Str>().map(drop),
+            form::INTEGERS => self.elements::<i64>().map(drop),
+            form::FLOATS => self.elements::<f64>().map(drop),
+            form::BITS => self.elements::<bool>().map(drop),
+            _ => self.elements::<u8>().map(drop),
+        }
     }
 
     #[inline]
@@ -100,6 +113,7 @@ impl<'rt> ImageSource<'_, 'rt> {
     ) -> ImageResult<()> {
         self.require(form::STRING_MAP)?;
         for _ in 0..self.len {
+            self.from.require_memory()?;
             insert(self.from.text()?, self.from.value()?)?;
         }
         Ok(())
@@ -107,7 +121,11 @@ impl<'rt> ImageSource<'_, 'rt> {
 
     pub fn map(self, mut insert: impl FnMut(Value, Value) -> ImageResult<()>) -> ImageResult<()> {
         self.require(form::MAP)?;
-        (0..self.len).try_for_each(|_| insert(self.from.value()?, self.from.value()?))
+        for _ in 0..self.len {
+            self.from.require_memory()?;
+            insert(self.from.value()?, self.from.value()?)?;
+        }
+        Ok(())
     }
 
     pub fn elements<E: Stored>(self) -> ImageResult<Vec<E>> {
@@ -117,7 +135,7 @@ impl<'rt> ImageSource<'_, 'rt> {
     }
 
     /// Like [`ImageSource::elements`], into the [`ImageSource::len`] places that `make_room` gives.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn elements_into<'e, E: Stored>(
         self,
         make_room: impl FnOnce() -> ImageResult<&'e mut [E]>,
@@ -142,10 +160,12 @@ macro_rules! stored {
         impl Stored for $type {
             const FORM: u8 = form::$form;
 
+            #[inline(always)]
             fn write($elements: &[Self], ImageSink($io): ImageSink) {
                 $write
             }
 
+            #[inline(always)]
             fn read(ImageSource { from: $io, .. }: ImageSource, $elements: &mut [Self]) -> ImageResult<()> {
                 $read
             }
@@ -154,13 +174,11 @@ macro_rules! stored {
 }
 
 stored! {
-    Pmc, VALUES, |all, io| io.objects(all),
-        all.iter_mut().try_for_each(|to| io.object().map(|pmc| *to = pmc));
+    Pmc, VALUES, |all, io| for &object in all { io.object(object) }, io.objects(all);
     Str, STRINGS, |all, io| all.iter().for_each(|&text| io.text(text)),
         all.iter_mut().try_for_each(|to| io.text().map(|text| *to = text));
     i64, INTEGERS, |all, io| io.writer().integers(all), io.reader.integers(all);
     f64, FLOATS, |all, io| io.writer().floats(all), io.reader.floats(all);
     bool, BITS, |all, io| io.writer().bits(all), io.reader.bits(all);
-    u8, BYTES, |all, io| io.writer().bytes(all),
-        io.reader.bytes(all.len()).map(|bytes| all.copy_from_slice(bytes));
+    u8, BYTES, |all, io| io.writer().bytes(all), io.reader.raw(all);
 }

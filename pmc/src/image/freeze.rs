@@ -1,59 +1,63 @@
-//! Writing a graph, breadth first.
+//! Writing a graph, in one pass.
 //!
-//! Meeting an object writes its tag and queues it; its body is written when its turn comes. So
-//! nothing recurses, and a hook for a pointer attribute never runs PIR or another hook.
+//! An object's body follows its tag at once, so that both are written while it is in the cache.
+//! Past [`NESTING`] levels it is queued instead, so depth has no limit. So is a body that calls for
+//! more than attributes, which is why no PIR ever runs inside the hook of a pointer attribute.
 
 use super::catalog::flag;
-use super::describe::{FreezePlan, LiveEntry, catalog_of, require_findable};
-use super::format::{Counts, Image, Spliced, Writer, sized, tag, tagged, zigzag};
-use super::numbering::{ObjectNumbers, StringNumbers};
+use super::describe::{Describer, FreezePlan, LiveEntry, require_findable};
+use super::format::{Frames, NESTING, RECORD_KEYS, Writer, form, tag, zigzag};
 use super::queue::Queue;
-use super::{Fault, ImageSink, Scopes, outline};
-
-use crate::types::ImageFreezer;
-use crate::{Chars, Class, ErrorKind, Pmc, Res, Rooted, Runtime, Str, Throw, Value};
+use super::refusal::{Pushed, Refusal};
+use super::texts::{KeyListNumbers, TextNumbers};
+use super::{Fault, ImageSink, Scopes};
+use crate::heap::ObjectNumbers;
+use crate::types::{Hash, ImageFreezer};
+use crate::{Chars, Class, Encoding, Entry, Pmc, Ref, Res, Rooted, Runtime, Str, Throw, Value};
 use hashbrown::HashMap;
+use std::io::{self, Write};
 use std::rc::Rc;
-
-const LONG_TEXT: usize = 2048;
-const RUN: usize = 128;
-const KEPT_CATALOGS: usize = 256;
 
 /// What one freeze leaves for the next, so that a small one allocates nothing but its result.
 // Unrooted: `Freezer::kept` has all that it refers to before any PIR runs.
 #[derive(Default)]
 pub struct FreezeWorkspace {
-    front: Writer,
-    out: Writer,
-    long_texts: Vec<(usize, Str)>,
-    run: Vec<u8>,
     objects: ObjectNumbers,
-    strings: StringNumbers,
-    queue: Queue<Queued>,
-    class_entries: Vec<LiveEntry>,
-    /// The class word of each class entry, and the converse. Zero stands for an object that is named.
-    words: Vec<usize>,
-    entry_of: HashMap<usize, u32>,
-    /// The epoch that `plans` and `catalogs` hold for.
-    epoch: u64,
-    plans: HashMap<usize, Rc<FreezePlan>>,
-    catalogs: HashMap<Vec<usize>, Vec<u8>>,
+    texts: TextNumbers,
+    key_lists: KeyListNumbers,
+    queue: Queue<(Pmc, usize)>,
+    catalog: Describer,
+    /// The class entry of each class word.
+    entry_of: HashMap<usize, (usize, Rc<FreezePlan>)>,
+    frame: Vec<u8>,
+    /// Whether an override ran, so that one is likely to run in the next freeze too.
+    had_overrides: bool,
 }
 
-#[derive(Clone, Copy)]
-struct Queued {
-    object: Pmc,
-    class_entry: u32,
-    number: u32,
-}
-
-pub struct Freezer<'rt> {
-    rt: &'rt Runtime,
-    work: Box<FreezeWorkspace>,
+pub struct Freezer<'a> {
+    rt: &'a Runtime,
+    out: Writer<'a>,
+    work: &'a mut FreezeWorkspace,
+    /// How many more bodies may be opened inside the present one.
+    nesting: usize,
+    /// The class words of the arrays and hashes that have tags of their own.
+    array_word: usize,
+    hash_word: usize,
     /// Holds everything that has a number, once overrides may collect garbage.
     kept: Option<Rooted<Value>>,
     scopes: Scopes,
-    sharing: Option<&'rt mut Sharing>,
+    job: &'a mut Job,
+}
+
+/// What a freeze is asked for besides its root, and what it has found.
+#[derive(Default)]
+pub struct Job {
+    pub sharing: Option<Sharing>,
+    pub pushed: Pushed,
+    pub refusals: Vec<Refusal>,
+    /// What an earlier attempt refused. If there is one, the freeze runs no override but takes
+    /// `pushed` for what they push, and goes on after a refusal.
+    pub rehearsed: Option<Refusal>,
 }
 
 /// Objects that are left out of the image, for whoever thaws it to supply.
@@ -65,148 +69,136 @@ pub struct Sharing {
     pub used: Vec<usize>,
 }
 
-enum Stop {
-    /// An override is about to run, and nothing is rooted.
-    NeedsRoots,
-    Refused(Fault),
+/// Why a freeze ended early.
+pub enum Stop {
+    /// The job has the refusals.
+    Refused,
     Thrown(Throw),
+    TooManyObjects,
+    Unwritable(io::Error),
 }
 
-impl From<Fault> for Stop {
-    fn from(fault: Fault) -> Stop {
-        Stop::Refused(fault)
-    }
-}
-
-pub fn freeze<T>(
-    rt: &Runtime,
-    root: Pmc,
-    sharing: Option<&mut Sharing>,
-    finish: impl FnOnce(Image) -> Res<T>,
-) -> Res<T> {
-    let work = rt.images.freezing.take().unwrap_or_default();
-    let mut freezer = Freezer { rt, work, kept: None, scopes: Scopes::default(), sharing };
-    let image = freezer.walk(root).and_then(|()| freezer.work.seal(rt, finish));
-    rt.images.freezing.set(Some(freezer.work));
-    image
+pub fn freeze(rt: &Runtime, root: Pmc, job: &mut Job, to: &mut dyn Write) -> Result<(), Stop> {
+    let mut work = rt.images.freezing.take().unwrap_or_default();
+    work.restart(rt);
+    let word_if_plain = |class: Class| {
+        let is_overridden = class.customizes(Entry::freeze) || class.customizes(Entry::visit);
+        if is_overridden { 0 } else { class.word() }
+    };
+    let mut freezer = Freezer {
+        rt,
+        out: Writer::to(Frames::new(to), std::mem::take(&mut work.frame)),
+        kept: std::mem::take(&mut work.had_overrides).then(Rooted::new),
+        work: &mut work,
+        nesting: NESTING,
+        array_word: word_if_plain(*rt.core().array),
+        hash_word: word_if_plain(*rt.core().hash),
+        scopes: Scopes::default(),
+        job,
+    };
+    let outcome = freezer.walk(root);
+    work.frame = freezer.out.into_buffer();
+    rt.images.freezing.set(Some(work));
+    outcome
 }
 
 impl FreezeWorkspace {
     fn restart(&mut self, rt: &Runtime) {
-        self.front.0.clear();
-        self.out.0.clear();
-        self.long_texts.clear();
         self.objects.restart();
-        self.strings.restart();
+        self.texts.restart();
+        self.key_lists.restart();
         self.queue.clear();
-        self.class_entries.clear();
-        self.words.clear();
+        self.catalog.restart(rt);
         self.entry_of.clear();
-        if self.epoch != rt.epoch().get() || self.catalogs.len() > KEPT_CATALOGS {
-            self.epoch = rt.epoch().get();
-            self.plans.clear();
-            self.catalogs.clear();
-        }
-    }
-
-    fn seal<T>(&mut self, rt: &Runtime, finish: impl FnOnce(Image) -> Res<T>) -> Res<T> {
-        if self.objects.overflowed() {
-            return Err(rt.error(ErrorKind::AllocationError, "Cannot freeze: too many objects"));
-        }
-        let counts = Counts { objects: self.objects.count(), strings: self.strings.count() };
-        let objects = Spliced(&self.out.0, &self.long_texts);
-        // `finish` may collect garbage before it reads them.
-        let _kept: Rooted<Str> = self.long_texts.iter().map(|&(_, text)| text).collect();
-        if let Some(catalog) = self.catalogs.get(&self.words) {
-            return finish(self.front.front(catalog, counts, objects));
-        }
-        let catalog = catalog_of(rt, &self.class_entries).to_bytes();
-        if !self.words.contains(&0) {
-            self.catalogs.insert(self.words.clone(), catalog.clone());
-        }
-        finish(self.front.front(&catalog, counts, objects))
     }
 }
 
-impl<'rt> Freezer<'rt> {
-    fn walk(&mut self, root: Pmc) -> Res<()> {
-        self.work.restart(self.rt);
-        self.scopes = Scopes::default();
-        if let Some(sharing) = &mut self.sharing {
-            sharing.used.clear();
-        }
+impl<'a> Freezer<'a> {
+    fn walk(&mut self, root: Pmc) -> Result<(), Stop> {
         self.object(root);
-        while let Some(next) = self.work.queue.pop() {
-            let start = self.work.out.0.len();
-            match self.body(&next) {
-                Ok(()) => {}
-                Err(Stop::Thrown(throw)) => return Err(throw),
-                Err(Stop::Refused(fault)) => return Err(self.refusal(&next, start, &fault)),
-                // No PIR has run yet, so starting again cannot be seen.
-                Err(Stop::NeedsRoots) => {
-                    self.kept = Some(Rooted::new());
-                    // Their classes may be freed while an override runs.
-                    self.work.plans.clear();
-                    self.work.catalogs.clear();
-                    return self.walk(root);
+        while !self.is_refused()
+            && !self.out.has_failed()
+            && let Some((object, class_entry)) = self.work.queue.pop()
+        {
+            if let LiveEntry::Instance(plan) = self.work.catalog.entry(class_entry) {
+                let plan = Rc::clone(plan);
+                self.queued_body(object, &plan).map_err(Stop::Thrown)?;
+            }
+        }
+        if let Some(Refusal { object, fault, .. }) = self.job.rehearsed.clone() {
+            self.refuse(object, fault);
+        }
+        if self.is_refused() {
+            return Err(Stop::Refused);
+        }
+        if self.work.objects.overflowed() || self.work.texts.all().len() >= u32::MAX as usize {
+            return Err(Stop::TooManyObjects);
+        }
+        self.out.finish().map_err(Stop::Unwritable)
+    }
+
+    fn is_refused(&self) -> bool {
+        !self.job.refusals.is_empty() && self.job.rehearsed.is_none()
+    }
+
+    /// Notes why `object` cannot be frozen. The walk ends when the open bodies have been written.
+    #[cold]
+    pub fn refuse(&mut self, object: Pmc, fault: Fault) {
+        let number = self.work.objects.earlier(object).map_or(usize::MAX, |it| it as usize);
+        self.job.refusals.push(Refusal { object, number, class: object.class_name(), fault });
+    }
+
+    fn queued_body(&mut self, object: Pmc, plan: &FreezePlan) -> Res<()> {
+        let has = |flag| plan.flags & flag != 0;
+        if let Some(fault) = &plan.refusal {
+            self.refuse(object, fault.clone());
+        }
+        let pushed = if has(flag::PUSHED) { self.pushed_by(object)? } else { Rooted::new() };
+        self.nesting = NESTING - 1;
+        plan.fields.freeze(object, self);
+        if has(flag::CODE) {
+            let host = self.rt.host().ok_or_else(Fault::native_state);
+            match host.and_then(|host| host.freeze_code(object, &mut self.scopes)) {
+                Ok(reference) => self.values(&reference),
+                Err(fault) => {
+                    self.refuse(object, fault);
+                    self.values(&[]);
                 }
             }
+        }
+        if has(flag::PROPERTIES) {
+            self.object(object.properties());
+        }
+        if has(flag::PUSHED) {
+            self.values(&pushed);
         }
         Ok(())
     }
 
-    #[inline(always)]
-    fn body(&mut self, &Queued { object, class_entry, .. }: &Queued) -> Result<(), Stop> {
-        let plan = match &self.work.class_entries[class_entry as usize] {
-            LiveEntry::Instance(plan) => Rc::clone(plan),
-            LiveEntry::Class(class) => return Ok(require_findable(self.rt, *class)?),
-            LiveEntry::NameSpace(_) | LiveEntry::Role(_) | LiveEntry::Shared(_) => return Ok(()),
-        };
-        if plan.flags == 0 && plan.refusal.is_none() {
-            return Ok(plan.fields.freeze(object, self)?);
+    fn pushed_by(&mut self, object: Pmc) -> Res<Rooted<Value, 8>> {
+        if self.job.rehearsed.is_some() || self.is_refused() {
+            return Ok(Rooted::from_slice(self.job.pushed.by(object)));
         }
-        self.unusual_body(object, &plan)
-    }
-
-    #[inline(never)]
-    fn unusual_body(&mut self, object: Pmc, plan: &FreezePlan) -> Result<(), Stop> {
-        if let Some(fault) = &plan.refusal {
-            return Err(fault.clone().into());
-        }
-        let pushed = match (plan.flags & flag::PUSHED, &self.kept) {
-            (0, _) => None,
-            (_, None) => return Err(Stop::NeedsRoots),
-            _ => Some(ImageFreezer::run_overrides(self.rt, object).map_err(Stop::Thrown)?),
-        };
-        plan.fields.freeze(object, self)?;
-        if let Some(host) = self.rt.host().filter(|_| plan.flags & flag::CODE != 0) {
-            let reference = host.freeze_code(object, &mut self.scopes)?;
-            self.sink().values(&reference)?;
-        }
-        if plan.flags & flag::PROPERTIES != 0 {
-            self.object(object.properties());
-        }
-        Ok(pushed.map_or(Ok(()), |values| self.sink().values(&values))?)
-    }
-
-    /// What has been written before `start` tells how the object was reached.
-    #[cold]
-    fn refusal(&self, refused: &Queued, start: usize, fault: &Fault) -> Throw {
-        let catalog = catalog_of(self.rt, &self.work.class_entries);
-        let mut written = Vec::new();
-        Spliced(&self.work.out.0[..start], &self.work.long_texts)
-            .write(|part| written.extend_from_slice(part));
-        let path = outline::path_to(catalog, &written, refused.number as usize);
-        let message =
-            format!("Cannot freeze the {} at {path}: {fault}", refused.object.class_name());
-        self.rt.error(ErrorKind::InvalidOperation, message)
+        let work = &mut *self.work;
+        self.kept.get_or_insert_with(|| {
+            let objects = work.objects.objects().into_iter().map(Value::Pmc);
+            let classes = work.entry_of.values().map(|(_, plan)| plan.fields.class().pmc().into());
+            let texts = work.texts.all().iter().chain(work.key_lists.all());
+            objects.chain(classes).chain(texts.map(|&text| text.into())).collect()
+        });
+        work.had_overrides = true;
+        work.catalog.settle(self.rt);
+        let pushed = ImageFreezer::run_overrides(self.rt, object)?;
+        self.job.pushed.note(object, &pushed);
+        Ok(pushed)
     }
 
     #[inline(always)]
-    fn keep(&mut self, numbered: Value) {
+    fn keep(&mut self, numbered: impl Into<Value>) {
         #[cold]
-        fn push(kept: &mut Rooted<Value>, numbered: Value) {
-            kept.push(numbered);
+        #[inline(never)]
+        fn push(kept: &mut Rooted<Value>, numbered: impl Into<Value>) {
+            kept.push(numbered.into());
         }
         if let Some(kept) = &mut self.kept {
             push(kept, numbered);
@@ -214,23 +206,28 @@ impl<'rt> Freezer<'rt> {
     }
 
     #[inline(always)]
-    pub fn writer(&mut self) -> &mut Writer {
-        &mut self.work.out
+    pub fn writer(&mut self) -> &mut Writer<'a> {
+        &mut self.out
     }
 
     #[inline(always)]
-    pub fn sink(&mut self) -> ImageSink<'_, 'rt> {
+    pub fn sink(&mut self) -> ImageSink<'_, 'a> {
         ImageSink(self)
+    }
+
+    pub fn values(&mut self, values: &[Value]) {
+        self.out.contents(form::VALUES, values.len());
+        values.iter().for_each(|&value| self.value(value));
     }
 
     #[inline(always)]
     pub fn value(&mut self, value: Value) {
         match value {
             Value::Pmc(pmc) => self.object(pmc),
-            Value::Int(int) => self.writer().sized(tag::NATIVE_INTEGER, zigzag(int)),
-            Value::Num(num) => self.writer().tagged(tag::NATIVE_FLOAT, num.to_bits()),
+            Value::Int(int) => self.out.sized(tag::NATIVE_INTEGER, zigzag(int)),
+            Value::Num(num) => self.out.tagged(tag::NATIVE_FLOAT, num.to_le_bytes(), 8),
             Value::Str(text) => {
-                self.writer().byte(tag::NATIVE_STRING);
+                self.out.byte(tag::NATIVE_STRING);
                 self.text(text);
             }
         }
@@ -238,151 +235,175 @@ impl<'rt> Freezer<'rt> {
 
     #[inline(always)]
     pub fn object(&mut self, object: Pmc) {
-        let Some(class) = object.class() else { return self.writer().byte(tag::NULL) };
-        if let Some(number) = self.work.objects.earlier(object) {
-            return self.writer().sized(tag::EARLIER, number.into());
+        if object.is_null() {
+            return self.out.byte(tag::NULL);
         }
-        self.keep(object.into());
+        if let Some(number) = self.work.objects.earlier(object) {
+            return self.out.sized(tag::EARLIER, number.into());
+        }
+        self.keep(object);
         let core = self.rt.core();
         if let Some(float) = object.exactly(core.float) {
-            let bits = float.fv.get().to_bits();
-            self.writer().tagged(tag::FLOAT, bits);
+            self.out.boxed_float(float.fv.get());
         } else if let Some(integer) = object.exactly(core.integer) {
-            let bits = zigzag(integer.iv.get());
-            self.writer().sized(tag::INTEGER, bits);
+            self.out.boxed_integer(integer.iv.get());
         } else if let Some(string) = object.exactly(core.string) {
-            let text = string.str_val.get();
-            self.writer().byte(tag::STRING);
-            self.text(text);
-        } else if let Some(&class_entry) = self.work.entry_of.get(&object.class_word()) {
-            self.enqueue(object, class_entry);
+            self.boxed_string(string.str_val.get());
         } else {
-            self.object_of_new_word(object, class);
+            self.aggregate(object);
         }
     }
 
-    pub fn objects(&mut self, mut objects: &[Pmc]) {
-        let numbers = [self.rt.core().float.word(), self.rt.core().integer.word()];
-        while let [first, rest @ ..] = objects {
-            let is_long_run = rest.len() >= RUN
-                && self.kept.is_none()
-                && [first, &rest[0], &rest[1]].iter().all(|it| numbers.contains(&it.class_word()));
-            let written = if is_long_run { self.run_of_numbers(&objects[..RUN]) } else { 0 };
-            if written == 0 {
-                self.object(*first);
-            }
-            objects = &objects[written.max(1)..];
-        }
-    }
-
-    /// What [`Freezer::object`] does, for as many as are new Floats and Integers of one block.
-    /// Its state stays in registers, which makes it several times as fast.
+    /// A new object, if it is not a plain Integer, Float or String.
     #[inline(never)]
-    fn run_of_numbers(&mut self, objects: &[Pmc]) -> usize {
-        let (core, work) = (self.rt.core(), &mut *self.work);
-        let (float, integer) = (core.float, core.integer);
-        work.run.resize(9 * RUN, 0);
-        let (bytes, mut len) = (&mut work.run[..], 0);
-        let count = work.objects.number_run(objects, |object| {
-            let (bits, (tag, size)) = match (object.exactly(float), object.exactly(integer)) {
-                (Some(float), _) => (float.fv.get().to_bits(), (tag::FLOAT, 9)),
-                (_, Some(integer)) => {
-                    let bits = zigzag(integer.iv.get());
-                    (bits, sized(tag::INTEGER, bits))
-                }
-                _ => return false,
-            };
-            bytes[len..len + 9].copy_from_slice(&tagged(tag, bits));
-            len += size;
-            true
-        });
-        work.out.bytes(&bytes[..len]);
-        count
+    fn aggregate(&mut self, object: Pmc) {
+        // An image shows nothing of an object's history, such as having outgrown its cell.
+        let (word, core) = (object.visible_class_word(), self.rt.core());
+        if word == self.array_word
+            && self.nesting > 0
+            && let Some(array) = object.exactly(core.array).or_else(|| object.cast())
+        {
+            self.out.numbered((tag::SHORT_ARRAY, 16), tag::ARRAY, array.items.len());
+            self.nesting -= 1;
+            array.items.freeze_elements(self.sink());
+            self.nesting += 1;
+            return;
+        }
+        if word == self.hash_word
+            && self.nesting > 0
+            && let Some(hash) = object.exactly(core.hash).or_else(|| object.cast())
+            && self.record(hash)
+        {
+            return;
+        }
+        match self.work.entry_of.get(&word) {
+            Some((class_entry, plan)) => self.instance(object, *class_entry, &Rc::clone(plan)),
+            None => self.object_of_new_word(object, word),
+        }
     }
 
     #[inline(always)]
-    fn enqueue(&mut self, object: Pmc, class_entry: u32) {
-        self.writer().object(class_entry as usize);
-        let number = self.work.objects.count() as u32 - 1;
-        self.work.queue.push(Queued { object, class_entry, number });
+    fn instance(&mut self, object: Pmc, class_entry: usize, plan: &FreezePlan) {
+        self.out.object(class_entry);
+        if plan.flags != 0 || self.nesting == 0 {
+            return self.work.queue.push((object, class_entry));
+        }
+        if let Some(fault) = &plan.refusal {
+            self.refuse(object, fault.clone());
+        }
+        self.nesting -= 1;
+        plan.fields.freeze(object, self);
+        self.nesting += 1;
+    }
+
+    /// Writes a small, plain Hash as a record, whose keys serve all that have the same. Returns
+    /// false for any other.
+    #[inline(never)]
+    fn record(&mut self, hash: Ref<Hash>) -> bool {
+        hash.is_plain()
+            && hash.with_table(|table| {
+                if table.len() > RECORD_KEYS {
+                    return false;
+                }
+                let keys = || table.iter().map(|(&key, _)| key);
+                if let Some(number) = self.work.key_lists.earlier(keys) {
+                    self.out.numbered((tag::SHORT_RECORD, 8), tag::RECORD, number);
+                } else {
+                    self.new_keys(table.len(), &mut keys());
+                }
+                self.nesting -= 1;
+                for (_, &value) in table.iter() {
+                    self.object(value);
+                }
+                self.nesting += 1;
+                true
+            })
     }
 
     #[inline(never)]
-    fn object_of_new_word(&mut self, object: Pmc, class: Class) {
-        let rt = self.rt;
-        // An image shows nothing of an object's history, such as having outgrown its cell.
-        let word = object.visible_class_word();
-        if let Some((tag, value)) = plain_scalar(rt, object, word) {
-            return match value {
-                Value::Int(int) => self.writer().sized(tag, zigzag(int)),
-                Value::Str(text) => {
-                    self.writer().byte(tag);
-                    self.text(text);
-                }
-                _ => self.writer().tagged(tag, value.to_bits()),
+    fn new_keys(&mut self, len: usize, keys: &mut dyn Iterator<Item = Str>) {
+        self.out.byte(tag::RECORD_WITH_KEYS);
+        self.out.count(len);
+        for key in keys {
+            self.keep(key);
+            self.text(key);
+        }
+    }
+
+    #[inline(never)]
+    fn object_of_new_word(&mut self, object: Pmc, word: usize) {
+        let (rt, Some(class)) = (self.rt, object.class()) else { return };
+        let core = rt.core();
+        if [core.integer.word(), core.float.word(), core.string.word()].contains(&word) {
+            return match object.read_slot(&class.layout().slots[0]) {
+                Value::Int(int) => self.out.boxed_integer(int),
+                Value::Str(text) => self.boxed_string(text),
+                value => self.out.boxed_float(f64::from_bits(value.to_bits())),
             };
         }
-        let work = &mut *self.work;
-        let next = work.class_entries.len() as u32;
-        let shared = self.sharing.as_mut().and_then(|Sharing { offered, used }| {
+        let shared = self.job.sharing.as_mut().and_then(|Sharing { offered, used }| {
             used.push(*offered.get(&object)?);
             Some(LiveEntry::Shared(used.len() - 1))
         });
         if let Some(named) = shared.or_else(|| LiveEntry::named(rt, object)) {
-            work.class_entries.push(named);
-            work.words.push(0);
-            return self.enqueue(object, next);
-        }
-        // An override may have freed a class that an earlier freeze saw, and made one at its address.
-        if work.epoch != rt.epoch().get() {
-            work.plans.clear();
-            work.catalogs.clear();
+            if let LiveEntry::Class(class) = named
+                && let Err(fault) = require_findable(rt, class)
+            {
+                self.refuse(object, fault);
+            }
+            let class_entry = self.work.catalog.add(rt, named, 0, &mut self.out);
+            return self.out.object(class_entry);
         }
         // Any object may be a shared one, so none must be found by its class word alone.
-        let key = if self.sharing.is_some() { !word } else { word };
-        let class_entry = *work.entry_of.entry(key).or_insert_with(|| {
-            let plan = || Rc::new(FreezePlan::for_objects_like(rt, object, class));
-            work.class_entries
-                .push(LiveEntry::Instance(work.plans.entry(word).or_insert_with(plan).clone()));
-            work.words.push(word);
-            next
+        let key = if self.job.sharing.is_some() { !word } else { word };
+        let FreezeWorkspace { entry_of, catalog, .. } = self.work;
+        let (class_entry, plan) = entry_of.entry(key).or_insert_with(|| {
+            let plan = catalog.plan_for(rt, object, class);
+            (catalog.add(rt, LiveEntry::Instance(plan.clone()), word, &mut self.out), plan)
         });
+        let (class_entry, plan) = (*class_entry, plan.clone());
         // The entry outlasts the object's class if an override morphs the object.
-        self.keep(class.pmc().into());
-        self.enqueue(object, class_entry);
+        self.keep(class.pmc());
+        self.instance(object, class_entry, &plan);
     }
 
-    #[inline(always)]
-    pub fn text(&mut self, text: Str) {
-        match self.work.strings.recent(text) {
-            Some(number) => self.writer().earlier_text(number),
-            None => self.other_text(text),
-        }
-    }
-
-    fn other_text(&mut self, text: Str) {
+    #[inline(never)]
+    fn boxed_string(&mut self, text: Str) {
         if text.is_null() {
-            return self.writer().byte(0);
+            return self.out.tagged(tag::STRING, [0], 1);
         }
-        self.keep(text.into());
-        if let Some(number) = self.work.strings.earlier(text) {
-            return self.writer().earlier_text(number);
+        if let Some(number) = self.work.texts.earlier(text) {
+            return self.out.sized(tag::EARLIER_TEXT, number.into());
         }
-        match text.chars() {
-            Chars::Narrow(bytes) if bytes.len() >= LONG_TEXT => {
-                self.writer().narrow_text_head(bytes, text.encoding());
-                self.work.long_texts.push((self.work.out.0.len(), text));
+        self.keep(text);
+        let (len, encoding) = (text.len(), text.encoding());
+        match (encoding, text.short_ascii(), text.chars()) {
+            (Encoding::Ascii, Some(bytes), _) => {
+                self.out.tagged(tag::ASCII_STRING | len as u8, bytes, len);
             }
-            chars => self.writer().new_text(chars, text.encoding()),
+            (Encoding::Ascii, _, Chars::Narrow(bytes)) if len < 32 && bytes.is_ascii() => {
+                self.out.byte(tag::ASCII_STRING | len as u8);
+                self.out.bytes(bytes);
+            }
+            (_, _, chars) => {
+                self.out.byte(tag::STRING);
+                self.out.new_text(chars, encoding);
+            }
         }
     }
-}
 
-/// The tag and the value of an Integer, a Float or a String that has no visible flags.
-fn plain_scalar(rt: &Runtime, object: Pmc, word: usize) -> Option<(u8, Value)> {
-    let core = rt.core();
-    let scalars =
-        [(*core.integer, tag::INTEGER), (*core.float, tag::FLOAT), (*core.string, tag::STRING)];
-    let &(class, tag) = scalars.iter().find(|(class, _)| class.word() == word)?;
-    Some((tag, object.read_slot(class.layout().slots.first()?)))
+    #[inline(never)]
+    pub fn text(&mut self, text: Str) {
+        if text.is_null() {
+            return self.out.byte(0);
+        }
+        if let Some(number) = self.work.texts.earlier(text) {
+            return self.out.earlier_text(number);
+        }
+        self.keep(text);
+        match text.short_ascii().filter(|_| text.encoding() == Encoding::Ascii) {
+            Some(bytes) => self.out.tagged((text.len() << 2 | 2) as u8, bytes, text.len()),
+            None => self.out.new_text(text.chars(), text.encoding()),
+        }
+    }
 }

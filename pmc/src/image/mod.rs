@@ -1,4 +1,4 @@
-//! Freeze and thaw: any object graph to bytes and back. `docs/freezing.md` has the format.
+//! Freeze and thaw: any object graph to bytes and back. `docs/image-format.md` has the format.
 //!
 //! One implementation, driven by each class's layout, serves every type. A type adds code only
 //! for a pointer attribute, through [`Data::freeze`](crate::Data::freeze) and its converse.
@@ -19,67 +19,34 @@
 pub mod catalog;
 mod contents;
 mod describe;
+mod fault;
+mod finish;
 mod format;
 mod freeze;
-mod numbering;
+mod options;
 pub mod outline;
 mod parrot;
 mod queue;
+mod refusal;
 mod resolve;
 mod slots;
+mod texts;
 mod thaw;
 
 pub use contents::{ImageSink, ImageSource, Stored};
-pub use format::{Image, VERSION};
+pub use fault::{Fault, ImageResult};
+pub use format::VERSION;
+pub use options::ThawOptions;
 pub use outline::Outline;
+pub use parrot::is_parrot_file;
 
-use crate::{Chars, ErrorKind, Pmc, Res, Runtime, Str, Throw};
+use crate::heap::Scratch;
+use crate::string::MAX_STRING_LENGTH;
+use crate::{Chars, Encoding, ErrorKind, Pmc, Res, Runtime, Str};
+use freeze::{Job, Sharing, Stop};
 use std::cell::Cell;
-use thaw::Overrides;
-
-/// Why something cannot be frozen, or an image not thawed.
-#[derive(Clone, Debug)]
-#[allow(clippy::box_collection, reason = "one word keeps results in registers")]
-pub struct Fault(Box<String>);
-
-pub type ImageResult<T> = Result<T, Fault>;
-
-impl Fault {
-    /// `reason` is a clause, such as `it is open`.
-    #[cold]
-    pub fn new(reason: impl Into<String>) -> Fault {
-        Fault(Box::new(reason.into()))
-    }
-
-    #[cold]
-    pub fn damaged(how: &str) -> Fault {
-        Fault::new(format!("the image is damaged: {how}"))
-    }
-
-    /// For contents that the attribute cannot hold.
-    #[cold]
-    pub fn misfit() -> Fault {
-        Fault::new("the stored value does not fit")
-    }
-
-    /// For a pointer attribute whose type has no way to store it.
-    #[cold]
-    pub fn native_state() -> Fault {
-        Fault::new("it holds state of the running process")
-    }
-
-    fn into_thaw_error(self, rt: &Runtime) -> Throw {
-        rt.error(ErrorKind::MalformedPackfile, format!("Cannot thaw: {self}"))
-    }
-}
-
-impl std::fmt::Display for Fault {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for Fault {}
+use std::io::{self, Read, Write};
+use thaw::Request;
 
 /// What a [`Host`](crate::Host) remembers during one freeze or thaw, so that closures that share
 /// variables go on sharing them. The collector does not see it.
@@ -90,72 +57,156 @@ pub type Scopes = Option<Box<dyn std::any::Any>>;
 pub(crate) struct Workspaces {
     freezing: Cell<Option<Box<freeze::FreezeWorkspace>>>,
     thawing: Cell<Option<Box<thaw::ThawWorkspace>>>,
+    output: Cell<Scratch<u8>>,
 }
 
 impl Workspaces {
     /// Their buffers last until a major collection, as garbage would.
     pub fn release(&self) {
-        drop((self.freezing.take(), self.thawing.take()));
+        drop((self.freezing.take(), self.thawing.take(), self.output.take()));
+    }
+}
+
+/// Takes an image of up to `limit` bytes.
+struct Memory {
+    bytes: Scratch<u8>,
+    limit: usize,
+}
+
+impl Write for Memory {
+    fn write(&mut self, more: &[u8]) -> io::Result<usize> {
+        self.write_all(more).map(|()| more.len())
+    }
+
+    fn write_all(&mut self, more: &[u8]) -> io::Result<()> {
+        if self.bytes.len() + more.len() > self.limit
+            || self.bytes.try_reserve(more.len()).is_none()
+        {
+            return Err(io::ErrorKind::OutOfMemory.into());
+        }
+        self.bytes.extend_from_slice(more);
+        Ok(())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 
 impl Runtime {
     /// The image of everything that `root` leads to.
     pub fn freeze(&self, root: Pmc) -> Res<Vec<u8>> {
-        self.freeze_with(root, |image| Ok(image.to_vec()))
+        self.freeze_in_memory(root, &mut Job::default(), usize::MAX, |image| Ok(image.to_vec()))
     }
 
     /// [`Runtime::freeze`], but for the subs in `offered`, which the image only refers to. Also gives
     /// the positions of those that [`Runtime::thaw_sharing`] needs, in the order that it needs them.
     pub fn freeze_sharing(&self, root: Pmc, offered: &[Pmc]) -> Res<(Vec<u8>, Vec<usize>)> {
-        let offered = offered.iter().copied().zip(0..).collect();
-        let mut sharing = freeze::Sharing { offered, used: Vec::new() };
-        let finish = |image: Image| Ok(image.to_vec());
-        let image = self.heap.enter(|| freeze::freeze(self, root, Some(&mut sharing), finish))?;
-        Ok((image, sharing.used))
+        let sharing =
+            Sharing { offered: offered.iter().copied().zip(0..).collect(), used: Vec::new() };
+        let job = &mut Job { sharing: Some(sharing), ..Job::default() };
+        let image = self.freeze_in_memory(root, job, usize::MAX, |image| Ok(image.to_vec()))?;
+        Ok((image, job.sharing.take().map(|sharing| sharing.used).unwrap_or_default()))
     }
 
     /// [`Runtime::freeze`], as a binary string.
     pub fn freeze_to_str(&self, root: Pmc) -> Res<Str> {
-        self.freeze_with(root, |image| image.to_str(self))
+        let limit = MAX_STRING_LENGTH.min(self.heap.limit());
+        self.freeze_in_memory(root, &mut Job::default(), limit, |image| {
+            self.heap.in_bulk(|| self.take_str(image, Encoding::Binary))
+        })
     }
 
-    /// [`Runtime::freeze`], for a caller that puts the bytes somewhere itself.
-    pub fn freeze_with<T>(&self, root: Pmc, finish: impl FnOnce(Image) -> Res<T>) -> Res<T> {
-        self.heap.enter(|| freeze::freeze(self, root, None, finish))
+    /// [`Runtime::freeze`], a frame at a time. `stream` must run no PIR, and is not flushed.
+    pub fn freeze_to(&self, root: Pmc, stream: &mut dyn Write) -> Res<()> {
+        self.run_job(root, &mut Job::default(), stream, |error| {
+            self.error(ErrorKind::PioError, format!("Cannot freeze: {error}"))
+        })
+    }
+
+    fn freeze_in_memory<T>(
+        &self,
+        root: Pmc,
+        job: &mut Job,
+        limit: usize,
+        take: impl FnOnce(&mut Scratch<u8>) -> Res<T>,
+    ) -> Res<T> {
+        let mut image = Memory { bytes: self.images.output.take(), limit };
+        image.bytes.clear();
+        self.run_job(root, job, &mut image, |_| {
+            let message = "Cannot freeze: the image is too large for memory; write it to a handle";
+            self.error(ErrorKind::AllocationError, message)
+        })?;
+        let taken = take(&mut image.bytes);
+        self.images.output.set(image.bytes);
+        taken
+    }
+
+    fn run_job(
+        &self,
+        root: Pmc,
+        job: &mut Job,
+        to: &mut dyn Write,
+        unwritable: impl FnOnce(io::Error) -> crate::Throw,
+    ) -> Res<()> {
+        self.heap.enter(|| freeze::freeze(self, root, job, to)).map_err(|stop| match stop {
+            Stop::Refused => refusal::explain(self, root, job),
+            Stop::Thrown(throw) => throw,
+            Stop::Unwritable(error) => unwritable(error),
+            Stop::TooManyObjects => {
+                self.error(ErrorKind::AllocationError, "Cannot freeze: too many objects")
+            }
+        })
     }
 
     /// The graph in `image`, ours or Parrot 8.2's. The classes that the program lacks are made.
     pub fn thaw(&self, image: &[u8]) -> Res<Pmc> {
-        if parrot::is_parrot_file(image) {
-            return self.thaw_translated(parrot::translate(image), &[]);
-        }
-        thaw::thaw(self, image, &[], Overrides::Run)
+        self.thaw_with(image, &ThawOptions::new())
+    }
+
+    /// [`Runtime::thaw`], for a program that has changed or an image that it does not trust.
+    pub fn thaw_with(&self, image: &[u8], options: &ThawOptions<Pmc>) -> Res<Pmc> {
+        self.thaw_whole(image, options, &[], parrot::translate)
     }
 
     /// The graph that [`Runtime::freeze_sharing`] froze. Given the header and the constant table of
     /// one of Parrot's bytecode files, and its subs, it gives an array of the constants.
     pub fn thaw_sharing(&self, image: &[u8], shared: &[Pmc]) -> Res<Pmc> {
-        if parrot::is_parrot_file(image) {
-            return self.thaw_translated(parrot::translate_constants(image), shared);
-        }
-        thaw::thaw(self, image, shared, Overrides::Run)
+        self.thaw_whole(image, &ThawOptions::new(), shared, parrot::translate_constants)
     }
 
-    fn thaw_translated(&self, from: ImageResult<parrot::Translation>, shared: &[Pmc]) -> Res<Pmc> {
-        let translation = from.map_err(|fault| fault.into_thaw_error(self))?;
+    fn thaw_whole(
+        &self,
+        image: &[u8],
+        options: &ThawOptions<Pmc>,
+        shared: &[Pmc],
+        translate: fn(&[u8]) -> ImageResult<parrot::Translation>,
+    ) -> Res<Pmc> {
+        let translation = is_parrot_file(image).then(|| translate(image)).transpose();
+        let translation = translation.map_err(|fault| fault.into_thaw_error(self))?;
+        let mut image = translation.as_ref().map_or(image, |translation| &translation.image);
         // Parrot runs no override when it freezes, so none has pushed anything.
-        thaw::thaw(self, &translation.image, shared, Overrides::Skip)
+        let (runs_overrides, size) = (translation.is_none(), Some(image.len()));
+        thaw::thaw(self, &mut image, &Request { options, shared, runs_overrides, size })
     }
 
-    /// [`Runtime::thaw`], from a string whose characters are the bytes.
-    pub fn thaw_str(&self, image: Str) -> Res<Pmc> {
+    /// The graph of the next image in `stream`, which is read no further and must run no PIR.
+    pub fn thaw_from(&self, stream: &mut dyn Read, options: &ThawOptions<Pmc>) -> Res<Pmc> {
+        thaw::thaw(
+            self,
+            stream,
+            &Request { options, shared: &[], runs_overrides: true, size: None },
+        )
+    }
+
+    /// [`Runtime::thaw_with`], from a string whose characters are the bytes.
+    pub fn thaw_str(&self, image: Str, options: &ThawOptions<Pmc>) -> Res<Pmc> {
         match image.chars() {
-            Chars::Narrow(bytes) => self.thaw(bytes),
+            Chars::Narrow(bytes) => self.thaw_with(bytes, options),
             Chars::Wide(codes) => {
                 let bytes: Result<Vec<u8>, _> = codes.iter().map(|&code| code.try_into()).collect();
-                let text = Fault::new("this is text, not a Corella freeze image");
-                self.thaw(&bytes.map_err(|_| text.into_thaw_error(self))?)
+                let text = Fault::whole("this is text, not a Corella freeze image");
+                self.thaw_with(&bytes.map_err(|_| text.into_thaw_error(self))?, options)
             }
         }
     }

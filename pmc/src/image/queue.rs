@@ -1,16 +1,18 @@
 //! The objects whose bodies are still to come.
 
+use crate::heap::Scratch;
+
 /// First in, first out. It is two vectors, whose `push` is inlined where `VecDeque`'s is a call
 /// that took a fifth of a large freeze.
-pub struct Queue<T> {
-    taking: Vec<T>,
+pub struct Queue<T: Copy> {
+    taking: Scratch<T>,
     taken: usize,
-    adding: Vec<T>,
+    adding: Scratch<T>,
 }
 
-impl<T> Default for Queue<T> {
+impl<T: Copy> Default for Queue<T> {
     fn default() -> Self {
-        Queue { taking: Vec::new(), taken: 0, adding: Vec::new() }
+        Queue { taking: Scratch::default(), taken: 0, adding: Scratch::default() }
     }
 }
 

@@ -1,187 +1,178 @@
 //! Reading a graph. No PIR runs, and so nothing is collected, until all of it is there.
 
 use super::catalog::flag;
-use super::format::{Counts, Envelope, Item, Reader, Text, lookup};
+use super::finish::{Conversion, Unfinished, finish, in_order};
+use super::format::{Counts, Item, NESTING, RECORD_KEYS, Reader, Text, form, lookup};
 use super::queue::Queue;
-use super::resolve::{Resolved, Target, ThawPlan};
-use super::{Fault, ImageResult, ImageSource, Scopes};
-use crate::class::Slot;
-use crate::heap::HEAP_LIMIT_REACHED;
+use super::resolve::{Catalogs, Made, Resolver, Target, ThawPlan, Treatment};
+use super::texts::KeyLists;
+use super::{Fault, ImageResult, ImageSource, Scopes, ThawOptions};
+use crate::heap::{HEAP_LIMIT_REACHED, Scratch};
 use crate::types::{Hash, ImageThawer};
-use crate::{AttributeType, Chars, Encoding, Pmc, Ref, Res, Rooted, Runtime, Str, Value};
+use crate::{AttributeType, Encoding, Pmc, Res, Runtime, Str, Value};
 use hashbrown::HashMap;
+use std::io::Read;
+use std::ops::Range;
 use std::rc::Rc;
 
-const KEPT_CATALOGS: usize = 256;
-const KEPT_CATALOG_BYTES: usize = 4096;
+/// How many elements may be made between two looks at the heap's limit.
+const UNCHECKED_ELEMENTS: usize = 1024;
 
 /// What one thaw leaves for the next.
-#[derive(Default)]
-pub struct ThawWorkspace {
-    tables: Tables,
-    /// The epoch that `catalogs` holds for.
-    epoch: u64,
-    catalogs: HashMap<Vec<u8>, Rc<Resolved>>,
-}
-
 // Unrooted: no PIR runs while the graph is read.
 #[derive(Default)]
-struct Tables {
-    objects: Vec<Pmc>,
-    strings: Vec<Str>,
+pub struct ThawWorkspace {
+    objects: Scratch<Pmc>,
+    strings: Scratch<Str>,
+    key_lists: KeyLists,
+    /// The values of the records that are open.
+    record_values: Scratch<Pmc>,
+    /// By class entry.
+    targets: Vec<Target>,
     queue: Queue<(Pmc, usize)>,
+    window: Scratch<u8>,
+    catalogs: Catalogs,
+}
+
+/// What a thaw is given besides the image.
+pub struct Request<'a> {
+    pub options: &'a ThawOptions<Pmc>,
+    pub shared: &'a [Pmc],
+    /// Whether the `thaw`, `visit` and `thawfinish` overrides run.
+    pub runs_overrides: bool,
+    /// The size that the image must have, if nothing may follow it.
+    pub size: Option<usize>,
 }
 
 // Unrooted: no PIR runs while the graph is read.
 pub struct Thawer<'a> {
     pub rt: &'a Runtime,
     pub reader: Reader<'a>,
-    resolved: &'a Resolved,
-    tables: Tables,
-    /// How many more attributes the image has bytes for. Objects are made before their bodies
-    /// are read, so this is what keeps memory in step with the image's size.
-    room: usize,
-    code: Vec<(Pmc, Vec<Value>)>,
+    work: &'a mut ThawWorkspace,
+    resolver: Resolver<'a>,
+    /// How many more bodies may be opened inside the present one.
+    nesting: usize,
+    /// Whether the program has given the core array or Hash an override that thawing runs.
+    finishes_aggregates: bool,
     unfinished: Vec<Unfinished>,
+    conversions: HashMap<Pmc, Vec<Conversion>>,
+    has_dropped: bool,
 }
 
-// Unrooted: `finish` roots the object and its values before it runs PIR.
-struct Unfinished {
-    object: Pmc,
-    read_only: bool,
-    pushed: Vec<Value>,
-}
-
-/// Whether the `thaw`, `visit` and `thawfinish` overrides run.
-#[derive(PartialEq)]
-pub enum Overrides {
-    Run,
-    Skip,
-}
-
-pub fn thaw(rt: &Runtime, image: &[u8], shared: &[Pmc], overrides: Overrides) -> Res<Pmc> {
+pub fn thaw(rt: &Runtime, from: &mut dyn Read, request: &Request) -> Res<Pmc> {
     let mut work = rt.images.thawing.take().unwrap_or_default();
-    let graph = work.read(rt, image, shared);
+    let graph = rt.heap.in_bulk(|| work.read(rt, from, request));
     rt.images.thawing.set(Some(work));
-    let (root, unfinished, resolved) = graph.map_err(|fault| fault.into_thaw_error(rt))?;
-    resolved.register_classes(rt)?;
-    if !unfinished.is_empty() && overrides == Overrides::Run {
-        rt.heap.enter(|| finish(rt, root, &unfinished))?;
+    let (root, unfinished, made) = graph.map_err(|fault| fault.into_thaw_error(rt))?;
+    made.register(rt)?;
+    if !unfinished.is_empty() {
+        let Request { options, runs_overrides, .. } = *request;
+        rt.heap.enter(|| finish(rt, root, &unfinished, options, runs_overrides))?;
     }
     Ok(root)
 }
 
 impl ThawWorkspace {
-    fn resolve(
-        &mut self,
-        rt: &Runtime,
-        catalog: &[u8],
-        shared: &[Pmc],
-    ) -> ImageResult<Rc<Resolved>> {
-        if self.epoch != rt.epoch().get() || self.catalogs.len() > KEPT_CATALOGS {
-            self.epoch = rt.epoch().get();
-            self.catalogs.clear();
-        }
-        if let Some(known) = self.catalogs.get(catalog) {
-            return Ok(known.clone());
-        }
-        let resolved = Rc::new(Resolved::new(rt, catalog, shared)?);
-        if resolved.is_reusable() && catalog.len() <= KEPT_CATALOG_BYTES {
-            self.catalogs.insert(catalog.into(), resolved.clone());
-        }
-        Ok(resolved)
-    }
-
     fn read(
         &mut self,
         rt: &Runtime,
-        image: &[u8],
-        shared: &[Pmc],
-    ) -> ImageResult<(Pmc, Vec<Unfinished>, Rc<Resolved>)> {
-        let Envelope { counts, catalog, objects } = Envelope::open(image)?;
-        let resolved = self.resolve(rt, catalog, shared)?;
+        from: &mut dyn Read,
+        request: &Request,
+    ) -> ImageResult<(Pmc, Vec<Unfinished>, Made)> {
+        self.objects.clear();
+        self.strings.clear();
+        self.key_lists.clear();
+        self.record_values.clear();
+        self.targets.clear();
+        self.queue.clear();
+        self.catalogs.restart(rt);
+        let reader = Reader::open(from, std::mem::take(&mut self.window))?;
+        let core = rt.core();
         let mut thawer = Thawer {
             rt,
-            reader: Reader(objects),
-            resolved: &resolved,
-            tables: std::mem::take(&mut self.tables),
-            room: objects.len(),
-            code: Vec::new(),
+            resolver: Resolver::new(rt, request, reader.version()),
+            nesting: reader.nesting(),
+            reader,
+            work: self,
+            finishes_aggregates: [*core.array, *core.hash].into_iter().any(ImageThawer::is_for),
             unfinished: Vec::new(),
+            conversions: HashMap::new(),
+            has_dropped: false,
         };
-        let root = thawer.graph(counts)?;
-        let Thawer { mut tables, unfinished, .. } = thawer;
-        tables.objects.clear();
-        tables.strings.clear();
-        self.tables = tables;
-        Ok((root, unfinished, resolved))
+        let root = thawer.graph(request)?;
+        let Thawer { reader, unfinished, resolver, .. } = thawer;
+        let (window, made) = (reader.into_window(), resolver.made);
+        self.window = window;
+        Ok((root, unfinished, made))
     }
-}
-
-/// Runs the overrides, on the objects farthest from the root first.
-fn finish(rt: &Runtime, root: Pmc, unfinished: &[Unfinished]) -> Res<()> {
-    let _kept: Rooted<Pmc> = unfinished.iter().map(|it| it.object).chain([root]).collect();
-    let with_info = |Unfinished { object, pushed, .. }: &Unfinished| {
-        Some((*object, ImageThawer::for_overrides(rt, *object, pushed)?))
-    };
-    let infos: Rooted<(Pmc, Ref<ImageThawer>)> =
-        unfinished.iter().rev().filter_map(with_info).collect();
-    for &(object, info) in &infos {
-        object.thaw(rt, info.pmc())?;
-        object.visit(rt, info.pmc())?;
-    }
-    for &(object, info) in &infos {
-        object.thawfinish(rt, info.pmc())?;
-        if !info.is_used_up() {
-            let class = object.class_name();
-            let fault = format!("class '{class}' does not shift all that its freeze pushed");
-            return Err(Fault::new(fault).into_thaw_error(rt));
-        }
-    }
-    unfinished.iter().filter(|it| it.read_only).for_each(|it| it.object.set_read_only(true));
-    Ok(())
 }
 
 impl<'a> Thawer<'a> {
     #[inline(always)]
-    fn require_memory(&self, bytes: usize) -> ImageResult<()> {
-        if self.rt.heap.admits(bytes) { Ok(()) } else { Err(Fault::new(HEAP_LIMIT_REACHED)) }
+    pub fn require_memory(&self) -> ImageResult<()> {
+        if self.rt.heap.admits(0) { Ok(()) } else { Err(Fault::whole(HEAP_LIMIT_REACHED)) }
     }
 
-    fn graph(&mut self, claimed: Counts) -> ImageResult<Pmc> {
-        // Each takes at least a granule, and an entry in its table.
-        self.require_memory((claimed.objects + claimed.strings).saturating_mul(24))?;
-        self.tables.objects.reserve(claimed.objects);
-        self.tables.strings.reserve(claimed.strings);
-        let resolved = self.resolved;
+    fn graph(&mut self, request: &Request) -> ImageResult<Pmc> {
+        if let Some(catalog) = self.reader.leading_catalog()? {
+            self.work.catalogs.add(catalog, &mut self.resolver, &mut self.work.targets)?;
+        }
         let root = self.object()?;
-        while let Some((object, class_entry)) = self.tables.queue.pop() {
-            let Target::Instance(plan) = &resolved.targets[class_entry] else { continue };
-            self.require_memory(0)?;
-            let filled = plan.fields.thaw(object, self);
-            filled.map_err(|(field, fault)| resolved.blame(class_entry, field, fault))?;
-            if plan.flags != 0 || plan.needs_finishing {
-                self.rest_of_body(object, plan)?;
+        self.nesting = self.nesting.min(NESTING - 1);
+        while let Some((object, class_entry)) = self.work.queue.pop() {
+            if let Target::Instance(plan) = &self.work.targets[class_entry] {
+                self.body(object, &Rc::clone(plan))?;
             }
         }
-        let Tables { objects, strings, .. } = &self.tables;
-        self.reader.finish(Counts { objects: objects.len(), strings: strings.len() }, claimed)?;
-        if let Some(host) = self.rt.host().filter(|_| !self.code.is_empty()) {
-            let scopes = &mut Scopes::default();
-            self.code
-                .iter()
-                .try_for_each(|(sub, reference)| host.thaw_code(*sub, reference, scopes))?;
+        let ThawWorkspace { objects, strings, .. } = &*self.work;
+        self.reader.finish(Counts { objects: objects.len(), strings: strings.len() })?;
+        if let Some(excess @ 1..) = request.size.map(|size| size - self.reader.size()) {
+            return Err(Fault::excess(excess));
+        }
+        if !self.unfinished.is_empty() {
+            self.order_unfinished(root);
+            self.bind_code(request.options)?;
         }
         Ok(root)
+    }
+
+    fn order_unfinished(&mut self, root: Pmc) {
+        for unfinished in &mut self.unfinished {
+            if let Some(conversions) = self.conversions.remove(&unfinished.object) {
+                unfinished.conversions = conversions;
+            }
+        }
+        let runs_pir = |target: &Target| matches!(target, Target::Instance(plan) if plan.runs_pir);
+        let matters = self.finishes_aggregates || self.work.targets.iter().any(runs_pir);
+        if matters && self.unfinished.len() > 1 || self.has_dropped {
+            // Unrooted: no PIR runs.
+            let named: Vec<Pmc> = self.work.targets.iter().filter_map(Target::named).collect();
+            self.unfinished = in_order(root, std::mem::take(&mut self.unfinished), &named);
+        }
+    }
+
+    fn bind_code(&self, options: &ThawOptions<Pmc>) -> ImageResult<()> {
+        let Some(host) = self.rt.host() else { return Ok(()) };
+        let scopes = &mut Scopes::default();
+        for Unfinished { object, code, .. } in &self.unfinished {
+            if let Some(reference) = code {
+                host.thaw_code(*object, reference, options, scopes)?;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn body(&mut self, object: Pmc, plan: &Rc<ThawPlan>) -> ImageResult<()> {
+        self.require_memory()?;
+        ThawPlan::fill(plan, object, self)?;
+        if plan.flags != 0 || plan.runs_pir { self.rest_of_body(object, plan) } else { Ok(()) }
     }
 
     #[inline(never)]
     fn rest_of_body(&mut self, object: Pmc, plan: &ThawPlan) -> ImageResult<()> {
         let has = |flag| plan.flags & flag != 0;
-        if has(flag::CODE) {
-            let reference = self.source()?.values()?;
-            self.code.push((object, reference));
-        }
+        let code = if has(flag::CODE) { Some(self.source()?.values()?) } else { None };
         if has(flag::PROPERTIES) {
             let properties = self.object()?;
             if !properties.is_null() && !properties.is::<Hash>() {
@@ -190,8 +181,9 @@ impl<'a> Thawer<'a> {
             object.set_properties(self.rt, properties);
         }
         let pushed = if has(flag::PUSHED) { self.source()?.values()? } else { Vec::new() };
-        if plan.needs_finishing {
-            self.unfinished.push(Unfinished { object, read_only: has(flag::READ_ONLY), pushed });
+        if plan.runs_pir || plan.flags & !flag::PROPERTIES != 0 {
+            let (read_only, conversions) = (has(flag::READ_ONLY), Vec::new());
+            self.unfinished.push(Unfinished { object, read_only, code, pushed, conversions });
         }
         Ok(())
     }
@@ -202,116 +194,235 @@ impl<'a> Thawer<'a> {
         Ok(ImageSource { from: self, form, len })
     }
 
-    #[inline(always)]
-    pub fn object(&mut self) -> ImageResult<Pmc> {
-        match self.value()? {
-            Value::Pmc(pmc) => Ok(pmc),
-            _ => Err(Fault::misfit()),
+    #[inline]
+    pub fn value(&mut self) -> ImageResult<Value> {
+        match self.reader.item()? {
+            Item::NativeInteger(int) => Ok(Value::Int(int)),
+            Item::NativeFloat(num) => Ok(Value::Num(num)),
+            Item::NativeString => self.text().map(Value::Str),
+            item => self.object_of(item).map(Value::Pmc),
         }
     }
 
     #[inline(always)]
-    pub fn value(&mut self) -> ImageResult<Value> {
+    pub fn object(&mut self) -> ImageResult<Pmc> {
+        let item = self.reader.item()?;
+        self.object_of(item)
+    }
+
+    #[inline(always)]
+    fn object_of(&mut self, item: Item) -> ImageResult<Pmc> {
         let rt = self.rt;
-        let object = match self.reader.item()? {
+        let scalar = match item {
             Item::Float(num) => rt.new_float(num),
             Item::Integer(int) => rt.new_integer(int),
             Item::String => rt.new_string(self.text()?),
-            Item::Object { class_entry } => self.new_object(class_entry)?,
-            Item::Null => return Ok(Value::NULL),
-            Item::Earlier(number) => return Ok(Value::Pmc(*lookup(&self.tables.objects, number)?)),
-            Item::NativeInteger(int) => return Ok(Value::Int(int)),
-            Item::NativeFloat(num) => return Ok(Value::Num(num)),
-            Item::NativeString => return self.text().map(Value::Str),
+            Item::AsciiString(len) => rt.new_string(self.ascii_text(len)?),
+            Item::StringOfEarlier(number) => rt.new_string(*lookup(&self.work.strings, number)?),
+            Item::Null => return Ok(Pmc::NULL),
+            Item::Earlier(number) => return lookup(&self.work.objects, number).copied(),
+            Item::Object { class_entry } => return self.instance(class_entry),
+            Item::Array(len) => return self.array(len),
+            Item::Record { keys } => return self.record(keys),
+            Item::RecordWithKeys => return self.record_with_keys(),
+            Item::Catalog => return self.instance_of_new_entry(),
+            Item::NativeInteger(_) | Item::NativeFloat(_) | Item::NativeString => {
+                return Err(Fault::misfit());
+            }
         };
-        self.tables.objects.push(object);
-        Ok(Value::Pmc(object))
+        self.work.objects.push(scalar);
+        Ok(scalar)
     }
 
     #[inline(always)]
-    fn new_object(&mut self, class_entry: usize) -> ImageResult<Pmc> {
-        let fields = match lookup(&self.resolved.targets, class_entry)? {
-            Target::Instance(plan) => &plan.fields,
-            Target::Named(object) => return Ok(*object),
-        };
-        let room = self.room.checked_sub(fields.slots().len());
-        self.room = room.ok_or_else(|| Fault::damaged("it claims more than it has room for"))?;
-        let object = fields.class().allocate(self.rt);
-        self.tables.queue.push((object, class_entry));
-        Ok(object)
+    pub fn objects(&mut self, all: &mut [Pmc]) -> ImageResult<()> {
+        for some in all.chunks_mut(UNCHECKED_ELEMENTS) {
+            self.require_memory()?;
+            for place in some {
+                *place = self.object()?;
+            }
+        }
+        Ok(())
     }
 
-    #[inline(always)]
-    pub fn text(&mut self) -> ImageResult<Str> {
-        let text = match self.reader.text()? {
-            Text::Earlier(number) => return lookup(&self.tables.strings, number).copied(),
-            Text::Null => return Ok(Str::NULL),
-            Text::Narrow(bytes, encoding) => self.new_text(Chars::Narrow(bytes), encoding),
-            Text::Wide(codes, encoding) => self.new_text(Chars::Wide(&codes), encoding),
-        };
-        Ok(text)
+    #[cold]
+    #[inline(never)]
+    fn instance_of_new_entry(&mut self) -> ImageResult<Pmc> {
+        let work = &mut *self.work;
+        work.catalogs.add(self.reader.counted()?, &mut self.resolver, &mut work.targets)?;
+        match self.reader.item()? {
+            Item::Object { class_entry } => self.instance(class_entry),
+            _ => Err(Fault::damaged("no object follows a part of its catalog")),
+        }
     }
 
     #[inline(never)]
-    fn new_text(&mut self, chars: Chars, encoding: Encoding) -> Str {
-        let text = self.rt.str_from_chars(chars, encoding);
-        self.tables.strings.push(text);
-        text
+    fn instance(&mut self, class_entry: usize) -> ImageResult<Pmc> {
+        let plan = match lookup(&self.work.targets, class_entry)? {
+            Target::Instance(plan) => Rc::clone(plan),
+            &Target::Named(object) => {
+                self.work.objects.push(object);
+                return Ok(object);
+            }
+        };
+        self.reader.claim(plan.claim)?;
+        let object = plan.fields.class().allocate(self.rt);
+        self.work.objects.push(object);
+        if plan.flags != 0 || self.nesting == 0 {
+            self.work.queue.push((object, class_entry));
+        } else {
+            self.nesting -= 1;
+            self.body(object, &plan)?;
+            self.nesting += 1;
+        }
+        Ok(object)
     }
 
-    /// Reads a value of type `stored` into a slot that has another type now, or is gone.
+    /// Starts on the body of an array or a record.
+    #[inline(always)]
+    fn open(&mut self, object: Pmc) -> ImageResult<()> {
+        self.nesting = self.nesting.checked_sub(1).ok_or_else(Fault::too_deep)?;
+        self.work.objects.push(object);
+        if self.finishes_aggregates {
+            self.finish_later(object);
+        }
+        Ok(())
+    }
+
     #[cold]
-    pub fn convert(
+    fn finish_later(&mut self, object: Pmc) {
+        self.unfinished.push(Unfinished { object, ..Unfinished::default() });
+    }
+
+    #[inline(never)]
+    fn array(&mut self, len: usize) -> ImageResult<Pmc> {
+        self.reader.claim(len)?;
+        let array = self.rt.core().array.create(self.rt);
+        self.open(array.pmc())?;
+        array.items.thaw_elements(ImageSource { from: self, form: form::VALUES, len })?;
+        self.nesting += 1;
+        Ok(array.pmc())
+    }
+
+    #[inline(never)]
+    fn record_with_keys(&mut self) -> ImageResult<Pmc> {
+        let len = self.reader.index()?;
+        if len > RECORD_KEYS {
+            return Err(Fault::too_many_keys());
+        }
+        let mut keys = [Str::NULL; RECORD_KEYS];
+        for key in &mut keys[..len] {
+            *key = self.text()?;
+        }
+        let number = self.work.key_lists.add(keys[..len].iter().copied());
+        self.record(number)
+    }
+
+    #[inline(never)]
+    fn record(&mut self, keys: usize) -> ImageResult<Pmc> {
+        let keys: Range<usize> = self.work.key_lists.range(keys).ok_or_else(Fault::unknown_keys)?;
+        self.require_memory()?;
+        let hash = self.rt.new_hash();
+        self.open(hash.pmc())?;
+        let start = self.work.record_values.len();
+        for _ in keys.clone() {
+            let value = self.object()?;
+            self.work.record_values.push(value);
+        }
+        self.nesting += 1;
+        let ThawWorkspace { key_lists, record_values, .. } = self.work;
+        if !hash.fill(self.rt, &key_lists.keys()[keys], &record_values[start..]) {
+            return Err(Fault::damaged("a hash has a key twice"));
+        }
+        record_values.truncate(start);
+        Ok(hash.pmc())
+    }
+
+    #[inline(always)]
+    fn ascii_text(&mut self, len: usize) -> ImageResult<Str> {
+        let short = self.reader.peek().and_then(|bytes| Str::from_short_ascii(self.rt, bytes, len));
+        let Some(text) = short else { return self.text_of(Some(len)) };
+        self.reader.skip(len);
+        self.work.strings.push(text);
+        Ok(text)
+    }
+
+    #[inline]
+    pub fn text(&mut self) -> ImageResult<Str> {
+        match self.reader.peek() {
+            // The head of a new ASCII string of under 32 characters.
+            Some(&[head]) if head & 0x83 == 2 => {
+                self.reader.skip(1);
+                self.ascii_text(usize::from(head >> 2))
+            }
+            _ => self.text_of(None),
+        }
+    }
+
+    /// A text, or if its head has been read, its `ascii` characters.
+    #[inline(never)]
+    fn text_of(&mut self, ascii: Option<usize>) -> ImageResult<Str> {
+        let stored = match ascii {
+            Some(len) => self.reader.narrow_text(len, Encoding::Ascii)?,
+            None => self.reader.text()?,
+        };
+        let text = match stored {
+            Text::Earlier(number) => return lookup(&self.work.strings, number).copied(),
+            Text::Null => return Ok(Str::NULL),
+            Text::New(chars, encoding) => self.rt.str_from_chars(chars, encoding),
+            Text::Long(len, encoding) => self.long_text(len, encoding)?,
+        };
+        self.work.strings.push(text);
+        self.require_memory().map(|()| text)
+    }
+
+    #[inline(never)]
+    fn long_text(&mut self, len: usize, encoding: Encoding) -> ImageResult<Str> {
+        let mut outcome = Ok(());
+        let text = self.rt.build_binary(len, |append| {
+            outcome = self.reader.long_text((len, encoding), append);
+        });
+        let text = text.map_err(|_| Fault::whole("out of memory: a string in it is too long"))?;
+        outcome.map(|()| text.relabel(self.rt, encoding))
+    }
+
+    /// Reads a field of type `stored` that does not go straight into a slot of that type.
+    #[cold]
+    pub fn changed_field(
         &mut self,
         object: Pmc,
-        stored: AttributeType,
-        slot: Option<&Slot>,
+        plan: &Rc<ThawPlan>,
+        (field, stored): (usize, AttributeType),
     ) -> ImageResult<()> {
+        let treatment = plan.treatments[field];
+        self.has_dropped |= treatment == Treatment::Drop;
         let value = match stored {
             AttributeType::Pmc => Value::Pmc(self.object()?),
             AttributeType::Int => Value::Int(self.reader.int()?),
             AttributeType::Float => Value::Num(self.reader.float()?),
             AttributeType::String => Value::Str(self.text()?),
-            AttributeType::Pointer => return self.source()?.empty(),
+            AttributeType::Pointer if treatment == Treatment::Drop => {
+                return self.source()?.discard();
+            }
+            AttributeType::Pointer => {
+                return self.source()?.empty().map_err(|fault| plan.advise(field, fault));
+            }
         };
         // An attribute that was never set has nothing to lose.
         if value.is_null() || matches!(value, Value::Str(text) if text.is_null()) {
             return Ok(());
         }
-        let slot =
-            slot.ok_or_else(|| Fault::new("the class no longer has a place for its value"))?;
-        let fitted = fit(self.rt, value, slot.attribute.ty);
-        if fitted.is_some_and(|value| object.write_slot(slot, value)) {
-            return Ok(());
+        match treatment {
+            Treatment::Drop => Ok(()),
+            Treatment::Convert(converter) if plan.fields.slots()[field].is_some() => {
+                let conversion = Conversion { plan: plan.clone(), field, converter, value };
+                self.conversions.entry(object).or_default().push(conversion);
+                Ok(())
+            }
+            _ => {
+                let stored = plan.fields.store(self.rt, object, field, value);
+                stored.map_err(|fault| plan.advise(field, fault))
+            }
         }
-        let was = if let Value::Pmc(pmc) = value { pmc.class_name() } else { stored.name().into() };
-        let now = slot.attribute.ty.name();
-        Err(Fault::new(format!("the stored {was} does not fit its new type, {now}")))
-    }
-}
-
-/// `value` as a `ty`, if nothing is lost.
-fn fit(rt: &Runtime, value: Value, ty: AttributeType) -> Option<Value> {
-    let core = rt.core();
-    let value = match value {
-        Value::Pmc(pmc) => None
-            .or_else(|| pmc.exactly(core.integer).map(|boxed| Value::Int(boxed.iv.get())))
-            .or_else(|| pmc.exactly(core.float).map(|boxed| Value::Num(boxed.fv.get())))
-            .or_else(|| pmc.exactly(core.string).map(|boxed| Value::Str(boxed.str_val.get())))?,
-        native => native,
-    };
-    let equal = |int: i64, num: f64| num as i128 == i128::from(int) && num == int as f64;
-    match (value, ty) {
-        _ if ty == value.kind().into() => Some(value),
-        (Value::Int(int), AttributeType::Pmc) => Some(rt.new_integer(int).into()),
-        (Value::Num(num), AttributeType::Pmc) => Some(rt.new_float(num).into()),
-        (Value::Str(text), AttributeType::Pmc) => Some(rt.new_string(text).into()),
-        (Value::Int(int), AttributeType::Float) => {
-            equal(int, int as f64).then_some(Value::Num(int as f64))
-        }
-        (Value::Num(num), AttributeType::Int) => {
-            equal(num as i64, num).then_some(Value::Int(num as i64))
-        }
-        _ => None,
     }
 }

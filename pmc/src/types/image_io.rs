@@ -63,11 +63,14 @@ pub struct ImageThawer {
 
 #[pmc_impl]
 impl ImageThawer {
+    /// Whether the class has an override that thawing runs.
+    pub(crate) fn is_for(class: Class) -> bool {
+        [Entry::thaw, Entry::visit, Entry::thawfinish].iter().any(|&entry| class.customizes(entry))
+    }
+
     /// The argument of `object`'s overrides, unless it has neither those nor values for them.
     pub(crate) fn for_overrides(rt: &Runtime, object: Pmc, pushed: &[Value]) -> Option<Ref<Self>> {
-        let class = object.class()?;
-        let entries = [Entry::thaw, Entry::visit, Entry::thawfinish];
-        if pushed.is_empty() && !entries.iter().any(|&entry| class.customizes(entry)) {
+        if pushed.is_empty() && !Self::is_for(object.class()?) {
             return None;
         }
         let info = rt.create::<ImageThawer>();
@@ -98,7 +101,7 @@ impl ImageThawer {
 
     #[vtable]
     fn set_string_native(this: Ref<Self>, rt: &Runtime, image: Str) -> Res<()> {
-        let root = rt.thaw_str(image)?;
+        let root = rt.thaw_str(image, &Default::default())?;
         this.root.set(root);
         Ok(())
     }

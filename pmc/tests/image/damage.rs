@@ -97,7 +97,7 @@ fn a_foreign_image_is_named() {
         (b"", "empty"),
         (b"Dear diary", "not a Corella freeze image"),
         (b"\xfePBC\r\n\x1a\n", "truncated"),
-        (b"\x89COR\x02 anything", "format version 2"),
+        (b"\x89COR\x03 anything", "format version 3"),
         (as_text.as_bytes(), "converted to UTF-8"),
         (&[&*image, b"\r\n"].concat(), "2 bytes longer"),
     ];

@@ -41,7 +41,8 @@ fn a_value_changes_type_if_nothing_is_lost() {
 fn a_value_that_does_not_fit_is_an_error() {
     assert_eq!(
         carry("Float", |_| 4.5.into(), &[("age", "Integer")]).unwrap_err(),
-        "Cannot thaw: attribute 'age' of class 'Goat': the stored Float does not fit its new type, Integer"
+        "Cannot thaw: attribute 'age' of class 'Goat': the stored Float does not fit its new type, Integer; \
+        use the thaw option convert('Goat', 'age', CONVERTER) or drop_attribute('Goat', 'age')"
     );
     assert!(carry("Integer", |_| i64::MAX.into(), &[("age", "Float")]).is_err());
     assert!(carry("String", |rt| rt.str("4").into(), &[("age", "Integer")]).is_err());
@@ -52,7 +53,8 @@ fn a_value_that_does_not_fit_is_an_error() {
 fn a_value_with_no_place_is_an_error_unless_it_is_null() {
     assert_eq!(
         carry("Integer", |_| 0.into(), &[("years", "Integer")]).unwrap_err(),
-        "Cannot thaw: attribute 'age' of class 'Goat': the class no longer has a place for its value"
+        "Cannot thaw: attribute 'age' of class 'Goat': the class no longer has a place for its value; \
+        use the thaw option rename_attribute('Goat', 'age', NEW) or drop_attribute('Goat', 'age')"
     );
     assert_eq!(carry("", |_| Value::NULL, &[("years", "")]).unwrap(), "null");
 }

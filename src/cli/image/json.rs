@@ -1,15 +1,15 @@
 //! The whole graph as JSON. Objects are listed flat, one a line, so any depth can be read back.
 
+use pmc::image::Outline;
 use pmc::image::catalog::{ClassEntry, ClassName, Instance, StoredClass, flag};
 use pmc::image::outline::{Content, Datum, Object};
-use pmc::image::{Outline, VERSION};
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::json;
 use std::collections::HashSet;
 use std::io::{self, Write};
 
 pub fn write(outline: &Outline, out: &mut impl Write) -> io::Result<()> {
-    let version = if outline.is_parrots { json!("Parrot 8.2") } else { json!(VERSION) };
+    let version = outline.version.map_or(json!("Parrot 8.2"), |version| json!(version));
     write!(out, "{{\"version\":{version},\n\"classes\":")?;
     write_lines(out, outline.catalog.classes.iter().map(|class| describe(outline, class)))?;
     write!(out, ",\n\"root\":")?;

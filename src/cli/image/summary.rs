@@ -1,16 +1,16 @@
 //! The table of classes, counts and sizes.
 
 use super::visible;
+use pmc::image::Outline;
 use pmc::image::catalog::{ClassName, StoredClass};
 use pmc::image::outline::{Content, Datum};
-use pmc::image::{Outline, VERSION};
 use std::collections::{BTreeMap, HashMap};
 use std::io::{self, Write};
 
 pub fn write(outline: &Outline, out: &mut impl Write) -> io::Result<()> {
     let Outline { bytes, catalog_bytes, objects, strings, .. } = outline;
     let format =
-        if outline.is_parrots { "Parrot 8.2".into() } else { format!("version {VERSION}") };
+        outline.version.map_or("Parrot 8.2".into(), |version| format!("version {version}"));
     writeln!(out, "format   {format}")?;
     writeln!(out, "size     {bytes} bytes, {catalog_bytes} of them for classes")?;
     let shared = objects.iter().filter(|object| object.references > 1).count();

@@ -3,82 +3,28 @@
 //! Both are written as ordinary arrays, so closures that share a scope share one array:
 //!
 //! ```text
-//! code:  [name, the sub's fingerprint, its program's fingerprint, its position there]
+//! code:  [full name, the sub's fingerprint, its program's fingerprint, its position there]
 //! scope: [code, a Hash of its lexicals, the outer scope or null]
 //! ```
 
 mod fingerprint;
+mod loaded;
 mod named;
 
-use super::{Code, CodeRef, Unit};
+pub use loaded::{Identity, LoadedUnits};
+
+use super::{Code, CodeRef};
 use crate::Vm;
 use crate::types::Sub;
 use crate::vm::Frame;
-use fingerprint::Fingerprint;
 use hashbrown::{HashMap, HashSet};
+use loaded::Found;
+use named::{SubsByName, full_name};
 use pmc::image::{Fault, ImageResult, Scopes};
 use pmc::prelude::*;
 use pmc::types::{FixedArray, Hash};
-use std::cell::RefCell;
-use std::rc::{Rc, Weak};
 
-/// What a unit keeps for freezing. It is dropped as soon as the unit is found dead.
-#[derive(Default)]
-pub struct Identity {
-    alive: Rc<()>,
-    /// Of each sub, and last of the whole program. Empty until they are needed.
-    fingerprints: Vec<i64>,
-    is_permanent: bool,
-}
-
-#[allow(unsafe_code)]
-// SAFETY: it holds no handle.
-unsafe impl Data for Identity {
-    fn trace(&self, _: &mut Tracer) {}
-
-    fn duplicate(&self, _: &Runtime) -> Identity {
-        Identity::default()
-    }
-}
-
-/// The units that a thaw can find code in. It does not keep them alive.
-// Unrooted: a unit is used only while its `Weak` says that it is alive, and then no PIR runs.
-#[derive(Default)]
-pub struct LoadedUnits(RefCell<Vec<(Weak<()>, Ref<Unit>)>>);
-
-impl LoadedUnits {
-    pub(super) fn add(&self, unit: Ref<Unit>) {
-        let mut units = self.0.borrow_mut();
-        if units.len() == units.capacity() {
-            units.retain(|(alive, _)| alive.strong_count() > 0);
-        }
-        units.push((Rc::downgrade(&unit.identity.borrow().alive), unit));
-    }
-
-    /// The latest first.
-    fn all(&self) -> Rooted<Ref<Unit>> {
-        let units = self.0.borrow();
-        units.iter().rev().filter(|(alive, _)| alive.strong_count() > 0).map(|it| it.1).collect()
-    }
-}
-
-impl Unit {
-    /// Calls `with` on the fingerprints of its subs and that of its program.
-    fn fingerprints<T>(&self, with: impl FnOnce(&[i64], i64) -> T) -> T {
-        let prints = &mut self.identity.borrow_mut().fingerprints;
-        if prints.is_empty() {
-            let mut whole = Fingerprint::new();
-            for code in self.code() {
-                let print = fingerprint::of_sub(&code.program, code.source());
-                whole.number(print);
-                prints.push(print as i64);
-            }
-            prints.push(whole.0 as i64);
-        }
-        let last = prints.len() - 1;
-        with(&prints[..last], prints[last])
-    }
-}
+type ThawOptions = pmc::image::ThawOptions<Pmc>;
 
 /// The array that stands for each piece of code and each frame, by its address.
 // Unrooted: the arrays are part of the graph, which the freeze keeps.
@@ -92,9 +38,11 @@ struct Frozen {
 // Unrooted: no PIR runs while the graph is read.
 #[derive(Default)]
 struct Thawed {
-    code: HashMap<Pmc, Code>,
+    /// Each with whether it was bound by its name.
+    code: HashMap<Pmc, (Code, bool)>,
     frames: HashMap<Pmc, Frame>,
-    by_name: Option<named::SubsByName>,
+    by_name: Option<SubsByName<String>>,
+    by_parrots_names: Option<SubsByName<Vec<String>>>,
 }
 
 fn memory<T: Default + 'static>(scopes: &mut Scopes) -> ImageResult<&mut T> {
@@ -136,7 +84,7 @@ impl Frozen {
         if !std::mem::replace(&mut unit.identity.borrow_mut().is_permanent, true) {
             vm.heap.keep_forever(&unit.pmc());
         }
-        let name = vm.new_string(unit.string(vm, code.source().name));
+        let name = vm.new_string(vm.str(&full_name(code)));
         let numbers = unit.fingerprints(|subs, whole| [subs[code.index], whole, code.index as i64]);
         let [sub, whole, index] = numbers.map(|number| vm.new_integer(number));
         let frozen = array(vm, &[name, sub, whole, index])?;
@@ -173,53 +121,87 @@ impl Frozen {
     }
 }
 
+/// Refuses a sub that the options do not allow.
+fn require_allowed(code: Code, options: &ThawOptions) -> ImageResult<()> {
+    if options.allows_sub(|| full_name(code)) {
+        return Ok(());
+    }
+    let name = full_name(code);
+    Err(Fault::new(format!(
+        "the image has the sub '{name}', which is not allowed; use the thaw option allow_sub('{name}')"
+    )))
+}
+
+/// Whether the `:outer` of `inner` is `outer`.
+fn encloses(outer: Code, inner: Code) -> bool {
+    outer.unit().pmc() == inner.unit().pmc()
+        && inner.source().outer.is_some_and(|id| id.0 as usize == outer.index)
+}
+
 impl Thawed {
-    fn code(&mut self, vm: &Vm, frozen: Pmc) -> ImageResult<Code> {
+    /// The loaded code that `frozen` stands for, and whether it was bound by its name.
+    fn code(&mut self, vm: &Vm, frozen: Pmc, options: &ThawOptions) -> ImageResult<(Code, bool)> {
         if let Some(&known) = self.code.get(&frozen) {
             return Ok(known);
         }
         let [name, print, program, index] = parts(frozen)?;
         let number = |boxed| unboxed(vm, boxed, Kind::Int).map(|int| int.to_bits() as i64);
-        let (print, program, index) = (number(print)?, number(program)?, number(index)? as usize);
-        let units = vm.loaded_units.all();
-        let is_original = |subs: &[i64], whole| whole == program && subs.get(index) == Some(&print);
-        // In a program that has changed, the one sub that is still the same.
-        let found = match units.iter().find(|unit| unit.fingerprints(is_original)) {
-            Some(&unit) => vec![(unit, index)],
-            None => Vec::from_iter(units.iter().flat_map(|&unit| {
-                let same = |subs: &[i64], _| {
-                    Vec::from_iter((0..subs.len()).filter(|&at| subs[at] == print))
-                };
-                unit.fingerprints(same).into_iter().map(move |at| (unit, at))
-            })),
-        };
+        let same = vm.loaded_units.find(number(print)?, number(program)?, number(index)? as usize);
         let Value::Str(name) = unboxed(vm, name, Kind::Str)? else { return Err(malformed()) };
-        let code = match found[..] {
-            [(unit, index)] => unit.code_at(index).ok_or_else(malformed)?,
-            [] => {
-                return Err(Fault::new(format!(
-                    "the sub '{name}' is not loaded, or its code has changed"
-                )));
+        let name = name.to_string();
+        let bound = match (same, options.binding_of(&name)) {
+            (Found::One(code), new) if new.is_none_or(|new| new == full_name(code)) => {
+                (code, false)
             }
-            _ => return Err(Fault::new(format!("several loaded subs could be the sub '{name}'"))),
+            (_, Some(new)) => (self.named(vm, new)?, true),
+            (same, None) => {
+                let cause = match same {
+                    Found::Several => format!("several loaded subs could be the sub '{name}'"),
+                    _ => format!("the sub '{name}' is not loaded, or its code has changed"),
+                };
+                let remedy = format!("use the thaw option bind_sub('{name}', NAME)");
+                return Err(Fault::new(format!("{cause}; {remedy}")));
+            }
         };
-        self.code.insert(frozen, code);
-        Ok(code)
+        self.code.insert(frozen, bound);
+        Ok(bound)
     }
 
-    fn scope(&mut self, vm: &Vm, mut frozen: Pmc) -> ImageResult<Option<Frame>> {
+    fn named(&mut self, vm: &Vm, name: &str) -> ImageResult<Code> {
+        match self.by_name.get_or_insert_with(|| SubsByName::for_options(vm)).get(&name.into()) {
+            Found::One(code) => Ok(code),
+            Found::Nothing => Err(Fault::new(format!("no sub called '{name}' is loaded"))),
+            Found::Several => Err(Fault::new(format!(
+                "several loaded subs are called '{name}'; give one a :subid, and bind to that"
+            ))),
+        }
+    }
+
+    /// The frame that `frozen` stands for, which the sub `inner` has captured.
+    fn scope(
+        &mut self,
+        vm: &Vm,
+        (mut frozen, mut inner): (Pmc, Code),
+        options: &ThawOptions,
+    ) -> ImageResult<Option<Frame>> {
         let (mut new, mut seen) = (Vec::new(), HashSet::new());
-        while !frozen.is_null() && !self.frames.contains_key(&frozen) {
+        while !frozen.is_null() {
             let [code, lexicals, outer] = parts(frozen)?;
+            let (code, is_by_name) = self.code(vm, code, options)?;
+            if !encloses(code, inner) {
+                require_allowed(code, options)?;
+            }
+            if self.frames.contains_key(&frozen) {
+                break;
+            }
             if !seen.insert(frozen) {
                 return Err(malformed());
             }
-            new.push((frozen, code, lexicals.cast::<Hash>().ok_or_else(malformed)?));
-            frozen = outer;
+            new.push((frozen, code, is_by_name, lexicals.cast::<Hash>().ok_or_else(malformed)?));
+            (frozen, inner) = (outer, code);
         }
         let mut scope = self.frames.get(&frozen).copied();
-        for (frozen, code, lexicals) in new.into_iter().rev() {
-            let code = self.code(vm, code)?;
+        for (frozen, code, is_by_name, lexicals) in new.into_iter().rev() {
             let frame = Frame::acquire(vm, code);
             frame.set_caller(None);
             frame.set_outer(scope);
@@ -227,8 +209,16 @@ impl Thawed {
             frame.capture();
             frame.write_barrier();
             for (name, boxed) in lexicals.entries() {
-                let register = code.lexical(vm, name).ok_or_else(malformed)?;
-                let value = unboxed(vm, boxed, register.kind)?;
+                let register = match code.lexical(vm, name) {
+                    Some(register) => register,
+                    // The sub has changed, and has no such variable now.
+                    None if is_by_name => continue,
+                    None => return Err(malformed()),
+                };
+                let value = unboxed(vm, boxed, register.kind).map_err(|_| {
+                    let sub = full_name(code);
+                    Fault::new(format!("the lexical '{name}' of the sub '{sub}' has another type"))
+                })?;
                 frame.store_lexical(vm, register, value).map_err(|_| malformed())?;
             }
             self.frames.insert(frozen, frame);
@@ -245,16 +235,24 @@ pub fn freeze_sub(vm: &Vm, sub: Pmc, scopes: &mut Scopes) -> ImageResult<Values>
     Ok([frozen.code(vm, code)?.into(), frozen.scope(vm, sub.outer_frame.get().0)?.into()].into())
 }
 
-pub fn thaw_sub(vm: &Vm, sub: Pmc, reference: &[Value], scopes: &mut Scopes) -> ImageResult<()> {
+pub fn thaw_sub(
+    vm: &Vm,
+    sub: Pmc,
+    reference: &[Value],
+    options: &ThawOptions,
+    scopes: &mut Scopes,
+) -> ImageResult<()> {
     let thawed = memory::<Thawed>(scopes)?;
     let (code, scope) = match *reference {
         [] => return Ok(()),
-        [Value::Pmc(code), Value::Pmc(scope)] => (thawed.code(vm, code)?, thawed.scope(vm, scope)?),
-        _ => (
-            thawed.by_name.get_or_insert_with(|| named::SubsByName::new(vm)).find(reference)?,
-            None,
-        ),
+        [Value::Pmc(code), Value::Pmc(scope)] => (thawed.code(vm, code, options)?.0, scope),
+        _ => {
+            let subs = thawed.by_parrots_names.get_or_insert_with(|| SubsByName::for_parrot(vm));
+            (subs.find(reference)?, Pmc::NULL)
+        }
     };
+    require_allowed(code, options)?;
+    let scope = thawed.scope(vm, (scope, code), options)?;
     let sub = sub.cast::<Sub>().ok_or_else(malformed)?;
     sub.code.set(CodeRef(Some(code)));
     sub.namespace.set(code.namespace(vm).pmc());

@@ -1,20 +1,28 @@
-//! The bytes of format version 1, as `docs/freezing.md` specifies them. Every number here is
+//! The bytes of the format, as `docs/image-format.md` specifies them. Every number here is
 //! permanent, so none comes from the order of a Rust enum.
 
+mod envelope;
 mod read;
 mod write;
 
-pub use read::{Envelope, Item, Reader, Text, lookup};
-pub use write::{Image, Spliced, Writer, sized, tagged, zigzag};
+pub use envelope::{Frames, version_1};
+pub use read::{Item, Reader, Text, lookup};
+pub use write::{Writer, zigzag};
 
 use crate::Encoding;
 
-pub const VERSION: u64 = 1;
-const MAGIC: &[u8] = b"\x89COR";
-const CHECKSUM_BYTES: usize = 4;
+/// The version that is written. Every earlier one is read too.
+pub const VERSION: u64 = 2;
+/// The most bytes in a frame.
+const FRAME: usize = 64 << 10;
+/// A body follows its tag at once only while fewer than this many bodies are open.
+pub const NESTING: usize = 32;
+/// The most keys that a record has, and the most lists of keys that have a number at one time.
+pub const RECORD_KEYS: usize = 64;
+pub const KEY_LISTS: usize = 4096;
 const LAST_CODE_POINT: u32 = 0x10_ffff;
-/// This many elements of an integer list share one width.
-pub const INTEGER_RUN: usize = 1024;
+/// This many elements of a list of numbers share one width.
+const RUN: usize = 1024;
 
 /// The first byte of a value.
 pub mod tag {
@@ -30,6 +38,23 @@ pub mod tag {
     pub const EARLIER: u8 = 0x18;
     /// The low seven bits are the class entry.
     pub const SHORT_OBJECT: u8 = 0x80;
+
+    // Version 2 adds the rest.
+    pub const CATALOG: u8 = 0x06;
+    pub const SINGLE_FLOAT: u8 = 0x07;
+    /// The low five bits are the zigzag form.
+    pub const SMALL_INTEGER: u8 = 0x20;
+    /// The low five bits are the length.
+    pub const ASCII_STRING: u8 = 0x40;
+    /// The low four bits are the length.
+    pub const SHORT_ARRAY: u8 = 0x60;
+    /// The low two bits are how many bytes follow, less one.
+    pub const EARLIER_TEXT: u8 = 0x70;
+    pub const ARRAY: u8 = 0x74;
+    pub const RECORD_WITH_KEYS: u8 = 0x75;
+    pub const RECORD: u8 = 0x76;
+    /// The low three bits are the number of its list of keys.
+    pub const SHORT_RECORD: u8 = 0x78;
 }
 
 /// How the contents of a pointer attribute are laid out.
@@ -56,6 +81,7 @@ const ENCODINGS: [(Encoding, u32); 7] = [
 ];
 const WIDE: u8 = 0x80;
 
+/// What a header of version 1 claims.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Counts {
     pub objects: usize,

@@ -1,7 +1,10 @@
 //! Writing the format's terms.
 
-use super::{CHECKSUM_BYTES, Counts, ENCODINGS, INTEGER_RUN, MAGIC, VERSION, WIDE, tag};
-use crate::{Chars, Encoding, Res, Runtime, Str};
+use super::{ENCODINGS, FRAME, Frames, RUN, WIDE, tag};
+use crate::{Chars, Encoding};
+use std::io;
+
+const FIRST_BUFFER: usize = 1 << 10;
 
 /// The number of `encoding`. The characters matter more than a label that cannot hold them.
 fn label(encoding: Encoding, highest: u32) -> u8 {
@@ -9,19 +12,92 @@ fn label(encoding: Encoding, highest: u32) -> u8 {
     ENCODINGS.iter().position(fits).unwrap_or(ENCODINGS.len() - 1) as u8
 }
 
-/// The bytes written so far.
+/// Gathers one frame at a time, which stays in the processor's cache until it is sent. The default
+/// sends nothing, and keeps all its bytes.
 #[derive(Default)]
-pub struct Writer(pub Vec<u8>);
+pub struct Writer<'a> {
+    buffer: Vec<u8>,
+    len: usize,
+    frames: Option<Frames<'a>>,
+}
 
-impl Writer {
-    #[inline(always)]
-    pub fn byte(&mut self, byte: u8) {
-        self.0.push(byte);
+impl<'a> Writer<'a> {
+    /// `buffer` is empty, or is what an earlier writer has left.
+    pub fn to(frames: Frames<'a>, buffer: Vec<u8>) -> Writer<'a> {
+        Writer { buffer, len: 0, frames: Some(frames) }
+    }
+
+    pub fn written(&self) -> &[u8] {
+        &self.buffer[..self.len]
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.frames.as_ref().is_some_and(Frames::has_failed)
+    }
+
+    /// Sends the last frame.
+    pub fn finish(&mut self) -> io::Result<()> {
+        self.frames.take().map_or(Ok(()), |frames| frames.send_last(self.written()))
+    }
+
+    pub fn into_buffer(self) -> Vec<u8> {
+        self.buffer
     }
 
     #[inline(always)]
     pub fn bytes(&mut self, bytes: &[u8]) {
-        self.0.extend_from_slice(bytes);
+        match self.buffer.get_mut(self.len..self.len + bytes.len()) {
+            Some(room) => {
+                room.copy_from_slice(bytes);
+                self.len += bytes.len();
+            }
+            None => self.overflow(bytes),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn overflow(&mut self, mut bytes: &[u8]) {
+        loop {
+            let room = &mut self.buffer[self.len..];
+            let (now, later) = bytes.split_at(room.len().min(bytes.len()));
+            room[..now.len()].copy_from_slice(now);
+            (self.len, bytes) = (self.len + now.len(), later);
+            match &mut self.frames {
+                _ if bytes.is_empty() => return,
+                Some(frames) if self.len == FRAME => {
+                    frames.send(&self.buffer);
+                    self.len = 0;
+                }
+                _ => self.buffer.resize((self.len * 2).max(FIRST_BUFFER), 0),
+            }
+        }
+    }
+
+    /// A byte and the first `used` of `rest`. Storing all of `rest` takes no branch on its length.
+    #[inline(always)]
+    pub fn tagged<const N: usize>(&mut self, tag: u8, rest: [u8; N], used: usize) {
+        #[cold]
+        #[inline(never)]
+        fn slowly(out: &mut Writer, tag: u8, rest: u128, used: usize) {
+            out.bytes(&[tag]);
+            out.bytes(&rest.to_le_bytes()[..used]);
+        }
+        let len = self.len;
+        if let Some([first, others @ ..]) = self.buffer.get_mut(len..len + 1 + N) {
+            *first = tag;
+            others.copy_from_slice(&rest);
+            self.len = len + 1 + used;
+        } else {
+            let mut wide = [0; 16];
+            wide[..N].copy_from_slice(&rest);
+            slowly(self, tag, u128::from_le_bytes(wide), used);
+        }
+    }
+
+    #[inline(always)]
+    pub fn byte(&mut self, byte: u8) {
+        self.tagged(byte, [], 0);
     }
 
     #[inline(always)]
@@ -45,7 +121,8 @@ impl Writer {
 
     #[inline(always)]
     pub fn float(&mut self, value: f64) {
-        self.bytes(&value.to_le_bytes());
+        let bits = value.to_bits();
+        self.tagged(bits as u8, (bits >> 8).to_le_bytes(), 7);
     }
 
     pub fn name(&mut self, name: &str) {
@@ -53,30 +130,48 @@ impl Writer {
         self.bytes(name.as_bytes());
     }
 
-    /// A tag and eight bytes, in one store.
-    #[inline(always)]
-    pub fn tagged(&mut self, tag: u8, bits: u64) {
-        self.bytes(&tagged(tag, bits));
-    }
-
     /// A tag that carries the width, and as few bytes as hold `value`.
     #[inline(always)]
     pub fn sized(&mut self, tag: u8, value: u64) {
-        let (tag, len) = sized(tag, value);
-        let end = self.0.len() + len;
-        self.tagged(tag, value);
-        self.0.truncate(end);
+        let more = (value | 1).ilog2() as usize / 8;
+        self.tagged(tag | more as u8, value.to_le_bytes(), 1 + more);
+    }
+
+    /// The tag `short` with `number` in it if that is below `limit`, or else `long` and the number.
+    #[inline(always)]
+    pub fn numbered(&mut self, (short, limit): (u8, usize), long: u8, number: usize) {
+        if number < limit {
+            self.byte(short | number as u8);
+        } else {
+            self.byte(long);
+            self.count(number);
+        }
     }
 
     /// The tag of a new object.
     #[inline(always)]
     pub fn object(&mut self, class_entry: usize) {
-        if class_entry < tag::SHORT_OBJECT.into() {
-            self.byte(tag::SHORT_OBJECT | class_entry as u8);
-        } else {
-            self.byte(tag::OBJECT);
-            self.count(class_entry);
-        }
+        self.numbered((tag::SHORT_OBJECT, 128), tag::OBJECT, class_entry);
+    }
+
+    /// A new Integer.
+    #[inline(always)]
+    pub fn boxed_integer(&mut self, value: i64) {
+        let bits = zigzag(value);
+        let more = (bits | 1).ilog2() as usize / 8;
+        let (small, other) =
+            ((tag::SMALL_INTEGER | bits as u8, 0), (tag::INTEGER | more as u8, 1 + more));
+        let (tag, used) = std::hint::select_unpredictable(bits < 32, small, other);
+        self.tagged(tag, bits.to_le_bytes(), used);
+    }
+
+    /// A new Float.
+    #[inline(always)]
+    pub fn boxed_float(&mut self, value: f64) {
+        let single = (tag::SINGLE_FLOAT, u64::from((value as f32).to_bits()), 4);
+        let double = (tag::FLOAT, value.to_bits(), 8);
+        let (tag, bits, used) = if is_single(value) { single } else { double };
+        self.tagged(tag, bits.to_le_bytes(), used);
     }
 
     #[inline(always)]
@@ -89,27 +184,23 @@ impl Writer {
         self.uint(u64::from(number) << 1 | 1);
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn new_text(&mut self, chars: Chars, encoding: Encoding) {
         match chars {
             Chars::Narrow(bytes) => {
-                self.narrow_text_head(bytes, encoding);
+                if encoding == Encoding::Ascii && bytes.is_ascii() {
+                    self.count(bytes.len() << 2 | 2);
+                } else {
+                    self.count((bytes.len() + 1) << 2);
+                    self.byte(label(encoding, 0xff));
+                }
                 self.bytes(bytes);
             }
             Chars::Wide(codes) => self.wide_text(codes, encoding),
         }
     }
 
-    /// What goes ahead of a new string's `bytes`.
-    #[inline(always)]
-    pub fn narrow_text_head(&mut self, bytes: &[u8], encoding: Encoding) {
-        if encoding == Encoding::Ascii && bytes.is_ascii() {
-            return self.count(bytes.len() << 2 | 2);
-        }
-        self.count((bytes.len() + 1) << 2);
-        self.byte(label(encoding, 0xff));
-    }
-
+    #[inline(never)]
     fn wide_text(&mut self, codes: &[u32], encoding: Encoding) {
         let highest = codes.iter().copied().max().unwrap_or(0);
         if highest <= 0xff {
@@ -121,121 +212,52 @@ impl Writer {
         codes.iter().for_each(|&code| self.uint(code.into()));
     }
 
-    pub fn integers(&mut self, values: &[i64]) {
-        fn narrowed<const WIDTH: usize>(out: &mut Vec<u8>, run: &[i64]) {
-            out.push(WIDTH as u8);
-            let start = out.len();
-            out.resize(start + run.len() * WIDTH, 0);
-            for (to, value) in out[start..].as_chunks_mut::<WIDTH>().0.iter_mut().zip(run) {
-                to.copy_from_slice(&value.to_le_bytes()[..WIDTH]);
+    /// A run of numbers, each as the bytes that `convert` gives.
+    #[inline(always)]
+    fn run<T: Copy, const WIDTH: usize>(&mut self, run: &[T], convert: impl Fn(T) -> [u8; WIDTH]) {
+        self.byte(WIDTH as u8);
+        match self.buffer.get_mut(self.len..self.len + run.len() * WIDTH) {
+            Some(room) => {
+                let places = room.as_chunks_mut().0.iter_mut();
+                places.zip(run).for_each(|(to, &value)| *to = convert(value));
+                self.len += room.len();
             }
+            None => run.iter().for_each(|&value| self.bytes(&convert(value))),
         }
-        for run in values.chunks(INTEGER_RUN) {
+    }
+
+    pub fn integers(&mut self, values: &[i64]) {
+        for run in values.chunks(RUN) {
             match run.iter().fold(0, |bits, &value| bits | zigzag(value)) {
-                ..=0xff => narrowed::<1>(&mut self.0, run),
-                0x100..=0xffff => narrowed::<2>(&mut self.0, run),
-                0x1_0000..=0xffff_ffff => narrowed::<4>(&mut self.0, run),
-                _ => narrowed::<8>(&mut self.0, run),
+                ..=0xff => self.run(run, |value| [value as u8]),
+                0x100..=0xffff => self.run(run, |value| (value as i16).to_le_bytes()),
+                0x1_0000..=0xffff_ffff => self.run(run, |value| (value as i32).to_le_bytes()),
+                _ => self.run(run, i64::to_le_bytes),
             }
         }
     }
 
     pub fn floats(&mut self, values: &[f64]) {
-        self.0.extend(values.iter().flat_map(|value| value.to_le_bytes()));
+        for run in values.chunks(RUN) {
+            let are_single = |some: &[f64]| some.iter().fold(true, |all, &it| all & is_single(it));
+            if run.chunks(16).all(are_single) {
+                self.run(run, |value| (value as f32).to_le_bytes());
+            } else {
+                self.run(run, f64::to_le_bytes);
+            }
+        }
     }
 
     pub fn bits(&mut self, bits: &[bool]) {
         let pack = |eight: &[bool]| eight.iter().rfold(0, |byte, &bit| byte << 1 | u8::from(bit));
-        self.0.extend(bits.chunks(8).map(pack));
-    }
-
-    /// Puts the header and the catalog here, to go ahead of `objects`.
-    pub fn front<'a>(
-        &'a mut self,
-        catalog: &[u8],
-        counts: Counts,
-        objects: Spliced<'a>,
-    ) -> Image<'a> {
-        self.bytes(MAGIC);
-        self.uint(VERSION);
-        for count in [catalog.len(), objects.size(), counts.objects, counts.strings] {
-            self.count(count);
-        }
-        self.bytes(catalog);
-        Image { front: &self.0, objects }
+        bits.chunks(8).for_each(|eight| self.byte(pack(eight)));
     }
 }
 
-/// Bytes, and long strings that belong at offsets in them, which saves copying those twice.
-#[derive(Clone, Copy)]
-pub struct Spliced<'a>(pub &'a [u8], pub &'a [(usize, Str)]);
-
-impl Spliced<'_> {
-    fn size(self) -> usize {
-        self.0.len() + self.1.iter().map(|(_, text)| text.len()).sum::<usize>()
-    }
-
-    pub fn write(self, mut write: impl FnMut(&[u8])) {
-        let mut written = 0;
-        for (offset, text) in self.1.iter().take_while(|(offset, _)| *offset <= self.0.len()) {
-            write(&self.0[written..*offset]);
-            if let Chars::Narrow(bytes) = text.chars() {
-                write(bytes);
-            }
-            written = *offset;
-        }
-        write(&self.0[written..]);
-    }
-}
-
-/// An image that has yet to be copied to where it is wanted.
-pub struct Image<'a> {
-    front: &'a [u8],
-    objects: Spliced<'a>,
-}
-
-impl Image<'_> {
-    pub fn size(&self) -> usize {
-        self.front.len() + self.objects.size() + CHECKSUM_BYTES
-    }
-
-    /// Hands `write` all its bytes, in pieces that stay in the cache from the checksum to the copy.
-    pub fn write(&self, mut write: impl FnMut(&[u8])) {
-        let mut checksum = crc32fast::Hasher::new();
-        let mut part = |part: &[u8]| {
-            for piece in part.chunks(16 << 10) {
-                checksum.update(piece);
-                write(piece);
-            }
-        };
-        part(self.front);
-        self.objects.write(part);
-        write(&checksum.finalize().to_le_bytes());
-    }
-
-    pub fn to_vec(&self) -> Vec<u8> {
-        let mut bytes = Vec::with_capacity(self.size());
-        self.write(|piece| bytes.extend_from_slice(piece));
-        bytes
-    }
-
-    pub fn to_str(&self, rt: &Runtime) -> Res<Str> {
-        rt.build_binary(self.size(), |append| self.write(append))
-    }
-}
-
+/// Whether single precision holds it exactly. A NaN might lose its payload, and does not count.
 #[inline(always)]
-pub fn tagged(tag: u8, bits: u64) -> [u8; 9] {
-    let mut bytes = [tag; 9];
-    bytes[1..].copy_from_slice(&bits.to_le_bytes());
-    bytes
-}
-
-/// The tag with the width of `value` in it, and how many bytes the two take.
-#[inline(always)]
-pub fn sized(tag: u8, value: u64) -> (u8, usize) {
-    let more = (value | 1).ilog2() as usize / 8;
-    (tag | more as u8, 2 + more)
+fn is_single(value: f64) -> bool {
+    f64::from(value as f32) == value
 }
 
 #[inline(always)]

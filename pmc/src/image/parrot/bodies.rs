@@ -92,7 +92,9 @@ impl<'g> Translator<'g> {
             &Body::Integer(int) => self.out.int(int),
             &Body::Float(float) => self.out.float(float),
             &Body::String(text) => self.text(text),
-            &Body::Complex(real, imaginary) => self.out.floats(&[real, imaginary]),
+            &Body::Complex(real, imaginary) => {
+                [real, imaginary].into_iter().for_each(|part| self.out.float(part))
+            }
             Body::Integers(ints) => {
                 self.out.contents(form::INTEGERS, ints.len());
                 self.out.integers(ints);

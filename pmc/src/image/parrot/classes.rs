@@ -90,6 +90,7 @@ impl<'g> Translator<'g> {
             self.catalog.classes.push(StoredClass {
                 name: ClassName::Native(name.into()),
                 parents: Vec::new(),
+                metaclass: None,
                 attributes: attributes.collect(),
             });
             self.catalog.classes.len() - 1
@@ -242,7 +243,7 @@ impl<'g> Translator<'g> {
             let name = class_name(name, &self.string(class.full_name)?);
             let parents =
                 parents.iter().map(|parent| self.classes.known[parent].position).collect();
-            self.catalog.classes.push(StoredClass { name, parents, attributes });
+            self.catalog.classes.push(StoredClass { name, parents, metaclass: None, attributes });
             self.catalog.classes.len() - 1
         };
         self.classes.known.insert(id, Known { position, order, layout: None });

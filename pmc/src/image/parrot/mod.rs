@@ -1,4 +1,4 @@
-//! Parrot 8.2's freeze images, rewritten in our format.
+//! Parrot 8.2's freeze images, rewritten in version 1 of our format.
 //!
 //! Thaw and [`Outline`](super::Outline) then read them as they read any image, so classes are
 //! found, made and matched in one way. The attributes that the native types get here are those of
@@ -8,7 +8,7 @@ mod bodies;
 mod classes;
 
 use super::catalog::{Catalog, ClassEntry};
-use super::format::{Counts, Spliced, Writer, form, tag, zigzag};
+use super::format::{Counts, Writer, form, tag, version_1, zigzag};
 use super::{Fault, ImageResult};
 use crate::{Chars, Encoding};
 use classes::Classes;
@@ -84,7 +84,7 @@ enum Pending<'g> {
 
 struct Translator<'g> {
     graph: &'g Graph<'g>,
-    out: Writer,
+    out: Writer<'static>,
     catalog: Catalog,
     classes: Classes,
     queue: VecDeque<Pending<'g>>,
@@ -123,13 +123,13 @@ impl<'g> Translator<'g> {
 
     fn finish(mut self) -> ImageResult<Translation> {
         while let Some(next) = self.queue.pop_front() {
-            let start = self.out.0.len();
+            let start = self.out.written().len();
             self.body(next)?;
-            self.spend(self.out.0.len() - start)?;
+            self.spend(self.out.written().len() - start)?;
         }
         let counts = Counts { objects: self.sizes.len(), strings: self.text_count as usize };
-        let (mut front, catalog) = (Writer::default(), self.catalog.to_bytes());
-        let image = front.front(&catalog, counts, Spliced(&self.out.0, &[])).to_vec();
+        let catalog = self.catalog.to_bytes(1, &Default::default());
+        let image = version_1(&catalog, counts, self.out.written());
         Ok(Translation { image, sizes: self.sizes })
     }
 
@@ -183,7 +183,7 @@ impl<'g> Translator<'g> {
     }
 
     fn new_float(&mut self, float: f64, size: u32) {
-        self.out.tagged(tag::FLOAT, float.to_bits());
+        self.out.tagged(tag::FLOAT, float.to_le_bytes(), 8);
         self.sizes.push(size);
     }
 

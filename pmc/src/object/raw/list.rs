@@ -222,6 +222,21 @@ impl<E: Element> List<E> {
         Ok(self.as_raw_slice())
     }
 
+    /// Writes its elements to an image, with no length ahead of them.
+    #[inline]
+    pub(crate) fn freeze_elements(&self, to: ImageSink) {
+        // SAFETY: nothing changes the list while it is written.
+        E::write(unsafe { self.as_raw_slice().as_ref() }, to);
+    }
+
+    /// Fills it, which is blank, from an image.
+    #[inline(always)]
+    pub(crate) fn thaw_elements(&self, from: ImageSource) -> ImageResult<()> {
+        let (rt, len) = (from.runtime(), from.len());
+        // SAFETY: the buffer is new, and nothing else uses the list while it is filled.
+        from.elements_into(|| self.start_with(rt, len).map(|mut all| unsafe { all.as_mut() }))
+    }
+
     /// The words that a buffer starts with.
     pub fn buffer_header(capacity: usize) -> [usize; BUFFER_WORDS] {
         [record_header(BUFFER_WORDS as u8, if E::TRACED { capacity as u32 } else { 0 }), capacity]
@@ -309,9 +324,7 @@ impl<E: Element> PointerField for List<E> {
     }
 
     fn thaw(&self, from: ImageSource) -> ImageResult<()> {
-        let (rt, len) = (from.runtime(), from.len());
-        // SAFETY: the buffer is new, and nothing else uses the list while it is filled.
-        from.elements_into(|| self.start_with(rt, len).map(|mut all| unsafe { all.as_mut() }))
+        self.thaw_elements(from)
     }
 }
 

@@ -11,7 +11,7 @@ mod short;
 
 use super::hash::{hash_chars, hash_short};
 use super::{Chars, Encoding};
-use crate::heap::{PIECE, RawCell, Trace, Tracer, record_header};
+use crate::heap::{CELL_HEAD, PIECE, RawCell, Scratch, Trace, Tracer, record_header};
 use crate::{ErrorKind, Res, Runtime};
 pub(crate) use byte_length::ByteLengths;
 pub(crate) use piece::Detached;
@@ -458,6 +458,21 @@ impl Runtime {
                 (*header).len += bytes.len() as u32;
             }
         });
+        Ok(text)
+    }
+
+    /// A string of the characters in `bytes`, which it leaves empty. A long one is not copied.
+    pub(crate) fn take_str(&self, bytes: &mut Scratch<u8>, encoding: Encoding) -> Res<Str> {
+        let len = bytes.len();
+        let is_allowed = len <= MAX_STRING_LENGTH && self.heap.admits(len);
+        let Some(cell) = (if is_allowed { bytes.take_as_cell(&self.heap) } else { None }) else {
+            let copy = self.join_chars(&[Chars::Narrow(bytes)], encoding);
+            bytes.clear();
+            return copy;
+        };
+        let text = Str::assemble(cell, std::iter::empty(), len, labels(encoding, false));
+        // SAFETY: the cell is new, and its characters start there.
+        unsafe { (*cell.cast::<Header>()).data = cell.cast::<u8>().add(CELL_HEAD) };
         Ok(text)
     }
 

@@ -76,3 +76,21 @@ impl Str {
             }
     }
 }
+
+/// The top bit of each byte.
+const NOT_ASCII: u128 = u128::from_ne_bytes([0x80; SHORT]);
+
+impl Str {
+    /// Its characters and zeros after them, if it is short and they are all ASCII.
+    #[inline(always)]
+    pub(crate) fn short_ascii(self) -> Option<[u8; SHORT]> {
+        self.short(0..self.len()).filter(|bytes| bytes & NOT_ASCII == 0).map(u128::to_le_bytes)
+    }
+
+    /// A string of the first `len` of `bytes`, if it has that many and they are all ASCII.
+    #[inline(always)]
+    pub(crate) fn from_short_ascii(rt: &Runtime, bytes: &[u8; SHORT], len: usize) -> Option<Str> {
+        let bytes = u128::from_le_bytes(*bytes) & MASKS.get(len)?;
+        (bytes & NOT_ASCII == 0).then(|| Str::from_short(rt, bytes, len, Encoding::Ascii))
+    }
+}

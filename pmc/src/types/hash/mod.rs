@@ -6,6 +6,7 @@
 mod entry;
 mod iterator;
 mod ordered;
+mod record;
 mod registry;
 mod typing;
 
