@@ -122,7 +122,11 @@ fn run(vm: &Vm, options: &Options, program: Program) -> Res<()> {
     if options.warnings {
         vm.warnings.start_with(vm, ALL_WARNINGS);
     }
-    vm.load_and_run(program, &options.program, |unit| match &options.output {
+    let mut words = options.program.clone();
+    if let Some(command) = vm.command_for(words[0].as_ref()) {
+        words[0] = vm.loader.command.get_or_init(|| command).into();
+    }
+    vm.load_and_run(program, &words, |unit| match &options.output {
         Some(output) => {
             write(vm, output, options.program[0].as_ref(), &unit.program_to_save(vm)?.to_bytes())
         }

@@ -43,6 +43,8 @@ pub struct Loader {
     /// Is called before the first large file is compiled or decoded.
     pub on_large_program: Cell<Option<fn()>>,
     pub cache: OnceCell<Cache>,
+    /// The command of a prefix that the main program is, if it is one.
+    pub command: OnceCell<PathBuf>,
     /// What a standalone executable carries.
     pub bundle: OnceCell<Bundle>,
     /// The paths that are not UTF-8, by the text that their sources show in their place.

@@ -2,7 +2,6 @@
 
 use crate::Vm;
 use pmc::prelude::*;
-use pmc::types::{Integer, StringPmc};
 use pmc::{Chars, Encoding, IntoRes};
 
 #[inline(always)]
@@ -94,9 +93,17 @@ pub(super) fn boxed_like(vm: &Vm, model: Pmc, value: Value) -> Res<Pmc> {
     result.set_native(vm, value).map(|()| result)
 }
 
+/// Sets the object to the value. In place of null there is a new one.
+fn store_in(vm: &Vm, destination: Pmc, value: Value) -> Res<Pmc> {
+    if destination.is_null() {
+        return value.to_pmc(vm);
+    }
+    destination.set_native(vm, value).map(|()| destination)
+}
+
 /// For each function, a module of its name with its two forms on a PMC.
 macro_rules! on_pmcs {
-    ($type:ty, $box:ty: $($name:ident)*) => {$(
+    ($type:ty: $($name:ident)*) => {$(
         pub mod $name {
             use super::*;
 
@@ -110,17 +117,15 @@ macro_rules! on_pmcs {
                 left.set_native(vm, apply(vm, left, right)?)
             }
 
-            pub fn boxed(vm: &Vm, left: Pmc, right: Value) -> Res<Pmc> {
-                let result = apply(vm, left, right)?;
-                // Any other type might not hold the result.
-                if left.is::<$box>() { boxed_like(vm, left, result) } else { result.to_pmc(vm) }
+            pub fn into(vm: &Vm, destination: Pmc, left: Pmc, right: Value) -> Res<Pmc> {
+                store_in(vm, destination, apply(vm, left, right)?)
             }
         }
     )*};
 }
 
-on_pmcs!(i64, Integer: and or xor shift_left shift_right logical_shift_right);
-on_pmcs!(Str, StringPmc: string_and string_or string_xor);
+on_pmcs!(i64: and or xor shift_left shift_right logical_shift_right);
+on_pmcs!(Str: string_and string_or string_xor);
 
 pub fn not_in_place(vm: &Vm, pmc: Pmc) -> Res<()> {
     pmc.set_integer_native(vm, !pmc.get_integer(vm)?)
@@ -134,6 +139,6 @@ pub fn string_not_in_place(vm: &Vm, pmc: Pmc) -> Res<()> {
     pmc.set_string_native(vm, string_not(vm, pmc.get_string(vm)?)?)
 }
 
-pub fn string_not_boxed(vm: &Vm, pmc: Pmc) -> Res<Pmc> {
-    boxed_like(vm, pmc, string_not(vm, pmc.get_string(vm)?)?.into())
+pub fn string_not_into(vm: &Vm, destination: Pmc, pmc: Pmc) -> Res<Pmc> {
+    store_in(vm, destination, string_not(vm, pmc.get_string(vm)?)?.into())
 }

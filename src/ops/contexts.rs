@@ -89,6 +89,13 @@ pub fn peek_exception(vm: &Vm) -> Res<Pmc> {
 
 pub fn pop_upto_handler(vm: &Vm, exception: Pmc) {
     let frame = vm.frame();
+    let mut installed =
+        std::iter::successors(frame.handlers.get().cast::<InstalledHandler>(), |it| {
+            it.below.get().cast()
+        });
+    if let Some(kept) = installed.find(|it| it.handler.get() == exception && !exception.is_null()) {
+        return frame.handlers.set(kept.pmc());
+    }
     let throw_state = exception
         .cast::<Exception>()
         .and_then(|thrown| thrown.throw_state.get().cast::<ThrowState>());

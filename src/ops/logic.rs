@@ -63,8 +63,9 @@ pub fn xor(vm: &Vm, left: Pmc, right: Pmc) -> Res<Pmc> {
     }
 }
 
-pub fn not(vm: &Vm, pmc: Pmc) -> Res<Pmc> {
-    new_boolean(vm, is_false(vm, pmc)?)
+pub fn not(vm: &Vm, destination: Pmc, pmc: Pmc) -> Res<Pmc> {
+    let value = is_false(vm, pmc)?;
+    if destination.is_null() { new_boolean(vm, value) } else { holding(vm, destination, value) }
 }
 
 pub fn not_in_place(vm: &Vm, pmc: Pmc) -> Res<()> {

@@ -242,8 +242,10 @@ pub fn getprop_name_first(vm: &Vm, name: Str, object: Pmc) -> Pmc {
     getprop(vm, object, name)
 }
 
-pub fn delprop(vm: &Vm, object: Pmc, name: Str) -> Res<()> {
-    object.properties().non_null().map_or(Ok(()), |all| all.delete_keyed(vm, name.into()))
+pub fn delprop(_: &Vm, object: Pmc, name: Str) {
+    if let Some(properties) = object.properties().cast::<Hash>() {
+        properties.remove(name);
+    }
 }
 
 pub fn prophash(_: &Vm, object: Pmc) -> Pmc {

@@ -109,8 +109,7 @@ pub fn int_info(vm: &Vm, question: i64) -> Res<i64> {
 
 pub fn text_info(vm: &Vm, question: i64) -> Res<Str> {
     Ok(match question {
-        30 | 33 => vm.string_info(question)?,
-        31 | 32 => vm.str(&system::version().unwrap_or_default()[question as usize - 31]),
+        30..=33 => vm.string_info(question)?,
         34 => vm.str(&system::processor_model().unwrap_or_default()),
         _ => vm.empty_str(),
     })

@@ -67,8 +67,9 @@ impl DynLexPad {
         }
         let value = value.to_pmc(vm)?;
         this.added.borrow_mut().insert(name, value);
-        // The name may hide one that a site has found in an outer scope.
+        // The name may hide one that a site has found in an outer scope, or as a global.
         if !vm.has_added_lexicals.replace(true) {
+            vm.invalidate_caches();
             vm.invalidate_guards();
         }
         Ok(())

@@ -200,7 +200,8 @@ impl FileHandle {
         Ok(this)
     }
 
-    /// Flushes and closes it, and waits for its command if it has one. Gives -1 if it was not open.
+    /// Flushes and closes it, and waits for its command if it has one. Gives -1 if it was not open,
+    /// and for a standard stream, which is flushed and stays open.
     #[method]
     pub fn close(this: Ref<Self>, vm: &Vm) -> Res<i64> {
         Self::await_flush(this, vm)?;
@@ -208,6 +209,9 @@ impl FileHandle {
             return Ok(-1);
         }
         let stream = this.shared();
+        if vm.io.is_any_standard(&stream) {
+            return vm.io.flush(vm, &stream).map(|()| -1);
+        }
         let closed = vm.io.close(vm, &stream);
         if !Self::is_closed(this, vm) {
             return closed.map(|()| 0);
@@ -283,6 +287,9 @@ impl FileHandle {
     /// Reads up to that many characters, or all if the count is negative.
     #[method]
     pub fn read(this: Ref<Self>, vm: &Vm, count: i64) -> Res<Str> {
+        if count == 0 {
+            return Ok(vm.empty_str());
+        }
         this.with_port(vm, |port| port.read(Amount::Characters(count as usize)))
     }
 
@@ -299,7 +306,7 @@ impl FileHandle {
     /// Reads up to and including the record separator, or the given ending.
     #[method]
     pub fn readline(this: Ref<Self>, vm: &Vm, ending: Option<Str>) -> Res<Str> {
-        let ending = ending.unwrap_or_else(|| this.separator(vm));
+        let ending = this.line_ending(vm, ending);
         this.with_port(vm, |port| port.read(Amount::Through(ending)))
     }
 
@@ -339,16 +346,16 @@ impl FileHandle {
         }
     }
 
-    /// Moves from the start (0), the position (1) or the end (2) by an offset, whole or in halves.
+    /// Moves from the start (0), the position (1) or the end (2) by an offset, plus 2 GiB times any third argument.
     #[method]
     fn seek(
         this: Ref<Self>,
         vm: &Vm,
         whence: i64,
         offset: i64,
-        low_half: Option<i64>,
+        overflow: Option<i64>,
     ) -> Res<Ref<Self>> {
-        let offset = low_half.map_or(offset, |low| offset << 32 | low & 0xffff_ffff);
+        let offset = offset.wrapping_add(overflow.unwrap_or(0) << 31);
         let failed = |error| {
             let message =
                 error::message("seek failed", &error, this.shared().borrow().name.as_deref());

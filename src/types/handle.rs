@@ -18,6 +18,9 @@ pub fn print_to(vm: &Vm, handle: Pmc, text: Str) -> Res<()> {
         let message = "Attempt to write a string to a null or invalid PMC";
         return Err(vm.error(ErrorKind::PioError, message));
     }
+    if text.is_null() {
+        return Ok(());
+    }
     if let Some(file) = as_core::<FileHandle>(handle) {
         return FileHandle::print(file, vm, text).map(drop);
     }
@@ -63,6 +66,11 @@ impl Handle {
             self.record_separator.set(rt.intern("\n"));
         }
         self.record_separator.get()
+    }
+
+    /// What ends a line for a `readline` that was given `ending`.
+    pub fn line_ending(&self, rt: &Runtime, ending: Option<Str>) -> Str {
+        ending.filter(|ending| !ending.is_empty()).unwrap_or_else(|| self.separator(rt))
     }
 
     #[vtable]

@@ -126,7 +126,7 @@ impl StringHandle {
     /// Reads up to and including the record separator, or the given ending.
     #[method]
     fn readline(this: Ref<Self>, rt: &Runtime, ending: Option<Str>) -> Res<Str> {
-        let (content, ending) = (this.content.get(), ending.unwrap_or_else(|| this.separator(rt)));
+        let (content, ending) = (this.content.get(), this.line_ending(rt, ending));
         let found = content.chars().slice(this.position()..usize::MAX).find(ending.chars());
         Self::read(this, rt, found.map_or(-1, |at| (at + ending.len()) as i64))
     }

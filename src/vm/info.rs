@@ -35,11 +35,14 @@ impl Vm {
     pub(crate) fn string_info(&self, question: i64) -> Res<Str> {
         Ok(self.str(&match question {
             15 => "fast".into(),
-            26 => config::executable().display().to_string(),
-            27 => config::executable().file_name().unwrap_or_default().display().to_string(),
+            26 => self.own_command().display().to_string(),
+            27 => self.own_command().file_name().unwrap_or_default().display().to_string(),
             28 => self.runtime_prefix().display().to_string(),
             29 => config::COLLECTOR.into(),
             30 => config::os_name().into(),
+            31 | 32 => {
+                crate::os::system::version().unwrap_or_default()[question as usize - 31].clone()
+            }
             33 | 34 => config::cpu_architecture().into(),
             _ => return Err(self.unknown_info("_s")),
         }))

@@ -3,7 +3,7 @@
 use super::config::executable;
 use crate::Vm;
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// The folder below `lib` and `include`, where Parrot has one named for its version.
 pub const SUBFOLDER: &str = "corella";
@@ -58,5 +58,20 @@ impl Vm {
             let vm_name = own_name.unwrap_or("corella".as_ref()).into();
             Installation { prefix: above(2), bin: above(1), vm_name, has_libraries: false }
         })
+    }
+}
+
+impl Vm {
+    /// The command of the prefix, such as `parrot-nqp`, that runs this file of bytecode.
+    pub(crate) fn command_for(&self, program: &Path) -> Option<PathBuf> {
+        let folder = program.parent().filter(|folder| folder.ends_with("bin"))?;
+        let installation = self.installation();
+        let is_command = folder == installation.runtime().join("bin");
+        program.file_stem().filter(|_| is_command).map(|name| installation.bin.join(name))
+    }
+
+    /// What a program runs to start another like itself.
+    pub(crate) fn own_command(&self) -> PathBuf {
+        self.loader.command.get().cloned().unwrap_or_else(executable)
     }
 }

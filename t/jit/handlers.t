@@ -63,7 +63,7 @@
 
 .sub total
     .param pmc list
-    $P0 = iter list
+    $P0 = new 'ArrayIterator', list
   loop:
     $P1 = shift $P0
     $I1 = $P1

@@ -24,6 +24,7 @@
     $P2 = xor $P1, $P1
     holds($P2, 'String 0', 'xor of two true values')
     $P0 = box 4
+    null $P2
     $P2 = not $P0
     holds($P2, 'Boolean 0', 'not')
     $I1 = 3

@@ -71,6 +71,7 @@ fn a_prefix_serves_parrots_commands_and_libraries() {
 
     let output = |line: &str| folder.in_prefix(line).unwrap();
     assert_eq!(output("winxed -c 'a b'; parrot-nqp --target=pir"), "a b\n--target=pir\n");
+    assert_eq!(output("winxed"), format!("{prefix}/bin/winxed\n"));
     assert!(output("parrot -V").starts_with("This is Parrot version 8.2.0 "));
     assert_eq!(output("parrot --runtime-prefix"), format!("{prefix}\n"));
     assert_eq!(output("cp uses.pir check; parrot check"), USES_OUTPUT);

@@ -11,6 +11,7 @@
     $P0.'hll_map'('LexPad', $P1)
     hiding()
     adding()
+    calling()
     $P0 = fresh()
     is_null($P0, 'each call has its own names')
 
@@ -87,6 +88,19 @@
     is($P0, 'twotwo', 'a callee finds it')
     $P0 = box 'three'
     store_dynamic_lex 'added', $P0
+.end
+
+.sub calling :lex
+    $P0 = getinterp
+    $P0 = $P0['lexpad']
+    $P1 = get_global 'answer'
+    $P0['by_name'] = $P1
+    $I0 = by_name()
+    is($I0, 42, 'a call by name finds an added name')
+.end
+
+.sub answer
+    .return (42)
 .end
 
 .sub fresh :lex

@@ -40,7 +40,7 @@ macro_rules! comparison_ops {
             not(inout I) = integer::not, pure, primitive IsZero;
             not(out I, in I) = integer::not, pure, primitive IsZero;
             not(in P) = logic::not_in_place, calls, facts restartable;
-            not(out P, in P) = logic::not, calls, facts restartable keeps_classes;
+            not(inout P, in P) = logic::not, calls, facts restartable;
 
             /// Branches if the first operand is equal to the second.
             eq(in I, in I, in L) = integer::equal, pure, primitive Equal;

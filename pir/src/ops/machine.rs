@@ -69,7 +69,7 @@ macro_rules! machine_ops {
             set_result_info(in P) = contexts::set_result_info, calls;
             /// Gives the exception that a handler has just been entered with.
             peek_exception(out P) = contexts::peek_exception, calls;
-            /// Removes this frame's handlers that are above the one that caught the exception.
+            /// Removes this frame's handlers that are above a handler, or the one that caught an exception.
             pop_upto_eh(in P) = contexts::pop_upto_handler, calls;
 
             /// Switches the printing of each op as it runs. It works in the main file.

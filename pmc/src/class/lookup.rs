@@ -2,7 +2,7 @@
 
 use super::Class;
 use crate::types::{Key, NameSpace};
-use crate::{ErrorKind, Pmc, Ref, Res, Runtime, Throw, Value};
+use crate::{Entry, ErrorKind, Override, Pmc, Ref, Res, Runtime, Throw, Value};
 
 impl Class {
     /// Makes it the class of `namespace`, and names it after that. A user class may take the
@@ -25,7 +25,7 @@ impl Class {
 
 impl Runtime {
     /// The class or role that a name, a key, an array of names or a namespace stands for, or null.
-    /// The running language is searched first, and then the others, starting with `parrot`.
+    /// An object with a `get_string` override stands for what that gives. The running language is searched first, and then the others, starting with `parrot`.
     pub fn find_class_object(&self, name: Value) -> Res<Pmc> {
         if let Value::Pmc(pmc) = name {
             if pmc.is_null() || pmc.as_class().is_some() {
@@ -33,6 +33,10 @@ impl Runtime {
             }
             if let Some(namespace) = pmc.cast::<NameSpace>() {
                 return Ok(self.class_of_namespace(namespace));
+            }
+            let spelling = Override::of(Entry::get_string);
+            if !NameSpace::is_path(name) && pmc.active_override(self, spelling)?.is_some() {
+                return self.find_class_from(self.current_hll(), pmc.get_string(self)?.into());
             }
         }
         self.find_class_from(self.current_hll(), name)

@@ -2,7 +2,7 @@
 
 use super::{Number, float_modulus, floor_divide, modulus, unboxed, whole};
 use crate::types::{BigInt, BigNum, Boolean, Complex, Float, Integer, Rational, StringPmc};
-use crate::{BinaryOp, Class, Entry, ErrorKind, Kind, Override, Pmc, Res, Runtime, Throw, Value};
+use crate::{BinaryOp, Entry, ErrorKind, Kind, Override, Pmc, Res, Runtime, Throw, Value};
 use BinaryOp::{Add, Divide, FloorDivide, Modulus, Multiply, Subtract};
 
 /// `left op right` in a new object. Plain Integers and Floats need no vtable call.
@@ -43,7 +43,7 @@ pub fn plain_result(rt: &Runtime, left: Pmc, op: BinaryOp, right: Value) -> Opti
     let widened = |right| {
         on_floats(op, left.exactly(rt.core().integer)?.iv.get() as f64, right).map(Value::Num)
     };
-    shortcut(rt, left, op, right).or_else(|| match (op, right) {
+    of_own_type(rt, left, op, right).or_else(|| match (op, right) {
         (Add | Subtract | Multiply | Divide, Value::Num(num)) => widened(num),
         (Divide, Value::Int(int)) => widened(int as f64),
         (Add | Subtract, Value::Pmc(boxed)) => widened(boxed.exactly(rt.core().float)?.fv.get()),
@@ -51,10 +51,17 @@ pub fn plain_result(rt: &Runtime, left: Pmc, op: BinaryOp, right: Value) -> Opti
     })
 }
 
-/// The cases that are the same in both forms and cannot fail. The result is always of the left
-/// operand's own type: the interpreter stores it straight into that slot.
+/// The changes in place that cannot fail. The result is always of the left operand's own type: the
+/// interpreter stores it straight into that slot.
 #[inline(always)]
 pub fn shortcut(rt: &Runtime, left: Pmc, op: BinaryOp, right: Value) -> Option<Value> {
+    let result = of_own_type(rt, left, op, right)?;
+    let becomes_float = op == Multiply && right.kind() == Kind::Pmc && result.kind() == Kind::Int;
+    if becomes_float { None } else { Some(result) }
+}
+
+#[inline(always)]
+fn of_own_type(rt: &Runtime, left: Pmc, op: BinaryOp, right: Value) -> Option<Value> {
     let (left, right) = match (unboxed(rt, left.into()), unboxed(rt, right)) {
         (Value::Int(left), Value::Int(right)) if op != Divide => {
             return on_ints(op, left, right).map(Value::Int);
@@ -101,25 +108,12 @@ pub(crate) enum Form {
 }
 
 impl Form {
-    /// The left operand's value. As on Parrot, a change in place starts from what a subclass's
-    /// instance stores, not from what its overrides show, unless they do the storing too.
+    /// The left operand's value. A change in place starts from what it stores.
     #[inline]
     pub(crate) fn read(self, rt: &Runtime, left: Pmc, want: Kind) -> Res<Value> {
-        use Entry::{set_integer_native, set_number_native, set_string_native};
-        let stores_natively = |class: &Class| {
-            let setters = [set_integer_native, set_number_native, set_string_native];
-            setters.into_iter().all(|setter| class.find_override(Override::of(setter)).is_none())
-        };
-        let Some(class) =
-            left.class().filter(|class| self == Form::InPlace && stores_natively(class))
-        else {
-            return Value::Pmc(left).convert(rt, want);
-        };
-        match want {
-            Kind::Int => class.native_vtable.get_integer.get()(left, rt).map(Value::Int),
-            Kind::Num => class.native_vtable.get_number.get()(left, rt).map(Value::Num),
-            Kind::Str => class.native_vtable.get_string.get()(left, rt).map(Value::Str),
-            Kind::Pmc => Ok(left.into()),
+        match self {
+            Form::New => Value::Pmc(left).convert(rt, want),
+            Form::InPlace => left.stored(rt, want),
         }
     }
 
@@ -133,7 +127,9 @@ pub(crate) fn compute(rt: &Runtime, left: Pmc, op: BinaryOp, right: Value, form:
     let other = if let Value::Pmc(pmc) = right { pmc } else { Pmc::NULL };
     let is_integer = left.is::<Integer>();
     let mut model = left;
-    let result = if left.is::<BigInt>() || is_integer && other.is::<BigInt>() {
+    let result = if is_integer && form == Form::InPlace && becomes_float(op, other) {
+        Number::Float(real(rt, left, op, right, form)?)
+    } else if left.is::<BigInt>() || is_integer && other.is::<BigInt>() {
         match BigInt::combine(rt, left, op, right)? {
             Some(big) => Number::Big(big),
             None if form == Form::New && other.is_null() => {
@@ -149,12 +145,12 @@ pub(crate) fn compute(rt: &Runtime, left: Pmc, op: BinaryOp, right: Value, form:
         Number::Decimal(BigNum::combine(rt, left, op, right)?)
     } else if left.is::<Complex>() || other.is::<Complex>() {
         Number::Complex(Complex::combine(rt, left, op, right)?)
-    } else if is_integer && other.is::<BigNum>() {
+    } else if is_integer && form == Form::New && other.is::<BigNum>() {
         Number::Decimal(BigNum::combine(rt, left, op, right)?)
     } else if is_integer && form == Form::New && other.is::<Rational>() {
         return Rational::on_the_right(rt, left, op, other);
     } else if is_integer {
-        if matches!(op, Add | Subtract) && (other.is::<Float>() || other.is::<StringPmc>()) {
+        if matches!(op, Add | Subtract) && holds_a_sum(other) {
             model = other;
         }
         integer(rt, left, op, right, form)?
@@ -167,8 +163,28 @@ pub(crate) fn compute(rt: &Runtime, left: Pmc, op: BinaryOp, right: Value, form:
         (Form::InPlace, result) => result.store(rt, left).map(|()| left),
         // BigInt's own setter would drop the fraction.
         (Form::New, Number::Float(num)) if left.is::<BigInt>() => Ok(rt.new_float(num)),
+        (Form::New, big @ Number::Big(_)) if is_integer && !other.is::<BigInt>() => {
+            big.boxed_like_core_of(rt, left)
+        }
         (Form::New, result) => result.boxed_like(rt, model),
     }
+}
+
+/// Whether an Integer becomes a Float through `op=` with this PMC.
+fn becomes_float(op: BinaryOp, right: Pmc) -> bool {
+    match op {
+        _ if right.is_null() || right.is::<Complex>() => false,
+        Add | Subtract => !right.is::<Integer>(),
+        Multiply => true,
+        Divide | FloorDivide | Modulus => false,
+    }
+}
+
+/// Whether its sum with an Integer on its left is of its own class.
+fn holds_a_sum(right: Pmc) -> bool {
+    let setter = Override::of(Entry::set_number_native);
+    let is_settable = || right.class().is_some_and(|class| class.find_override(setter).is_some());
+    right.is::<Float>() || right.is::<StringPmc>() || !right.is::<Integer>() && is_settable()
 }
 
 fn real(rt: &Runtime, left: Pmc, op: BinaryOp, right: Value, form: Form) -> Res<f64> {
@@ -189,6 +205,11 @@ fn integer(rt: &Runtime, left: Pmc, op: BinaryOp, right: Value, form: Form) -> R
     let int = form.read(rt, left, Kind::Int)?.to_int(rt)?;
     if is_integral {
         return exactly(rt, int, op, right.to_int(rt)?);
+    }
+    if let (Modulus, Value::Pmc(divisor)) = (op, right)
+        && !divisor.is::<Float>()
+    {
+        return exactly(rt, int, op, divisor.get_integer(rt)?);
     }
     let num = right.to_num(rt)?;
     if let (Modulus, Some(divisor)) = (op, whole(num.trunc())) {

@@ -84,10 +84,11 @@ impl Number {
         }
     }
 
+    /// Replaces the value of `into`. No override runs.
     pub(crate) fn store(self, rt: &Runtime, into: Pmc) -> Res<()> {
         match self {
-            Number::Int(int) => into.set_integer_native(rt, int),
-            Number::Float(num) => into.set_number_native(rt, num),
+            Number::Int(int) => into.store_natively(rt, int.into()),
+            Number::Float(num) => into.store_natively(rt, num.into()),
             Number::Big(big) => into.turn_into::<BigInt>(rt).map(|this| this.set(rt, big)),
             Number::Decimal(decimal) => {
                 BigNum::check_range(rt, &decimal)?;
@@ -100,6 +101,17 @@ impl Number {
     /// In a new object of `model`'s class.
     pub(crate) fn boxed_like(self, rt: &Runtime, model: Pmc) -> Res<Pmc> {
         let result = model.new_sibling(rt)?;
+        match self {
+            Number::Int(int) => result.set_integer_native(rt, int)?,
+            Number::Float(num) => result.set_number_native(rt, num)?,
+            wide => wide.store(rt, result)?,
+        }
+        Ok(result)
+    }
+
+    /// In a new object of the core type that `model` is or extends.
+    pub(crate) fn boxed_like_core_of(self, rt: &Runtime, model: Pmc) -> Res<Pmc> {
+        let result = model.scalar_base(rt)?.instantiate(rt, None)?;
         self.store(rt, result).map(|()| result)
     }
 }
@@ -121,11 +133,14 @@ impl Pmc {
 
     /// Replaces the native part of a scalar with a blank `to`.
     pub(crate) fn change_scalar(self, rt: &Runtime, to: crate::Class) -> Res<()> {
+        self.change_native(rt, self.scalar_base(rt)?, to)
+    }
+
+    fn scalar_base(self, rt: &Runtime) -> Res<crate::Class> {
         let ancestors = self.class().ok_or_else(|| rt.null_access("morph"))?.linearization();
         let is_scalar =
             |class: &&crate::Class| class.native().is_some_and(|native| native.is_scalar);
-        let from = ancestors.iter().find(is_scalar).ok_or_else(|| rt.wrong_type(self, "scalar"))?;
-        self.change_native(rt, *from, to)
+        ancestors.iter().find(is_scalar).copied().ok_or_else(|| rt.wrong_type(self, "scalar"))
     }
 }
 

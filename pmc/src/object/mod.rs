@@ -13,6 +13,7 @@ mod morph;
 mod native;
 #[allow(unsafe_code)]
 mod raw;
+mod stored;
 
 pub use data::Data;
 pub use native::{Behaviour, NativeType};

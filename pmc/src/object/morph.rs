@@ -47,10 +47,16 @@ impl Pmc {
         let saved = Pmc::from_skeleton(rt, old);
         saved.copy_slots(rt, 0, self, 0, old.layout().slots.len());
         self.reset_as(rt, class);
+        self.copy_common_attributes(rt, saved);
+    }
+
+    /// Takes the value of each attribute that `source` has too.
+    pub(crate) fn copy_common_attributes(self, rt: &Runtime, source: Pmc) {
+        let (Some(class), Some(other_class)) = (self.class(), source.class()) else { return };
         for (to, slot) in class.layout().slots.iter().enumerate() {
             let same = |other: &crate::class::Slot| other.attribute.is_same_as(&slot.attribute);
-            if let Some(from) = old.layout().slots.iter().position(same) {
-                self.copy_slots(rt, to, saved, from, 1);
+            if let Some(from) = other_class.layout().slots.iter().position(same) {
+                self.copy_slots(rt, to, source, from, 1);
             }
         }
     }

@@ -280,12 +280,12 @@ impl BigInt {
 
     #[vtable(restartable)]
     fn neg(this: Ref<Self>, rt: &Runtime) -> Res<Pmc> {
-        Number::Big(-this.get()).boxed_like(rt, this.pmc())
+        Number::Big(-this.get()).boxed_like_core_of(rt, this.pmc())
     }
 
     #[vtable(restartable)]
     fn absolute(this: Ref<Self>, rt: &Runtime) -> Res<Pmc> {
-        Number::Big(this.get().abs()).boxed_like(rt, this.pmc())
+        Number::Big(this.get().abs()).boxed_like_core_of(rt, this.pmc())
     }
 
     #[vtable(restartable)]

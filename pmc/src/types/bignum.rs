@@ -243,12 +243,12 @@ impl BigNum {
 
     #[vtable(restartable)]
     fn neg(this: Ref<Self>, rt: &Runtime) -> Res<Pmc> {
-        Number::Decimal(-this.get()).boxed_like(rt, this.pmc())
+        Number::Decimal(-this.get()).boxed_like_core_of(rt, this.pmc())
     }
 
     #[vtable(restartable)]
     fn absolute(this: Ref<Self>, rt: &Runtime) -> Res<Pmc> {
-        Number::Decimal(this.get().abs()).boxed_like(rt, this.pmc())
+        Number::Decimal(this.get().abs()).boxed_like_core_of(rt, this.pmc())
     }
 
     #[vtable(restartable)]

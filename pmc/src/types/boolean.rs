@@ -74,7 +74,7 @@ impl Boolean {
     }
 
     #[vtable(restartable)]
-    fn is_equal(this: Pmc, rt: &Runtime, other: Pmc) -> Res<bool> {
-        Ok(this.get_bool(rt)? == other.get_bool(rt)?)
+    fn is_equal(this: Ref<Self>, rt: &Runtime, other: Pmc) -> Res<bool> {
+        Ok(this.get() == other.get_bool(rt)?)
     }
 }

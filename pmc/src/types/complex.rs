@@ -186,7 +186,7 @@ macro_rules! complex_behaviour {
 
             #[vtable(restartable)]
             fn neg(this: Ref<Self>, rt: &Runtime) -> Res<Pmc> {
-                Self::result(this, rt, -this.get())
+                Number::Complex(-this.get()).boxed_like_core_of(rt, this.pmc())
             }
 
             #[vtable(restartable)]

@@ -77,7 +77,7 @@ macro_rules! float_behaviour {
 
             #[vtable(restartable)]
             fn is_equal(this: Pmc, rt: &Runtime, other: Pmc) -> Res<bool> {
-                Ok(this.get_number(rt)? == other.get_number(rt)?)
+                Ok(this.stored_num(rt)? == other.get_number(rt)?)
             }
 
             #[vtable(restartable)]
@@ -102,12 +102,12 @@ macro_rules! float_behaviour {
 
             #[vtable(restartable)]
             fn neg(this: Ref<Self>, rt: &Runtime) -> Res<Pmc> {
-                Self::result(this, rt, -this.fv.get())
+                Number::Float(-this.fv.get()).boxed_like_core_of(rt, this.pmc())
             }
 
             #[vtable(restartable)]
             fn absolute(this: Ref<Self>, rt: &Runtime) -> Res<Pmc> {
-                Self::result(this, rt, this.fv.get().abs())
+                Number::Float(this.fv.get().abs()).boxed_like_core_of(rt, this.pmc())
             }
 
             /// The angle of the point that has this as its y.

@@ -75,9 +75,9 @@ impl Integer {
         if other.is::<BigInt>() {
             Ok(BigInt::order(rt, this, other)? == Some(0))
         } else if other.is::<Float>() {
-            Ok(this.get_integer(rt)? as f64 == other.get_number(rt)?)
+            Ok(this.stored_int(rt)? as f64 == other.get_number(rt)?)
         } else {
-            Ok(this.get_integer(rt)? == other.get_integer(rt)?)
+            Ok(this.stored_int(rt)? == other.get_integer(rt)?)
         }
     }
 
@@ -86,17 +86,23 @@ impl Integer {
         if other.is::<BigInt>() {
             Ok(BigInt::order(rt, this, other)?.unwrap_or_default())
         } else if other.is::<Float>() || other.is::<StringPmc>() || other.is::<super::BigNum>() {
-            Ok(order(this.get_integer(rt)? as f64, other.get_number(rt)?))
+            Ok(order(this.stored_int(rt)? as f64, other.get_number(rt)?))
         } else {
-            Ok(order(this.get_integer(rt)?, other.get_integer(rt)?))
+            Ok(order(this.stored_int(rt)?, other.get_integer(rt)?))
         }
     }
 
-    /// Two Integers compare exactly, even beyond the 53 bits of a float.
+    /// Unlike `cmp`, it heeds the overrides on both sides. Two Integers compare exactly, even
+    /// beyond the 53 bits of a float.
     #[vtable(restartable)]
     fn cmp_num(this: Pmc, rt: &Runtime, other: Pmc) -> Res<i64> {
+        let is_core = other.class().is_some_and(|class| class.native().is_some());
+        if !is_core && !other.is::<Scalar>() {
+            return Ok(order(this.get_integer(rt)?, other.get_integer(rt)?));
+        }
         match order(this.get_number(rt)?, other.get_number(rt)?) {
-            0 if other.is::<Integer>() || other.is::<BigInt>() => Self::cmp(this, rt, other),
+            0 if other.is::<Integer>() => Ok(order(this.get_integer(rt)?, other.get_integer(rt)?)),
+            0 if other.is::<BigInt>() => Self::cmp(this, rt, other),
             unequal => Ok(unequal),
         }
     }
@@ -131,12 +137,12 @@ impl Integer {
 
     #[vtable(restartable)]
     fn neg(this: Ref<Self>, rt: &Runtime) -> Res<Pmc> {
-        Number::exact(rt, -this.wide())?.boxed_like(rt, this.pmc())
+        Number::exact(rt, -this.wide())?.boxed_like_core_of(rt, this.pmc())
     }
 
     #[vtable(restartable)]
     fn absolute(this: Ref<Self>, rt: &Runtime) -> Res<Pmc> {
-        Number::exact(rt, this.wide().abs())?.boxed_like(rt, this.pmc())
+        Number::exact(rt, this.wide().abs())?.boxed_like_core_of(rt, this.pmc())
     }
 
     /// Its digits in a base from 2 to 36.

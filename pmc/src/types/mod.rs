@@ -55,6 +55,7 @@ pub use namespace::{Global, NameSpace, SubEntry};
 pub use native_method::NativeMethod;
 pub use null::Null;
 pub use object::Object;
+pub use pmc_list::PmcList;
 pub use rational::Rational;
 pub use role::Role;
 pub use scalar::Scalar;
@@ -67,7 +68,7 @@ use crate::{DeferredType, Pmc, Runtime, Str};
 
 pub(crate) static DEFERRED: [DeferredType; 3] = [
     DeferredType::of::<image_strings::ImageStrings>(),
-    DeferredType::of::<pmc_list::PmcList>(),
+    DeferredType::of::<PmcList>(),
     DeferredType::of::<Rational>().in_library("rational"),
 ];
 

@@ -5,6 +5,7 @@ use crate::prelude::*;
 /// A queue of PMCs that is open at both ends, and can be kept in numeric order.
 #[pmc_type(name = "PMCList")]
 pub struct PmcList {
+    /// It comes first, so that the fast paths of arrays serve it.
     items: List<Pmc>,
 }
 

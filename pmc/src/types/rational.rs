@@ -161,6 +161,8 @@ impl Rational {
         let apply = |a: &RBig, b: &RBig| match op {
             BinaryOp::Add => a + b,
             BinaryOp::Subtract => a - b,
+            // A square has nothing to cancel, and looking for it takes most of a product's time.
+            BinaryOp::Multiply if std::ptr::eq(a, b) => a.sqr(),
             BinaryOp::Multiply => a * b,
             BinaryOp::Divide => a / b,
             BinaryOp::FloorDivide => (a / b).floor().into(),

@@ -1,4 +1,4 @@
-use super::{Float, Integer, StringPmc, Undef};
+use super::{Float, Integer, StringPmc};
 use crate::number::{Form, Number, compute, order};
 use crate::prelude::*;
 
@@ -56,17 +56,32 @@ impl Scalar {
 
     #[vtable(restartable)]
     fn neg(this: Pmc, rt: &Runtime) -> Res<Pmc> {
-        Number::Int(this.get_integer(rt)?.wrapping_neg()).boxed_like(rt, this)
+        Number::Int(this.stored_int(rt)?.wrapping_neg()).boxed_like_core_of(rt, this)
     }
 
     #[vtable(restartable)]
     fn i_neg(this: Pmc, rt: &Runtime) -> Res<()> {
-        this.set_integer_native(rt, this.get_integer(rt)?.wrapping_neg())
+        this.store_natively(rt, this.stored_int(rt)?.wrapping_neg().into())
     }
 
     #[vtable(restartable)]
     fn cmp(this: Pmc, rt: &Runtime, other: Pmc) -> Res<i64> {
-        Ok(order(this.get_number(rt)?, other.get_number(rt)?))
+        Ok(order(this.stored_num(rt)?, other.get_number(rt)?))
+    }
+
+    #[vtable(restartable)]
+    pub(super) fn is_equal_string(this: Pmc, rt: &Runtime, other: Pmc) -> Res<bool> {
+        Ok(this.stored_str(rt)? == other.get_string(rt)?)
+    }
+
+    #[vtable(restartable)]
+    pub(super) fn cmp_string(this: Pmc, rt: &Runtime, other: Pmc) -> Res<i64> {
+        Ok(this.stored_str(rt)?.cmp(&other.get_string(rt)?) as i64)
+    }
+
+    #[vtable(restartable)]
+    fn assign_string_native(this: Pmc, rt: &Runtime, text: Str) -> Res<()> {
+        this.store_natively(rt, text.into())
     }
 
     #[vtable(restartable)]
@@ -76,7 +91,7 @@ impl Scalar {
 
     #[vtable(restartable)]
     pub(super) fn i_concatenate(this: Pmc, rt: &Runtime, right: Value) -> Res<()> {
-        this.set_string_native(rt, Self::joined(this, rt, right, Form::InPlace)?)
+        this.store_natively(rt, Self::joined(this, rt, right, Form::InPlace)?.into())
     }
 
     fn joined(this: Pmc, rt: &Runtime, right: Value, form: Form) -> Res<Str> {
@@ -90,39 +105,39 @@ impl Scalar {
 
     #[vtable(restartable)]
     fn i_repeat(this: Pmc, rt: &Runtime, count: Value) -> Res<()> {
-        let text = Form::InPlace.read(rt, this, Kind::Str)?.to_str(rt)?;
-        this.set_string_native(rt, text.repeat(rt, count.to_int(rt)?)?)
+        this.store_natively(rt, this.stored_str(rt)?.repeat(rt, count.to_int(rt)?)?.into())
     }
 
     #[vtable(restartable)]
     fn substr(this: Pmc, rt: &Runtime, offset: i64, length: i64) -> Res<Str> {
-        this.get_string(rt)?.substr(rt, offset, length)
+        this.stored_str(rt)?.substr(rt, offset, length)
     }
 
     /// Takes the value of an Integer, Float or String, and the type too of anything else.
     #[vtable(restartable)]
     fn assign_pmc(this: Pmc, rt: &Runtime, value: Pmc) -> Res<()> {
         if value.is::<Integer>() {
-            this.set_integer_native(rt, value.get_integer(rt)?)
+            this.store_natively(rt, value.get_integer(rt)?.into())
         } else if value.is::<Float>() {
-            this.set_number_native(rt, value.get_number(rt)?)
+            this.store_natively(rt, value.get_number(rt)?.into())
         } else if value.is::<StringPmc>() {
-            this.set_string_native(rt, value.get_string(rt)?)
+            this.store_natively(rt, value.get_string(rt)?.into())
         } else {
             Self::take_type_and_value(this, rt, value)
         }
     }
 
-    /// An instance of a subclass keeps its class if the value is a scalar of a core type.
+    /// An instance of a subclass keeps its class and attributes if the value is of a core type.
     pub(super) fn take_type_and_value(this: Pmc, rt: &Runtime, value: Pmc) -> Res<()> {
         let class = value.class().ok_or_else(|| rt.null_access("type"))?;
         let is_subclassed = this.class().is_some_and(|own| own.native().is_none());
         match class.native() {
             _ if this == value => Ok(()),
-            Some(native) if is_subclassed && native.is_scalar && !value.is::<Undef>() => {
+            Some(_) if is_subclassed && !rt.is_code(class) => {
                 rt.become_irrevocable()?;
                 this.change_scalar(rt, class)?;
-                this.set_pmc(rt, value)
+                this.copy_common_attributes(rt, value);
+                Ok(())
             }
             Some(_) => this.become_copy_of(rt, value),
             None => this.become_copy_of(rt, value.clone_object(rt)?),

@@ -77,12 +77,12 @@ impl StringPmc {
 
     #[vtable(restartable)]
     fn is_equal(this: Pmc, rt: &Runtime, other: Pmc) -> Res<bool> {
-        crate::vtable::defaults::is_equal_string(this, rt, other)
+        Scalar::is_equal_string(this, rt, other)
     }
 
     #[vtable(restartable)]
     fn cmp(this: Pmc, rt: &Runtime, other: Pmc) -> Res<i64> {
-        crate::vtable::defaults::cmp_string(this, rt, other)
+        Scalar::cmp_string(this, rt, other)
     }
 
     #[vtable(restartable)]

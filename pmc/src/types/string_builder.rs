@@ -44,7 +44,6 @@ impl StringBuilder {
     }
 
     #[vtable(restartable)]
-    #[vtable(name = "assign_pmc", restartable)]
     fn set_pmc(this: Ref<Self>, rt: &Runtime, other: Pmc) -> Res<()> {
         let text = other.get_string(rt)?;
         this.buffer.set(text);

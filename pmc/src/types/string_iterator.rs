@@ -14,10 +14,12 @@ pub struct StringIterator {
 
 #[pmc_impl]
 impl StringIterator {
-    /// An iterator at the start of `string`.
+    /// An iterator at the start of what `string` stores.
     pub fn over(rt: &Runtime, string: Pmc) -> Res<Pmc> {
         let iterator = rt.create::<StringIterator>();
-        Self::init_pmc(iterator, rt, string).map(|()| iterator.pmc())
+        iterator.source.set(string);
+        iterator.str_val.set(string.stored_str(rt)?);
+        Ok(iterator.pmc())
     }
 
     /// The character at `offset` from the position. As an int it is its code point.

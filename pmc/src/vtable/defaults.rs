@@ -88,11 +88,14 @@ pub fn isa_pmc(this: Pmc, rt: &Runtime, other: Pmc) -> Res<bool> {
         || this.as_class().is_some_and(|described| described.is_a(other)))
 }
 
-/// Classes, and instances of user classes, also do whatever they are.
+/// Classes, and instances of user classes, also do whatever they are, but for being an Object.
+/// As on Parrot, every such instance does `scalar`.
 pub fn does(this: Pmc, rt: &Runtime, role: Str) -> Res<bool> {
     let (class, described) = (class(this, rt)?, this.as_class());
     let accepted = match (class.native(), described) {
         (Some(_), None) => PROVIDED,
+        (None, None) if role == "scalar" => return Ok(true),
+        _ if role == "Object" => PROVIDED | ANCESTOR,
         _ => PROVIDED | ANCESTOR | INSTANCE_ALIAS,
     };
     Ok(class.relations(rt, role) & accepted != 0

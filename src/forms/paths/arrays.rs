@@ -4,7 +4,7 @@ use super::iterators::Advance;
 use super::{Condition, FastPath, Guard, Machine, Seen, WORD};
 use crate::forms::helpers::grow_array;
 use pmc::prelude::*;
-use pmc::types::{FixedArray, ResizableArray};
+use pmc::types::{FixedArray, PmcList, ResizableArray};
 use std::marker::PhantomData;
 
 pub type Get = (Read<Numbers>, Read<References>, Read<Boxes>, ReadFlag);
@@ -83,7 +83,8 @@ fn array(seen: Seen, operand: usize, size: Size, element: Kind) -> Option<Guard>
         Kind::Int => array_of!(seen, operand, size, i64),
         Kind::Num => array_of!(seen, operand, size, f64),
         Kind::Str => array_of!(seen, operand, size, Str),
-        Kind::Pmc => array_of!(seen, operand, size, Pmc),
+        Kind::Pmc => array_of!(seen, operand, size, Pmc)
+            .or(seen.starts_with::<PmcList>(operand).filter(|_| size == Size::Resizable)),
     }
 }
 

@@ -70,6 +70,9 @@ impl Callee {
 
 /// The `Global` that a call by a constant name finds its sub in, if no lexical is in the way.
 pub fn global_called(vm: &Vm, code: Code, pc: Pc) -> Option<Pmc> {
+    if vm.has_added_lexicals.get() {
+        return None;
+    }
     let (Value::Str(name), None) =
         (code.constant(pc.register(0))?, pc.call_site().lexical.found.get()?)
     else {

@@ -37,7 +37,7 @@ impl FastPath for Iterate {
     const GUARDED_OPERAND: Option<usize> = Some(1);
 
     fn choose(seen: Seen) -> Option<Guard> {
-        // A subclass may override `elements`, which the iterator asks.
+        // A subclass's iterator has to be told to ignore the overrides.
         seen.object(1)?.1.native()?;
         arrays::any_array(seen, 1)
     }

@@ -2,6 +2,7 @@
 
 use crate::Vm;
 use crate::code::sites::{CallSite, MultiChoice};
+use crate::types::DynLexPad;
 use pmc::Entry;
 use pmc::prelude::*;
 use pmc::types::{Global, Key, MultiSub};
@@ -67,6 +68,12 @@ impl Vm {
 
     /// The lexical or global of this name, or null.
     pub(crate) fn find_name(&self, name: Str) -> Res<Pmc> {
+        if let Some(pad) = DynLexPad::holding(self, self.frame().scopes(), name)
+            && let Some(found) =
+                pad.get_keyed(self, name.into(), Kind::Pmc)?.to_pmc(self)?.non_null()
+        {
+            return Ok(found);
+        }
         if let Some((frame, register)) = self.frame().find_lexical(self, name)
             && let Some(found) = frame.get(register).to_pmc(self)?.non_null()
         {
@@ -84,7 +91,10 @@ impl Vm {
     /// [`Vm::require_sub`] behind the site's caches.
     #[inline]
     pub(crate) fn sub_named(&self, site: &CallSite, name: Str) -> Res<Pmc> {
-        if site.has_constant_name && site.lexical.find(self, self.frame(), || name).is_none() {
+        if site.has_constant_name
+            && !self.has_added_lexicals.get()
+            && site.lexical.find(self, self.frame(), || name).is_none()
+        {
             let cached =
                 site.global.get(self).and_then(|global| global.exactly(self.core().global));
             if let Some(sub) = cached.and_then(|global| global.value.get().non_null()) {

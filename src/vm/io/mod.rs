@@ -99,6 +99,10 @@ impl Streams {
         self.handles[which as usize].set(Some(handle));
     }
 
+    pub fn is_any_standard(&self, stream: &SharedStream) -> bool {
+        self.standard.iter().filter_map(OnceCell::get).any(|standard| Rc::ptr_eq(standard, stream))
+    }
+
     /// Writes to whatever stands for standard output or standard error.
     #[inline]
     pub fn print(&self, vm: &Vm, which: Standard, text: Str) -> Res<()> {

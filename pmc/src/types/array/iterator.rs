@@ -12,14 +12,27 @@ pub struct ArrayIterator {
     /// The array's size when the walk began.
     pub length: Cell<i64>,
     pub reverse: Cell<i64>,
+    /// Whether it reads what a subclass's instance stores, as `iter` does, and not its overrides.
+    #[attribute(private, transient)]
+    ignores_overrides: Cell<i64>,
 }
 
 #[pmc_impl]
 impl ArrayIterator {
-    /// An iterator at the start of `array`.
+    /// An iterator at the start of what `array` stores.
     pub fn over(rt: &Runtime, array: Pmc) -> Res<Pmc> {
         let iterator = rt.core().array_iterator.create(rt);
+        iterator.ignores_overrides.set(1);
         Self::init_pmc(iterator, rt, array).map(|()| iterator.pmc())
+    }
+
+    fn element(&self, rt: &Runtime, index: Value, want: Kind) -> Res<Value> {
+        let array = self.array.get();
+        rt.check_stack()?;
+        match self.ignores_overrides.get() {
+            0 => array.get_keyed(rt, index, want),
+            _ => array.natively(rt, |vtable| vtable.get_keyed.get()(array, rt, index, want)),
+        }
     }
 
     #[inline(always)]
@@ -48,7 +61,10 @@ impl ArrayIterator {
             return Err(rt.error(ErrorKind::InvalidOperation, "Wrong direction for ArrayIterator"));
         }
         let array = this.array.get();
-        let length = array.elements(rt)?;
+        let length = match this.ignores_overrides.get() {
+            0 => array.elements(rt)?,
+            _ => array.natively(rt, |vtable| vtable.elements.get()(array, rt))?,
+        };
         this.length.set(length);
         this.position.set(if reverse { length } else { 0 });
         this.reverse.set(reverse.into());
@@ -84,7 +100,7 @@ impl ArrayIterator {
         let plain = array.exactly(rt.core().array);
         let element = match plain.and_then(|plain| plain.items.get(index as usize)?.non_null()) {
             Some(item) => Value::Pmc(item).convert(rt, want),
-            None => rt.check_stack().and_then(|()| array.get_keyed(rt, index.into(), want)),
+            None => this.element(rt, index.into(), want),
         };
         rt.undo_on_failure(element, || this.position.set(from))
     }
@@ -108,8 +124,7 @@ impl ArrayIterator {
 
     #[vtable(restartable)]
     fn get_keyed(this: Ref<Self>, rt: &Runtime, key: Value, want: Kind) -> Res<Value> {
-        let (array, key) = Self::translate(this, rt, key)?;
-        array.get_keyed(rt, key, want)
+        this.element(rt, Self::translate(this, rt, key)?.1, want)
     }
 
     #[vtable(restartable)]

@@ -135,6 +135,10 @@ impl NameSpace {
     #[vtable]
     fn set_keyed(this: Ref<Self>, rt: &Runtime, key: Value, value: Value) -> Res<()> {
         let value = value.to_pmc(rt)?;
+        let key = match crate::number::unboxed(rt, key) {
+            number @ Value::Int(_) => number.convert(rt, Kind::Str)?,
+            _ => key,
+        };
         let Some((at, name)) = Self::locate(this, rt, key, true)? else {
             return Err(rt.error(ErrorKind::GlobalNotFound, "Invalid namespace key"));
         };
@@ -167,6 +171,7 @@ impl NameSpace {
     #[vtable(restartable)]
     fn inspect_str(this: Ref<Self>, rt: &Runtime, what: Str) -> Res<Pmc> {
         match what.to_string().as_str() {
+            "class" => Ok(this.class.get()),
             "methods" => Ok(Self::get_associated_methods(this, rt)),
             "vtable_overrides" => Ok(Self::get_associated_vtable_methods(this, rt)),
             _ => defaults::inspect_str(this.pmc(), rt, what),
