@@ -10,6 +10,11 @@ fn main() {
     println!("cargo::rerun-if-changed=src/start.ld");
     println!("cargo::rerun-if-env-changed=CORELLA_PLAIN_LINK");
     let variable = |name| env::var(name).unwrap_or_default();
+    // The slowest tests run only then.
+    println!("cargo::rustc-check-cfg=cfg(optimised)");
+    if variable("OPT_LEVEL") != "0" {
+        println!("cargo::rustc-cfg=optimised");
+    }
     let is_wanted = variable("TARGET").ends_with("linux-gnu")
         && variable("PROFILE") == "release"
         && variable("CORELLA_PLAIN_LINK").is_empty();

@@ -333,6 +333,20 @@ fn destroy_runs_at_any_exit_and_its_exceptions_harm_nothing() {
 }
 
 #[test]
+fn the_profile_folds_stacks_by_the_languages_lines() {
+    let busy = main_sub("$P0 = get_global ['A'], 'spin'\n$P0()")
+        + ".namespace ['A']\n.sub spin\n.annotate 'file', 'a;b.nqp'\n.annotate 'line', 7
+            again: inc $I0\nif $I0 < 100000000 goto again\n.end\n";
+    let folder = Folder::with(&[("a.pir", &busy)]);
+    assert_eq!(folder.output("--profile=stacks a.pir"), "");
+    let stacks = String::from_utf8(folder.read("stacks")).unwrap();
+    let wanted = "main (a.pir:3);parrot::A::spin (a::b.nqp:7) ";
+    let ticks = stacks.lines().find_map(|line| line.strip_prefix(wanted)?.parse::<u32>().ok());
+    assert!(ticks.is_some(), "{stacks}");
+    assert!(folder.error("--profile=a.pir a.pir").contains("it is the input file"));
+}
+
+#[test]
 fn the_profile_names_the_busy_sub() {
     let busy =
         main_sub("spin()") + ".sub spin\nagain: inc $I0\nif $I0 < 100000000 goto again\n.end\n";

@@ -60,7 +60,7 @@ fn every_tap_test_passes_when_compiled_at_once() {
 
 #[test]
 #[cfg(feature = "jit")]
-#[cfg_attr(debug_assertions, ignore = "too slow without --profile quick")]
+#[cfg_attr(not(optimised), ignore = "too slow without --profile checked")]
 fn every_tap_test_passes_when_compiled_at_once_in_torture_mode() {
     prove(compiling_after("0", corella(true)), "t");
 }
@@ -86,7 +86,7 @@ fn the_behaviour_cases_hold() {
 }
 
 #[test]
-#[cfg_attr(debug_assertions, ignore = "too slow without --profile quick")]
+#[cfg_attr(not(optimised), ignore = "too slow without --profile checked")]
 fn the_stress_cases_hold() {
     run_cases("stress", &[], false);
     run_cases("stress", &["--no-jit"], false);

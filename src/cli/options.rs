@@ -70,9 +70,9 @@ pub struct Options {
     /// Print the time taken and the work of the collector and the JIT to standard error at the end
     #[arg(long)]
     pub stats: bool,
-    /// Print which subs took the time to standard error at the end
-    #[arg(long)]
-    pub profile: bool,
+    /// Print which subs took the time to standard error at the end, or write folded stacks for a flame graph to FILE
+    #[arg(long, require_equals = true, value_name = "FILE")]
+    pub profile: Option<Option<PathBuf>>,
     /// Neither read nor write the compile cache
     #[arg(long)]
     pub no_cache: bool,

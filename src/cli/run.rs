@@ -20,8 +20,11 @@ pub fn main(vm: &'static Vm, words: Vec<OsString>, on_large_program: fn()) -> u8
     let options = Options::from_command_line(words);
     super::with_vm(vm, |vm| {
         vm.loader.on_large_program.set(Some(on_large_program));
-        if options.profile {
-            super::profile::start(vm);
+        if let Some(file) = &options.profile {
+            if let Some((file, program)) = file.as_ref().zip(options.program.first()) {
+                refuse_overwriting_source(vm, file, program.as_ref())?;
+            }
+            super::profile::start(vm, file.as_deref());
         }
         if options.stats {
             observe::report_statistics(vm, started);

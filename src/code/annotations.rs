@@ -1,7 +1,8 @@
 //! Finding the annotations that are in force at an instruction.
 
 use super::{CodeData, Pc};
-use pir::Annotation;
+use pir::{Annotation, Operand};
+use std::borrow::Cow;
 
 /// For each key, the positions of its annotations among the sub's, in order.
 pub type ByKey = Vec<Vec<usize>>;
@@ -13,6 +14,18 @@ fn by_key(all: &[Annotation]) -> ByKey {
 }
 
 impl CodeData {
+    /// The file and line in the language that it was compiled from, if the annotations have both.
+    pub fn annotated_location(&self, pc: Pc) -> Option<(Cow<'_, str>, i64)> {
+        let text = |id| self.program.text(id).bytes;
+        let find = |key: &[u8]| self.annotations_at(pc).find(|one| text(one.key) == key);
+        match (&find(b"file")?.value, &find(b"line")?.value) {
+            (&Operand::Str(file), &Operand::Int(line)) => {
+                Some((String::from_utf8_lossy(text(file)), line))
+            }
+            _ => None,
+        }
+    }
+
     /// One annotation for each key that has a value there, the latest first.
     pub fn annotations_at(&self, pc: Pc) -> impl Iterator<Item = &Annotation> {
         let (all, index) = (&self.source().annotations, self.index_of(pc));

@@ -116,6 +116,12 @@ fn give_up(vm: &Vm, frame: Frame, pc: Pc) -> Res<Pc> {
 /// code has. Nor can another task. Gives where to go on, if not at `pc`.
 #[cold]
 fn serve_requests_before(vm: &Vm, jit: &Jit, pc: Pc) -> Res<Option<Pc>> {
+    if vm.heap.requests().has(Request::Sample) {
+        vm.heap.requests().clear(Request::Sample);
+        if let Some(take_stack) = vm.on_sample.get() {
+            take_stack(pc);
+        }
+    }
     if vm.heap.requests().has(Request::Destroy) {
         vm.pc.set(pc);
         vm.destroy_dead_objects()?;

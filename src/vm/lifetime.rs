@@ -35,6 +35,7 @@ impl Vm {
                 pooling: RefCell::default(),
                 linked_code: Default::default(),
                 observer: OnceCell::new(),
+                on_sample: OnceCell::new(),
                 is_observed: Cell::new(false),
                 executor,
                 deoptimizations: Cell::new(0),

@@ -96,6 +96,8 @@ pub struct Vm {
     pub(crate) linked_code: std::rc::Rc<crate::code::LinkedCode>,
     /// Is shown every instruction of the code that is linked after it is set, before it runs.
     pub(crate) observer: OnceCell<Box<Observer>>,
+    /// The profiler, which is given the instruction that is about to run.
+    pub(crate) on_sample: OnceCell<Box<dyn Fn(Pc)>>,
     /// Whether instructions are shown to it, which costs all their speed.
     pub(crate) is_observed: Cell<bool>,
     pub(crate) executor: Box<dyn Executor>,

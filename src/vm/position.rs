@@ -90,15 +90,8 @@ impl Position {
     /// `(file:line)` in the PIR, and then in the annotations, if they have both.
     pub fn describe(self) -> String {
         let code = self.frame.code;
-        let text = |id: pir::StringId| String::from_utf8_lossy(code.program.text(id).bytes);
-        let find = |key| self.in_force().find(|one| text(one.key) == key);
-        let annotated =
-            match (find("file").map(|file| &file.value), find("line").map(|line| &line.value)) {
-                (Some(&Operand::Str(file)), Some(&Operand::Int(line))) => {
-                    format!(" ({}:{line})", text(file))
-                }
-                _ => String::new(),
-            };
+        let annotated = code.annotated_location(self.pc);
+        let annotated = annotated.map_or(String::new(), |(file, line)| format!(" ({file}:{line})"));
         let (file, line) = code.location(self.pc);
         format!("({file}:{line}){annotated}")
     }

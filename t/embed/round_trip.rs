@@ -67,7 +67,7 @@ fn the_tests_behave_the_same_from_their_listings() {
 }
 
 #[test]
-#[cfg_attr(debug_assertions, ignore = "too slow without --profile quick")]
+#[cfg_attr(not(optimised), ignore = "too slow without --profile checked")]
 fn the_heavy_programs_behave_the_same_from_their_listings() {
     compare_runs(true);
 }

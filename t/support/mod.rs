@@ -35,7 +35,7 @@ pub fn seed() -> u64 {
 
 /// Whether to try every case. Cranelift and the collector are many times slower in a debug build.
 pub fn is_whole() -> bool {
-    !cfg!(debug_assertions) || env::var_os("CORELLA_WHOLE").is_some()
+    cfg!(optimised) || env::var_os("CORELLA_WHOLE").is_some()
 }
 
 /// Checks every item, with its number, on all cores. Then fails with all that was wrong.

@@ -168,6 +168,16 @@ impl Pages {
     }
 
     /// `address` may be any number at all.
+    /// All of them lie within these addresses.
+    pub fn span(&self) -> std::ops::Range<usize> {
+        let ends = |all: &BTreeMap<usize, Mapping>| {
+            let (first, last) = (all.values().next()?, all.values().next_back()?);
+            Some(first.start()..last.start() + last.len())
+        };
+        let both = ends(&self.chunks).into_iter().chain(ends(&self.huge));
+        both.reduce(|one, other| one.start.min(other.start)..one.end.max(other.end)).unwrap_or(0..0)
+    }
+
     pub fn region_of(&self, address: usize) -> Option<Region> {
         if self.chunks.contains_key(&(address / CHUNK_SIZE * CHUNK_SIZE)) {
             return Some(Region::Chunk);

@@ -13,6 +13,8 @@ pub enum Request {
     ForgetGuards = 4,
     /// Dead objects are waiting for their `destroy`.
     Destroy = 8,
+    /// The profiler wants the call stack.
+    Sample = 16,
     /// The scheduler of tasks has work to do.
     Schedule = 64,
     /// C has called back, and the calls are waiting.

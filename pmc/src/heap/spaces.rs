@@ -72,6 +72,11 @@ impl Blocks {
         self.pages.idle() + self.empty.len() * BLOCK_SIZE
     }
 
+    /// Every cell lies within these addresses.
+    pub fn span(&self) -> std::ops::Range<usize> {
+        self.pages.span()
+    }
+
     /// The start and the end of the next run of free cells.
     #[inline(always)]
     pub fn next_run(&mut self, heap: &Heap, space: usize, size: usize) -> (*mut u8, *mut u8) {

@@ -90,16 +90,20 @@ impl NativeStack {
         if self.base.get() == 0 {
             return cells;
         }
-        let stack = (stack_position()..self.base.get()).step_by(size_of::<usize>());
-        // SAFETY: the range is this thread's stack, between a live frame and this one.
-        let words = stack.map(|at| unsafe { (at as *const usize).read_volatile() });
-        // An optimiser may keep only the address just past a cell's end, hence the second probe.
-        for address in words.chain(registers).flat_map(|word| [word, word.wrapping_sub(1)]) {
-            let cell = blocks.cell_containing(address);
-            if !cell.is_null() {
-                cells.push(cell);
+        let span = blocks.span();
+        // Most words are far from the heap.
+        let mut probe = |word: usize| {
+            if span.start < word && word <= span.end {
+                // An optimiser may keep only the address just past a cell's end.
+                let found = [word, word - 1].map(|address| blocks.cell_containing(address));
+                cells.extend(found.into_iter().filter(|cell| !cell.is_null()));
             }
+        };
+        for at in (stack_position()..self.base.get()).step_by(size_of::<usize>()) {
+            // SAFETY: the range is this thread's stack, between a live frame and this one.
+            probe(unsafe { (at as *const usize).read_volatile() });
         }
+        registers.into_iter().for_each(probe);
         cells
     }
 }

@@ -1,12 +1,17 @@
 //! `--profile`: which subs took the time, by sampling the running frame on a CPU timer.
 
+mod stacks;
+
 use crate::Vm;
 use crate::os::sampler::{self, Sampled};
 use crate::types::Sub;
 use std::fmt::Write;
+use std::path::Path;
 use std::sync::atomic::Ordering;
 
 const ROWS: usize = 25;
+/// It stands for the time in which no sub runs.
+const NO_SUB: &str = "(compiling and loading)";
 
 impl Sampled for Vm {
     /// The running frame is always alive.
@@ -15,10 +20,13 @@ impl Sampled for Vm {
     }
 }
 
-/// Samples from now on, and prints the table when the program ends.
-pub fn start(vm: &'static Vm) {
+/// Samples from now on, and when the program ends writes the stacks to `file`, or prints a table.
+pub fn start(vm: &'static Vm, file: Option<&Path>) {
     // A sub with no frame would be charged to its caller.
     vm.jit().keep_every_frame();
+    if let Some(file) = file {
+        return stacks::start(vm, file);
+    }
     sampler::start(vm);
     vm.io.at_exit(|vm| {
         vm.io.write_diagnostic(&report(vm, sampler::stop()));
@@ -37,7 +45,7 @@ fn report(vm: &Vm, total: u32) -> String {
         let (file, line) = code.location(code.start());
         let _ = match code.unit().subs.get(code.index).and_then(|sub| sub.cast::<Sub>()) {
             Some(sub) => writeln!(table, "{share:5.1}%  {} ({file}:{line})", sub.full_name()),
-            None => writeln!(table, "{share:5.1}%  (compiling and loading)"),
+            None => writeln!(table, "{share:5.1}%  {NO_SUB}"),
         };
     }
     table
