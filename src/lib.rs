@@ -16,6 +16,7 @@
 mod bundled;
 pub mod cli;
 mod code;
+mod debugger;
 mod embed;
 mod forms;
 pub mod harness;

@@ -1,5 +1,7 @@
 //! The `corella` command and the loader, as a user meets them.
 
+mod debugger;
+
 use std::fs;
 use std::io::Write;
 use std::os::unix::fs::PermissionsExt;

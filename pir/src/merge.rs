@@ -23,7 +23,7 @@ pub fn merge(programs: impl IntoIterator<Item = Program>) -> Result<Program, Ver
 }
 
 fn append(merged: &mut Editor, program: Program) {
-    let Program { strings, mut constants, mut subs, files, mut libraries } = program;
+    let Program { strings, mut constants, mut subs, files, mut libraries, variables: _ } = program;
     let ids = NewIds {
         strings: strings.into_iter().map(|text| merged.string(text)).collect(),
         first_constant: merged.constants.len() as u32,

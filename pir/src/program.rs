@@ -15,6 +15,9 @@ pub struct Program {
     pub files: Vec<String>,
     /// The names given to `.loadlib`.
     pub libraries: Vec<StringId>,
+    /// For each sub, the name of each variable and `$` register. It is empty unless
+    /// [`Session::keeps_names`](crate::Session::keeps_names) asks for it, and bytecode lacks it.
+    pub variables: Vec<Vec<(String, Register)>>,
 }
 
 /// An index into [`Program::strings`].

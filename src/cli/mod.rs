@@ -2,6 +2,7 @@
 
 mod bundle;
 mod coverage;
+mod debug;
 mod image;
 mod layout;
 mod merge;
@@ -47,6 +48,7 @@ pub fn main(on_large_program: fn()) -> u8 {
     let rest = std::env::args_os().skip(2);
     match command {
         Some("bundle") => bundle::main(rest),
+        Some("debug") => debug::main(rest),
         Some("prefix") => prefix::main(rest),
         Some("image") => image::main(rest),
         Some("merge") => merge::main(rest),

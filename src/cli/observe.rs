@@ -21,6 +21,7 @@ pub fn start(vm: &Vm, trace: bool, coverage: Option<Rc<Coverage>>) {
         if vm.is_tracing.get() {
             print_op(vm, frame, pc);
         }
+        Ok(())
     };
     vm.observer.get_or_init(|| Box::new(observer));
 }

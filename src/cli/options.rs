@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 const COMMANDS: &str = "\
 Commands (each has its own --help):
   prove      Run test files and summarise their TAP
+  debug      Run a program in the debugger
   check      Compile files without running them, and report every error
   dis        Print a program as PIR that compiles again
   merge      Join programs into one bytecode file

@@ -87,6 +87,12 @@ pub struct Body {
 }
 
 impl Body {
+    /// The place of one of the sub's registers.
+    pub fn register(&self, kind: Kind, index: usize) -> Register {
+        let word = self.first_register[kind as usize] + index;
+        Register { offset: (word * size_of::<usize>()) as u32, kind }
+    }
+
     /// Whether it has a `get_params` anywhere.
     pub fn takes_parameters(&self) -> bool {
         self.parameters.is_some() || self.takes_parameters_late

@@ -53,7 +53,9 @@ pub fn run(vm: &Vm, jit: &Jit, start: Res<Pc>) -> Res<()> {
                         continue;
                     }
                     Form::OBSERVED => {
-                        observe(vm, frame, pc);
+                        if let Err(thrown) = observe(vm, jit, frame, pc) {
+                            break Err(thrown);
+                        }
                         form = pc.form.get();
                         continue;
                     }
@@ -133,6 +135,10 @@ fn serve_requests_before(vm: &Vm, jit: &Jit, pc: Pc) -> Res<Option<Pc>> {
     if vm.heap.requests().has(Request::ForgetGuards) {
         deoptimize(vm, jit);
     }
+    if vm.heap.requests().has(Request::Observe) {
+        vm.heap.requests().take(Request::Observe);
+        vm.observe_everything();
+    }
     if vm.heap.requests().has(Request::Schedule) {
         return vm.scheduler().serve_request(vm, pc);
     }
@@ -151,9 +157,12 @@ fn deoptimize(vm: &Vm, jit: &Jit) {
 }
 
 #[cold]
-fn observe(vm: &Vm, frame: Frame, pc: Pc) {
+fn observe(vm: &Vm, jit: &Jit, frame: Frame, pc: Pc) -> Res<()> {
     vm.pc.set(pc);
-    if let Some(observer) = vm.observer.get() {
-        observer(vm, frame, pc);
+    vm.observer.get().map_or(Ok(()), |observer| observer(vm, frame, pc))?;
+    // The observer may have run PIR.
+    if vm.heap.requests().has(Request::ForgetGuards) {
+        deoptimize(vm, jit);
     }
+    Ok(())
 }

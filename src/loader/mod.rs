@@ -42,6 +42,8 @@ pub struct Loader {
     pub session: RefCell<Session>,
     /// Is called before the first large file is compiled or decoded.
     pub on_large_program: Cell<Option<fn()>>,
+    /// Whether what is compiled keeps the names of its variables.
+    pub keeps_names: Cell<bool>,
     pub cache: OnceCell<Cache>,
     /// The command of a prefix that the main program is, if it is one.
     pub command: OnceCell<PathBuf>,
@@ -268,6 +270,7 @@ impl Vm {
     ) -> Res<Program> {
         // The program may have written an include.
         self.io.synchronize_files();
+        session.keeps_names = self.loader.keeps_names.get();
         session.check_library = Some(extensions::check_required);
         session.check_vtable_entry = Some(check_vtable_entry);
         let includes = &search::LazyIncludes::new(self);

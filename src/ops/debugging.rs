@@ -28,6 +28,14 @@ pub fn init(vm: &Vm) {
     vm.has_debugger.set(true);
 }
 
+pub fn stop(vm: &Vm) -> Res<()> {
+    if vm.debugger.get().is_none() {
+        let message = "There is no debugger to stop in: run the program with 'corella debug'";
+        return Err(vm.error(ErrorKind::InvalidOperation, message));
+    }
+    vm.tell_debugger(crate::vm::DebugEvent::Break)
+}
+
 pub fn print_registers(vm: &Vm) -> Res<()> {
     if !vm.has_debugger.get() {
         let message = "Initialize debugger with debug_init before using debug_print";

@@ -3,12 +3,8 @@
 use crate::Vm;
 use pmc::prelude::*;
 
-pub fn debugger(vm: &Vm) -> Res<()> {
-    Err(vm.not_built("an interactive debugger"))
-}
-
 pub fn debug_load(vm: &Vm, _: Str) -> Res<()> {
-    debugger(vm)
+    Err(vm.not_built("debug_load; the debugger finds the source itself"))
 }
 
 pub fn branch_by(vm: &Vm, _distance: i64) -> Res<()> {

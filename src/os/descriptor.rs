@@ -24,6 +24,15 @@ pub fn duplicate(descriptor: i32) -> io::Result<File> {
     }
 }
 
+/// Makes a standard stream lead elsewhere, for this process and for the commands that it starts.
+pub fn replace(stream: Standard, with: impl std::os::fd::AsFd) -> io::Result<()> {
+    Ok(match stream {
+        Standard::Input => nix::unistd::dup2_stdin(with),
+        Standard::Output => nix::unistd::dup2_stdout(with),
+        Standard::Error => nix::unistd::dup2_stderr(with),
+    }?)
+}
+
 /// Dropping a file would hide the error, and a network disk may not report being full until now.
 pub(super) fn close(file: File) -> io::Result<()> {
     Ok(nix::unistd::close(file)?)

@@ -15,6 +15,7 @@ pub mod error;
 pub mod executable;
 pub mod file;
 pub mod gzip;
+pub mod interrupt_key;
 pub mod job;
 pub mod mapping;
 pub mod name;

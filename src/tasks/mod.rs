@@ -12,10 +12,12 @@
 //! | `loops` | Tasks that stop below native code. |
 //! | `preemption` | Ending a task's turn. |
 //! | `output` | Writes that would block. |
+//! | `listing` | What the debugger shows. |
 //! | `types` | What PIR sees. |
 
 mod fiber;
 mod lifecycle;
+mod listing;
 mod loops;
 mod output;
 mod preemption;

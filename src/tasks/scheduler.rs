@@ -38,6 +38,8 @@ pub struct Scheduler {
     pub(super) unseen_failures: Arc<AtomicUsize>,
     /// What `addhandler` has been given.
     pub(super) event_handlers: RefCell<Rooted<Pmc>>,
+    /// The tasks that have started, if there is a debugger.
+    pub(super) started: RefCell<Rooted<Ref<Fiber>>>,
     pub(super) waits: Waits,
     pub(super) loops: Loops,
     pub(super) turns: Turns,
@@ -82,6 +84,7 @@ impl Scheduler {
             last_id: Cell::new(0),
             unseen_failures: Arc::default(),
             event_handlers: RefCell::default(),
+            started: RefCell::default(),
             waits: Waits::default(),
             loops: Loops::default(),
             turns: Turns::default(),
@@ -223,7 +226,12 @@ impl Scheduler {
         fiber.set_state(State::Running);
         self.turns.begin();
         vm.set_outermost_call(if self.is_main(fiber) { self.main_call.get() } else { TASK_CALL });
-        let Some(frame) = fiber.frame.get().0 else { return self.start(vm, fiber) };
+        let Some(frame) = fiber.frame.get().0 else {
+            if vm.debugger.get().is_some() {
+                self.keep_for_debugger(fiber);
+            }
+            return self.start(vm, fiber);
+        };
         fiber.frame.set(FrameRef(None));
         let has_aged = fiber.collections.get() != self.collections.get();
         let pc = vm.resume_chain(frame, fiber.address.get(), has_aged);

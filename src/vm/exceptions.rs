@@ -1,6 +1,6 @@
 //! Throwing: the search for a handler.
 
-use super::{Frame, Vm};
+use super::{DebugEvent, Frame, Vm};
 use crate::code::Pc;
 use crate::types::{Continuation, ExceptionHandler, InstalledHandler, ThrowState};
 use crate::vm::calls::ReturnTo;
@@ -11,6 +11,7 @@ impl Vm {
     /// Throws from the running instruction. It resumes at `resume`, or else at the next one.
     pub(crate) fn throw(&self, exception: Pmc, resume: Option<Pmc>) -> Res<Pc> {
         let exception = self.throwable(exception)?;
+        self.tell_debugger(DebugEvent::Throw(exception.pmc()))?;
         let (frame, pc) = (self.frame(), self.pc.get());
         let throw_state = self.classes().throw_state.create(self);
         throw_state.thrower.set(frame.capture_chain());
@@ -80,6 +81,9 @@ impl Vm {
                     ReturnTo::here(self),
                 );
             }
+        }
+        if !self.frame().chain().any(|frame| self.is_barrier(frame)) {
+            self.tell_debugger(DebugEvent::Uncaught(exception.pmc()))?;
         }
         Err(pmc::Cause::Uncaught(exception.pmc()).throw())
     }

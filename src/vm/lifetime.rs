@@ -36,6 +36,7 @@ impl Vm {
                 linked_code: Default::default(),
                 observer: OnceCell::new(),
                 on_sample: OnceCell::new(),
+                debugger: OnceCell::new(),
                 is_observed: Cell::new(false),
                 executor,
                 deoptimizations: Cell::new(0),

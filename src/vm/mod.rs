@@ -50,7 +50,18 @@ const OVERFLOW_ERRORS: i64 = 2;
 /// From `warnings.pasm`.
 const UNDEF_WARNINGS: i64 = 1;
 
-type Observer = dyn Fn(&Vm, Frame, Pc);
+type Observer = dyn Fn(&Vm, Frame, Pc) -> Res<()>;
+type Debugger = dyn Fn(DebugEvent) -> Res<()>;
+
+/// What a debugger hears of, besides the instructions that it observes.
+#[derive(Clone, Copy)]
+pub enum DebugEvent {
+    Throw(Pmc),
+    /// No handler takes the exception. The frames are still as they were.
+    Uncaught(Pmc),
+    /// The program has run `debug_break`.
+    Break,
+}
 
 /// What runs code: the interpreter and the JIT, which are built on this folder.
 pub(crate) trait Executor: Any + Trace {
@@ -99,6 +110,8 @@ pub struct Vm {
     /// The profiler, which is given the instruction that is about to run.
     pub(crate) on_sample: OnceCell<Box<dyn Fn(Pc)>>,
     /// Whether instructions are shown to it, which costs all their speed.
+    pub(crate) debugger: OnceCell<Box<Debugger>>,
+    /// Whether instructions are shown to the observer, which costs all their speed.
     pub(crate) is_observed: Cell<bool>,
     pub(crate) executor: Box<dyn Executor>,
     /// How often all guards have been reset, and all compiled code dropped.
@@ -146,9 +159,19 @@ impl Vm {
             return;
         }
         self.invalidate_guards();
+        self.observe_everything();
+    }
+
+    /// Puts the observer back on the instructions that it has taken itself off.
+    pub(crate) fn observe_everything(&self) {
         for code in self.linked_code.borrow().values() {
             code.instructions().iter().for_each(|op| op.dispatch.set(Form::OBSERVED));
         }
+    }
+
+    #[inline(always)]
+    pub(crate) fn tell_debugger(&self, event: DebugEvent) -> Res<()> {
+        self.debugger.get().map_or(Ok(()), |debugger| debugger(event))
     }
 
     /// `flag` is from `errors.pasm`.

@@ -320,7 +320,7 @@ impl Program {
         let strings = Table::<Text>::scan(input)?;
         let libraries = Wire::read(input).ok_or(LoadError::Damaged)?;
         let constants = Wire::read(input).ok_or(LoadError::Damaged)?;
-        let mut program = Program { files, strings, libraries, constants, subs: Table::default() };
+        let mut program = Program { files, strings, libraries, constants, ..Program::default() };
         program.subs = Table::<Sub>::scan(input, Counts::of(&program))?;
         if !input.rest.is_empty() {
             return Err(LoadError::Damaged);

@@ -64,6 +64,8 @@ pub struct Session {
     pub running_sub: Vec<String>,
     /// The subs of the latest source whose `:outer` is the running sub.
     pub nested: Vec<SubId>,
+    /// Whether to fill [`Program::variables`], for a debugger.
+    pub keeps_names: bool,
     /// Refuses the name of a `.loadlib` that the machine lacks. The error is the message to show.
     pub check_library: Option<NameCheck>,
     /// The same for the name of a `:vtable` entry.

@@ -111,9 +111,10 @@ macro_rules! machine_ops {
             /// Ends this task.
             terminate() = tasks::terminate, control;
 
-            /// Raises an error: there is no interactive debugger.
-            debug_break() = unbuilt::debugger, throws;
-            trap() = unbuilt::debugger, throws;
+            /// Stops in `corella debug`. Elsewhere it raises an error.
+            debug_break() = debugging::stop, calls;
+            trap() = debugging::stop, calls;
+            /// Not supported: it raises an error.
             debug_load(in S) = unbuilt::debug_load, throws;
             /// Gives a library's C function that has this name and signature, or else an Undef.
             dlfunc(out P, in P, in S, in V) = native::dlfunc, calls;

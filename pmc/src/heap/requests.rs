@@ -15,6 +15,8 @@ pub enum Request {
     Destroy = 8,
     /// The profiler wants the call stack.
     Sample = 16,
+    /// The debugger wants to see the next instruction.
+    Observe = 32,
     /// The scheduler of tasks has work to do.
     Schedule = 64,
     /// C has called back, and the calls are waiting.

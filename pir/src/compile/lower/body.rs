@@ -87,7 +87,20 @@ impl<'a> Body<'_, 'a> {
             let message = format!("the sub has more than {MAX_INSTRUCTIONS} instructions");
             self.unit.report(lines.start, fault("", message));
         }
+        if self.unit.session.keeps_names {
+            self.keep_names();
+        }
         self.finish();
+    }
+
+    fn keep_names(&mut self) {
+        let registers = self.symbols.iter().filter_map(|(&name, operand)| match operand {
+            &Operand::Register(register) => Some((name.to_owned(), register)),
+            _ => None,
+        });
+        let mut names: Vec<_> = registers.collect();
+        names.sort_by(|one, other| one.0.cmp(&other.0));
+        self.unit.program.variables.push(names);
     }
 
     fn start(&mut self, id: SubId, line_count: usize) {
