@@ -32,6 +32,7 @@ pub struct Runtime {
     epoch: Cell<u64>,
     /// How many times any class's methods have changed.
     pub(crate) method_version: Cell<u64>,
+    pub characters: crate::string::Characters,
     pub(crate) byte_lengths: crate::string::ByteLengths,
     pub(crate) promises: Promises,
     pub(crate) control: crate::control::Control,
@@ -58,6 +59,7 @@ impl Runtime {
             random: Default::default(),
             epoch: Cell::new(1),
             method_version: Cell::new(0),
+            characters: Default::default(),
             byte_lengths: Default::default(),
             promises,
             control: Default::default(),

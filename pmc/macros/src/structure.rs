@@ -61,6 +61,7 @@ pub fn expand(options: TokenStream, item: TokenStream) -> syn::Result<TokenStrea
     let (generics, arguments, bounds) = item.generics.split_for_impl();
     let parent =
         base.as_ref().map_or(quote!(None), |ty| quote!(Some(::core::any::TypeId::of::<#ty>())));
+    let depth = base.as_ref().map_or(quote!(0), |ty| quote!(<#ty as #pmc::Native>::DEPTH + 1));
     let deref = base.map(|ty| {
         quote!(impl #generics ::core::ops::Deref for #ident #arguments #bounds {
             type Target = #ty;
@@ -81,6 +82,7 @@ pub fn expand(options: TokenStream, item: TokenStream) -> syn::Result<TokenStrea
             const DOC: &'static str = #doc;
             const PROVIDES: &'static str = #provides;
             const PARENT: Option<::core::any::TypeId> = #parent;
+            const DEPTH: usize = #depth;
             const SLOTS: usize = {
                 #(#offset_checks)*
                 assert!(::core::mem::size_of::<Self>() == (#slots) * 8);

@@ -65,6 +65,8 @@ impl Slot {
     }
 }
 
+const DISPLAYED: usize = 4;
+
 /// The native structs come first, in method resolution order. The attributes that subclasses add
 /// follow, the most basic class's first.
 pub struct Layout {
@@ -72,6 +74,11 @@ pub struct Layout {
     pub(crate) skeleton: Box<[[usize; 2]]>,
     /// Each native struct and the slot where it starts.
     natives: SmallVec<[(TypeId, usize); 3]>,
+    /// Those that start at the first slot, by how many types each extends, so that a cast is one
+    /// comparison.
+    display: [TypeId; DISPLAYED],
+    /// Whether any is not in the display.
+    has_other_natives: bool,
     pub(crate) needs_drop: bool,
     /// Its instances are class objects.
     pub is_metaclass: bool,
@@ -135,7 +142,15 @@ impl Layout {
             None => attribute.ty == AttributeType::Pmc,
         };
         let is_metaclass = natives.iter().any(|&(id, _)| id == TypeId::of::<ClassObject>());
+        let mut display = [TypeId::of::<()>(); DISPLAYED];
+        for native in class.linearization().iter().filter_map(|base| base.native()) {
+            if natives.contains(&(native.id, 0)) && native.depth < DISPLAYED {
+                display[native.depth] = native.id;
+            }
+        }
         Layout {
+            display,
+            has_other_natives: natives.iter().any(|(id, _)| !display.contains(id)),
             skeleton: skeleton.into(),
             needs_drop: pointers.iter().any(|(_, ops)| ops.needs_drop),
             is_metaclass,
@@ -154,8 +169,17 @@ impl Layout {
         }
     }
 
-    /// The slot where the native struct with this id starts.
+    /// The slot where the native struct `T` starts.
     #[inline(always)]
+    pub fn start_of<T: crate::Native>(&self) -> Option<usize> {
+        if self.display.get(T::DEPTH) == Some(&TypeId::of::<T>()) {
+            return Some(0);
+        }
+        if self.has_other_natives { self.native_index(TypeId::of::<T>()) } else { None }
+    }
+
+    /// The same for the native struct with this id.
+    #[cold]
     pub fn native_index(&self, id: TypeId) -> Option<usize> {
         self.natives.iter().find(|native| native.0 == id).map(|native| native.1)
     }

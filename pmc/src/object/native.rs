@@ -17,6 +17,7 @@ pub trait Behaviour: Native {
 #[derive(Clone, Copy)]
 pub struct NativeType {
     pub id: TypeId,
+    pub(crate) depth: usize,
     pub(crate) is_scalar: bool,
     pub doc: &'static str,
     pub provides: &'static str,
@@ -29,6 +30,7 @@ impl NativeType {
     pub(crate) fn of<T: Behaviour>() -> NativeType {
         NativeType {
             id: TypeId::of::<T>(),
+            depth: T::DEPTH,
             is_scalar: T::PROVIDES.split(' ').any(|role| role == "scalar"),
             doc: T::DOC,
             provides: T::PROVIDES,

@@ -37,3 +37,11 @@ pub(super) fn hash_chars(chars: Chars) -> u32 {
         Chars::Wide(codes) => of_bytes(&codes.iter().map(|&code| code as u8).collect::<Vec<_>>()),
     }
 }
+
+/// For a table's index. Both halves are well mixed.
+#[inline(always)]
+pub(crate) fn hash_word(word: u64) -> u64 {
+    // One multiplication leaves the low bits of evenly spaced words in long runs.
+    let hash = SEED.hash_one(word).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+    hash ^ hash >> 32
+}

@@ -10,6 +10,7 @@ mod decimal;
 mod edit;
 mod encoding;
 mod hash;
+mod name;
 pub mod number;
 mod search;
 mod sprintf;
@@ -17,6 +18,9 @@ mod unicode;
 
 pub(crate) use cell::{ByteLengths, Detached};
 pub use cell::{MAX_STRING_LENGTH, Str};
+pub use cell::Characters;
+pub(crate) use hash::hash_word;
+pub use name::Name;
 pub use chars::Chars;
 pub use encoding::Encoding;
 pub use unicode::Case;

@@ -12,7 +12,7 @@ pub fn truncate(num: f64) -> i64 {
 }
 
 pub fn format_int(rt: &Runtime, int: i64) -> Str {
-    rt.str_from_chars(Chars::Narrow(itoa::Buffer::new().format(int).as_bytes()), Encoding::Ascii)
+    Str::decimal(&rt.heap, int)
 }
 
 /// As `%.15g`.

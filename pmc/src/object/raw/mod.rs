@@ -1,5 +1,6 @@
 //! All raw access to an object's words. What it exports is safe, unless it says otherwise.
 
+mod dictionary;
 mod fields;
 mod handle;
 mod list;
@@ -8,6 +9,7 @@ mod slots;
 mod throw;
 mod typed;
 
+pub use dictionary::Dictionary;
 pub use fields::{Boxed, Field, FieldType, Reference};
 pub use handle::{FLAGS, MOVED, Pmc, READ_ONLY};
 pub use list::{Element, List, MAX_LIST_LENGTH};

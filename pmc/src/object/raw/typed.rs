@@ -17,6 +17,8 @@ pub unsafe trait Native: 'static {
     const PROVIDES: &'static str;
     const SLOTS: usize;
     const PARENT: Option<TypeId>;
+    /// How many native types it extends.
+    const DEPTH: usize;
     /// Its own attributes, without its parent's.
     fn attributes(rt: &Runtime) -> Vec<Attribute>;
 }
@@ -101,7 +103,7 @@ impl Pmc {
     /// The `T` inside it, if its class is or inherits from `T`'s.
     #[inline(always)]
     pub fn cast<T: Native>(self) -> Option<Ref<T>> {
-        let index = self.class()?.layout().native_index(TypeId::of::<T>())?;
+        let index = self.class()?.layout().start_of::<T>()?;
         let native = self.storage().wrapping_add(1 + index).cast();
         Some(Ref { pmc: self, word: self.class_word(), native })
     }

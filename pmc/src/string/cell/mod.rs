@@ -6,6 +6,7 @@
 //! cell, which is how a substring shares and how `.=` appends in place.
 
 mod byte_length;
+mod characters;
 mod piece;
 mod short;
 
@@ -14,6 +15,7 @@ use super::{Chars, Encoding};
 use crate::heap::{CELL_HEAD, PIECE, RawCell, Scratch, Trace, Tracer, record_header};
 use crate::{ErrorKind, Res, Runtime};
 pub(crate) use byte_length::ByteLengths;
+pub use characters::Characters;
 pub(crate) use piece::Detached;
 pub(super) use short::SHORT;
 use std::cell::Cell;
@@ -141,6 +143,8 @@ impl Str {
     /// word has [`Str::WIDE_FLAG`].
     pub const DATA_OFFSET: usize = std::mem::offset_of!(Header, data);
     pub const WIDE_FLAG: usize = WIDE;
+    /// The byte offset of the [`Encoding`].
+    pub const ENCODING_OFFSET: usize = if cfg!(target_endian = "little") { ENCODING_SHIFT / 8 } else { 7 - ENCODING_SHIFT / 8 };
 
     /// # Safety
     /// `cell` is null or a live string.
@@ -246,6 +250,15 @@ impl Str {
         Str(cell.cast())
     }
 
+    /// An int in decimal.
+    #[inline]
+    pub(crate) fn decimal(heap: &crate::heap::Heap, int: i64) -> Str {
+        let mut buffer = itoa::Buffer::new();
+        let digits = Chars::Narrow(buffer.format(int).as_bytes());
+        let cell = heap.alloc(size_of::<Header>() + digits.len());
+        Str::assemble(cell, [digits].into_iter(), digits.len(), labels(Encoding::Ascii, false))
+    }
+
     /// A string whose characters lie in `owner`.
     #[inline(always)]
     fn sharing(rt: &Runtime, owner: RawCell, data: *const u8, len: usize, labels: usize) -> Str {
@@ -280,6 +293,7 @@ impl Str {
     #[inline(always)]
     pub fn slice(self, rt: &Runtime, range: Range<usize>) -> Str {
         match self.short(range.clone()) {
+            Some(byte) if range.len() == 1 => rt.character(byte as u8, self.encoding()),
             Some(bytes) => Str::from_short(rt, bytes, range.len(), self.encoding()),
             None => self.relabelled_slice(rt, range, self.encoding()),
         }

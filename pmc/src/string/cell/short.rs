@@ -29,7 +29,7 @@ struct Unaligned(u64);
 impl Str {
     /// The characters of a short range in a narrow string, the first in the lowest byte.
     #[inline(always)]
-    pub(super) fn short(self, range: Range<usize>) -> Option<u128> {
+    pub(in crate::string) fn short(self, range: Range<usize>) -> Option<u128> {
         let fits = |header: &&Header| header.record & WIDE == 0 && range.end <= header.len as usize;
         let (header, mask) =
             (self.header().filter(fits)?, MASKS.get(range.end.checked_sub(range.start)?)?);

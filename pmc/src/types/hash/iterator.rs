@@ -40,13 +40,29 @@ macro_rules! hash_iterator {
                 self.move_to(hash.serials(), hash.count() as i64);
             }
 
+            #[inline(always)]
             fn serials(&self) -> Range<usize> {
                 self.start.get() as usize..self.end.get() as usize
             }
 
             /// The serial number, key and value of the first entry that is left.
+            #[inline(always)]
             fn first(&self) -> Option<(usize, Value, Pmc)> {
                 self.hash.get().cast::<$hash>()?.first_in(self.serials())
+            }
+
+            #[inline(always)]
+            pub fn has_more(&self) -> bool {
+                self.hash.get().cast::<$hash>().is_some_and(|hash| hash.has_any_in(self.serials()))
+            }
+
+            /// Moves past the next entry and gives its key, if there is one and that is a string.
+            #[inline(always)]
+            pub fn next_name(&self) -> Option<Str> {
+                let (serial, Value::Str(name), _) = self.first()? else { return None };
+                self.start.set(serial as i64 + 1);
+                self.remaining.update(|remaining| remaining.saturating_sub(1));
+                Some(name)
             }
 
             /// Narrows its range to `rest`, past one entry, and gives what `element` makes of that.
@@ -114,7 +130,7 @@ macro_rules! hash_iterator {
 
             #[vtable(restartable)]
             fn get_bool(this: Ref<Self>, _: &Runtime) -> bool {
-                this.first().is_some()
+                this.has_more()
             }
 
             #[vtable(restartable)]

@@ -18,6 +18,7 @@ pub use typing::HashTyping;
 
 use super::{Key, nested};
 use crate::prelude::*;
+use crate::string::Name;
 use std::ops::Range;
 use typing::{KeyType, TypedKey, ValueType};
 
@@ -35,15 +36,15 @@ pub(super) fn create_classes(rt: &Runtime) {
 /// unless it is told otherwise.
 #[pmc_type(provides = "hash")]
 pub struct Hash {
-    table: Boxed<Table<Str, Pmc>>,
+    pub table: Dictionary,
     #[attribute(private)]
-    typing: Field<Pmc>,
+    pub typing: Field<Pmc>,
 }
 
 /// One part of a key, converted for the table that holds it.
 #[derive(Clone, Copy)]
 enum HashKey {
-    Name(Str),
+    Name(Name),
     Typed(Ref<HashTyping>, TypedKey),
 }
 
@@ -58,7 +59,7 @@ impl Hash {
 
     #[inline]
     pub fn get(&self, key: Str) -> Option<Pmc> {
-        self.table.borrow().get(&key).copied()
+        self.table.get(key)
     }
 
     /// For a hash of modest size: if the system refuses to let it grow, the process ends.
@@ -69,17 +70,17 @@ impl Hash {
     /// For a hash whose size the program chooses.
     #[inline]
     pub fn try_insert(&self, rt: &Runtime, key: Str, value: Pmc) -> Res<()> {
-        self.table.borrow_mut().try_insert(rt, key, value)
+        self.table.insert(rt, key, value)
     }
 
     /// Returns whether the key was there.
     pub fn remove(&self, key: Str) -> bool {
-        self.table.borrow_mut().remove(&key)
+        self.table.remove(key)
     }
 
     /// The entries whose keys are strings.
     pub fn entries(&self) -> Rooted<(Str, Pmc)> {
-        self.table.borrow().iter().map(|(&key, &value)| (key, value)).collect()
+        self.table.iter().collect()
     }
 
     #[inline(always)]
@@ -96,7 +97,7 @@ impl Hash {
     fn count(&self) -> usize {
         match self.typed_keys() {
             Some(typing) => typing.table.borrow().len(),
-            None => self.table.borrow().len(),
+            None => self.table.len(),
         }
     }
 
@@ -104,14 +105,14 @@ impl Hash {
     fn serials(&self) -> Range<usize> {
         match self.typed_keys() {
             Some(typing) => typing.table.borrow().serials(),
-            None => self.table.borrow().serials(),
+            None => self.table.serials(),
         }
     }
 
     fn rank(&self, serial: usize) -> usize {
         match self.typed_keys() {
             Some(typing) => typing.table.borrow().rank(serial),
-            None => self.table.borrow().rank(serial),
+            None => self.table.rank(serial),
         }
     }
 
@@ -121,17 +122,23 @@ impl Hash {
             Some(typing) => {
                 typing.table.borrow().iter().map(|(key, &value)| (key.value, value)).collect()
             }
-            None => self.table.borrow().iter().map(|(&key, &value)| (key.into(), value)).collect(),
+            None => self.table.iter().map(|(key, value)| (key.into(), value)).collect(),
         }
     }
 
+    #[inline(always)]
+    fn has_any_in(&self, serials: Range<usize>) -> bool {
+        if self.is_plain() { self.table.has_any_in(serials) } else { self.first_in(serials).is_some() }
+    }
+
     /// The serial number, key and stored value of the first entry among `serials`.
+    #[inline(always)]
     fn first_in(&self, serials: Range<usize>) -> Option<(usize, Value, Pmc)> {
         if let Some(typing) = self.typed_keys() {
             let table = typing.table.borrow();
             return table.first_in(serials).map(|(at, key, &value)| (at, key.value, value));
         }
-        self.table.borrow().first_in(serials).map(|(at, &key, &value)| (at, key.into(), value))
+        self.table.first_in(serials).map(|(at, key, value)| (at, key.into(), value))
     }
 
     #[vtable(restartable)]
@@ -236,7 +243,7 @@ impl Hash {
     }
 
     fn reset(&self, rt: &Runtime, types: (KeyType, ValueType)) {
-        *self.table.borrow_mut() = Table::default();
+        self.table.clear();
         self.typing.set(if types == PLAIN { Pmc::NULL } else { HashTyping::create(rt, types) });
     }
 
@@ -280,6 +287,10 @@ impl Hash {
         let message = "Hash: don't know how to update from a non-Hash type";
         let other =
             other.cast::<Self>().ok_or_else(|| rt.error(ErrorKind::Unimplemented, message))?;
+        if this.is_plain() && other.is_plain() {
+            this.table.reserve(rt, other.count().saturating_sub(this.count()))?;
+            return other.table.iter().try_for_each(|(key, value)| this.try_insert(rt, key, value));
+        }
         other
             .walk()
             .try_for_each(|(key, value)| this.store(rt, key, other.hand_out(rt, value)?.into()))
@@ -303,7 +314,10 @@ impl Ref<Hash> {
     #[inline(always)]
     fn place(self, rt: &Runtime, part: Value) -> Res<HashKey> {
         match self.typed_keys() {
-            None => name_from(rt, part).map(HashKey::Name),
+            None => match part {
+                Value::Int(int) if let Some(name) = Name::of_int(int) => Ok(HashKey::Name(name)),
+                _ => Ok(HashKey::Name(name_from(rt, part)?.into())),
+            },
             Some(typing) => Ok(HashKey::Typed(typing, typing.key_for(rt, part)?)),
         }
     }
@@ -312,7 +326,7 @@ impl Ref<Hash> {
     #[inline(always)]
     fn find(self, rt: &Runtime, part: Value) -> Res<Option<Pmc>> {
         Ok(match self.place(rt, part)? {
-            HashKey::Name(name) => self.get(name),
+            HashKey::Name(name) => self.table.get(name),
             HashKey::Typed(typing, key) => typing.table.borrow().get(&key).copied(),
         })
     }
@@ -333,14 +347,14 @@ impl Ref<Hash> {
             (ValueType::Pmc, _) => value.to_pmc(rt)?,
         };
         match self.place(rt, part)? {
-            HashKey::Name(name) => self.try_insert(rt, name, value),
+            HashKey::Name(name) => self.table.insert(rt, name, value),
             HashKey::Typed(typing, key) => typing.table.borrow_mut().try_insert(rt, key, value),
         }
     }
 
     fn discard(self, rt: &Runtime, part: Value) -> Res<()> {
         match self.place(rt, part)? {
-            HashKey::Name(name) => self.remove(name),
+            HashKey::Name(name) => self.table.remove(name),
             HashKey::Typed(typing, key) => typing.table.borrow_mut().remove(&key),
         };
         Ok(())

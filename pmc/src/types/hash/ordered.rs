@@ -9,7 +9,7 @@ use std::ops::Range;
 pub struct OrderedHash {
     /// Its values are shared with a clone.
     #[attribute(shared)]
-    table: Boxed<Table<Str, Pmc>>,
+    pub table: Dictionary,
     /// Where the last search for a free number ended, so that a queue does not search again.
     #[attribute(private, transient)]
     last_number: Cell<i64>,
@@ -18,55 +18,62 @@ pub struct OrderedHash {
 #[pmc_impl]
 impl OrderedHash {
     pub fn entries(&self) -> Rooted<(Str, Pmc)> {
-        self.table.borrow().iter().map(|(&key, &value)| (key, value)).collect()
+        self.table.iter().collect()
     }
 
     pub(super) fn count(&self) -> usize {
-        self.table.borrow().len()
+        self.table.len()
     }
 
     pub(super) fn serials(&self) -> Range<usize> {
-        self.table.borrow().serials()
+        self.table.serials()
+    }
+
+    #[inline(always)]
+    pub(super) fn has_any_in(&self, serials: Range<usize>) -> bool {
+        self.table.has_any_in(serials)
     }
 
     pub(super) fn rank(&self, serial: usize) -> usize {
-        self.table.borrow().rank(serial)
+        self.table.rank(serial)
     }
 
+    #[inline(always)]
     pub(super) fn first_in(&self, serials: Range<usize>) -> Option<(usize, Value, Pmc)> {
-        self.table.borrow().first_in(serials).map(|(at, &key, &value)| (at, key.into(), value))
+        self.table.first_in(serials).map(|(at, key, value)| (at, key.into(), value))
     }
 
     pub(super) fn last_in(&self, serials: Range<usize>) -> Option<(usize, Str)> {
-        self.table.borrow().last_in(serials).map(|(at, &key, _)| (at, key))
+        self.table.last_in(serials).map(|(at, key, _)| (at, key))
     }
 
     /// The name at a position. One that is before the start means the first.
     fn name_at(&self, index: i64) -> Option<Str> {
-        let mut table = self.table.borrow_mut();
+        let table = &self.table;
         let at = if index < 0 { (index + table.len() as i64).max(0) } else { index };
-        table.nth_key(at as usize).copied()
+        table.nth_key(at as usize)
     }
 
     /// The name and the value of the entry that the key's first part means, and the rest of the key.
+    #[inline(always)]
     fn follow(this: Ref<Self>, rt: &Runtime, key: Value) -> Res<(Option<Str>, Option<Pmc>, Pmc)> {
         let (part, rest) = Key::split(key);
         let name = match part {
             Value::Int(index) => this.name_at(index),
             _ => Some(name_from(rt, part)?),
         };
-        Ok((name, name.and_then(|name| this.table.borrow().get(&name).copied()), rest))
+        Ok((name, name.and_then(|name| this.table.get(name)), rest))
     }
 
     /// Adds an entry that has no name of its own, under `number` or else a higher, free one.
     fn append(&self, rt: &Runtime, number: i64, value: Pmc) -> Res<()> {
-        let mut table = self.table.borrow_mut();
+        let table = &self.table;
         let mut name = format_int(rt, number);
-        while table.get(&name).is_some() {
+        while table.get(name).is_some() {
             self.last_number.update(|last| last.max(number).wrapping_add(1));
             name = format_int(rt, self.last_number.get());
         }
-        table.try_insert(rt, name, value)
+        table.insert(rt, name, value)
     }
 
     #[vtable(restartable)]
@@ -104,7 +111,7 @@ impl OrderedHash {
         }
         let value = value.to_pmc(rt)?;
         match name {
-            Some(name) => this.table.borrow_mut().try_insert(rt, name, value),
+            Some(name) => this.table.insert(rt, name, value),
             None => {
                 let number = Key::split(key).0.to_int(rt)?;
                 this.append(rt, number, value)
@@ -136,7 +143,7 @@ impl OrderedHash {
             return nested::delete(rt, value.unwrap_or_default(), rest);
         }
         if let Some(name) = name {
-            this.table.borrow_mut().remove(&name);
+            this.table.remove(name);
         }
         Ok(())
     }
