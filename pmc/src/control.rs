@@ -6,7 +6,8 @@ use std::cell::Cell;
 
 #[derive(Default)]
 pub(crate) struct Control {
-    is_attempting: Cell<bool>,
+    /// The number of the language that an attempt is being made in, plus one. Otherwise 0.
+    attempt: Cell<u32>,
     is_catching: Cell<bool>,
 }
 
@@ -18,16 +19,28 @@ impl Runtime {
     /// with `#[vtable(restartable)]` gives up before it starts.
     #[inline(always)]
     pub fn attempt<T>(&self, operation: impl FnOnce() -> T) -> T {
-        self.control.is_attempting.set(true);
+        self.attempt_in(self.current_hll(), operation)
+    }
+
+    /// An [attempt](Runtime::attempt) for code in this language, which need not be the running one.
+    #[inline(always)]
+    pub fn attempt_in<T>(&self, hll: usize, operation: impl FnOnce() -> T) -> T {
+        self.control.attempt.set(hll as u32 + 1);
         let outcome = operation();
-        self.control.is_attempting.set(false);
+        self.control.attempt.set(0);
         outcome
+    }
+
+    /// The language of the attempt that is being made, if one is.
+    #[inline(always)]
+    pub(crate) fn attempting_hll(&self) -> Option<usize> {
+        (self.control.attempt.get() as usize).checked_sub(1)
     }
 
     /// Gives up any [attempt](Runtime::attempt). What follows can thus be sure to run only once.
     #[inline(always)]
     pub fn become_irrevocable(&self) -> Res<()> {
-        if self.control.is_attempting.get() { Err(Cause::Restart.throw()) } else { Ok(()) }
+        if self.attempting_hll().is_some() { Err(Cause::Restart.throw()) } else { Ok(()) }
     }
 
     /// Passes on the `result` of a step that followed a change. If it is a failure within an
@@ -35,7 +48,7 @@ impl Runtime {
     /// attempt gives up.
     #[inline(always)]
     pub fn undo_on_failure<T>(&self, result: Res<T>, undo: impl FnOnce()) -> Res<T> {
-        if result.is_err() && self.control.is_attempting.get() {
+        if result.is_err() && self.attempting_hll().is_some() {
             undo();
             return Err(Cause::Restart.throw());
         }

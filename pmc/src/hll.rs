@@ -44,7 +44,7 @@ impl Runtime {
     }
 
     pub fn current_hll(&self) -> usize {
-        self.host().map_or(0, |host| host.current_hll())
+        self.attempting_hll().unwrap_or_else(|| self.host().map_or(0, |host| host.current_hll()))
     }
 
     pub fn hll_name(&self, hll: usize) -> Str {

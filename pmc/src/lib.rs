@@ -102,7 +102,9 @@ pub use corella_pmc_macros::{pmc_impl, pmc_type};
 pub use error::{ErrorKind, Res, Severity};
 pub use heap::{Interrupter, Rooted};
 pub use host::{Hook, Host};
-pub use object::{Behaviour, Boxed, Cause, Data, Dictionary, Field, FieldType, List, Native, Pmc, Ref, Throw};
+pub use object::{
+    Behaviour, Boxed, Cause, Data, Dictionary, Field, FieldType, List, Native, Pmc, Ref, Throw,
+};
 pub use runtime::{CoreClasses, Runtime};
 pub use string::{Chars, Encoding, Str};
 pub use table::{Table, TableKey};
@@ -113,8 +115,9 @@ pub use vtable::{BinaryOp, Entry, Override, VTable};
 pub mod prelude {
     pub use crate::heap::{Trace, Tracer};
     pub use crate::{
-        Args, BinaryOp, Boxed, Class, Data, Dictionary, ErrorKind, Field, FromValue, Kind, List, Named, Pmc,
-        Ref, Res, Rest, Rooted, Runtime, Str, Table, Throw, Value, Values, pmc_impl, pmc_type,
+        Args, BinaryOp, Boxed, Class, Data, Dictionary, ErrorKind, Field, FromValue, Kind, List,
+        Named, Pmc, Ref, Res, Rest, Rooted, Runtime, Str, Table, Throw, Value, Values, pmc_impl,
+        pmc_type,
     };
     pub use std::cell::Cell;
 }

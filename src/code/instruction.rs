@@ -48,12 +48,12 @@ impl Destination {
 /// which the `forms` folder defines.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 #[repr(transparent)]
-pub struct Form(pub u8);
+pub struct Form(pub u16);
 
 impl Form {
     /// It has not run yet.
     pub const FRESH: Form = Form(0);
-    /// It has run, but what it assumed then may no longer hold.
+    /// It has run, but is to choose again.
     pub const STALE: Form = Form(1);
     /// No fast path: the op's function.
     pub const GENERIC: Form = Form(2);
@@ -76,23 +76,23 @@ pub struct Instruction {
     pub dispatch: Cell<Form>,
     /// The fast path that suits what the instruction has seen.
     pub form: Cell<Form>,
+    /// Its [`Op::number`].
+    pub op: u16,
     pub destination: Destination,
     /// Two bits for each operand.
     pub(super) kinds: u8,
     /// The override that, if the object has it, is all that the op does.
     pub via: Option<Override>,
-    /// Its [`Op::number`].
-    pub op: u16,
     /// How often the fast path did not apply, up to 255.
     pub misses: Cell<u8>,
     /// Whether it has ever made native code call back into PIR.
     pub calls_back: Cell<bool>,
+    /// For the JIT: the number of its entry point in compiled code, or that it is watched.
+    pub entry: Cell<u8>,
     /// With `guard`, the packed payload of its fast path. Only that type unpacks it.
     pub detail: Cell<u16>,
     /// How many more times a loop or a call may come here before the JIT hears of it.
     pub countdown: Cell<u16>,
-    /// For the JIT: the number of its entry point in compiled code, or that it is watched.
-    pub entry: Cell<u16>,
     /// Offsets in the frame, or for labels the distance in bytes. Lists take no place here.
     pub operands: [u32; 4],
     /// The class word that the fast path expects, or 0. It keeps the class alive.
@@ -165,6 +165,15 @@ impl Instruction {
     pub fn set_form(&self, form: Form) {
         if self.dispatch.get() == self.form.replace(form) {
             self.dispatch.set(form);
+        }
+    }
+
+    /// Its form when no fast path suits it.
+    #[inline]
+    pub fn general_form(&self) -> Form {
+        match self.site() {
+            Some(Site::Keyed(site)) if !site.parts.is_empty() => Form::BUILD_KEYS,
+            _ => Form::GENERIC,
         }
     }
 

@@ -1,6 +1,6 @@
 //! The linker: lays out a sub's frame and turns its instructions into their runnable form.
 
-use super::sites::{CallSite, Site};
+use super::sites::{CallSite, KeyedSite, Site};
 use super::{Body, Code, Destination, DynamicKey, Form, Instruction, Register, Unit};
 use crate::Vm;
 use crate::vm::calls::{Argument, ArgumentList, Parameter, ParameterList};
@@ -312,8 +312,14 @@ impl Linker<'_> {
             linked.site =
                 Box::new(Site::Call(CallSite::new(arguments, results, has_constant_name))).into();
         }
-        if self.next_spare > 0 {
-            linked.set_form(Form::BUILD_KEYS);
+        let is_index = |(ty, operand): (Type, &Operand)| ty == Type::K && dynamic_keys(operand) > 0;
+        match self.dynamic_keys.last() {
+            Some(key) if self.next_spare == 1 && typed_operands(source).any(is_index) => {
+                let site = KeyedSite { parts: key.parts.clone(), steps: Default::default() };
+                linked.site = Box::new(Site::Keyed(site)).into();
+            }
+            _ if self.next_spare > 0 => linked.set_form(Form::BUILD_KEYS),
+            _ => {}
         }
         if self.vm.is_observed.get() {
             linked.dispatch.set(Form::OBSERVED);

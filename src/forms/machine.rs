@@ -23,8 +23,12 @@ pub enum Condition {
     Unordered,
 }
 
-/// A small job in Rust, on two words. It runs no PIR.
-pub type Helper = extern "C" fn(&Vm, usize, usize) -> usize;
+/// A small job in Rust, on three words. It runs no PIR.
+pub type Helper = extern "C" fn(&Vm, usize, usize, usize) -> usize;
+
+/// What an instruction gives for any object with this class word, if that is all that it depends on.
+/// The answer changes only with the epoch.
+pub type Ask = fn(&Vm, Code, Pc, usize) -> Option<Value>;
 
 /// What the constant name in an instruction stands for now, or null. `None` if it is not constant.
 /// The answer changes only with the epoch.
@@ -51,6 +55,9 @@ pub trait Machine {
     /// The address of an object, which stays alive as long as the code.
     fn object(&self, object: Pmc) -> Self::Value;
 
+    /// The number of the code's language.
+    fn hll(&self) -> usize;
+
     fn next(&self) -> Option<Self::Next>;
     /// Goes to the label at this operand.
     fn jump(&self, label: usize) -> Option<Self::Next>;
@@ -64,7 +71,19 @@ pub trait Machine {
         rare: impl FnOnce() -> Option<Self::Value>,
         usual: impl FnOnce() -> Self::Value,
     ) -> Option<Self::Value>;
-    fn call(&self, helper: Helper, first: Self::Value, second: Self::Value) -> Self::Value;
+    /// `usual()`, or `otherwise()` if that gives up. Each gives a value of this kind. Neither may
+    /// set a register, or store an operand.
+    fn or_else(
+        &self,
+        kind: Kind,
+        usual: impl FnOnce() -> Option<Self::Value>,
+        otherwise: impl FnOnce() -> Option<Self::Value>,
+    ) -> Option<Self::Value>;
+    fn call(&self, helper: Helper, words: [Self::Value; 3]) -> Self::Value;
+    /// Call after a helper that may have changed the epoch.
+    fn forget_epoch(&self);
+    /// Takes the steps in a function of their own.
+    fn apart(&self, steps: fn(&Self) -> Option<Self::Next>) -> Option<Self::Next>;
     /// Changes the running frame. Compiled code has the interpreter do it, or does without frames.
     fn transfer(&self, change: impl FnOnce(Running) -> Option<Position>) -> Option<Self::Next>;
 
@@ -79,6 +98,8 @@ pub trait Machine {
         first: (usize, Offset),
         cache: impl FnOnce() -> Option<&'a ByClass<Offset>>,
     ) -> Option<(Self::Value, Self::Value)>;
+    /// What `ask` gives for the object or null, from the instruction's site.
+    fn ask_class(&self, value: Self::Value, ask: Ask) -> Option<Self::Value>;
     /// The object's class word, where that is known with no check.
     fn known_class(&self, value: Self::Value) -> Option<usize>;
     /// What `look_up` gives, from the instruction's site or as an assumption of the compiled code.
@@ -89,6 +110,10 @@ pub trait Machine {
     fn subtract(&self, left: Self::Value, right: Self::Value) -> Self::Value;
     /// The bytes that this many words take.
     fn words(&self, count: Self::Value) -> Self::Value;
+    fn and(&self, value: Self::Value, mask: usize) -> Self::Value;
+    fn shift_left(&self, value: Self::Value, bits: u32) -> Self::Value;
+    /// The result of [`Machine::compare`] as an int.
+    fn flag_to_int(&self, flag: Self::Value) -> Self::Value;
     fn int_to_num(&self, int: Self::Value) -> Self::Value;
     /// Of two ints or two floats. It fails on an overflow or a zero divisor.
     fn arithmetic(
@@ -111,8 +136,7 @@ pub trait Machine {
     fn load_u32(&self, base: Self::Value, offset: usize) -> Self::Value;
     /// It runs no barrier.
     fn store(&self, kind: Kind, base: Self::Value, offset: usize, value: Self::Value);
-    /// Stores the result of [`Machine::compare`] as a byte.
-    fn store_flag(&self, base: Self::Value, offset: usize, flag: Self::Value);
+    fn store_u8(&self, base: Self::Value, offset: usize, value: Self::Value);
     fn write_barrier(&self, cell: Self::Value);
     /// The barrier for an array's buffer, after the store to `slot`.
     fn write_barrier_for_slot(&self, buffer: Self::Value, slot: Self::Value);
@@ -158,6 +182,11 @@ pub trait Machine {
     #[inline(always)]
     fn compare_with(&self, condition: Condition, value: Self::Value, bits: usize) -> Self::Value {
         self.compare(condition, Kind::Int, value, self.constant(bits))
+    }
+
+    #[inline(always)]
+    fn is_zero(&self, value: Self::Value) -> Self::Value {
+        self.compare_with(Condition::Equal, value, 0)
     }
 
     /// The class word of a plain box for this kind.

@@ -23,10 +23,11 @@ mod table;
 
 pub use adapt::{forget_guesses, specialize};
 pub use generic::{OverrideArgument, override_arguments, step, step_with_keys};
-pub use machine::{Condition, Helper, LookUp, Machine};
+pub use helpers::{answer_for_class, offset_for_class};
+pub use machine::{Ask, Condition, Helper, LookUp, Machine};
 pub use op_fn::{OpFn, op_fn};
 pub use running::Running;
-pub use table::{Transfer, description, run_in_interpreter, run_on};
+pub use table::{MAX_FORMS, Transfer, description, run_in_interpreter, run_on};
 
 use crate::Vm;
 use crate::code::Pc;
@@ -50,6 +51,11 @@ trait FastPath {
     const ROLE: Role = Role::Guarded;
     /// The operand whose class word is the payload's guard. A loop checks that once if it can.
     const GUARDED_OPERAND: Option<usize> = None;
+    /// Whether the interpreter's loop has a copy of it. A long one would crowd out the others.
+    const IS_INLINED: bool = true;
+    /// Whether it takes a key of several parts from their registers. Only the general form builds
+    /// the Key.
+    const READS_KEY_PARTS: bool = false;
     /// What runs the instruction when `run` gives up.
     const OTHERWISE: Step = adapt::adapt_and_step;
 
@@ -79,7 +85,9 @@ pub enum Role {
     /// It calls the override that the class in its guard has for the op.
     Override,
     /// It makes an instance of the class in its guard, which has an `init`.
-    Initializer,
+    Initializer {
+        is_from_root: bool,
+    },
     /// It returns plain values.
     Return,
 }

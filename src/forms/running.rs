@@ -3,7 +3,7 @@
 //! Its steps read and write raw memory. They are sound for the fast paths alone, each of which
 //! runs only on instructions that its `choose` has accepted.
 
-use super::machine::{Condition, Helper, LookUp, Machine, WORD};
+use super::machine::{Ask, Condition, Helper, LookUp, Machine, WORD};
 use super::op_fn::OpFn;
 use crate::Vm;
 use crate::code::sites::{ByClass, CallSite, Offset, Site};
@@ -162,8 +162,56 @@ impl Machine for Running<'_> {
     }
 
     #[inline(always)]
-    fn call(&self, helper: Helper, first: usize, second: usize) -> usize {
-        helper(self.vm, first, second)
+    fn or_else(
+        &self,
+        _: Kind,
+        usual: impl FnOnce() -> Option<usize>,
+        otherwise: impl FnOnce() -> Option<usize>,
+    ) -> Option<usize> {
+        match usual() {
+            None => otherwise(),
+            value => value,
+        }
+    }
+
+    #[inline(always)]
+    fn call(&self, helper: Helper, [first, second, third]: [usize; 3]) -> usize {
+        helper(self.vm, first, second, third)
+    }
+
+    #[inline(always)]
+    fn forget_epoch(&self) {}
+
+    #[inline(always)]
+    fn apart(&self, steps: fn(&Self) -> Option<Position>) -> Option<Position> {
+        // With a copy, the loop's own variables stay in machine registers.
+        steps(&{ *self })
+    }
+
+    #[inline(always)]
+    fn hll(&self) -> usize {
+        self.frame.code.hll
+    }
+
+    #[inline(always)]
+    fn ask_class(&self, value: usize, _: Ask) -> Option<usize> {
+        let Site::Query(answers) = self.pc.site()? else { return None };
+        Some(answers.get(self.vm, self.pmc(value).class_word())?.to_bits() as usize)
+    }
+
+    #[inline(always)]
+    fn and(&self, value: usize, mask: usize) -> usize {
+        value & mask
+    }
+
+    #[inline(always)]
+    fn shift_left(&self, value: usize, bits: u32) -> usize {
+        value << bits
+    }
+
+    #[inline(always)]
+    fn flag_to_int(&self, flag: usize) -> usize {
+        flag
     }
 
     #[inline(always)]
@@ -206,8 +254,10 @@ impl Machine for Running<'_> {
     #[inline(always)]
     fn looked_up(&self, _: LookUp) -> Option<Pmc> {
         match self.pc.site()? {
-            Site::Lookup(cache) => cache.get(self.vm),
-            Site::Call(site) => site.global.get(self.vm),
+            Site::Lookup(cache) | Site::Attribute(_, cache) => cache.get(self.vm),
+            Site::Call(CallSite { lexical, .. }) | Site::Lexical(lexical) => {
+                lexical.global.get(self.vm)
+            }
             _ => None,
         }
     }
@@ -271,8 +321,8 @@ impl Machine for Running<'_> {
     }
 
     #[inline(always)]
-    fn store_flag(&self, base: usize, offset: usize, flag: usize) {
-        self.write(base, offset, flag != 0)
+    fn store_u8(&self, base: usize, offset: usize, value: usize) {
+        self.write(base, offset, value as u8)
     }
 
     #[inline(always)]

@@ -17,6 +17,8 @@ pub struct Seen<'a> {
     pub vm: &'a Vm,
     pub frame: Frame,
     pub pc: Pc,
+    /// Whether the fast path that is looking is the one that the instruction has.
+    pub is_current: bool,
 }
 
 impl Seen<'_> {
@@ -37,22 +39,23 @@ impl Seen<'_> {
 
     /// The operand and its class, unless it has moved or is read-only.
     pub fn object(&self, operand: usize) -> Option<(Pmc, Class)> {
-        let Value::Pmc(object) = self.value(operand) else { return None };
-        let class = object.class()?;
-        if object.class_word() & MOVED != 0 || object.is_read_only() {
-            return None;
-        }
-        Some((object, class))
+        ordinary(self.value(operand))
+    }
+
+    /// Whether no fast path has failed the instruction yet.
+    pub fn is_first_guess(&self) -> bool {
+        self.pc.misses.get() == 0 && self.pc.site().is_none()
+    }
+
+    /// Takes back the latest miss, from which the instruction has learned.
+    pub fn pardon(&self) {
+        // Compiled code counts one as it exits, and the interpreter another.
+        self.pc.misses.update(|misses| misses.saturating_sub(2));
     }
 
     /// The operand's class word, if the object starts with a `T` and behaves as one.
     pub fn starts_with<T: Native>(&self, operand: usize) -> Option<Guard> {
-        let (object, class) = self.object(operand)?;
-        // A native type that extends another may have changed any entry.
-        let first_native = class.linearization().iter().find_map(|base| Some(base.native()?.id))?;
-        let fits = first_native == TypeId::of::<T>()
-            && class.layout().native_index(TypeId::of::<T>()) == Some(0);
-        if fits { Some(Guard(object.class_word())) } else { None }
+        starts_with::<T>(self.value(operand))
     }
 
     /// The operand's class word, if it is a plain instance of this very class.
@@ -83,4 +86,25 @@ impl Seen<'_> {
         cache.set(self.vm, found);
         Some(())
     }
+}
+
+/// The object and its class, unless it has moved or is read-only.
+pub fn ordinary(value: Value) -> Option<(Pmc, Class)> {
+    let Value::Pmc(object) = value else { return None };
+    let class = object.class()?;
+    if object.class_word() & MOVED != 0 || object.is_read_only() {
+        return None;
+    }
+    Some((object, class))
+}
+
+/// The object's class word, if it starts with a `T` and behaves as one.
+pub fn starts_with<T: Native>(value: Value) -> Option<Guard> {
+    let (object, class) = ordinary(value)?;
+    if class.layout().start_of::<T>()? != 0 {
+        return None;
+    }
+    // A native type that extends another may have changed any entry.
+    let first_native = class.linearization().iter().find_map(|base| Some(base.native()?.id))?;
+    if first_native == TypeId::of::<T>() { Some(Guard(object.class_word())) } else { None }
 }

@@ -10,12 +10,12 @@ use crate::Vm;
 use crate::code::{Form, Pc};
 use crate::vm::{Frame, Position};
 use pir::Op;
-use pir::ops::Type;
+use pir::ops::{Effect, Type};
 use pmc::Res;
 
-/// A form's number is one byte.
-const MAX_FORMS: usize = 256;
-const MAX_FORMS_OF_ROW: usize = 8;
+/// A power of two, and as many as the interpreter's loop has arms.
+pub const MAX_FORMS: usize = 512;
+const MAX_FORMS_OF_ROW: usize = 10;
 
 /// What is known of a form, whatever machine runs it.
 #[derive(Clone, Copy)]
@@ -89,6 +89,15 @@ const fn concatenate<M: Machine>(lists: &[List<M>]) -> List<M> {
 // Inlining them all would make the interpreter's stack frame huge in a debug build.
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn run_with<M: Machine, F: FastPath>(machine: &M) -> Option<M::Next> {
+    if F::IS_INLINED {
+        F::run(machine, Payload::of(&machine.pc()))
+    } else {
+        machine.apart(run_apart::<M, F>)
+    }
+}
+
+#[inline(never)]
+fn run_apart<M: Machine, F: FastPath>(machine: &M) -> Option<M::Next> {
     F::run(machine, Payload::of(&machine.pc()))
 }
 
@@ -100,6 +109,9 @@ fn step_with<F: FastPath>(vm: &Vm, frame: Frame, pc: Pc) -> Res<Pc> {
 }
 
 fn choose_with<F: FastPath>(seen: Seen) -> bool {
+    if seen.pc.general_form() == Form::BUILD_KEYS && !F::READS_KEY_PARTS {
+        return false;
+    }
     let Some(payload) = F::choose(seen) else { return false };
     let (guard, detail) = payload.pack();
     if guard.0 != seen.pc.guard.get() {
@@ -124,6 +136,7 @@ impl Transfer {
             (Role::Call(_), _) => Transfer::Call,
             (_, [.., (_, Type::L)]) => Transfer::Branch,
             _ if info.facts.jumps => Transfer::Branch,
+            (Role::Framed, _) if matches!(info.effect, Effect::Leaves) => Transfer::Branch,
             _ => Transfer::None,
         }
     }
@@ -140,7 +153,7 @@ struct Table<M: Machine> {
     primitives: [Option<OpFn>; MAX_FORMS],
     transfers: [Transfer; MAX_FORMS],
     /// For each op, the number of its first form, and how many it has.
-    of_op: [(u8, u8); Op::COUNT],
+    of_op: [(u16, u16); Op::COUNT],
     /// How many forms and ops have been added.
     forms: usize,
     ops: usize,
@@ -169,7 +182,7 @@ impl<M: Machine> Table<M> {
         let mut descriptions = [Description::stepping(Role::Generic, step); _];
         descriptions[Form::OVERRIDDEN.0 as usize].role = Role::Override;
         descriptions[Form::BUILD_KEYS.0 as usize] =
-            Description::stepping(Role::Framed, step_with_keys);
+            Description::stepping(Role::Generic, step_with_keys);
         Table {
             descriptions,
             fast_paths: [None; _],
@@ -191,7 +204,7 @@ impl<M: Machine> Table<M> {
             }
             let mut list = list.as_slice();
             while let [Some((description, run)), others @ ..] = list {
-                assert!(self.forms < MAX_FORMS, "too many forms: widen `Form`");
+                assert!(self.forms < MAX_FORMS, "too many forms");
                 self.descriptions[self.forms] = *description;
                 self.fast_paths[self.forms] = Some(*run);
                 (self.forms, list) = (self.forms + 1, others);
@@ -201,7 +214,7 @@ impl<M: Machine> Table<M> {
                 self.transfers[form] = Transfer::of(op, self.descriptions[form].role);
                 form += 1;
             }
-            self.of_op[self.ops] = (first as u8, (self.forms - first) as u8);
+            self.of_op[self.ops] = (first as u16, (self.forms - first) as u16);
             (self.ops, rows) = (self.ops + 1, rest);
         }
         self
@@ -209,17 +222,24 @@ impl<M: Machine> Table<M> {
 }
 
 static DESCRIPTIONS: [Description; MAX_FORMS] = Table::<Running>::ALL.descriptions;
-static OF_OP: [(u8, u8); Op::COUNT] = Table::<Running>::ALL.of_op;
+static OF_OP: [(u16, u16); Op::COUNT] = Table::<Running>::ALL.of_op;
 
 #[inline(always)]
 pub fn description(form: Form) -> &'static Description {
-    &DESCRIPTIONS[usize::from(form.0)]
+    &DESCRIPTIONS[usize::from(form.0) % MAX_FORMS]
+}
+
+pub(super) fn has_fast_paths(pc: Pc) -> bool {
+    OF_OP[usize::from(pc.op)].1 > 0
 }
 
 /// The first of the op's forms that suits the instruction.
 pub(super) fn choose(seen: Seen) -> Option<Form> {
     let (first, count) = OF_OP[usize::from(seen.pc.op)];
-    (0..count).map(|index| Form(first + index)).find(|&form| (description(form).choose)(seen))
+    let suits = |&form: &Form| {
+        (description(form).choose)(Seen { is_current: seen.pc.form.get() == form, ..seen })
+    };
+    (first..first + count).map(Form).find(suits)
 }
 
 /// Runs the fast path with this number, inlined. `None` if it gives up, or there is none.
@@ -233,5 +253,5 @@ pub fn run_in_interpreter<const FORM: usize>(at: Running) -> Option<Position> {
 
 /// Takes a machine through the steps of a fast path.
 pub fn run_on<M: Machine>(machine: &M, form: Form) -> Option<M::Next> {
-    (const { Table::<M>::ALL.fast_paths })[usize::from(form.0)]?(machine)
+    (const { &Table::<M>::ALL.fast_paths })[usize::from(form.0)]?(machine)
 }

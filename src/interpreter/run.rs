@@ -2,7 +2,7 @@
 
 use crate::Vm;
 use crate::code::{Form, Pc};
-use crate::forms::{self, Running, Transfer};
+use crate::forms::{self, MAX_FORMS, Running, Transfer};
 use crate::jit::Jit;
 use crate::vm::{Frame, Position};
 use pmc::Res;
@@ -28,8 +28,8 @@ pub fn run(vm: &Vm, jit: &Jit, start: Res<Pc>) -> Res<()> {
         let mut form = pc.dispatch.get();
         // This loop goes on while the fast paths apply. Each is inlined in an arm of its own.
         outcome = loop {
-            Position { frame, pc } = seq!(FAST in 8..=255 {
-                match form {
+            Position { frame, pc } = seq!(FAST in 8..512 {
+                match Form(form.0 % MAX_FORMS as u16) {
                     #(Form(FAST) => {
                         let Some(next) = forms::run_in_interpreter::<FAST>(Running { vm, frame, pc }) else {
                             break give_up(vm, frame, pc);
@@ -48,8 +48,7 @@ pub fn run(vm: &Vm, jit: &Jit, start: Res<Pc>) -> Res<()> {
                     Form::BUILD_KEYS => break forms::step_with_keys(vm, frame, pc),
                     Form::LEAVE => return Ok(()),
                     Form::FRESH | Form::STALE => {
-                        forms::specialize(vm, frame, pc);
-                        form = pc.form.get();
+                        form = forms::specialize(vm, frame, pc);
                         continue;
                     }
                     Form::OBSERVED => {
@@ -59,7 +58,7 @@ pub fn run(vm: &Vm, jit: &Jit, start: Res<Pc>) -> Res<()> {
                         form = pc.form.get();
                         continue;
                     }
-                    Form::COMPILED => match jit.enter(vm, frame, pc) {
+                    _ => match jit.enter(vm, frame, pc) {
                         Ok((next, _)) if vm.heap.requests().has(Request::ForgetGuards) => break Ok(next),
                         Ok((next, Form::COMPILED | Form::LEAVE)) => Position { frame: vm.frame(), pc: next },
                         Ok((next, how)) => {
@@ -76,7 +75,7 @@ pub fn run(vm: &Vm, jit: &Jit, start: Res<Pc>) -> Res<()> {
     }
 }
 
-const _: () = assert!(Form::FIRST_FAST == 8, "the loop's arms start there");
+const _: () = assert!(Form::FIRST_FAST == 8 && MAX_FORMS == 512, "the loop's arms span these");
 
 /// Counts a trip round a loop, or a call. Says whether that is the last before a report, or a
 /// request is waiting.

@@ -19,6 +19,8 @@ pub struct Compiled {
     /// The epoch that its assumptions were last checked in.
     pub epoch: Cell<u64>,
     pub bailouts: Cell<u64>,
+    /// How many [`Reason::Rare`] exits it has taken since this reading of the clock.
+    pub rare_exits: Cell<(u32, std::time::Duration)>,
     /// The objects and classes whose addresses are in it.
     pub embedded: RefCell<Vec<Pmc>>,
     pub output: OnceCell<Output>,
@@ -47,9 +49,11 @@ pub enum Reason {
     Guard,
     /// The instruction had never run.
     Unexplored,
+    /// The instruction needs a frame, but had seldom run.
+    Rare,
     /// The epoch has changed.
     Epoch,
-    /// A request is waiting, or the stack is deep: nothing that compiling again would change.
+    /// A request is waiting, the stack is deep, or the op throws: nothing that compiling again would change.
     Pause,
     /// An op that ran with no frame threw, or turned out to need one.
     Failed,
@@ -66,8 +70,8 @@ pub enum Origin {
     Saved(usize),
     /// The number for an Integer or a Float that was never allocated.
     Box(Kind, usize),
-    /// This one indexes the spilled boxes instead.
-    Spilled(usize),
+    /// This one indexes the spills instead.
+    Spilled(Kind, usize),
 }
 
 pub struct Exit {
@@ -96,6 +100,8 @@ pub struct SubState {
     pub is_too_large: Cell<bool>,
     /// Roughly how many of its ops the interpreter has run since it was last compiled.
     pub heat: Cell<u64>,
+    /// How many of its calls have been reported.
+    pub calls: Cell<u64>,
     /// How many of its ops had run when they were last counted.
     pub size: Cell<u64>,
     /// How often it has been compiled.
@@ -147,6 +153,12 @@ impl Code {
     pub(super) fn set_frameless(self, compiled: Option<Rc<Compiled>>) -> Option<Rc<Compiled>> {
         self.machine_code.frameless.set(address(&compiled));
         self.compiled().frameless.replace(compiled)
+    }
+
+    /// Whether a call of `sub`, which has this code, needs no help in finding its scope.
+    #[inline(always)]
+    pub(super) fn is_closed(self, sub: pmc::Ref<crate::types::Sub>) -> bool {
+        !self.is_scoped.get() || !self.encloses.get() && sub.outer_frame.get().0.is_some()
     }
 
     pub(super) fn flow(self) -> Rc<Flow> {

@@ -2,6 +2,7 @@
 
 use crate::code::{Code, Pc};
 use crate::forms::{OverrideArgument, override_arguments};
+use crate::vm::frame::HANDLERS;
 use pir::Operand;
 use pir::ops::{Direction, Effect, Type};
 use smallvec::SmallVec;
@@ -19,6 +20,15 @@ impl Registers {
 
     pub fn contains(&self, register: usize) -> bool {
         self.0[register / 64] >> (register % 64) & 1 != 0
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = usize> {
+        self.0.iter().enumerate().flat_map(|(at, &word)| {
+            let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
+            rests
+                .take_while(|&rest| rest != 0)
+                .map(move |rest| 64 * at + rest.trailing_zeros() as usize)
+        })
     }
 
     fn insert(&mut self, register: usize) {
@@ -40,6 +50,7 @@ impl Registers {
 
 /// Liveness that has not settled after this many passes is taken to be everything.
 const MAX_PASSES: usize = 24;
+const MAX_LIVENESS_BITS: usize = 1 << 24;
 
 /// What holds for a sub whatever it has run so far. The vectors go by instruction.
 pub struct Flow {
@@ -50,6 +61,7 @@ pub struct Flow {
     pub live: Vec<Registers>,
     /// Those of them that are read even if nothing throws and no operator is overridden.
     pub used: Vec<Registers>,
+    /// Those that code elsewhere can read at any time: the lexicals, and the latest handler.
     pub lexicals: Registers,
     /// The labels that a handler, a continuation or a computed jump can go to.
     pub taken_labels: Vec<usize>,
@@ -59,6 +71,23 @@ pub struct Flow {
 fn successors(code: &[pir::Instruction], index: usize) -> impl Iterator<Item = usize> {
     let next = (code[index].op.falls_through() && index + 1 < code.len()).then_some(index + 1);
     code[index].branch_targets().map(|target| target as usize).chain(next)
+}
+
+/// The instructions that have run, and that branches lead to from `roots` through such.
+pub fn reachable(code: Code, roots: &[usize]) -> Vec<Pc> {
+    let (source, linked) = (&code.source().code[..], code.instructions());
+    let (mut unvisited, mut seen, mut found) =
+        (roots.to_vec(), vec![false; source.len()], Vec::new());
+    while let Some(index) = unvisited.pop() {
+        if index < source.len()
+            && linked[index].has_run()
+            && !std::mem::replace(&mut seen[index], true)
+        {
+            found.push(Pc::of(&linked[index]));
+            unvisited.extend(successors(source, index));
+        }
+    }
+    found
 }
 
 fn add_registers(code: Code, operand: &Operand, set: &mut Registers) {
@@ -97,6 +126,9 @@ impl Flow {
             .lexicals
             .iter()
             .for_each(|lexical| lexicals.insert(code.position_of(lexical.register)));
+        if source.code.iter().any(|instruction| instruction.op.info().facts.handles) {
+            lexicals.insert(0);
+        }
         let taken = source.code.iter().flat_map(pir::Instruction::taken_addresses);
         let starts: Vec<usize> =
             source.block_starts().into_iter().map(|start| start as usize).collect();
@@ -260,12 +292,18 @@ impl Blocks {
     }
 }
 
-const FIRST_WORD: usize = crate::vm::frame::FIRST_REGISTER / size_of::<usize>();
+/// The first position is that of the latest handler, which compiled code keeps as a register.
+const FIRST_WORD: usize = HANDLERS.offset as usize / size_of::<usize>();
 
 impl Code {
     /// How many words of a frame are registers, padding included.
     pub(super) fn register_count(self) -> usize {
         self.registers_end.get() as usize / size_of::<usize>() - FIRST_WORD
+    }
+
+    /// Liveness takes a bit for each register at each instruction.
+    pub(super) fn can_be_analysed(self) -> bool {
+        self.instructions().len() * self.register_count().max(128) <= MAX_LIVENESS_BITS
     }
 
     fn position_of(self, register: pir::Register) -> usize {
@@ -275,6 +313,10 @@ impl Code {
     }
 
     pub(super) fn kind_at(self, position: usize) -> Option<pmc::Kind> {
-        *self.linked()?.kinds.get(FIRST_WORD + position)?
+        if position == 0 {
+            Some(HANDLERS.kind)
+        } else {
+            *self.linked()?.kinds.get(FIRST_WORD + position)?
+        }
     }
 }

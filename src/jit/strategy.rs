@@ -1,17 +1,19 @@
 //! How each instruction is to be compiled, judged by what the interpreter has seen of it.
 
 use super::Jit;
+use super::flow::reachable;
 use super::runtime::helper_calls::has_helper;
 use crate::Vm;
-use crate::code::sites::CLASSES_PER_SITE;
+use crate::code::sites::{CLASSES_PER_SITE, CallSite, Site};
 use crate::code::{Code, Destination, Form, Pc, Register, class_of_word};
 use crate::forms::paths::calls::{Callee, global_called};
-use crate::forms::paths::objects::only_initializer;
+use crate::forms::paths::instances::only_initializer;
 use crate::forms::{self, OverrideArgument, Role, override_arguments};
-use crate::vm::calls::Binding;
+use crate::vm::calls::{Binding, Kinds, Parameter};
 use hashbrown::HashMap;
+use pir::ops::{Effect, Type};
+use pmc::Entry;
 use pmc::prelude::*;
-use pmc::{Conversion, Entry};
 use std::cell::RefCell;
 use std::rc::Rc;
 
@@ -22,15 +24,22 @@ const MAX_FRAMELESS_SIZE: usize = 400;
 /// How deep the search for callees that need a frame goes.
 const MAX_SEARCH_DEPTH: usize = 24;
 /// Misses after which a call site's guards and conversions are not trusted.
-const UNRELIABLE: u8 = 64;
+pub const UNRELIABLE: u8 = 64;
+const CALLS_PER_RARE_RUN: u64 = 64;
 
 /// What runs an instruction when no fast path does.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Fallback {
     /// The interpreter, for good: it has never been needed.
     Exit,
+    /// The interpreter, for good if there is no frame: it has seldom been needed.
+    Rare,
+    /// Likewise, because the op throws.
+    Raise,
     /// A helper call of the op's function.
     Helper,
+    /// A call of the frameless code of whatever sub it finds.
+    Indirect,
     /// The interpreter, for this one instruction.
     Framed,
 }
@@ -41,6 +50,7 @@ pub enum Strategy {
     /// Its fast path, if it has one.
     Op(Fallback),
     Call(Rc<[Target]>, Fallback),
+    Native(Rc<[NativeTarget]>),
     Return,
 }
 
@@ -74,8 +84,20 @@ pub struct Target {
     /// The length of the last positional argument, if it is a flattened array.
     pub flattened: Option<usize>,
     pub positionals: usize,
+    /// The argument that is passed in a Key.
+    pub key: Option<usize>,
+    /// The name and position of each argument that only a slurpy parameter takes.
+    // Unrooted: the caller's unit keeps its constants.
+    pub other_named: Vec<(Str, usize)>,
     /// What each of the sub's parameters receives.
     pub bindings: Vec<Binding>,
+}
+
+/// A native method that a call has gone to.
+pub struct NativeTarget {
+    pub class_word: usize,
+    pub method: Pmc,
+    pub function: pmc::NativeFn,
 }
 
 /// Remembers, for one compilation, which subs are frameless.
@@ -86,10 +108,10 @@ pub struct Strategist<'a> {
     depth: Cell<usize>,
 }
 
-pub fn executed(code: Code) -> impl Iterator<Item = Pc> {
+/// What frameless code is made of. A handler runs in the interpreter, so it is not among these.
+pub fn from_entry(code: Code) -> Vec<Pc> {
     // A method that a site would call now may never have run, or been linked.
-    let count = code.linked().map_or(0, |_| code.source().code.len());
-    (0..count).map(move |index| Pc::of(&code.instructions()[index])).filter(|pc| pc.has_run())
+    code.linked().map_or(Vec::new(), |_| reachable(code, &[code.index_of(code.entry.get())]))
 }
 
 pub fn role(pc: Pc) -> Role {
@@ -114,6 +136,20 @@ pub fn result_registers(pc: Pc) -> Option<Vec<Register>> {
     }
 }
 
+/// Whether the call has plain arguments, and has met nothing that needs the interpreter.
+fn is_reliable(pc: Pc, site: &CallSite) -> bool {
+    site.arguments.kinds != Kinds::IRREGULAR_ARGUMENTS
+        && !site.calls_others.get()
+        && !pc.calls_back.get()
+        && pc.misses.get() < UNRELIABLE
+}
+
+/// The method of a class that finds its methods in the usual way.
+fn plain_method(vm: &Vm, class_word: usize, name: Str) -> Option<Pmc> {
+    let class = class_of_word(class_word).filter(|class| !class.customizes(Entry::find_method))?;
+    Some(class.resolve_method(vm, name))
+}
+
 impl<'a> Strategist<'a> {
     pub fn new(vm: &'a Vm, jit: &'a Jit) -> Self {
         Strategist { vm, jit, frameless: RefCell::default(), depth: Cell::new(0) }
@@ -121,18 +157,55 @@ impl<'a> Strategist<'a> {
 
     pub fn strategy(&self, code: Code, pc: Pc) -> Strategy {
         let can_call_helper = has_helper(pc.info()) && !pc.calls_back.get();
-        let general = if can_call_helper { Fallback::Helper } else { Fallback::Framed };
+        let general = match pc.info().facts.raises {
+            true => Fallback::Raise,
+            false if can_call_helper => Fallback::Helper,
+            false if self.is_rare(code, pc) => Fallback::Rare,
+            false => Fallback::Framed,
+        };
         match role(pc) {
             _ if matches!(pc.form.get(), Form::FRESH | Form::STALE) => Strategy::Unexplored,
             Role::Return => Strategy::Return,
-            Role::Call(_) | Role::Override | Role::Initializer => {
+            Role::Call(_) | Role::Override | Role::Initializer { .. } => {
                 self.call(code, pc).unwrap_or(Strategy::Op(general))
             }
             Role::OwnFrame | Role::Framed => Strategy::Op(Fallback::Framed),
             Role::Unguarded => Strategy::Op(Fallback::Exit),
-            Role::Guarded | Role::Primitive if pc.misses.get() == 0 => Strategy::Op(Fallback::Exit),
+            Role::Guarded | Role::Primitive if pc.misses.get() == 0 && !pc.calls_back.get() => {
+                Strategy::Op(Fallback::Exit)
+            }
             Role::Guarded | Role::Primitive | Role::Generic => Strategy::Op(general),
         }
+    }
+
+    /// Whether the instruction has needed the interpreter in so few of its sub's calls that an exit
+    /// each time costs less than a frame for every call.
+    fn is_rare(&self, code: Code, pc: Pc) -> bool {
+        let info = pc.info();
+        let has_label = info.operands.iter().any(|operand| operand.1 == Type::L);
+        if info.effect == Effect::Leaves || has_label || pc.misses.get() >= UNRELIABLE {
+            return false;
+        }
+        // The interpreter counts each arrival after an op that no fast path has run.
+        let mut runs = u64::from(u16::MAX - pc.next().countdown.get());
+        match role(pc) {
+            Role::Generic | Role::Guarded => {}
+            Role::Call(_) if !pc.call_site().calls_others.get() => {
+                runs += self
+                    .callees(pc.call_site())
+                    .into_iter()
+                    .map(|it| self.jit.calls_of(it))
+                    .sum::<u64>();
+            }
+            _ => return false,
+        }
+        runs.max(1) * CALLS_PER_RARE_RUN <= self.jit.calls_of(code)
+    }
+
+    /// The first few subs that the site has called.
+    pub fn callees(&self, site: &CallSite) -> Vec<Code> {
+        let linked = self.vm.linked_code.borrow();
+        site.callees.iter().filter_map(|id| linked.get(&id.get()).copied()).collect()
     }
 
     /// Whether nothing that it has run so far needs a frame.
@@ -160,9 +233,10 @@ impl<'a> Strategist<'a> {
         let before = self.frameless.borrow().clone();
         self.frameless.borrow_mut().insert(code.id, true);
         self.depth.set(self.depth.get() + 1);
-        let is_frameless = executed(code).count() <= MAX_FRAMELESS_SIZE
-            && code.source().code.len() <= super::MAX_INSTRUCTIONS
-            && executed(code).all(|pc| !self.strategy(code, pc).needs_frame());
+        let ops = from_entry(code);
+        let is_frameless = ops.len() <= MAX_FRAMELESS_SIZE
+            && code.can_be_analysed()
+            && ops.iter().all(|&pc| !self.strategy(code, pc).needs_frame());
         self.depth.set(self.depth.get() - 1);
         if !is_frameless {
             self.frameless
@@ -173,22 +247,27 @@ impl<'a> Strategist<'a> {
         is_frameless
     }
 
-    /// The kinds of each list of results that the sub has given, through tail calls too.
-    pub fn result_kinds(&self, code: Code) -> Vec<Vec<Kind>> {
-        let (mut found, mut subs) = (Vec::new(), vec![code]);
+    /// The kinds of each list of results that these subs have given, through tail calls too.
+    pub fn result_kinds(&self, subs: &[Code]) -> Vec<Vec<Kind>> {
+        let (mut found, mut subs) = (Vec::new(), subs.to_vec());
         let mut next = 0;
         while let Some(&code) = subs.get(next) {
-            for pc in executed(code) {
+            for pc in from_entry(code) {
                 if role(pc) == Role::Return {
                     let kinds = returned_values(pc).iter().map(|value| value.kind).collect();
                     if !found.contains(&kinds) {
                         found.push(kinds);
                     }
                 } else if pc.destination == Destination::Caller {
-                    for (callee, _) in self.selections(code, pc).unwrap_or_default().0 {
+                    let Some(Site::Call(site)) = pc.site() else { continue };
+                    for callee in self.callees(site) {
                         if !subs.contains(&callee) {
                             subs.push(callee);
                         }
+                    }
+                    if site.calls_natives.get() {
+                        let natives = Kind::ALL.map(|kind| vec![kind]).into_iter();
+                        found.extend(natives.filter(|it| !found.contains(it)).collect::<Vec<_>>());
                     }
                 }
             }
@@ -199,6 +278,12 @@ impl<'a> Strategist<'a> {
 
     fn call(&self, code: Code, pc: Pc) -> Option<Strategy> {
         result_registers(pc)?;
+        if let Some(Site::Call(site)) = pc.site()
+            && let Some(strategy) =
+                self.native_call(code, pc, site).or_else(|| self.indirect_call(pc, site))
+        {
+            return Some(strategy);
+        }
         let (selections, is_complete) = self.selections(code, pc)?;
         let count = selections.len();
         let targets: Rc<[Target]> = selections
@@ -208,6 +293,43 @@ impl<'a> Strategist<'a> {
         let is_complete = is_complete && targets.len() == count && pc.misses.get() < UNRELIABLE;
         let fallback = if is_complete { Fallback::Exit } else { Fallback::Framed };
         if targets.is_empty() { None } else { Some(Strategy::Call(targets, fallback)) }
+    }
+
+    /// For a call of a method that has only ever been native, and has never needed a frame.
+    fn native_call(&self, code: Code, pc: Pc, site: &CallSite) -> Option<Strategy> {
+        let suits = role(pc) == Role::Call(Callee::Method)
+            && site.calls_natives.get()
+            && site.callees[0].get() == 0
+            && is_reliable(pc, site)
+            && (1..=CLASSES_PER_SITE).contains(&site.methods.count());
+        let Value::Str(name) = code.constant(pc.register(1)).filter(|_| suits)? else {
+            return None;
+        };
+        let target = |&(class_word, _): &(usize, Pmc)| {
+            let method = plain_method(self.vm, class_word, name)?;
+            let function = method.exactly(self.vm.core().native_method)?.declared()?;
+            Some(NativeTarget { class_word, method, function })
+        };
+        site.methods.entries().iter().map(target).collect::<Option<_>>().map(Strategy::Native)
+    }
+
+    /// For a call that goes to too many subs to test for each, or to a method whose name varies.
+    fn indirect_call(&self, pc: Pc, site: &CallSite) -> Option<Strategy> {
+        let is_method = role(pc) == Role::Call(Callee::Method);
+        let is_varied = match is_method {
+            true => !site.has_constant_name || site.methods.count() > CLASSES_PER_SITE,
+            false => site.callees[CLASSES_PER_SITE].get() != 0,
+        };
+        let fits = |callee: Code| {
+            callee.parameter_kinds.get() == site.arguments.kinds && self.is_frameless(callee)
+        };
+        let suits = is_varied
+            && is_reliable(pc, site)
+            && !site.calls_natives.get()
+            && !self.jit.keeps_every_frame.get()
+            && site.multis.borrow().is_empty()
+            && self.callees(site).into_iter().all(fits);
+        if suits { Some(Strategy::Call(Rc::new([]), Fallback::Indirect)) } else { None }
     }
 
     /// What the instruction has called, and whether that is all.
@@ -223,24 +345,24 @@ impl<'a> Strategist<'a> {
                 return only(sub, Selection::Override(pc.guard.get(), sub));
             }
             // The object is in its register while `init` runs, which a handler must not see.
-            Role::Initializer if !code.flow().is_read_at_labels(code, code.index_of(pc)) => {
+            Role::Initializer { .. } if !code.flow().is_read_at_labels(code, code.index_of(pc)) => {
                 let sub = only_initializer(class()?)?;
                 return only(sub, Selection::Initializer(class()?, sub));
             }
             _ => return None,
         };
         let site = pc.call_site();
-        let is_complete = !site.calls_others.get();
+        let is_complete = !site.calls_others.get() && !site.calls_natives.get();
         if callee == Callee::Method {
             let Value::Str(name) = code.constant(pc.register(1))? else { return None };
-            let words = site.methods.iter().map(|entry| entry.0);
+            let words =
+                site.methods.entries().into_iter().take(CLASSES_PER_SITE).map(|entry| entry.0);
             let method = |word| {
-                let is_plain = |class: &Class| !class.customizes(Entry::find_method);
-                let method = class_of_word(word).filter(is_plain)?.resolve_method(vm, name);
+                let method = plain_method(vm, word, name)?;
                 Some((code_of(method)?, Selection::Method(word, method)))
             };
             let selections: Vec<_> = words.filter_map(method).collect();
-            let is_complete = is_complete && selections.len() == site.methods.additions.get();
+            let is_complete = is_complete && selections.len() == site.methods.count();
             return Some((selections, is_complete));
         }
         if callee == Callee::Named {
@@ -265,15 +387,13 @@ impl<'a> Strategist<'a> {
         {
             return Some((vec![(code_of(sub)?, Selection::Always(sub))], is_complete));
         }
-        let linked = vm.linked_code.borrow();
-        let callees =
-            site.callees.iter().take(CLASSES_PER_SITE).filter_map(|id| linked.get(&id.get()));
-        let selections = callees.map(|&callee| (callee, Selection::ByCode)).collect();
+        let callees = self.callees(site).into_iter().take(CLASSES_PER_SITE);
+        let selections = callees.map(|callee| (callee, Selection::ByCode)).collect();
         Some((selections, is_complete && site.callees[CLASSES_PER_SITE].get() == 0))
     }
 
     fn target(&self, caller: Code, pc: Pc, code: Code, selection: Selection) -> Option<Target> {
-        if self.jit.keeps_every_frame.get() || code.hll != caller.hll || !self.is_frameless(code) {
+        if self.jit.keeps_every_frame.get() || !self.is_frameless(code) {
             return None;
         }
         // Converting an argument or a result has run PIR.
@@ -284,15 +404,20 @@ impl<'a> Strategist<'a> {
         {
             return None;
         }
-        let (mut names, mut flattened) = (Vec::new(), None);
+        let (mut names, mut flattened, mut key) = (Vec::new(), None, None);
         let arguments: Vec<Register> = match selection {
             Selection::Initializer(..) => vec![pc.register(0)],
             Selection::Override(..) => {
-                let register = |argument| match argument {
-                    OverrideArgument::Operand(operand) => Some(pc.register(operand)),
-                    OverrideArgument::Key(_) => None,
+                let register = |(position, argument)| match argument {
+                    OverrideArgument::Key(operand) if pc.kind(operand) != Kind::Pmc => {
+                        key = Some(position);
+                        pc.register(operand)
+                    }
+                    OverrideArgument::Operand(operand) | OverrideArgument::Key(operand) => {
+                        pc.register(operand)
+                    }
                 };
-                override_arguments(pc, pc.via?).map(register).collect::<Option<_>>()?
+                override_arguments(pc, pc.via?).enumerate().map(register).collect()
             }
             _ => {
                 let site = pc.call_site();
@@ -310,54 +435,38 @@ impl<'a> Strategist<'a> {
         };
         let positionals = arguments.len() - names.len() - usize::from(flattened.is_some())
             + flattened.unwrap_or(0);
-        let kind_of =
-            |index: usize| arguments.get(index).map_or(Kind::Pmc, |argument| argument.kind);
         let parameters = &code.linked()?.parameters;
         let bindings = parameters
             .as_ref()
             .map_or(Some(Vec::new()), |list| list.bindings(self.vm, positionals, &names))?;
-        let is_unmapped = |core: Class| self.vm.mapped_class_in(code.hll, core) == core;
-        let can_pass =
-            |(&binding, parameter): (&Binding, &crate::vm::calls::Parameter)| match binding {
-                Binding::Positional(index) => {
-                    self.can_convert(code, kind_of(index), parameter.register.kind)
-                }
-                Binding::Named(index) => {
-                    self.can_convert(code, kind_of(positionals + index), parameter.register.kind)
-                }
-                Binding::Missing => true,
-                Binding::Flag(_) => parameter.register.kind == Kind::Int,
-                Binding::RestFrom(first) => {
-                    parameter.register.kind == Kind::Pmc
-                        && positionals - first <= MAX_FRAMELESS_VALUES
-                        && is_unmapped(*self.vm.core().array)
-                        && (first..positionals)
-                            .all(|index| self.can_convert(code, kind_of(index), Kind::Pmc))
-                }
-                Binding::OtherNamed | Binding::Signature => false,
-            };
-        let fits =
-            bindings.iter().zip(parameters.iter().flat_map(|list| &list.items)).all(can_pass);
-        let results = result_registers(pc)?;
-        let can_return = |kinds: &Vec<Kind>| {
-            kinds.len() == results.len()
-                && kinds
-                    .iter()
-                    .zip(&results)
-                    .all(|(&from, to)| self.can_convert(caller, from, to.kind))
+        let can_pass = |(&binding, parameter): (&Binding, &Parameter)| match binding {
+            Binding::Positional(_) | Binding::Named(_) | Binding::Missing => true,
+            Binding::Flag(_) => parameter.register.kind == Kind::Int,
+            Binding::RestFrom(first) => {
+                parameter.register.kind == Kind::Pmc && positionals - first <= MAX_FRAMELESS_VALUES
+            }
+            Binding::OtherNamed => parameter.register.kind == Kind::Pmc,
+            Binding::Signature => false,
         };
-        let is_ignored = pc.destination == Destination::Caller || ignores_results(self.vm, pc);
-        let returns_fit = is_ignored || self.result_kinds(code).iter().all(can_return);
-        if !fits || !returns_fit {
+        let wanted = result_registers(pc)?.len();
+        let may_miscount = pc.destination != Destination::Caller
+            && self.vm.may_count_results(pc)
+            && self.result_kinds(&[code]).iter().any(|kinds| kinds.len() != wanted);
+        if may_miscount || !bindings.iter().zip(code.parameters()).all(can_pass) {
             return None;
         }
-        Some(Target { code, selection, arguments, flattened, positionals, bindings })
-    }
-
-    /// Whether the conversion is worth an attempt in `code`'s language. Boxing in a mapped type
-    /// is not: it may run `init`.
-    fn can_convert(&self, code: Code, from: Kind, to: Kind) -> bool {
-        to != Kind::Pmc
-            || Conversion::between(self.vm, Some(code.hll), from, to) != Conversion::General
+        let is_taken = |name| parameters.as_ref().is_some_and(|list| list.has_name(name));
+        let other_named =
+            names.into_iter().zip(positionals..).filter(|it| !is_taken(it.0)).collect();
+        Some(Target {
+            code,
+            selection,
+            arguments,
+            flattened,
+            positionals,
+            key,
+            other_named,
+            bindings,
+        })
     }
 }

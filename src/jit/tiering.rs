@@ -2,21 +2,27 @@
 
 use super::budget::OVERHEAD_IN_OPS;
 use super::compiled::Compiled;
-use super::strategy::{Fallback, Strategist, Strategy, role};
+use super::flow::reachable;
+use super::strategy::{Fallback, Strategist, Strategy, UNRELIABLE, role};
 use super::{DEFAULT_THRESHOLD, Jit, MAX_INSTRUCTIONS, emit};
 use crate::Vm;
 use crate::code::{Code, Form, Instruction, Pc};
 use crate::forms::Role;
+use crate::os::system::thread_time;
 use crate::vm::frame::CHAIN;
 use pir::ops::Effect;
 use std::rc::Rc;
+use std::time::Duration;
 
 /// As an instruction's `entry`: it starts a sub or a loop whose heat is being counted.
-const WATCHED: u16 = u16::MAX;
+const WATCHED: u8 = u8::MAX;
+pub const MAX_ENTRIES: usize = WATCHED as usize;
 /// A watched instruction reports after this many trips.
 const TRIPS_PER_REPORT: u32 = 500;
 /// Exits before the first recompilation. Each further one waits twice as long.
 const EXITS_BEFORE_RECOMPILING: u32 = 200;
+/// An op is no longer rare once this many exits for it come within this time.
+const RARE_EXITS: (u32, Duration) = (256, Duration::from_micros(600));
 
 // About how many nanoseconds compiled code gains or loses on the interpreter.
 const GAIN_OF_FAST_PATH: i64 = 1;
@@ -35,15 +41,44 @@ impl Jit {
     /// Starts to count the calls and the loops of linked code.
     pub fn watch(&self, code: Code) {
         let Some(body) = code.linked().filter(|_| self.threshold.get().is_some()) else { return };
-        if code.source().code.count() > MAX_INSTRUCTIONS {
+        if !code.can_be_analysed() {
             return;
         }
         let heads =
             body.loops.iter().map(|range| Pc::of(&body.instructions[*range.start() as usize]));
         for pc in heads.chain([code.entry.get()]).filter(|pc| pc.dispatch.get() != Form::OBSERVED) {
-            pc.entry.set(WATCHED);
-            pc.countdown.set(self.trips() as u16);
+            if pc.entry.replace(WATCHED) != WATCHED {
+                pc.countdown.set(self.trips() as u16);
+            }
         }
+    }
+
+    /// How often the interpreter has entered a sub.
+    pub(super) fn calls_of(&self, code: Code) -> u64 {
+        let first = code.entry.get();
+        let is_counting = first.entry.get() == WATCHED;
+        let unreported =
+            if is_counting { self.trips().saturating_sub(first.countdown.get().into()) } else { 0 };
+        code.compiled().calls.get() + u64::from(unreported)
+    }
+
+    /// Where compiling starts for the hot instruction at this index. What led to a loop in a sub's
+    /// only call will not run again, so it is left out.
+    fn roots(&self, code: Code, hot: usize) -> Vec<usize> {
+        let mut first = code.index_of(code.entry.get());
+        if let Some(body) = code.linked().filter(|_| self.calls_of(code) <= 1) {
+            first = hot;
+            for range in body.loops.iter().rev() {
+                let (head, end) = (*range.start() as usize, *range.end() as usize);
+                if (head..=end).contains(&first) && body.instructions[end].has_run() {
+                    first = head;
+                }
+            }
+        }
+        let labels = code.source().code.iter().flat_map(pir::Instruction::taken_addresses);
+        let mut roots = vec![first, hot];
+        roots.extend(labels.map(|it| it as usize).filter(|&it| code.instructions()[it].has_run()));
+        roots
     }
 
     fn trips(&self) -> u32 {
@@ -61,6 +96,9 @@ impl Jit {
         }
         pc.countdown.set(self.trips() as u16);
         let (all, state) = (code.instructions(), code.compiled());
+        if pc == code.entry.get() {
+            state.calls.update(|calls| calls + u64::from(self.trips()));
+        }
         let hot_loop = body.loop_at(code.index_of(pc));
         let trip = hot_loop.clone().map_or(all, |range| &all[range]);
         // A trip takes some of the branches, not all.
@@ -71,13 +109,15 @@ impl Jit {
         if !pc.has_run() || !is_hot(state.size.get()) {
             return;
         }
-        state.size.set(count_run(all));
+        let roots = self.roots(code, code.index_of(pc));
+        state.size.set(reachable(code, &roots).len() as u64);
         if !is_hot(state.size.get()) {
             return;
         }
         // Whatever comes of it, the next look waits until as much has run again.
         state.heat.set(0);
-        if !self.has_time_for(code) {
+        let size = state.size.take();
+        if size > MAX_INSTRUCTIONS as u64 || !self.has_time_for_ops(size) {
             return;
         }
         code.machine_code.is_hot.set(true);
@@ -86,16 +126,16 @@ impl Jit {
             // The interpreter keeps this part, though another loop may yet have the sub compiled.
             return;
         }
-        // If there is compiled code, this is a loop that it has never seen.
+        // If there is compiled code, this is a part that it does not have.
         self.discard_framed(code);
-        remove_hooks(code);
+        pc.entry.set(0);
         if vm.frame().has(CHAIN) {
             code.machine_code.is_resumable.set(true);
         }
-        if let Some((compiled, entries)) = emit::compile_framed(vm, self, code) {
+        if let Some((compiled, entries)) = emit::compile_framed(vm, self, code, &roots) {
             for (number, &index) in entries.iter().enumerate() {
                 all[index].dispatch.set(Form::COMPILED);
-                all[index].entry.set(number as u16);
+                all[index].entry.set(number as u8);
             }
             code.set_framed(Some(compiled));
         }
@@ -109,23 +149,30 @@ impl Jit {
             // Only the interpreter can replace a real frame.
             _ if pc.info().facts.tail => 0,
             _ if role(pc) == Role::OwnFrame => GAIN_OF_FAST_PATH,
-            Strategy::Call(..) => GAIN_OF_FRAMELESS_CALL,
+            Strategy::Call(..) | Strategy::Native(_) => GAIN_OF_FRAMELESS_CALL,
+            Strategy::Op(Fallback::Rare) => 0,
             Strategy::Op(Fallback::Helper) if role(pc) == Role::Generic => GAIN_OF_HELPER_CALL,
-            Strategy::Op(Fallback::Exit | Fallback::Helper) => GAIN_OF_FAST_PATH,
+            Strategy::Op(Fallback::Exit | Fallback::Helper | Fallback::Indirect) => {
+                GAIN_OF_FAST_PATH
+            }
             Strategy::Op(Fallback::Framed)
                 if pc.info().effect == Effect::Calls && !pc.calls_back.get() =>
             {
                 -LOSS_OF_FRAMED_OP
             }
-            Strategy::Op(Fallback::Framed) => -LOSS_OF_FRAMED_CALL,
+            Strategy::Op(Fallback::Framed | Fallback::Raise) => -LOSS_OF_FRAMED_CALL,
         };
         ops.iter().map(Pc::of).map(gain).sum()
     }
 
     /// A threshold below the default asks for compiling, whatever that costs.
     pub(super) fn has_time_for(&self, code: Code) -> bool {
+        self.has_time_for_ops(count_run(code.instructions()))
+    }
+
+    fn has_time_for_ops(&self, ops: u64) -> bool {
         self.threshold.get().is_some_and(|threshold| threshold < DEFAULT_THRESHOLD)
-            || self.clock.allows(self.statistics.get().time, count_run(code.instructions()))
+            || self.clock.allows(self.statistics.get().time, ops)
     }
 
     /// Drops a sub's compiled code, because what its guards stand for has changed.
@@ -163,6 +210,20 @@ impl Jit {
         }
     }
 
+    /// Counts an exit for an op that was rare, and gives its sub a frame if it no longer is.
+    pub(super) fn count_rare_exit(&self, vm: &Vm, compiled: &Compiled, pc: Pc) {
+        let ((count, since), (limit, within)) = (compiled.rare_exits.get(), RARE_EXITS);
+        if count < limit {
+            return compiled.rare_exits.set((count + 1, since));
+        }
+        let now = thread_time();
+        compiled.rare_exits.set((0, now));
+        if now.saturating_sub(since) < within {
+            pc.misses.update(|misses| misses.max(UNRELIABLE));
+            self.replace(vm, compiled);
+        }
+    }
+
     /// Counts an exit that compiling again would avoid.
     pub(super) fn count_bailout(&self, vm: &Vm, compiled: &Compiled) {
         self.record(|statistics| statistics.bailouts += 1);
@@ -175,12 +236,9 @@ impl Jit {
     }
 }
 
-/// Leaves watched only the loops that have not run yet.
 fn remove_hooks(code: Code) {
-    for instruction in code.instructions().iter().filter(|op| op.has_run()) {
-        instruction.entry.set(0);
-    }
     for instruction in code.instructions().iter().filter(|op| op.dispatch.get() == Form::COMPILED) {
         instruction.dispatch.set(instruction.form.get());
+        instruction.entry.set(0);
     }
 }

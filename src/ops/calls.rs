@@ -27,7 +27,7 @@ pub fn call_method(
     arguments: &ArgumentList,
     results: &ParameterList,
 ) -> Res<Pc> {
-    call(vm, vm.method_for(vm.pc.get().call_site(), object, || name)?, arguments, results)
+    call(vm, vm.method_for(vm.pc.get().call_site(), object, name)?, arguments, results)
 }
 
 pub fn call_method_pmc(
@@ -50,7 +50,7 @@ pub fn tail_call_named(vm: &Vm, name: Str, arguments: &ArgumentList) -> Res<Pc> 
 }
 
 pub fn tail_call_method(vm: &Vm, object: Pmc, name: Str, arguments: &ArgumentList) -> Res<Pc> {
-    tail_call(vm, vm.method_for(vm.pc.get().call_site(), object, || name)?, arguments)
+    tail_call(vm, vm.method_for(vm.pc.get().call_site(), object, name)?, arguments)
 }
 
 pub fn tail_call_method_pmc(vm: &Vm, _: Pmc, method: Pmc, arguments: &ArgumentList) -> Res<Pc> {

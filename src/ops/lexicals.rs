@@ -102,12 +102,8 @@ pub fn capture_lex(vm: &Vm, target: Pmc) -> Res<()> {
 
 #[inline]
 pub fn newclosure(vm: &Vm, sub: Pmc) -> Res<Pmc> {
-    if let Some(plain) = sub.exactly(vm.classes().sub)
-        && !plain.outer_sub.get().is_null()
-        && let Some(closure) = sub.shallow_clone(vm).exactly(vm.classes().sub)
-    {
-        closure.outer_frame.set(vm.frame().capture());
-        return Ok(closure.pmc());
+    if let Some(closure) = Sub::close_over(vm, sub, vm.frame()) {
+        return Ok(closure);
     }
     let closure = sub.clone_object(vm)?;
     capture_lex(vm, closure).map(|()| closure)

@@ -17,7 +17,7 @@ pub struct Continuation {
     /// 0 if it goes to a label. Otherwise it returns from the call at `address`, and this is one
     /// more than that call's [`ReturnTo::native_call`].
     #[attribute(private)]
-    returning: Cell<i64>,
+    pub returning: Cell<i64>,
 }
 
 #[pmc_impl]

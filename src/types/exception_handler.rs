@@ -81,7 +81,7 @@ impl ExceptionHandler {
     }
 
     /// Gets or sets the lowest severity that it catches.
-    #[method]
+    #[method(restartable)]
     fn min_severity(this: Ref<Self>, _: &Runtime, severity: Option<i64>) -> i64 {
         if let Some(severity) = severity {
             this.min_severity.set(severity);
@@ -90,7 +90,7 @@ impl ExceptionHandler {
     }
 
     /// Gets or sets the highest severity that it catches.
-    #[method]
+    #[method(restartable)]
     fn max_severity(this: Ref<Self>, _: &Runtime, severity: Option<i64>) -> i64 {
         if let Some(severity) = severity {
             this.max_severity.set(severity);
@@ -99,13 +99,13 @@ impl ExceptionHandler {
     }
 
     /// Makes it catch only these types.
-    #[method]
+    #[method(restartable)]
     fn handle_types(this: Ref<Self>, rt: &Runtime, types: Rest) -> Res<()> {
         type_list(rt, types.0).map(|types| this.handled_types.set(types))
     }
 
     /// Makes it catch all but these types.
-    #[method]
+    #[method(restartable)]
     fn handle_types_except(this: Ref<Self>, rt: &Runtime, types: Rest) -> Res<()> {
         type_list(rt, types.0).map(|types| this.handled_types_except.set(types))
     }

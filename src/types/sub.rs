@@ -54,6 +54,15 @@ impl Sub {
         self.code.get().0
     }
 
+    /// A closure of `sub` in this scope, if that is a plain Sub with an `:outer`.
+    #[inline(always)]
+    pub fn close_over(vm: &Vm, sub: Pmc, scope: Frame) -> Option<Pmc> {
+        sub.exactly(vm.classes().sub)?.outer_sub.get().non_null()?;
+        let closure = sub.shallow_clone(vm).exactly(vm.classes().sub)?;
+        closure.outer_frame.set(scope.capture());
+        Some(closure.pmc())
+    }
+
     /// Makes `outer` the sub whose scope it sees.
     pub fn nest_in(&self, vm: &Vm, outer: Ref<Sub>) {
         self.outer_sub.set(outer.pmc());

@@ -56,6 +56,8 @@ pub const OUTER_OFFSET: usize = offset_of!(FrameHeader, outer);
 pub const FIRST_CLEARED: usize = offset_of!(FrameHeader, handlers);
 pub const CLEAR_STEP: usize = 32;
 pub const FIRST_REGISTER: usize = size_of::<FrameHeader>();
+/// The latest handler, for code that treats it as one more register.
+pub const HANDLERS: Register = Register { offset: FIRST_CLEARED as u32, kind: Kind::Pmc };
 
 #[derive(Clone, Copy, PartialEq)]
 #[repr(transparent)]

@@ -5,14 +5,16 @@ macro_rules! aggregate_ops {
         $then! {
             /// Reads an element: `value = aggregate[key]`.
             set(out V, in P, in K) = aggregate::get_keyed, calls via get_keyed,
-                facts restartable keeps_classes, forms arrays::Get;
+                facts restartable keeps_classes, forms keyed::Get;
             /// Writes an element: `aggregate[key] = value`.
             set(in P, in K, in V) = aggregate::set_keyed, calls via set_keyed,
-                facts restartable, forms arrays::Set;
+                facts restartable, forms keyed::Set;
             /// Whether there is an element under the key. A null aggregate has none.
-            exists(out I, in P, in K) = aggregate::exists, calls, facts restartable keeps_classes;
+            exists(out I, in P, in K) = aggregate::exists, calls,
+                facts restartable keeps_classes, forms keyed::Exists;
             /// Whether the PMC, or its element under the key, is neither null nor undefined.
-            defined(out I, in P) = aggregate::defined, calls, facts restartable keeps_classes;
+            defined(out I, in P) = aggregate::defined, calls,
+                facts restartable keeps_classes, forms queries::Defined;
             defined(out I, in P, in K) = aggregate::defined_keyed, calls,
                 facts restartable keeps_classes;
             /// Removes an element.
@@ -29,12 +31,13 @@ macro_rules! aggregate_ops {
                 facts restartable keeps_classes, forms arrays::Pop;
             /// Adds an element at the start.
             unshift(in P, in V) = aggregate::unshift, calls via unshift,
-                facts restartable keeps_classes;
+                facts restartable keeps_classes, forms arrays::Prepend;
             /// Removes the first element, or the next of an iterator, and gives it.
             shift(out V, in P) = aggregate::shift, calls via shift,
-                facts restartable keeps_classes, forms arrays::Shift;
+                facts restartable keeps_classes, forms iterators::Shift;
             /// Puts the second array's elements in the first, at an offset and in place of a count.
-            splice(in P, in P, in I, in I) = aggregate::splice, calls via splice;
+            splice(in P, in P, in I, in I) = aggregate::splice, calls via splice,
+                facts restartable keeps_classes;
             /// Gives an iterator over the aggregate.
             iter(out P, in P) = aggregate::iter, calls via get_iter,
                 facts restartable keeps_classes, forms iterators::Iterate;

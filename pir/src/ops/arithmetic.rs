@@ -57,12 +57,12 @@ macro_rules! arithmetic_ops {
                 facts restartable keeps_classes, forms boxes::Arithmetic<Modulus>;
             /// Adds 1.
             inc(inout I) = integer::increment, pure, primitive Increment;
-            inc(inout N) = float::increment, pure;
+            inc(inout N) = float::increment, pure, primitive Increment;
             inc(in P) = arithmetic::increment, calls via increment,
                 facts restartable, forms boxes::Step<Add>;
             /// Subtracts 1.
             dec(inout I) = integer::decrement, pure, primitive Decrement;
-            dec(inout N) = float::decrement, pure;
+            dec(inout N) = float::decrement, pure, primitive Decrement;
             dec(in P) = arithmetic::decrement, calls via decrement,
                 facts restartable, forms boxes::Step<Subtract>;
             /// Changes the sign.
@@ -84,11 +84,11 @@ macro_rules! arithmetic_ops {
             /// Rounds down. NaN and the infinities have no int.
             floor(inout N) = float::floor, pure, primitive Floor;
             floor(out N, in N) = float::floor, pure, primitive Floor;
-            floor(out I, in N) = float::floor_to_int, throws;
+            floor(out I, in N) = float::floor_to_int, throws, primitive Floor;
             /// Rounds up. NaN and the infinities have no int.
             ceil(inout N) = float::ceil, pure, primitive Ceil;
             ceil(out N, in N) = float::ceil, pure, primitive Ceil;
-            ceil(out I, in N) = float::ceil_to_int, throws;
+            ceil(out I, in N) = float::ceil_to_int, throws, primitive Ceil;
             /// Gives the square root.
             sqrt(out N, in N) = math::sqrt, pure, primitive Sqrt;
             /// Whether a float is NaN or infinite.

@@ -16,7 +16,7 @@ macro_rules! assignment_ops {
             set(out S, in N) = assignment::to_str, throws;
             /// Reads a PMC as an int, a float or a string.
             set(out I, in P) = assignment::get_integer, calls via get_integer,
-                facts restartable keeps_classes, forms boxes::Unbox;
+                facts restartable keeps_classes, forms boxes::UnboxInt;
             set(out N, in P) = assignment::get_number, calls via get_number,
                 facts restartable keeps_classes, forms boxes::UnboxNumber;
             set(out S, in P) = assignment::get_string, calls via get_string,
@@ -26,14 +26,16 @@ macro_rules! assignment_ops {
                 facts restartable, forms boxes::Store;
             set(in P, in N) = assignment::set_number, calls via set_number_native,
                 facts restartable, forms boxes::Store;
-            set(in P, in S) = assignment::set_string, calls via set_string_native, facts restartable;
+            set(in P, in S) = assignment::set_string, calls via set_string_native,
+                facts restartable, forms boxes::Store;
             assign(in P, in I) = assignment::set_integer, calls via set_integer_native,
                 facts restartable, forms boxes::Store;
             assign(in P, in N) = assignment::set_number, calls via set_number_native,
                 facts restartable, forms boxes::Store;
             assign(in P, in S) = assignment::assign_string, calls via assign_string_native,
                 facts restartable;
-            assign(in P, in P) = assignment::assign_pmc, calls via assign_pmc, facts restartable;
+            assign(in P, in P) = assignment::assign_pmc, calls via assign_pmc,
+                facts restartable, forms boxes::Assign;
             /// Copies a string register.
             assign(out S, in S) = assignment::same, pure, primitive Copy;
             /// Makes a PMC refer to another. A scalar takes the value, and keeps its type.

@@ -8,21 +8,22 @@ macro_rules! call_ops {
             /// Goes to the label.
             branch(in A) = flow::jump, leaves, facts jumps, forms flow::Jump;
             /// Goes to an address that `set_addr` gave, or to a label.
-            jump(in I) = flow::jump, leaves;
+            jump(in I) = flow::jump, leaves, forms flow::JumpTo;
             jump(in A) = flow::jump, leaves, facts jumps;
             /// Gives the address of a label, or stores it in a continuation or handler.
             set_addr(out I, in A) = flow::address, pure, primitive Address;
-            set_addr(in P, in A) = flow::set_label, calls;
+            set_addr(in P, in A) = flow::set_label, calls, forms handlers::Aim;
             set_addr(in P, in I) = flow::set_label, calls;
             set_label(out I, in A) = flow::address, pure, primitive Address;
-            set_label(in P, in A) = flow::set_label, calls;
+            set_label(in P, in A) = flow::set_label, calls, forms handlers::Aim;
             /// Gives the address that a continuation or handler goes to.
             get_addr(out I, in P) = flow::get_address, calls;
             get_label(out I, in P) = flow::get_label, calls;
             /// Pushes the address of the next op on an array, and goes to the label.
-            local_branch(in P, in A) = flow::local_branch, control, facts jumps links;
+            local_branch(in P, in A) = flow::local_branch, control,
+                facts jumps links, forms flow::LocalBranch;
             /// Pops an address from an array, and goes there.
-            local_return(in P) = flow::local_return, leaves;
+            local_return(in P) = flow::local_return, leaves, forms flow::LocalReturn;
             /// Ends the program.
             end() = flow::end, leaves;
 
@@ -73,28 +74,31 @@ macro_rules! call_ops {
             yield() = calls::yield_pending, control, facts yields;
 
             /// Finds a lexical, or a global of this namespace or of its language's. Null if there is none.
-            find_name(out P, in S) = calls::find_name, calls;
+            find_name(out P, in S) = calls::find_name, calls, forms variables::FindName;
             /// Like `find_name`, but an error if there is none.
-            find_sub_not_null(out P, in S) = calls::find_sub_not_null, calls;
+            find_sub_not_null(out P, in S) = calls::find_sub_not_null, calls,
+                forms variables::FindName;
 
             /// Installs a handler in this frame.
-            push_eh(in A) = exceptions::push_label, calls, forms flow::PushHandler;
-            push_eh(in P) = exceptions::push_handler, calls;
+            push_eh(in A) = exceptions::push_label, calls,
+                facts handles, forms handlers::PushLabel;
+            push_eh(in P) = exceptions::push_handler, calls,
+                facts handles, forms handlers::PushObject;
             /// Removes this frame's latest handler.
-            pop_eh() = exceptions::pop_handler, calls, forms flow::PopHandler;
+            pop_eh() = exceptions::pop_handler, calls, facts handles, forms handlers::Pop;
             /// Counts this frame's handlers.
             count_eh(out I) = exceptions::count_handlers, calls;
             /// Throws an exception, which resumes at the next op or at the given continuation.
-            throw(in P) = exceptions::throw, control;
-            throw(in P, in P) = exceptions::throw_resuming, control;
+            throw(in P) = exceptions::throw, control, facts raises;
+            throw(in P, in P) = exceptions::throw_resuming, control, facts raises;
             /// Offers an exception to the handlers after the one that caught it.
-            rethrow(in P) = exceptions::rethrow, control;
+            rethrow(in P) = exceptions::rethrow, control, facts raises;
             /// Throws an exception with a message, or with a severity and a type.
-            die(in S) = exceptions::die, control;
-            die(in P) = exceptions::die_pmc, control;
-            die(in I, in I) = exceptions::die_with, control;
+            die(in S) = exceptions::die, control, facts raises;
+            die(in P) = exceptions::die_pmc, control, facts raises;
+            die(in I, in I) = exceptions::die_with, control, facts raises;
             /// Throws the exception that ends the program with a status.
-            exit(in I) = exceptions::exit, control;
+            exit(in I) = exceptions::exit, control, facts raises;
             /// Gives up resuming an exception, and unwinds the native calls that it came through.
             finalize(in P) = exceptions::finalize, control;
 
@@ -109,9 +113,9 @@ macro_rules! call_ops {
             /// Reads a lexical that the nearest caller can see.
             find_caller_lex(out P, in S) = lexicals::find_caller_lex, calls;
             /// Makes this frame the outer scope of a sub.
-            capture_lex(in P) = lexicals::capture_lex, calls;
+            capture_lex(in P) = lexicals::capture_lex, calls, forms closures::Capture;
             /// Copies a sub, with this frame as the outer scope of the copy.
-            newclosure(out P, in P) = lexicals::newclosure, calls;
+            newclosure(out P, in P) = lexicals::newclosure, calls, forms closures::Close;
         }
     };
 }

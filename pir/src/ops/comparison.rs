@@ -28,10 +28,10 @@ macro_rules! comparison_ops {
             /// Whether the PMC is false.
             isfalse(out I, in P) = logic::is_false, calls, facts restartable keeps_classes;
             /// Gives the first operand if that is false, and otherwise the second.
-            and(out I, in I, in I) = integer::and, pure;
+            and(out I, in I, in I) = integer::and, pure, primitive Both;
             and(out P, in P, in P) = logic::and, calls, facts restartable keeps_classes;
             /// Gives the first operand if that is true, and otherwise the second.
-            or(out I, in I, in I) = integer::or, pure;
+            or(out I, in I, in I) = integer::or, pure, primitive Either;
             or(out P, in P, in P) = logic::or, calls, facts restartable keeps_classes;
             /// Gives the one operand that is true, and otherwise a false value.
             xor(out I, in I, in I) = integer::xor, pure;
@@ -58,7 +58,8 @@ macro_rules! comparison_ops {
             iseq(out I, in I, in I) = integer::equal, pure, primitive Equal;
             iseq(out I, in N, in N) = float::equal, pure, primitive Equal;
             iseq(out I, in S, in S) = comparison::strings::equal, pure, primitive Equal;
-            iseq(out I, in P, in V) = comparison::equal, calls, facts restartable keeps_classes;
+            iseq(out I, in P, in V) = comparison::equal, calls,
+                facts restartable keeps_classes, forms boxes::Test<Equal>;
 
             /// Branches if the first operand is not equal to the second.
             ne(in I, in I, in L) = integer::not_equal, pure, primitive NotEqual;
@@ -76,7 +77,8 @@ macro_rules! comparison_ops {
             isne(out I, in I, in I) = integer::not_equal, pure, primitive NotEqual;
             isne(out I, in N, in N) = float::not_equal, pure, primitive NotEqual;
             isne(out I, in S, in S) = comparison::strings::not_equal, pure, primitive NotEqual;
-            isne(out I, in P, in V) = comparison::not_equal, calls, facts restartable keeps_classes;
+            isne(out I, in P, in V) = comparison::not_equal, calls,
+                facts restartable keeps_classes, forms boxes::Test<NotEqual>;
 
             /// Branches if the first operand is less than the second.
             lt(in I, in I, in L) = integer::less, pure, primitive Less;
@@ -94,7 +96,8 @@ macro_rules! comparison_ops {
             islt(out I, in I, in I) = integer::less, pure, primitive Less;
             islt(out I, in N, in N) = float::less, pure, primitive Less;
             islt(out I, in S, in S) = comparison::strings::less, pure;
-            islt(out I, in P, in V) = comparison::less, calls, facts restartable keeps_classes;
+            islt(out I, in P, in V) = comparison::less, calls,
+                facts restartable keeps_classes, forms boxes::Test<Less>;
 
             /// Branches if the first operand is at most the second.
             le(in I, in I, in L) = integer::less_or_equal, pure, primitive LessOrEqual;
@@ -112,7 +115,8 @@ macro_rules! comparison_ops {
             isle(out I, in I, in I) = integer::less_or_equal, pure, primitive LessOrEqual;
             isle(out I, in N, in N) = float::less_or_equal, pure, primitive LessOrEqual;
             isle(out I, in S, in S) = comparison::strings::less_or_equal, pure;
-            isle(out I, in P, in V) = comparison::less_or_equal, calls, facts restartable keeps_classes;
+            isle(out I, in P, in V) = comparison::less_or_equal, calls,
+                facts restartable keeps_classes, forms boxes::Test<LessOrEqual>;
 
             /// Branches if the first operand is greater than the second.
             gt(in I, in I, in L) = integer::greater, pure, primitive Greater;
@@ -130,7 +134,8 @@ macro_rules! comparison_ops {
             isgt(out I, in I, in I) = integer::greater, pure, primitive Greater;
             isgt(out I, in N, in N) = float::greater, pure, primitive Greater;
             isgt(out I, in S, in S) = comparison::strings::greater, pure;
-            isgt(out I, in P, in V) = comparison::greater, calls, facts restartable keeps_classes;
+            isgt(out I, in P, in V) = comparison::greater, calls,
+                facts restartable keeps_classes, forms boxes::Test<Greater>;
 
             /// Branches if the first operand is at least the second.
             ge(in I, in I, in L) = integer::greater_or_equal, pure, primitive GreaterOrEqual;
@@ -149,7 +154,7 @@ macro_rules! comparison_ops {
             isge(out I, in N, in N) = float::greater_or_equal, pure, primitive GreaterOrEqual;
             isge(out I, in S, in S) = comparison::strings::greater_or_equal, pure;
             isge(out I, in P, in V) = comparison::greater_or_equal, calls,
-                facts restartable keeps_classes;
+                facts restartable keeps_classes, forms boxes::Test<GreaterOrEqual>;
 
             /// Gives -1, 0 or 1 as the first operand is less than, equal to or greater than the second.
             cmp(out I, in I, in I) = integer::compare, pure, primitive Order;

@@ -11,6 +11,10 @@ pub struct Facts {
     pub jumps: bool,
     /// It hands out the address of the next op, so a computed jump may come back there.
     pub links: bool,
+    /// It changes the running frame's handlers.
+    pub handles: bool,
+    /// It throws an exception of the program's own.
+    pub raises: bool,
     /// It suspends the running coroutine.
     pub yields: bool,
     /// It receives the sub's arguments.
@@ -31,6 +35,8 @@ impl Facts {
         method: false,
         jumps: false,
         links: false,
+        handles: false,
+        raises: false,
         yields: false,
         takes_parameters: false,
         restartable: false,
@@ -67,6 +73,10 @@ pub enum Primitive {
     Or,
     Xor,
     Complement,
+    /// The second if the first is not zero, and otherwise the first.
+    Both,
+    /// The first, unless that is zero.
+    Either,
     ShiftLeft,
     ShiftRight,
     ShiftRightLogical,

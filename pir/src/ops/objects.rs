@@ -4,17 +4,26 @@ macro_rules! object_ops {
     ($then:ident) => {
         $then! {
             /// Makes an instance of a class, given the class, its name, its key or its namespace.
-            new(out P, in S) = object::new, calls, facts restartable keeps_classes, forms objects::New;
-            new(out P, in P) = object::new, calls, facts restartable keeps_classes, forms objects::New;
+            new(out P, in S) = object::new, calls,
+                facts restartable keeps_classes, forms instances::New<Language>;
+            new(out P, in P) = object::new, calls,
+                facts restartable keeps_classes, forms instances::New<Language>;
             /// Makes an instance, and hands `init_pmc` or `init_int` an argument.
-            new(out P, in S, in P) = object::new_with, calls, facts restartable keeps_classes;
-            new(out P, in P, in P) = object::new_with, calls, facts restartable keeps_classes;
-            new(out P, in S, in I) = object::new_with, calls, facts restartable keeps_classes;
-            new(out P, in P, in I) = object::new_with, calls, facts restartable keeps_classes;
+            new(out P, in S, in P) = object::new_with, calls,
+                facts restartable keeps_classes, forms instances::Construct<Language>;
+            new(out P, in P, in P) = object::new_with, calls,
+                facts restartable keeps_classes, forms instances::Construct<Language>;
+            new(out P, in S, in I) = object::new_with, calls,
+                facts restartable keeps_classes, forms instances::Construct<Language>;
+            new(out P, in P, in I) = object::new_with, calls,
+                facts restartable keeps_classes, forms instances::Construct<Language>;
             /// Like `new`, with a key that starts at the root namespace.
-            root_new(out P, in P) = object::root_new, calls, facts restartable keeps_classes;
-            root_new(out P, in P, in P) = object::root_new_with, calls, facts restartable keeps_classes;
-            root_new(out P, in P, in I) = object::root_new_with, calls, facts restartable keeps_classes;
+            root_new(out P, in P) = object::root_new, calls,
+                facts restartable keeps_classes, forms instances::New<Root>;
+            root_new(out P, in P, in P) = object::root_new_with, calls,
+                facts restartable keeps_classes, forms instances::Construct<Root>;
+            root_new(out P, in P, in I) = object::root_new_with, calls,
+                facts restartable keeps_classes, forms instances::Construct<Root>;
             /// Makes a class with a name, a key or a namespace.
             newclass(out P, in V) = object::newclass, calls;
             /// Makes a class with one parent: anonymous, or with a name.
@@ -22,24 +31,29 @@ macro_rules! object_ops {
             subclass(out P, in V, in V) = object::subclass, calls;
             /// Finds a class by its name, key or namespace, or gives null.
             get_class(out P, in V) = object::get_class, calls,
-                facts restartable keeps_classes, forms objects::GetClass;
+                facts restartable keeps_classes, forms instances::GetClass;
             /// Gives an object's class.
-            class(out P, in P) = object::class, calls;
+            class(out P, in P) = object::class, calls, facts restartable keeps_classes;
             /// Gives an object's class, or the name of that.
-            typeof(out S, in P) = object::type_name, calls via name, facts restartable keeps_classes;
-            typeof(out P, in P) = object::class, calls, facts restartable keeps_classes;
+            typeof(out S, in P) = object::type_name, calls via name,
+                facts restartable keeps_classes, forms queries::TypeName;
+            typeof(out P, in P) = object::class, calls,
+                facts restartable keeps_classes, forms queries::TypeObject;
             /// Whether an object's class is, or inherits from, a class.
-            isa(out I, in P, in S) = object::isa, calls via isa, facts restartable keeps_classes;
+            isa(out I, in P, in S) = object::isa, calls via isa,
+                facts restartable keeps_classes, forms queries::Isa;
             isa(out I, in P, in P) = object::isa_pmc, calls via isa_pmc,
-                facts restartable keeps_classes;
+                facts restartable keeps_classes, forms queries::Isa;
             /// Whether an object has a role or provides an interface.
-            does(out I, in P, in S) = object::does, calls, facts restartable keeps_classes;
+            does(out I, in P, in S) = object::does, calls,
+                facts restartable keeps_classes, forms queries::Does;
             does(out I, in P, in P) = object::does_pmc, calls, facts restartable keeps_classes;
             /// Whether an object has a method.
-            can(out I, in P, in S) = object::can, calls, facts restartable keeps_classes;
+            can(out I, in P, in S) = object::can, calls,
+                facts restartable keeps_classes, forms queries::Can;
             /// Gives an object's method, or throws.
             find_method(out P, in P, in S) = object::find_method, calls,
-                facts restartable keeps_classes;
+                facts restartable keeps_classes, forms queries::FindMethod;
 
             /// Adds a parent to a class.
             addparent(in P, in P) = object::addparent, calls;
@@ -55,22 +69,23 @@ macro_rules! object_ops {
             removeattribute(in P, in S) = object::removeattribute, calls;
             /// Reads an attribute.
             getattribute(out V, in P, in S) = object::getattribute, calls,
-                facts restartable keeps_classes, forms objects::GetAttribute;
+                facts restartable keeps_classes, forms attributes::Get<2>;
             /// Reads the attribute that a given ancestor declares.
             getattribute(out V, in P, in P, in S) = object::getattribute_keyed, calls,
-                facts restartable keeps_classes;
+                facts restartable keeps_classes, forms attributes::Get<3>;
             /// Writes an attribute.
             setattribute(in P, in S, in V) = object::setattribute, calls,
-                facts restartable keeps_classes, forms objects::SetAttribute;
+                facts restartable keeps_classes, forms attributes::Set<2>;
             /// Writes the attribute that a given ancestor declares.
             setattribute(in P, in P, in S, in V) = object::setattribute_keyed, calls,
-                facts restartable keeps_classes;
+                facts restartable keeps_classes, forms attributes::Set<3>;
             /// Gives a Hash of facts about an object, or one of them.
             inspect(out P, in P) = object::inspect, calls;
             inspect(out P, in P, in S) = object::inspect_str, calls;
 
             /// Clones an object, perhaps with arguments for `clone_pmc`.
-            clone(out P, in P) = object::clone, calls via clone, facts restartable keeps_classes;
+            clone(out P, in P) = object::clone, calls via clone,
+                facts restartable keeps_classes, forms boxes::CloneBox;
             clone(out P, in P, in P) = object::clone_with, calls, facts restartable keeps_classes;
             /// Turns the first object into a clone of the second. It keeps its properties.
             copy(in P, in P) = object::copy, calls;
@@ -82,9 +97,10 @@ macro_rules! object_ops {
             get_id(out I, in P) = object::get_id, pure;
 
             /// Sets a property. The property `_ro` makes the object read-only, or writable again.
-            setprop(in P, in S, in P) = object::setprop, calls;
+            setprop(in P, in S, in P) = object::setprop, calls, facts restartable;
             /// Gives a property, or null.
-            getprop(out P, in P, in S) = object::getprop, calls, facts restartable keeps_classes;
+            getprop(out P, in P, in S) = object::getprop, calls,
+                facts restartable keeps_classes, forms queries::NoProperty;
             getprop(out P, in S, in P) = object::getprop_name_first, calls,
                 facts restartable keeps_classes;
             /// Removes a property.
@@ -94,17 +110,18 @@ macro_rules! object_ops {
 
             /// Gives the running sub's namespace, or the one at a path below it, or null.
             get_namespace(out P) = namespace::get_namespace, calls;
-            get_namespace(out P, in P) = namespace::get_namespace_at, calls;
+            get_namespace(out P, in P) = namespace::get_namespace_at, calls,
+                forms variables::GetNamespace<Here>;
             /// Gives the running language's namespace, or the one at a path below it, or null.
             get_hll_namespace(out P) = namespace::get_hll_namespace, calls,
                 facts restartable keeps_classes;
             get_hll_namespace(out P, in P) = namespace::get_hll_namespace_at, calls,
-                facts restartable keeps_classes;
+                facts restartable keeps_classes, forms variables::GetNamespace<Language>;
             /// Gives the root namespace, or the one at a path below it, or null.
             get_root_namespace(out P) = namespace::get_root_namespace, calls,
                 facts restartable keeps_classes;
             get_root_namespace(out P, in P) = namespace::get_root_namespace_at, calls,
-                facts restartable keeps_classes;
+                facts restartable keeps_classes, forms variables::GetNamespace<Root>;
             /// Reads a variable in or below the running sub's namespace, or gives null.
             get_global(out P, in S) = namespace::get_global, calls, forms variables::GetGlobal<Here>;
             get_global(out P, in P, in S) = namespace::get_global_at, calls,

@@ -27,13 +27,13 @@ macro_rules! string_ops {
             /// Counts the bytes that a string has in its encoding.
             bytelength(out I, in S) = string::bytelength, pure;
             /// Gives the code point at an offset, which counts from the end if it is negative.
-            ord(out I, in S) = string::ord_first, throws;
+            ord(out I, in S) = string::ord_first, throws, primitive CodePoint;
             ord(out I, in S, in I) = string::ord, throws, primitive CodePoint;
             /// Gives the character that has a code point.
             chr(out S, in I) = string::chr, throws;
             /// Gives the characters from an offset, up to a length or to the end.
             substr(out S, in S, in I) = string::substr_to_end, throws;
-            substr(out S, in S, in I, in I) = string::substr, throws;
+            substr(out S, in S, in I, in I) = string::substr, throws, forms strings::Character;
             substr(out S, in P, in I, in I) = string::substr_pmc, calls via substr,
                 facts restartable keeps_classes;
             /// Replaces the characters at an offset and length with another string.

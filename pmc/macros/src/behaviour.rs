@@ -45,10 +45,15 @@ pub fn expand(options: TokenStream, item: TokenStream) -> syn::Result<TokenStrea
             entries.push(entry);
         }
         for method in take_attributes(&mut function.attrs, "method") {
-            let (name, doc) = (Options::of(&method, ident)?.name, summary(&function.attrs));
+            let Options { name, is_restartable } = Options::of(&method, ident)?;
+            let doc = summary(&function.attrs);
+            let commit =
+                if is_restartable { quote!() } else { quote!(#runtime.become_irrevocable()?;) };
             let check = fixed_arity(&function.sig)
                 .map(|count| quote_spanned!(ident.span()=> args.require_count(rt, #count)?;));
             methods.push(quote_spanned!(ident.span()=> (#name, #doc, |rt, args| {
+                let #runtime = rt;
+                #commit
                 let invocant = args.positional.first().copied().unwrap_or_default();
                 let mut args = #pmc::Unpacker::new(args);
                 #check
@@ -109,10 +114,10 @@ impl Options {
         attribute.parse_nested_meta(|option| {
             if option.path.is_ident("name") {
                 options.name = option.value()?.parse::<LitStr>()?.value();
-            } else if option.path.is_ident("restartable") && attribute.path().is_ident("vtable") {
+            } else if option.path.is_ident("restartable") {
                 options.is_restartable = true;
             } else {
-                return Err(option.error("expected `name`, or for a vtable entry `restartable`"));
+                return Err(option.error("expected `name` or `restartable`"));
             }
             Ok(())
         })?;

@@ -209,7 +209,7 @@ impl Class {
         let rt = unsafe { rt.as_ref() };
         for &(name, _, function) in self.native().map_or(&[][..], |native| native.methods) {
             let name = rt.intern(name);
-            self.0.own_methods.borrow_mut().insert(name, rt.new_native_method(name, function));
+            self.0.own_methods.borrow_mut().insert(name, rt.new_declared_method(name, function));
         }
         self.write_barrier();
     }

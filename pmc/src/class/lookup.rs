@@ -50,7 +50,8 @@ impl Runtime {
         namespace.class_object().non_null().or_else(namesake).or_else(deferred).unwrap_or_default()
     }
 
-    pub(crate) fn find_class_from(&self, hll: usize, name: Value) -> Res<Pmc> {
+    /// The class or role that a name, a key or an array of names stands for in a language, or null.
+    pub fn find_class_from(&self, hll: usize, name: Value) -> Res<Pmc> {
         if !NameSpace::is_path(name) {
             return Ok(Pmc::NULL);
         }

@@ -169,8 +169,8 @@ impl Runtime {
     #[inline]
     pub fn chr(&self, code: i64) -> Res<Str> {
         Ok(match u32::try_from(code) {
-            Ok(0..0x80) => self.str_from_chars(Chars::Narrow(&[code as u8]), Encoding::Ascii),
-            Ok(0x80..0x100) => self.str_from_chars(Chars::Narrow(&[code as u8]), Encoding::Latin1),
+            Ok(0..0x80) => self.character(code as u8, Encoding::Ascii),
+            Ok(0x80..0x100) => self.character(code as u8, Encoding::Latin1),
             Ok(code) if is_character(code) => {
                 self.str_from_chars(Chars::Wide(&[code]), Encoding::Utf8)
             }

@@ -16,13 +16,13 @@ mod search;
 mod sprintf;
 mod unicode;
 
+pub use cell::Characters;
 pub(crate) use cell::{ByteLengths, Detached};
 pub use cell::{MAX_STRING_LENGTH, Str};
-pub use cell::Characters;
-pub(crate) use hash::hash_word;
-pub use name::Name;
 pub use chars::Chars;
 pub use encoding::Encoding;
+pub(crate) use hash::hash_word;
+pub use name::Name;
 pub use unicode::Case;
 
 use crate::Runtime;

@@ -49,7 +49,11 @@ impl From<Str> for Name {
         let len = text.len();
         let code = match text.short(0..len.min(MAX_SPELLED)) {
             Some(start) if !matches!(start as u8, b'0'..=b'9' | b'-') => {
-                if len <= MAX_SPELLED { spelled(start as u64, len) } else { hashed(text) }
+                if len <= MAX_SPELLED {
+                    spelled(start as u64, len)
+                } else {
+                    hashed(text)
+                }
             }
             _ => any_code(text),
         };
@@ -103,6 +107,7 @@ fn decimal(bytes: &[u8]) -> Option<i64> {
     if digits.len() > MAX_DIGITS || matches!(digits, [] | [b'0', ..]) {
         return None;
     }
-    let append = |int: i64, &digit: &u8| Some(int * 10 + i64::from(char::from(digit).to_digit(10)?));
+    let append =
+        |int: i64, &digit: &u8| Some(int * 10 + i64::from(char::from(digit).to_digit(10)?));
     Some(sign * digits.iter().try_fold(0, append)?)
 }

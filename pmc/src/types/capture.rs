@@ -5,14 +5,14 @@ use crate::prelude::*;
 #[pmc_type]
 pub struct Capture {
     /// Each part is made when it is first needed.
-    array: Field<Pmc>,
-    hash: Field<Pmc>,
+    pub array: Field<Pmc>,
+    pub hash: Field<Pmc>,
 }
 
 #[pmc_impl]
 impl Capture {
     /// The ResizablePMCArray of its positional part.
-    #[method]
+    #[method(restartable)]
     pub fn list(this: Ref<Self>, rt: &Runtime) -> Pmc {
         if this.array.get().is_null() {
             this.array.set(rt.core().array.create(rt).pmc());
@@ -21,7 +21,7 @@ impl Capture {
     }
 
     /// The Hash of its named part.
-    #[method]
+    #[method(restartable)]
     pub fn hash(this: Ref<Self>, rt: &Runtime) -> Pmc {
         if this.hash.get().is_null() {
             this.hash.set(rt.new_hash().pmc());

@@ -27,12 +27,18 @@ pub struct Key {
 impl Key {
     /// A Key of these parts, or null if there are none.
     pub fn from_parts(rt: &Runtime, parts: &[Value]) -> Pmc {
-        parts.iter().rev().fold(Pmc::NULL, |next, &part| {
-            let key = rt.core().key.create(rt);
-            key.set_part(part);
-            key.next.set(next);
-            key.pmc()
-        })
+        parts.iter().rev().fold(Pmc::NULL, |rest, &part| Key::followed_by(rt, part, rest))
+    }
+
+    /// A Key of one part, and then those of `rest`.
+    #[inline]
+    pub fn followed_by(rt: &Runtime, part: Value, rest: Pmc) -> Pmc {
+        let key = rt.core().key.create(rt);
+        key.set_part(part);
+        if !rest.is_null() {
+            key.next.set(rest);
+        }
+        key.pmc()
     }
 
     /// A PMC as it is, and a native value as a Key of one part.

@@ -10,6 +10,8 @@ enum Body {
     #[default]
     Missing,
     Function(NativeFn),
+    /// From a `#[method]`, so it ends an attempt unless it is restartable.
+    Declared(NativeFn),
     Closure(Closure),
     Entry(Class, Override, EntryFn),
 }
@@ -38,11 +40,17 @@ pub struct NativeMethod {
 
 #[pmc_impl]
 impl NativeMethod {
+    /// Its function, if that may be called in an [attempt](Runtime::attempt).
+    #[inline(always)]
+    pub fn declared(&self) -> Option<NativeFn> {
+        if let Body::Declared(function) = *self.body.borrow() { Some(function) } else { None }
+    }
+
     #[vtable]
     fn invoke(this: Ref<Self>, rt: &Runtime, args: Args) -> Res<Values> {
         let body = this.body.borrow().clone();
         match body {
-            Body::Function(function) => function(rt, args),
+            Body::Function(function) | Body::Declared(function) => function(rt, args),
             Body::Closure(closure) => closure(rt, args),
             Body::Entry(class, entry, call) => call(rt, class, entry, args),
             Body::Missing => {
@@ -72,6 +80,10 @@ impl NativeMethod {
 impl Runtime {
     pub fn new_native_method(&self, name: Str, function: NativeFn) -> Pmc {
         self.wrap_body(name, Body::Function(function))
+    }
+
+    pub(crate) fn new_declared_method(&self, name: Str, function: NativeFn) -> Pmc {
+        self.wrap_body(name, Body::Declared(function))
     }
 
     /// A callable that stands for one vtable entry of `class`, and runs it through `call`.

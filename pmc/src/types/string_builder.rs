@@ -64,7 +64,7 @@ impl StringBuilder {
     }
 
     /// The number of characters so far.
-    #[method]
+    #[method(restartable)]
     fn get_string_length(this: Ref<Self>, _: &Runtime) -> i64 {
         this.buffer.get().len() as i64
     }

@@ -65,7 +65,7 @@ pub fn find_method(this: Pmc, rt: &Runtime, name: Str) -> Res<Pmc> {
 
 /// As on Parrot, an instance of a user class is also an Object, and all that its class object is.
 pub fn isa(this: Pmc, rt: &Runtime, name: Str) -> Res<bool> {
-    Ok(class(this, rt)?.relations(rt, name) & (ANCESTOR | INSTANCE_ALIAS) != 0
+    Ok(class(this, rt)?.instances_are(rt, name)
         || this.as_class().is_some_and(|it| it.relations(rt, name) & (ANCESTOR | CLASS_ALIAS) != 0))
 }
 
@@ -82,24 +82,40 @@ pub fn isa_pmc(this: Pmc, rt: &Runtime, other: Pmc) -> Res<bool> {
             _ => Ok(false),
         };
     };
-    let core = rt.core();
-    Ok(class.is_a(other)
-        || class.native().is_none() && (other == *core.object || other == *core.class)
+    Ok(class.instances_are_of(rt, other)
         || this.as_class().is_some_and(|described| described.is_a(other)))
 }
 
 /// Classes, and instances of user classes, also do whatever they are, but for being an Object.
 /// As on Parrot, every such instance does `scalar`.
 pub fn does(this: Pmc, rt: &Runtime, role: Str) -> Res<bool> {
-    let (class, described) = (class(this, rt)?, this.as_class());
-    let accepted = match (class.native(), described) {
-        (Some(_), None) => PROVIDED,
-        (None, None) if role == "scalar" => return Ok(true),
-        _ if role == "Object" => PROVIDED | ANCESTOR,
-        _ => PROVIDED | ANCESTOR | INSTANCE_ALIAS,
-    };
-    Ok(class.relations(rt, role) & accepted != 0
-        || described.is_some_and(|it| it.relations(rt, role) & !INSTANCE_ALIAS != 0))
+    Ok(class(this, rt)?.instances_do(rt, role)
+        || this.as_class().is_some_and(|it| it.relations(rt, role) & !INSTANCE_ALIAS != 0))
+}
+
+/// What the entries above answer for an instance that is not itself a class.
+impl Class {
+    #[inline]
+    pub fn instances_are(self, rt: &Runtime, name: Str) -> bool {
+        self.relations(rt, name) & (ANCESTOR | INSTANCE_ALIAS) != 0
+    }
+
+    #[inline]
+    pub fn instances_are_of(self, rt: &Runtime, other: Class) -> bool {
+        let is_alias = other == *rt.core().object || other == *rt.core().class;
+        self.is_a(other) || is_alias && self.native().is_none()
+    }
+
+    #[inline]
+    pub fn instances_do(self, rt: &Runtime, role: Str) -> bool {
+        let accepted = match (self.native(), self.layout().is_metaclass) {
+            (Some(_), false) => PROVIDED,
+            (None, false) if role == "scalar" => return true,
+            _ if role == "Object" => PROVIDED | ANCESTOR,
+            _ => PROVIDED | ANCESTOR | INSTANCE_ALIAS,
+        };
+        self.relations(rt, role) & accepted != 0
+    }
 }
 
 pub fn does_pmc(this: Pmc, rt: &Runtime, role: Pmc) -> Res<bool> {

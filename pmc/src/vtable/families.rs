@@ -41,7 +41,7 @@ fn dispatch_keyed<T: EntryResult>(
     let stand_ins = [Some(general), by_string].into_iter().flatten();
     let stand_ins = stand_ins.filter(|_| !class.natively_customizes(name.entry()));
     for index in [name.index()].into_iter().chain(stand_ins) {
-        if let Some(sub) = this.active_override(rt, Override(index as u8))? {
+        if let Some(sub) = this.active_override(rt, Override::at(index as u8))? {
             let key = if index == general { Key::wrap(rt, key).into() } else { key };
             let args = [key, value.unwrap_or_default()];
             return call_override(this, rt, sub, &args[..1 + usize::from(value.is_some())]);

@@ -32,7 +32,7 @@ const ENTRY_OF: [Entry; OVERRIDE_COUNT] = {
 
 /// One name that a `:vtable` sub can have, such as `get_string_keyed_int`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Override(pub(super) u8);
+pub struct Override(std::num::NonZeroU8);
 
 /// What an argument contributes to the choice of a name within a family.
 pub trait Selector {
@@ -70,8 +70,14 @@ impl Selector for Pmc {}
 impl Selector for Args<'_> {}
 
 impl Override {
+    /// The reverse of [`Override::index`].
+    #[inline(always)]
+    pub(super) const fn at(index: u8) -> Override {
+        Override(std::num::NonZeroU8::MIN.saturating_add(index))
+    }
+
     pub fn all() -> impl Iterator<Item = Override> {
-        (0..OVERRIDE_COUNT as u8).map(Override)
+        (0..OVERRIDE_COUNT as u8).map(Override::at)
     }
 
     pub fn named(name: &str) -> Option<Override> {
@@ -82,24 +88,24 @@ impl Override {
             }
             by_name
         });
-        BY_NAME.get(name).copied().map(Override)
+        BY_NAME.get(name).copied().map(Override::at)
     }
 
     /// The only name of a plain entry, or the first of a family.
     #[inline(always)]
     pub const fn of(entry: Entry) -> Override {
-        Override(FIRST_NAME[entry as usize])
+        Override::at(FIRST_NAME[entry as usize])
     }
 
     /// The name for a call of `entry`, given each argument's [`Kind`] or [`BinaryOp`] as a number.
     #[inline(always)]
     pub fn select(entry: Entry, selectors: &[usize]) -> Override {
-        Override(FIRST_NAME[entry as usize] + super::families::variant(entry, selectors) as u8)
+        Override::at(FIRST_NAME[entry as usize] + super::families::variant(entry, selectors) as u8)
     }
 
     #[inline(always)]
     pub fn index(self) -> usize {
-        self.0.into()
+        usize::from(self.0.get()) - 1
     }
 
     #[inline]
@@ -187,6 +193,12 @@ impl Pmc {
 }
 
 impl Class {
+    /// Whether it overrides any of the entry's names.
+    pub fn overrides(self, entry: Entry) -> bool {
+        let mut names = FIRST_NAME[entry as usize]..FIRST_NAME[entry as usize + 1];
+        names.any(|index| self.find_override(Override::at(index)).is_some())
+    }
+
     /// Whether [`Pmc::active_override`] can differ from [`Class::find_override`].
     #[inline(always)]
     pub fn may_forward(self) -> bool {

@@ -1,24 +1,25 @@
-//! Arrays. An index that is negative or past the end, and a null element, are left to the op.
+//! Arrays. An index that is negative or past the end is left to [`keyed`](super::keyed).
 
-use super::iterators::Advance;
 use super::{Condition, FastPath, Guard, Machine, Seen, WORD};
 use crate::forms::helpers::grow_array;
+use crate::forms::seen::starts_with;
 use pmc::prelude::*;
-use pmc::types::{FixedArray, PmcList, ResizableArray};
+use pmc::types::{ByteBuffer, FixedArray, PmcList, ResizableArray};
+use pmc::{Entry, Override};
 use std::marker::PhantomData;
 
 pub type Get = (Read<Numbers>, Read<References>, Read<Boxes>, ReadFlag);
 pub type Set = (Write<Numbers>, Write<References>, Write<Boxes>, WriteFlag);
 pub type Push = (Append<Numbers>, Append<References>, Append<Boxes>);
 pub type Pop = Remove<LAST>;
-pub type Shift = (Advance<Numbers>, Advance<References>, Advance<Boxes>, Remove<FIRST_ELEMENT>);
+pub type Shift = Remove<FIRST_ELEMENT>;
 type Remove<const END: bool> = (Take<Numbers, END>, Take<References, END>, Take<Boxes, END>);
 
 const LAST: bool = true;
 const FIRST_ELEMENT: bool = false;
 
-const BUFFER: usize = WORD + List::<Pmc>::BUFFER_OFFSET;
-const FIRST: usize = WORD + List::<Pmc>::FIRST_OFFSET;
+pub(super) const BUFFER: usize = WORD + List::<Pmc>::BUFFER_OFFSET;
+pub(super) const FIRST: usize = WORD + List::<Pmc>::FIRST_OFFSET;
 pub(super) const LENGTH: usize = WORD + List::<Pmc>::LEN_OFFSET;
 /// A buffer is its header, its capacity, and then the elements.
 const CAPACITY: usize = WORD;
@@ -70,22 +71,31 @@ enum Size {
 }
 
 macro_rules! array_of {
-    ($seen:expr, $operand:expr, $size:expr, $element:ty) => {{
-        let fixed = $seen.starts_with::<FixedArray<$element>>($operand);
-        $seen
-            .starts_with::<ResizableArray<$element>>($operand)
-            .or(fixed.filter(|_| $size == Size::Any))
+    ($value:expr, $size:expr, $element:ty) => {{
+        let fixed = || starts_with::<FixedArray<$element>>($value).filter(|_| $size == Size::Any);
+        starts_with::<ResizableArray<$element>>($value).or_else(fixed)
     }};
 }
 
-fn array(seen: Seen, operand: usize, size: Size, element: Kind) -> Option<Guard> {
+fn array_of(value: Value, size: Size, element: Kind) -> Option<Guard> {
     match element {
-        Kind::Int => array_of!(seen, operand, size, i64),
-        Kind::Num => array_of!(seen, operand, size, f64),
-        Kind::Str => array_of!(seen, operand, size, Str),
-        Kind::Pmc => array_of!(seen, operand, size, Pmc)
-            .or(seen.starts_with::<PmcList>(operand).filter(|_| size == Size::Resizable)),
+        Kind::Int => array_of!(value, size, i64),
+        Kind::Num => array_of!(value, size, f64),
+        Kind::Str => array_of!(value, size, Str),
+        Kind::Pmc => array_of!(value, size, Pmc),
     }
+}
+
+fn array(seen: Seen, operand: usize, size: Size, element: Kind) -> Option<Guard> {
+    let list = || seen.starts_with::<PmcList>(operand).filter(|_| size == Size::Resizable && element == Kind::Pmc);
+    array_of(seen.value(operand), size, element).or_else(list)
+}
+
+/// The kind of its elements, and whether it is resizable, if it is an array of any of the four.
+pub(super) fn describe(value: Value) -> Option<(Kind, bool)> {
+    let element =
+        Kind::ALL.into_iter().rev().find(|&it| array_of(value, Size::Any, it).is_some())?;
+    Some((element, array_of(value, Size::Resizable, element).is_some()))
 }
 
 /// The class word of an array of ints, floats, strings or PMCs.
@@ -96,19 +106,19 @@ pub(super) fn any_array(seen: Seen, operand: usize) -> Option<Guard> {
 /// The class word of the first operand, if that array stores the operand at `value` as `S` says.
 fn array_to_write<S: Storage>(seen: Seen, size: Size, value: usize) -> Option<Guard> {
     let kind = seen.kind(value);
-    if S::IS_BOXED && (kind == Kind::Str || !seen.boxes_plainly(kind)) {
+    if S::IS_BOXED && !seen.boxes_plainly(kind) {
         return None;
     }
     array(seen, 0, size, S::element(kind)?)
 }
 
 #[inline(always)]
-fn check_index<M: Machine>(m: &M, array: M::Value, index: M::Value) -> Option<()> {
+pub(super) fn check_index<M: Machine>(m: &M, array: M::Value, index: M::Value) -> Option<()> {
     m.fail_if(m.compare(Condition::OutOfBounds, Kind::Int, index, m.load(Kind::Int, array, LENGTH)))
 }
 
 #[inline(always)]
-fn address<M: Machine>(m: &M, array: M::Value, index: M::Value) -> M::Value {
+pub(super) fn address<M: Machine>(m: &M, array: M::Value, index: M::Value) -> M::Value {
     m.add(m.load(Kind::Int, array, FIRST), m.words(index))
 }
 
@@ -129,8 +139,7 @@ pub(super) fn read<M: Machine, S: Storage>(m: &M, address: M::Value) -> Option<M
     if S::IS_BOXED {
         return m.unbox(want, m.load(Kind::Pmc, address, 0), m.box_class(want));
     }
-    let element = m.load(want, address, 0);
-    if S::HOLDS_REFERENCES { m.expect_object(element) } else { Some(element) }
+    Some(m.load(want, address, 0))
 }
 
 /// Makes an operand the element at an address.
@@ -154,7 +163,8 @@ impl<S: Storage> FastPath for Read<S> {
     const GUARDED_OPERAND: Option<usize> = Some(1);
 
     fn choose(seen: Seen) -> Option<Guard> {
-        array(seen, 1, Size::Any, S::element(seen.kind(0))?).filter(|_| seen.kind(2) == Kind::Int)
+        let suits = seen.kind(2) == Kind::Int && seen.is_first_guess();
+        array(seen, 1, Size::Any, S::element(seen.kind(0))?).filter(|_| suits)
     }
 
     #[inline(always)]
@@ -171,7 +181,8 @@ impl<S: Storage> FastPath for Write<S> {
     const GUARDED_OPERAND: Option<usize> = Some(0);
 
     fn choose(seen: Seen) -> Option<Guard> {
-        array_to_write::<S>(seen, Size::Any, 2).filter(|_| seen.kind(1) == Kind::Int)
+        let suits = seen.kind(1) == Kind::Int && seen.is_first_guess();
+        array_to_write::<S>(seen, Size::Any, 2).filter(|_| suits)
     }
 
     #[inline(always)]
@@ -185,7 +196,7 @@ impl<S: Storage> FastPath for Write<S> {
 /// The class word of an array of Booleans, which take a byte each, if the index and value are ints.
 fn flags(seen: Seen, array: usize, value: usize) -> Option<Guard> {
     let are_ints = seen.kind(array + 1) == Kind::Int && seen.kind(value) == Kind::Int;
-    array_of!(seen, array, Size::Any, bool).filter(|_| are_ints)
+    array_of!(seen.value(array), Size::Any, bool).filter(|_| are_ints)
 }
 
 #[inline(always)]
@@ -224,7 +235,7 @@ impl FastPath for WriteFlag {
     #[inline(always)]
     fn run<M: Machine>(m: &M, guard: Guard) -> Option<M::Next> {
         let address = flag_address(m, 0, guard)?;
-        m.store_flag(address, 0, m.compare_with(Condition::NotEqual, m.operand(2), 0));
+        m.store_u8(address, 0, m.flag_to_int(m.compare_with(Condition::NotEqual, m.operand(2), 0)));
         m.next()
     }
 }
@@ -236,7 +247,10 @@ impl FastPath for Elements {
     const GUARDED_OPERAND: Option<usize> = Some(1);
 
     fn choose(seen: Seen) -> Option<Guard> {
-        any_array(seen, 1)
+        any_array(seen, 1).or_else(|| {
+            seen.starts_with::<ByteBuffer>(1)
+                .filter(|_| seen.pc.via == Some(Override::of(Entry::elements)))
+        })
     }
 
     #[inline(always)]
@@ -258,21 +272,56 @@ impl<S: Storage> FastPath for Append<S> {
     #[inline(always)]
     fn run<M: Machine>(m: &M, guard: Guard) -> Option<M::Next> {
         let array = m.expect_class(m.operand(0), guard.0)?;
-        let (buffer, length) = (m.load(Kind::Int, array, BUFFER), m.load(Kind::Int, array, LENGTH));
-        let after_last = address(m, array, length);
-        let end_of_buffer = || {
-            let bytes = m.words(m.load(Kind::Int, buffer, CAPACITY));
-            m.add(m.add(buffer, bytes), m.constant(BUFFER_START))
-        };
-        let has_no_buffer = m.compare_with(Condition::Equal, buffer, 0);
-        let end = m.rarely(has_no_buffer, || Some(after_last), end_of_buffer)?;
-        let grown = || {
-            m.fail_if(m.call(grow_array, array, m.constant(S::HOLDS_REFERENCES.into())))?;
-            Some(address(m, array, length))
-        };
-        let is_full = m.compare(Condition::Equal, Kind::Int, after_last, end);
-        let place = m.rarely(is_full, grown, || after_last)?;
-        m.store(Kind::Int, array, LENGTH, m.add(length, m.constant(1)));
+        write::<M, S>(m, array, extend(m, array, S::HOLDS_REFERENCES)?, 1);
+        m.next()
+    }
+}
+
+/// Makes an array one element longer, and gives that one's address.
+#[inline(always)]
+pub(super) fn extend<M: Machine>(
+    m: &M,
+    array: M::Value,
+    holds_references: bool,
+) -> Option<M::Value> {
+    let (buffer, length) = (m.load(Kind::Int, array, BUFFER), m.load(Kind::Int, array, LENGTH));
+    let after_last = address(m, array, length);
+    let end_of_buffer = || {
+        let bytes = m.words(m.load(Kind::Int, buffer, CAPACITY));
+        m.add(m.add(buffer, bytes), m.constant(BUFFER_START))
+    };
+    let end = m.rarely(m.is_zero(buffer), || Some(after_last), end_of_buffer)?;
+    let grown = || {
+        m.fail_if(m.call(grow_array, [array, m.constant(holds_references.into()), array]))?;
+        Some(address(m, array, length))
+    };
+    let is_full = m.compare(Condition::Equal, Kind::Int, after_last, end);
+    let place = m.rarely(is_full, grown, || after_last)?;
+    m.store(Kind::Int, array, LENGTH, m.add(length, m.constant(1)));
+    Some(place)
+}
+
+pub type Prepend = (Unshift<Numbers>, Unshift<References>);
+
+/// It leaves making room to the op.
+pub struct Unshift<S>(PhantomData<S>);
+
+impl<S: Storage> FastPath for Unshift<S> {
+    type Payload = Guard;
+    const GUARDED_OPERAND: Option<usize> = Some(0);
+
+    fn choose(seen: Seen) -> Option<Guard> {
+        array_to_write::<S>(seen, Size::Resizable, 1)
+    }
+
+    #[inline(always)]
+    fn run<M: Machine>(m: &M, guard: Guard) -> Option<M::Next> {
+        let array = m.expect_class(m.operand(0), guard.0)?;
+        let start = m.add(m.load(Kind::Int, array, BUFFER), m.constant(BUFFER_START));
+        let place = m.subtract(m.load(Kind::Int, array, FIRST), m.constant(WORD));
+        m.fail_if(m.compare(Condition::Less, Kind::Int, place, start))?;
+        m.store(Kind::Int, array, FIRST, place);
+        m.store(Kind::Int, array, LENGTH, m.add(m.load(Kind::Int, array, LENGTH), m.constant(1)));
         write::<M, S>(m, array, place, 1);
         m.next()
     }

@@ -1,5 +1,6 @@
 //! Integers, Floats and Strings: boxing, unboxing and arithmetic.
 
+use super::conversions::convert;
 use super::{Condition, FastPath, Guard, Machine, Payload, Role, Seen};
 use operators::{Operator, Relation};
 use pmc::number;
@@ -61,7 +62,31 @@ impl FastPath for Unbox {
     }
 }
 
-pub type UnboxNumber = (Unbox, UnboxIntAsNum);
+pub type UnboxInt = (Unbox, super::arrays::Elements);
+pub type UnboxNumber = (UnboxEither, Unbox, UnboxIntAsNum);
+
+/// For an instruction that has met both Integers and Floats.
+pub struct UnboxEither;
+
+impl FastPath for UnboxEither {
+    type Payload = Guard;
+
+    fn choose(seen: Seen) -> Option<Guard> {
+        let core = seen.vm.core();
+        let plain = [core.integer.word(), core.float.word()];
+        let (before, now) = (seen.pc.guard.get(), seen.object(1)?.0.class_word());
+        let is_mixed = plain.contains(&before) && plain.contains(&now) && before != now;
+        if is_mixed && !seen.is_current {
+            seen.pardon();
+        }
+        Some(Guard(now)).filter(|_| is_mixed)
+    }
+
+    #[inline(always)]
+    fn run<M: Machine>(m: &M, _: Guard) -> Option<M::Next> {
+        m.give(convert(m, m.operand(1), (Kind::Pmc, Kind::Num), true)?)
+    }
+}
 
 pub struct UnboxIntAsNum;
 
@@ -79,7 +104,7 @@ impl FastPath for UnboxIntAsNum {
     }
 }
 
-/// `set` of a number into a box of its kind.
+/// `set` of a native value into a box of its kind.
 pub struct Store;
 
 impl FastPath for Store {
@@ -95,7 +120,67 @@ impl FastPath for Store {
         let (boxed, kind) = (m.operand(0), m.kind(1));
         m.unbox(kind, boxed, guard.0)?;
         m.set_box(kind, boxed, m.operand(1));
+        if kind == Kind::Str {
+            m.write_barrier(boxed);
+        }
         m.next()
+    }
+}
+
+/// A plain Integer or Float, and the kind of its number.
+#[derive(Clone, Copy)]
+pub struct Plain(Guard, Kind);
+
+impl Payload for Plain {
+    fn pack(self) -> (Guard, u16) {
+        (self.0, self.1 as u16)
+    }
+
+    #[inline(always)]
+    fn unpack(guard: Guard, detail: u16) -> Plain {
+        Plain(guard, if detail == 0 { Kind::Int } else { Kind::Num })
+    }
+}
+
+impl Plain {
+    fn at(seen: Seen, operand: usize) -> Option<Plain> {
+        let of = |kind| Some(Plain(seen.exactly(operand, seen.vm.box_class(kind)?)?, kind));
+        of(Kind::Int).or_else(|| of(Kind::Num))
+    }
+}
+
+/// `assign` between two of one type.
+pub struct Assign;
+
+impl FastPath for Assign {
+    type Payload = Plain;
+    const GUARDED_OPERAND: Option<usize> = Some(0);
+
+    fn choose(seen: Seen) -> Option<Plain> {
+        Plain::at(seen, 0).filter(|to| Plain::at(seen, 1).is_some_and(|from| from.1 == to.1))
+    }
+
+    #[inline(always)]
+    fn run<M: Machine>(m: &M, Plain(guard, kind): Plain) -> Option<M::Next> {
+        m.unbox(kind, m.operand(0), guard.0)?;
+        m.set_box(kind, m.operand(0), m.unbox(kind, m.operand(1), guard.0)?);
+        m.next()
+    }
+}
+
+pub struct CloneBox;
+
+impl FastPath for CloneBox {
+    type Payload = Plain;
+    const GUARDED_OPERAND: Option<usize> = Some(1);
+
+    fn choose(seen: Seen) -> Option<Plain> {
+        Plain::at(seen, 1)
+    }
+
+    #[inline(always)]
+    fn run<M: Machine>(m: &M, Plain(guard, kind): Plain) -> Option<M::Next> {
+        m.give(m.new_box(kind, m.unbox(kind, m.operand(1), guard.0)?))
     }
 }
 
@@ -182,6 +267,19 @@ impl Numbers {
         Some((left, right))
     }
 
+    /// Whether they are in this relation. It leaves NaN to the op.
+    #[inline(always)]
+    fn compare<M: Machine>(self, m: &M, condition: Condition, first: usize) -> Option<M::Value> {
+        let (left, right) = self.read(m, first)?;
+        if self.left == Kind::Int && self.right == Kind::Int {
+            return Some(m.compare(condition, Kind::Int, left, right));
+        }
+        let left = if self.left == Kind::Int { m.int_to_num(left) } else { left };
+        let right = if self.right == Kind::Int { m.int_to_num(right) } else { right };
+        m.fail_if(m.compare(Condition::Unordered, Kind::Num, left, right))?;
+        Some(m.compare(condition, Kind::Num, left, right))
+    }
+
     #[inline(always)]
     fn compute<M: Machine>(self, m: &M, op: BinaryOp, first: usize) -> Option<(Kind, M::Value)> {
         let (left, right) = self.read(m, first)?;
@@ -232,7 +330,7 @@ impl<O: Operator> FastPath for InPlace<O> {
     }
 }
 
-/// A branch on two numbers of one kind.
+/// A branch on two numbers.
 pub struct Compare<R>(PhantomData<R>);
 
 impl<R: Relation> FastPath for Compare<R> {
@@ -240,16 +338,29 @@ impl<R: Relation> FastPath for Compare<R> {
     const GUARDED_OPERAND: Option<usize> = Some(0);
 
     fn choose(seen: Seen) -> Option<Numbers> {
-        Numbers::at(seen, 0).filter(|numbers| numbers.left == numbers.right)
+        Numbers::at(seen, 0)
     }
 
     #[inline(always)]
     fn run<M: Machine>(m: &M, numbers: Numbers) -> Option<M::Next> {
-        let (left, right) = numbers.read(m, 0)?;
-        if numbers.left == Kind::Int {
-            return m.branch_if(m.compare(R::CONDITION, Kind::Int, left, right), 2);
-        }
-        m.fail_if(m.compare(Condition::Unordered, Kind::Num, left, right))?;
-        m.branch_if(m.compare(R::CONDITION, Kind::Num, left, right), 2)
+        m.branch_if(numbers.compare(m, R::CONDITION, 0)?, 2)
+    }
+}
+
+/// The same as 1 or 0.
+pub struct Test<R>(PhantomData<R>);
+
+impl<R: Relation> FastPath for Test<R> {
+    type Payload = Numbers;
+    const GUARDED_OPERAND: Option<usize> = Some(1);
+    const IS_INLINED: bool = false;
+
+    fn choose(seen: Seen) -> Option<Numbers> {
+        Numbers::at(seen, 1)
+    }
+
+    #[inline(always)]
+    fn run<M: Machine>(m: &M, numbers: Numbers) -> Option<M::Next> {
+        m.give(m.flag_to_int(numbers.compare(m, R::CONDITION, 1)?))
     }
 }

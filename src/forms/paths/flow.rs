@@ -1,15 +1,16 @@
-//! Branches, and handlers that are labels.
+//! Branches.
 
-use super::{Condition, FastPath, Guard, Machine, Role, Seen, WORD, iterators};
-use crate::types::InstalledHandler;
-use crate::vm::frame::FrameHeader;
-use pmc::Native;
+use super::{Condition, FastPath, Guard, Machine, Role, Seen, arrays, iterators};
+use crate::forms::Running;
+use crate::vm::Position;
+use pmc::Entry;
 use pmc::prelude::*;
-use pmc::types::Boolean;
-use std::mem::offset_of;
+use pmc::types::{Boolean, ResizableArray};
 
-pub type If = (TestBox<true>, iterators::Test<true>);
-pub type Unless = (TestBox<false>, iterators::Test<false>);
+pub type If = Test<true>;
+pub type Unless = Test<false>;
+type Test<const TRUTH: bool> =
+    (TestBox<TRUTH>, iterators::Test<TRUTH>, iterators::TestNames<TRUTH>, TestArray<TRUTH>);
 
 pub struct Jump;
 
@@ -46,49 +47,63 @@ impl<const TRUTH: bool> FastPath for TestBox<TRUTH> {
     }
 }
 
-const LATEST: usize = offset_of!(FrameHeader, handlers);
-const BELOW: usize = offset_of!(InstalledHandler, below);
-const HEIGHT: usize = offset_of!(InstalledHandler, height);
+/// Branches if whether an array has elements equals `TRUTH`.
+pub struct TestArray<const TRUTH: bool>;
 
-pub struct PushHandler;
+impl<const TRUTH: bool> FastPath for TestArray<TRUTH> {
+    type Payload = Guard;
+    const GUARDED_OPERAND: Option<usize> = Some(0);
 
-impl FastPath for PushHandler {
-    type Payload = ();
-    const ROLE: Role = Role::OwnFrame;
-
-    fn choose(_: Seen) -> Option<()> {
-        Some(())
+    fn choose(seen: Seen) -> Option<Guard> {
+        seen.object(0).filter(|(_, class)| !class.overrides(Entry::get_bool))?;
+        arrays::any_array(seen, 0)
     }
 
     #[inline(always)]
-    fn run<M: Machine>(m: &M, (): ()) -> Option<M::Next> {
-        let frame = m.frame()?;
-        let latest = m.load(Kind::Pmc, frame, LATEST);
-        let above = || Some(m.add(m.load(Kind::Int, latest, WORD + HEIGHT), m.constant(1)));
-        let mut slots = [m.constant(0); InstalledHandler::SLOTS];
-        slots[BELOW / WORD] = latest;
-        slots[HEIGHT / WORD] = m.rarely(latest, above, || m.constant(0))?;
-        slots[offset_of!(InstalledHandler, address) / WORD] = m.label_address(0);
-        m.store(Kind::Pmc, frame, LATEST, m.allocate(*m.vm().classes().installed_handler, slots));
-        m.next()
+    fn run<M: Machine>(m: &M, guard: Guard) -> Option<M::Next> {
+        let length = m.load(Kind::Int, m.expect_class(m.operand(0), guard.0)?, arrays::LENGTH);
+        let condition = if TRUTH { Condition::NotEqual } else { Condition::Equal };
+        m.branch_if(m.compare_with(condition, length, 0), 1)
     }
 }
 
-pub struct PopHandler;
+/// Declares a jump whose target the interpreter finds, given where it is.
+macro_rules! computed_jumps {
+    ($($name:ident = |$at:ident| $target:expr;)*) => {$(
+        pub struct $name;
 
-impl FastPath for PopHandler {
-    type Payload = ();
-    const ROLE: Role = Role::OwnFrame;
+        impl FastPath for $name {
+            type Payload = ();
+            const ROLE: Role = Role::Framed;
 
-    fn choose(_: Seen) -> Option<()> {
-        Some(())
-    }
+            fn choose(_: Seen) -> Option<()> {
+                Some(())
+            }
 
-    #[inline(always)]
-    fn run<M: Machine>(m: &M, (): ()) -> Option<M::Next> {
-        let frame = m.frame()?;
-        let latest = m.expect_object(m.load(Kind::Pmc, frame, LATEST))?;
-        m.store(Kind::Pmc, frame, LATEST, m.load(Kind::Pmc, latest, WORD + BELOW));
-        m.next()
-    }
+            #[inline(always)]
+            fn run<M: Machine>(m: &M, (): ()) -> Option<M::Next> {
+                m.transfer(|$at| Some(Position { frame: $at.frame, pc: $target? }))
+            }
+        }
+    )*};
+}
+
+computed_jumps! {
+    JumpTo = |at| at.frame.code.try_instruction_at(at.operand(0) as i64);
+    LocalBranch = |at| {
+        let back = at.frame.code.address_of(at.pc.next());
+        return_stack(at)?.items.push(at.vm, back).ok()?;
+        at.jump(1).map(|label| label.pc)
+    };
+    LocalReturn = |at| {
+        let stack = return_stack(at)?;
+        let back = at.frame.code.try_instruction_at(stack.items.get(stack.items.len().wrapping_sub(1))?)?;
+        stack.items.pop().map(|_| back)
+    };
+}
+
+#[inline(always)]
+fn return_stack(at: Running) -> Option<Ref<ResizableArray<i64>>> {
+    let class = at.vm.classes().resizable_arrays[Kind::Int as usize];
+    at.pmc(at.expect_class(at.operand(0), class.word())?).cast()
 }

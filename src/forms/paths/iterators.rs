@@ -1,12 +1,17 @@
-//! ArrayIterators that go forwards.
+//! ArrayIterators that go forwards, and the iterators of hashes.
 
-use super::arrays::{self, Storage};
-use super::{Condition, FastPath, Guard, Machine, Seen, WORD};
+use super::arrays::{self, Boxes, Numbers, References, Storage};
+use super::conversions::{can_convert, convert};
+use super::{Condition, FastPath, Guard, Machine, Payload, Seen, WORD};
+use crate::forms::helpers::{has_more_names, next_name};
 use pmc::Native;
 use pmc::prelude::*;
 use pmc::types::ArrayIterator;
 use std::marker::PhantomData;
 use std::mem::offset_of;
+
+pub type Shift =
+    (Advance<Numbers>, Advance<References>, Advance<Boxes>, arrays::Shift, AdvanceAny, NextName);
 
 const ARRAY: usize = WORD + offset_of!(ArrayIterator, array);
 const POSITION: usize = WORD + offset_of!(ArrayIterator, position);
@@ -94,5 +99,84 @@ impl<S: Storage> FastPath for Advance<S> {
         let result = arrays::read::<M, S>(m, arrays::checked_address(m, array, position)?)?;
         m.store(Kind::Int, iterator, POSITION, m.add(position, m.constant(1)));
         m.give(result)
+    }
+}
+
+/// The class word of the array that an iterator walks, and the kind of its elements.
+#[derive(Clone, Copy)]
+pub struct Walked(Guard, Kind);
+
+impl Payload for Walked {
+    fn pack(self) -> (Guard, u16) {
+        (self.0, self.1 as u16)
+    }
+
+    #[inline(always)]
+    fn unpack(guard: Guard, detail: u16) -> Walked {
+        Walked(guard, Kind::ALL[usize::from(detail) % 4])
+    }
+}
+
+/// `shift`, over any other array.
+pub struct AdvanceAny;
+
+impl FastPath for AdvanceAny {
+    type Payload = Walked;
+    const IS_INLINED: bool = false;
+
+    fn choose(seen: Seen) -> Option<Walked> {
+        let array = forwards(seen, 1)?.1.array.get();
+        let (element, _) = arrays::describe(array.into())?;
+        let suits = can_convert(seen, element, seen.kind(0))
+            && !array.class()?.overrides(pmc::Entry::get_keyed);
+        Some(Walked(Guard(array.class_word()), element)).filter(|_| suits)
+    }
+
+    #[inline(always)]
+    fn run<M: Machine>(m: &M, Walked(guard, element): Walked) -> Option<M::Next> {
+        let [iterator, position, left] =
+            progress(m, 1, Guard(m.vm().core().array_iterator.word()))?;
+        m.fail_if(m.compare_with(Condition::LessOrEqual, left, 0))?;
+        let array = m.expect_class(m.load(Kind::Pmc, iterator, ARRAY), guard.0)?;
+        let value = m.load(element, arrays::checked_address(m, array, position)?, 0);
+        let result = convert(m, value, (element, m.kind(0)), true)?;
+        m.store(Kind::Int, iterator, POSITION, m.add(position, m.constant(1)));
+        m.give(result)
+    }
+}
+
+/// Branches if whether a hash has any more keys equals `TRUTH`.
+pub struct TestNames<const TRUTH: bool>;
+
+impl<const TRUTH: bool> FastPath for TestNames<TRUTH> {
+    type Payload = Guard;
+    const GUARDED_OPERAND: Option<usize> = Some(0);
+
+    fn choose(seen: Seen) -> Option<Guard> {
+        seen.exactly(0, *seen.vm.core().hash_iterator)
+    }
+
+    #[inline(always)]
+    fn run<M: Machine>(m: &M, guard: Guard) -> Option<M::Next> {
+        let has_more = m.call(has_more_names, [m.expect_class(m.operand(0), guard.0)?; 3]);
+        let condition = if TRUTH { Condition::NotEqual } else { Condition::Equal };
+        m.branch_if(m.compare_with(condition, has_more, 0), 1)
+    }
+}
+
+/// `shift` of a hash's next key, as a string.
+pub struct NextName;
+
+impl FastPath for NextName {
+    type Payload = Guard;
+    const GUARDED_OPERAND: Option<usize> = Some(1);
+
+    fn choose(seen: Seen) -> Option<Guard> {
+        seen.exactly(1, *seen.vm.core().hash_iterator).filter(|_| seen.kind(0) == Kind::Str)
+    }
+
+    #[inline(always)]
+    fn run<M: Machine>(m: &M, guard: Guard) -> Option<M::Next> {
+        m.give(m.expect_object(m.call(next_name, [m.expect_class(m.operand(1), guard.0)?; 3]))?)
     }
 }

@@ -1,17 +1,26 @@
 //! The fast paths, under the names that the rows of the op table use.
 
 pub(super) mod arrays;
+pub(super) mod attributes;
 pub(super) mod boxes;
 pub mod calls;
+pub(super) mod closures;
+mod conversions;
 pub(super) mod flow;
+pub(super) mod handlers;
+mod hashes;
+pub mod instances;
 pub(super) mod iterators;
-pub mod objects;
+pub(super) mod keyed;
+pub(super) mod queries;
+pub(super) mod strings;
 pub(super) mod variables;
 
 pub use arrays::flatten;
 pub(super) use boxes::operators::*;
 pub(super) use calls::{Given, Method, Named};
-pub(super) use variables::{Here, Language, Root};
+pub(super) use variables::Here;
+pub use variables::{Language, Root};
 
 use super::machine::WORD;
 use super::payload::{Guard, Payload};

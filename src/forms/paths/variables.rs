@@ -1,6 +1,6 @@
 //! Globals and lexicals with constant names.
 
-use super::objects::constant_path;
+use super::instances::constant_path;
 use super::{Condition, FastPath, Machine, Seen, WORD};
 use crate::Vm;
 use crate::code::sites::{LexicalSite, Site};
@@ -91,7 +91,7 @@ impl<S: Start, const VALUE: usize> FastPath for SetGlobal<S, VALUE> {
         let value = m.operand(VALUE);
         // A namespace becomes a child rather than a variable's value.
         if !m.known_class(value).is_some_and(|word| m.vm().classes().box_words.contains(&word)) {
-            m.fail_if(m.call(is_namespace, value, value))?;
+            m.fail_if(m.call(is_namespace, [value; 3]))?;
         }
         m.store(Kind::Pmc, global, GLOBAL_VALUE, value);
         m.write_barrier(global);
@@ -149,6 +149,14 @@ fn lexical<M: Machine>(m: &M, value: usize) -> Option<(Option<M::Value>, Registe
     Some((follow_scopes(m, site)?, register))
 }
 
+#[inline(always)]
+fn lexical_value<M: Machine>(m: &M) -> Option<M::Value> {
+    Some(match lexical(m, 0)? {
+        (Some(scope), register) => m.load(register.kind, scope, register.offset as usize),
+        (None, register) => m.register(register),
+    })
+}
+
 pub struct FindLexical;
 
 impl FastPath for FindLexical {
@@ -160,10 +168,7 @@ impl FastPath for FindLexical {
 
     #[inline(always)]
     fn run<M: Machine>(m: &M, (): ()) -> Option<M::Next> {
-        m.give(match lexical(m, 0)? {
-            (Some(scope), register) => m.load(register.kind, scope, register.offset as usize),
-            (None, register) => m.register(register),
-        })
+        m.give(lexical_value(m)?)
     }
 }
 
@@ -188,5 +193,74 @@ impl FastPath for StoreLexical {
             (None, register) => m.set_register(register, m.operand(1)),
         }
         m.next()
+    }
+}
+
+pub type FindName = (FindLexicalName, FindGlobalName);
+
+pub struct FindLexicalName;
+
+impl FastPath for FindLexicalName {
+    type Payload = ();
+
+    fn choose(seen: Seen) -> Option<()> {
+        choose_lexical(seen, 1, 0)
+    }
+
+    #[inline(always)]
+    fn run<M: Machine>(m: &M, (): ()) -> Option<M::Next> {
+        m.give(m.expect_object(lexical_value(m)?)?)
+    }
+}
+
+fn nearest_global(vm: &Vm, code: Code, pc: Pc) -> Option<Pmc> {
+    let Value::Str(name) = code.constant(pc.register(1))? else { return None };
+    Some(vm.nearest_global(code, name)?.pmc())
+}
+
+pub struct FindGlobalName;
+
+impl FastPath for FindGlobalName {
+    type Payload = ();
+
+    /// [`FindLexicalName`] has searched the scopes.
+    fn choose(seen: Seen) -> Option<()> {
+        let Site::Lexical(site) = seen.pc.site()? else { return None };
+        if site.found.get()?.is_some() || seen.vm.has_added_lexicals.get() {
+            return None;
+        }
+        if site.global.get(seen.vm).is_none() {
+            seen.pardon();
+        }
+        site.global.set(seen.vm, seen.look_up(nearest_global)?);
+        Some(())
+    }
+
+    #[inline(always)]
+    fn run<M: Machine>(m: &M, (): ()) -> Option<M::Next> {
+        let pc = m.pc();
+        let Site::Lexical(site) = pc.site()? else { return None };
+        expect_no_lexical(m, site)?;
+        m.give(global_value(m, nearest_global)?)
+    }
+}
+
+fn named_namespace<S: Start>(vm: &Vm, code: Code, pc: Pc) -> Option<Pmc> {
+    let found = S::namespace(vm, code).find_path(vm, constant_path(code, pc, 1)?).ok()?;
+    Some(found?.pmc())
+}
+
+pub struct GetNamespace<S>(PhantomData<S>);
+
+impl<S: Start> FastPath for GetNamespace<S> {
+    type Payload = ();
+
+    fn choose(seen: Seen) -> Option<()> {
+        seen.remember(seen.look_up(named_namespace::<S>)?)
+    }
+
+    #[inline(always)]
+    fn run<M: Machine>(m: &M, (): ()) -> Option<M::Next> {
+        m.give(m.object(m.looked_up(named_namespace::<S>)?))
     }
 }

@@ -47,8 +47,8 @@ impl Emitter<'_> {
     }
 
     /// What passing a value to a register of another kind does. It fails where that would run PIR.
-    pub fn convert(&mut self, slot: Slot, from: Kind, to: Kind) -> Slot {
-        match Conversion::between(self.vm, Some(self.code().hll), from, to) {
+    pub fn convert(&mut self, slot: Slot, from: Kind, to: Kind, hll: usize) -> Slot {
+        match Conversion::between(self.vm, Some(hll), from, to) {
             Conversion::Copy => slot,
             Conversion::IntToNum => self.int_to_num(slot),
             Conversion::Box => self.new_box(from, slot.content),
@@ -65,7 +65,7 @@ impl Emitter<'_> {
                 let object = self.expect_object(slot);
                 let class_word = self.load_word(object, 0);
                 let is_other = self.differs(class_word, self.box_class(to));
-                let slowly = |emitter: &mut Self| emitter.attempt_conversion(object, from, to);
+                let slowly = |emitter: &mut Self| emitter.attempt_conversion(object, from, to, hll);
                 Slot::value(self.rarely(is_other, slowly, |emitter| {
                     emitter.load(machine_type(to), object, WORD)
                 }))
@@ -75,7 +75,7 @@ impl Emitter<'_> {
                 Slot::value(if (from, to) == (Kind::Num, Kind::Int) {
                     self.truncate(value)
                 } else {
-                    self.attempt_conversion(value, from, to)
+                    self.attempt_conversion(value, from, to, hll)
                 })
             }
         }
@@ -89,17 +89,21 @@ impl Emitter<'_> {
         Slot::value(self.ins().fcvt_from_sint(F64, int))
     }
 
-    fn attempt_conversion(&mut self, value: Value, from: Kind, to: Kind) -> Value {
-        let scratch = self.scratch(1);
-        self.store(value, scratch, 0);
-        let arguments = [scratch, self.int(from as i64), self.int(to as i64)];
-        let has_failed = self.call_runtime(runtime::helper_calls::convert as _, &arguments);
+    fn attempt_conversion(&mut self, value: Value, from: Kind, to: Kind, hll: usize) -> Value {
+        let words =
+            [self.bits_of(value), self.int(from as i64), self.int(to as i64), self.word(hll)];
+        let [has_failed, bits] = self.call_for_pair(runtime::helper_calls::convert as _, &words);
         self.fail_if(has_failed);
-        self.load(machine_type(to), scratch, 0)
+        self.value_with_bits(bits, to)
     }
 
     /// A blank instance.
     pub fn new_instance(&mut self, class: Class) -> Slot {
+        for kind in [Kind::Int, Kind::Num] {
+            if class.word() == self.box_class(kind) && class.layout().is_plain() {
+                return self.new_box(kind, Content::Constant(0));
+            }
+        }
         self.keep_class(class.word());
         let (layout, class_word) = (class.layout(), self.word(class.word()));
         let object = if layout.is_plain() && self.vm.heap.free_run(layout.size()).is_some() {

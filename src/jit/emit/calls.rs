@@ -1,15 +1,19 @@
 //! Calls of frameless subs, inlined or direct.
 
 use super::ir::{I64, InstBuilder, Value, WORD};
-use super::state::{Content, Slot};
-use super::{Emitter, MAX_INLINE_DEPTH, ensure_frameless, frameless_signature, machine_type};
+use super::state::{Content, NOT_NULL, Slot};
+use super::{
+    Emitter, MAX_INLINE_DEPTH, ensure_frameless, frameless_signature, machine_type, parameter_kinds,
+};
 use crate::code::{Code, class_of_word};
 use crate::forms::Role;
 use crate::forms::paths::calls::Callee;
-use crate::forms::paths::flatten;
-use crate::forms::paths::objects::class_to_make;
+use crate::forms::paths::instances::class_to_make;
+use crate::forms::paths::{Language, Root, flatten};
 use crate::jit::backend::FRAMELESS_STACK_SHIFT;
-use crate::jit::strategy::{Selection, Target, executed, role};
+use crate::jit::compiled::Reason;
+use crate::jit::runtime::calls::{gather, gather_named};
+use crate::jit::strategy::{Selection, Target, from_entry, role};
 use crate::types::Sub;
 use crate::vm::calls::Binding;
 use pmc::Kind;
@@ -24,6 +28,9 @@ impl Emitter<'_> {
     /// Tries each target in turn.
     pub fn translate_call(&mut self, targets: &[Target]) {
         let (pc, index) = (self.pc(), self.index());
+        if targets.is_empty() {
+            return self.give_up();
+        }
         self.validate();
         let callee = match role(pc) {
             Role::Call(callee) if callee != Callee::Method => {
@@ -50,6 +57,11 @@ impl Emitter<'_> {
                 break;
             }
         }
+        self.join_returns(index);
+    }
+
+    /// Carries on after the call at this index, wherever that has returned.
+    pub fn join_returns(&mut self, index: usize) {
         let onward = std::mem::take(&mut self.activation_mut().returns);
         self.join(onward, index + 1);
     }
@@ -84,7 +96,15 @@ impl Emitter<'_> {
                 sub
             }
             Selection::Initializer(class, sub) => {
-                self.emit(|machine| class_to_make(machine).filter(|&made| made == class))?;
+                let is_from_root = role(pc) == Role::Initializer { is_from_root: true };
+                self.emit(|m| {
+                    let made = if is_from_root {
+                        class_to_make::<_, Root>(m)
+                    } else {
+                        class_to_make::<_, Language>(m)
+                    };
+                    made.filter(|&made| made == class)
+                })?;
                 sub
             }
             Selection::Candidate(multi, ref class_words, candidate) => {
@@ -130,7 +150,7 @@ impl Emitter<'_> {
     /// Ends the current path with a call of one of the site's `targets`.
     fn call_target(&mut self, target: &Target, sub: Content, targets: usize) {
         let code = target.code;
-        let size = executed(code).count();
+        let size = from_entry(code).len();
         let nestings = self.activations.iter().filter(|activation| activation.code == code).count();
         let limit = match nestings {
             0 => INLINE_SIZE / targets.div_ceil(3),
@@ -142,7 +162,8 @@ impl Emitter<'_> {
             let address = self.load_from(I64, &code.machine_code.frameless);
             self.expect_object(Slot::value(address));
             let parameters = self.bind(target);
-            self.call_directly(code, address, sub, parameters);
+            let expected = self.strategist.result_kinds(&[code]);
+            self.call_frameless(&parameter_kinds(code), address, sub, parameters, &expected);
         } else if can_inline {
             self.inline_budget -= size;
             let parameters = self.bind(target);
@@ -166,30 +187,56 @@ impl Emitter<'_> {
             let terms = self.emit(|machine| flatten(machine, array.into(), length));
             elements = terms.into_iter().flatten().map(|term| self.resolve(term)).collect();
         }
+        let hll = target.code.hll;
         // Arguments are read afresh each time, since allocating one box changes its copies.
+        let passed = |emitter: &mut Self, index: usize| match index.checked_sub(flat_at) {
+            Some(element) => (elements[element], Kind::Pmc),
+            None if target.key == Some(index) => {
+                (Slot::value(emitter.new_key(&target.arguments[index..=index])), Kind::Pmc)
+            }
+            None => (emitter.slot(target.arguments[index]), target.arguments[index].kind),
+        };
         let argument = |emitter: &mut Self, index: usize, to: Kind| {
-            let (slot, from) = match index.checked_sub(flat_at) {
-                Some(element) => (elements[element], Kind::Pmc),
-                None => (emitter.slot(target.arguments[index]), target.arguments[index].kind),
-            };
-            emitter.convert(slot, from, to)
+            let (slot, from) = passed(emitter, index);
+            emitter.convert(slot, from, to, hll)
+        };
+        let value = |emitter: &mut Self, index: usize| {
+            let (slot, kind) = passed(emitter, index);
+            (kind, emitter.materialize(slot.content, machine_type(kind)))
         };
         let parameters = || target.bindings.iter().zip(target.code.parameters());
-        let mut rest = None;
-        for (binding, _) in parameters() {
-            if let Binding::RestFrom(first) = *binding {
-                let element = |index| {
-                    let content = argument(self, index, Kind::Pmc).content;
-                    self.materialize(content, I64)
-                };
-                let elements: Vec<Value> = (first..target.positionals).map(element).collect();
-                rest = Some(self.new_array(&elements));
-            }
+        let mut received = vec![Slot::holding(Content::Constant(0)); target.bindings.len()];
+        for ((binding, _), slot) in parameters().zip(&mut received) {
+            let array = *self.vm.core().array;
+            *slot = match *binding {
+                Binding::RestFrom(first) if self.vm.mapped_class_in(hll, array) == array => {
+                    let element = |index| {
+                        let content = argument(self, index, Kind::Pmc).content;
+                        self.materialize(content, I64)
+                    };
+                    let elements: Vec<Value> = (first..target.positionals).map(element).collect();
+                    self.new_array(&elements)
+                }
+                Binding::RestFrom(first) => {
+                    let values: Vec<_> =
+                        (first..target.positionals).map(|it| value(self, it)).collect();
+                    self.gather(gather as _, &values, hll)
+                }
+                Binding::OtherNamed => {
+                    let mut values = Vec::new();
+                    for &(name, index) in &target.other_named {
+                        values.push((Kind::Str, self.word(name.raw() as usize)));
+                        values.push(value(self, index));
+                    }
+                    self.gather(gather_named as _, &values, hll)
+                }
+                _ => continue,
+            };
         }
         // What may fail or allocate comes first, and what only copies after it.
-        let is_copy =
-            |index: usize, to: Kind| index < flat_at && target.arguments[index].kind == to;
-        let mut received = vec![Slot::holding(Content::Constant(0)); target.bindings.len()];
+        let is_copy = |index: usize, to: Kind| {
+            index < flat_at && target.arguments[index].kind == to && target.key != Some(index)
+        };
         for copying in [false, true] {
             for ((&binding, parameter), slot) in parameters().zip(&mut received) {
                 let index = match binding {
@@ -197,10 +244,6 @@ impl Emitter<'_> {
                     Binding::Named(index) => target.positionals + index,
                     Binding::Flag(present) => {
                         *slot = Slot::holding(Content::Constant(present.into()));
-                        continue;
-                    }
-                    Binding::RestFrom(_) => {
-                        *slot = rest.unwrap_or(*slot);
                         continue;
                     }
                     _ => continue,
@@ -215,7 +258,23 @@ impl Emitter<'_> {
         start
     }
 
-    fn call_directly(&mut self, code: Code, address: Value, sub: Content, parameters: usize) {
+    /// Has `function` make a slurpy parameter's value.
+    fn gather(&mut self, function: *const (), values: &[(Kind, Value)], hll: usize) -> Slot {
+        let words = [self.store_values(values), self.word(values.len()), self.word(hll)];
+        let gathered = Slot::value(self.call_runtime(function, &words));
+        Slot { class: NOT_NULL, ..Slot::value(self.expect_object(gathered)) }
+    }
+
+    /// The parameters are of these `kinds`, and end the state from this index on. The call usually
+    /// gives results of one of the `expected` lists of kinds.
+    pub fn call_frameless(
+        &mut self,
+        kinds: &[Kind],
+        address: Value,
+        sub: Content,
+        parameters: usize,
+        expected: &[Vec<Kind>],
+    ) {
         let room = match (self.room, self.frame) {
             (Some(room), _) => room,
             (None, frame) => {
@@ -231,17 +290,17 @@ impl Emitter<'_> {
         };
         let depth = self.activations.len() as i64;
         let mut arguments = vec![self.ins().iadd_imm_s(room, -depth), self.materialize(sub, I64)];
-        for (position, parameter) in code.parameters().iter().enumerate() {
+        for (position, &kind) in kinds.iter().enumerate() {
             let content = self.state.slots[parameters + position].content;
-            arguments.push(self.materialize(content, machine_type(parameter.register.kind)));
+            arguments.push(self.materialize(content, machine_type(kind)));
         }
         self.state.slots.truncate(parameters);
-        let callee = self.function.import_signature(frameless_signature(code));
+        let callee = self.function.import_signature(frameless_signature(kinds));
         let call = self.ins().call_indirect(callee, address, &arguments);
         let returned = self.function.dfg.inst_results(call).to_vec();
         self.forget_classes();
         self.makes_calls = true;
-        self.receive(code, returned[0], returned[1]);
+        self.receive(expected, [returned[0], returned[1]], Reason::Callee);
     }
 
     fn inline(&mut self, code: Code, sub: Content, parameters: usize) {

@@ -9,6 +9,7 @@ use crate::jit::budget::{GENERATED, KEPT_SLOT};
 use crate::jit::compiled::Reason;
 use crate::jit::flow::{Blocks, Registers};
 use crate::jit::strategy::{Fallback, Strategy};
+use crate::jit::tiering::MAX_ENTRIES;
 
 impl Emitter<'_> {
     fn pc_at(&self, index: usize) -> Pc {
@@ -67,7 +68,8 @@ impl Emitter<'_> {
 
     /// A way in from the interpreter, if the current activation has a real frame.
     pub fn entry_at(&mut self, index: usize) -> Option<Edge> {
-        if self.activation().sub.is_some() || self.entries.iter().any(|entry| entry.0 == index) {
+        let is_known = self.entries.iter().any(|entry| entry.0 == index);
+        if self.activation().sub.is_some() || is_known || self.entries.len() == MAX_ENTRIES {
             return None;
         }
         let block = self.new_block();
@@ -143,7 +145,10 @@ impl Emitter<'_> {
                 && !flow.lexicals.contains(position);
             let is_carried =
                 flow.live[start].contains(position) && (!is_real || is_used && !needs_frame);
-            state.slots[index] = if is_carried && self.is_only_old_value(index, start) {
+            let is_old = is_carried && self.is_only_old_value(index, start);
+            state.slots[index] = if is_old && self.spills_to_frame(index) {
+                Slot::IN_FRAME
+            } else if is_old {
                 Slot::holding(self.spill_place(index))
             } else if is_carried {
                 let ty = self.type_at(index);
@@ -177,8 +182,8 @@ impl Emitter<'_> {
             }
         }
         let assumes = |(strategy, &index): (&Strategy, &usize)| {
-            matches!(strategy, Strategy::Call(..))
-                || matches!(self.pc_at(index).site(), Some(Site::Lookup(_)))
+            matches!(strategy, Strategy::Call(..) | Strategy::Native(_))
+                || matches!(self.pc_at(index).site(), Some(Site::Lookup(_) | Site::Query(_)))
         };
         state.is_validated = !needs_frame && strategies.iter().zip(body).any(assumes);
 
@@ -201,7 +206,7 @@ impl Emitter<'_> {
         {
             match expected.content {
                 Content::InFrame => self.evict(index),
-                Content::Spilled(_) => self.spill(index),
+                Content::Spilled(..) => self.spill(index),
                 Content::Value(_) => {
                     varying.push(index);
                     let slot = self.slot_at(index);
@@ -247,6 +252,7 @@ impl Emitter<'_> {
             Strategy::Unexplored => return self.exit(Reason::Unexplored),
             Strategy::Return => return self.translate_return(),
             Strategy::Call(targets, _) => self.translate_call(&targets),
+            Strategy::Native(methods) => self.translate_native_call(&methods),
             Strategy::Op(_) => self.translate_fast_path(),
         }
         let (index, failed) = (self.index(), std::mem::take(&mut self.failure.edges));
@@ -256,11 +262,17 @@ impl Emitter<'_> {
             self.begin_instruction(pc, Fallback::Exit);
             match fallback {
                 Fallback::Exit => self.exit(Reason::Guard),
+                Fallback::Rare => self.exit(Reason::Rare),
+                Fallback::Raise => self.exit(Reason::Pause),
                 Fallback::Helper => self.call_helper(),
+                Fallback::Indirect => self.call_indirectly(),
                 Fallback::Framed => onward.extend(self.run_framed()),
             }
             onward.extend(self.suspend());
         }
         self.join(onward, index + 1);
+        if self.block.is_some() {
+            self.spill_finished(index);
+        }
     }
 }

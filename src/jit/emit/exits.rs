@@ -29,7 +29,7 @@ impl Saved {
     fn origin(&mut self, content: Content) -> Origin {
         match content {
             Content::Constant(bits) => return Origin::Constant(bits),
-            Content::Spilled(place) => return Origin::Spilled(place),
+            Content::Spilled(place, kind) => return Origin::Spilled(kind, place),
             _ => {}
         }
         let index = self.0.iter().position(|&saved| saved == content).unwrap_or_else(|| {
@@ -122,7 +122,8 @@ impl Emitter<'_> {
                 // `new` has its object there while `init` runs.
                 let is_read = flow.live[index].contains(position)
                     || flow.writes[index].contains(position)
-                        && (reason == Reason::Failed || role(activation.pc) == Role::Initializer);
+                        && (reason == Reason::Failed
+                            || matches!(role(activation.pc), Role::Initializer { .. }));
                 let is_needed = match activation.sub {
                     None => slot.dirty && (is_read || self.resumable.contains(position)),
                     Some(_) => is_read && slot.content != Content::Constant(0),
@@ -241,13 +242,46 @@ impl Emitter<'_> {
         object
     }
 
+    /// The word that goes with the class word of an object, or with null's. It fails for any other.
+    pub fn select_by_class(&mut self, slot: Slot, entries: &[(usize, usize)]) -> Value {
+        if let [(class_word, word)] = *entries {
+            self.expect_class(slot, class_word);
+            return self.word(word);
+        }
+        let (object, found) = (self.materialize(slot.content, I64), self.new_block());
+        let try_next = |emitter: &mut Self, differs: Value, word: usize| {
+            let (word, next) = (emitter.word(word), emitter.new_block());
+            emitter.ins().brif(differs, next, &[], found, &[word.into()]);
+            emitter.block = Some(next);
+        };
+        let null = pmc::Pmc::NULL.class_word();
+        match entries.iter().find(|entry| entry.0 == null) {
+            Some(&(_, word)) => try_next(self, object, word),
+            None => _ = self.expect_object(Slot { content: Content::Value(object), ..slot }),
+        }
+        let actual = self.load_word(object, 0);
+        for &(class_word, word) in entries.iter().filter(|entry| entry.0 != null) {
+            self.keep_class(class_word);
+            let differs = self.differs(actual, class_word);
+            try_next(self, differs, word);
+        }
+        self.give_up();
+        self.block = Some(found);
+        self.function.dfg.append_block_param(found, I64)
+    }
+
     /// Runs `attempt`, and returns the edges on which it failed instead of letting them exit.
     pub fn trying(&mut self, attempt: impl FnOnce(&mut Self)) -> Vec<Edge> {
-        let outer = std::mem::replace(
-            &mut self.failure,
-            Failure { is_handled: true, ..Failure::default() },
-        );
+        let outer = self.start_trying();
         attempt(self);
+        self.stop_trying(outer)
+    }
+
+    pub fn start_trying(&mut self) -> Failure {
+        std::mem::replace(&mut self.failure, Failure { is_handled: true, ..Failure::default() })
+    }
+
+    pub fn stop_trying(&mut self, outer: Failure) -> Vec<Edge> {
         std::mem::replace(&mut self.failure, outer).edges
     }
 }

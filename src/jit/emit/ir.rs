@@ -171,6 +171,31 @@ impl Emitter<'_> {
         self.function.dfg.first_result(call)
     }
 
+    /// The same, for a function that returns a [`Pair`](crate::jit::runtime::Pair).
+    pub fn call_for_pair(&mut self, function: *const (), arguments: &[Value]) -> [Value; 2] {
+        let arguments = [&[self.word(address_of(self.vm))], arguments].concat();
+        let call = self.call(self.backend.c_convention(), function as usize, &arguments, &[I64; 2]);
+        let results = self.function.dfg.inst_results(call);
+        [results[0], results[1]]
+    }
+
+    /// An int, an address or a float as a word.
+    pub fn bits_of(&mut self, value: Value) -> Value {
+        if self.function.dfg.value_type(value) == F64 {
+            return self.ins().bitcast(I64, MemFlagsData::new(), value);
+        }
+        value
+    }
+
+    /// The reverse.
+    pub fn value_with_bits(&mut self, bits: Value, kind: pmc::Kind) -> Value {
+        if kind == pmc::Kind::Num {
+            self.ins().bitcast(F64, MemFlagsData::new(), bits)
+        } else {
+            bits
+        }
+    }
+
     fn call(
         &mut self,
         convention: CallConv,

@@ -1,12 +1,12 @@
 //! The JIT's [`Machine`], which emits code for each step of a fast path.
 
-use super::ir::{I8, I32, I64, InstBuilder, Value, WORD};
-use super::state::{Content, NOT_NULL, Slot};
+use super::ir::{I8, I32, I64, InstBuilder, Value, WORD, address_of};
+use super::state::{Content, Edge, NOT_NULL, Slot};
 use super::{Emitter, machine_type};
 use crate::Vm;
-use crate::code::sites::{ByClass, Offset};
+use crate::code::sites::{ByClass, CLASSES_PER_SITE, Offset, Site};
 use crate::code::{Pc, Register};
-use crate::forms::{Condition, Helper, LookUp, Machine, Running};
+use crate::forms::{self, Ask, Condition, Helper, LookUp, Machine, Running};
 use crate::types::Sub;
 use crate::vm::Position;
 use crate::vm::frame::OUTER_OFFSET;
@@ -90,6 +90,12 @@ impl<'e, 'a> Emitting<'e, 'a> {
         .into()
     }
 
+    /// Has `function` look for the object's class word in the cache at this address.
+    fn ask_site(&self, function: *const (), cache: usize, object: Term) -> Term {
+        let words = [self.constant(cache), self.load(Kind::Int, object, 0)].map(|it| self.word(it));
+        self.emitter().call_runtime(function, &words).into()
+    }
+
     fn load_narrow(&self, ty: super::ir::Type, base: Term, offset: usize) -> Term {
         let (base, mut emitter) = (self.word(base), self.emitter());
         let narrow = emitter.load(ty, base, offset);
@@ -163,9 +169,63 @@ impl Machine for Emitting<'_, '_> {
         Some(self.emitter().merge(fork, Some(value), I64).into())
     }
 
-    fn call(&self, helper: Helper, first: Term, second: Term) -> Term {
-        let arguments = [self.word(first), self.word(second)];
-        self.emitter().call_runtime(helper as _, &arguments).into()
+    fn or_else(
+        &self,
+        kind: Kind,
+        usual: impl FnOnce() -> Option<Term>,
+        otherwise: impl FnOnce() -> Option<Term>,
+    ) -> Option<Term> {
+        // What either side learns or loads holds only there.
+        let (before, join) = (self.emitter().state.clone(), self.emitter().new_block());
+        let finish = |value: Option<Term>| match value.map(|value| self.value(value, kind)) {
+            Some(value) => self.emitter().jump(join, &[value]),
+            None => self.emitter().give_up(),
+        };
+        let outer = self.emitter().start_trying();
+        finish(usual());
+        let (failures, cold) = (self.emitter().stop_trying(outer), self.emitter().new_cold_block());
+        for edge in failures {
+            self.emitter().function.layout.set_cold(edge.block);
+            self.emitter().block = Some(edge.block);
+            self.emitter().jump(cold, &[]);
+        }
+        self.emitter().switch_to(Edge { block: cold, state: before.clone() });
+        finish(otherwise());
+        let mut emitter = self.emitter();
+        emitter.switch_to(Edge { block: join, state: before });
+        Some(emitter.function.dfg.append_block_param(join, machine_type(kind)).into())
+    }
+
+    fn call(&self, helper: Helper, words: [Term; 3]) -> Term {
+        let words = words.map(|word| self.word(word));
+        self.emitter().call_runtime(helper as _, &words).into()
+    }
+
+    fn forget_epoch(&self) {
+        self.emitter().state.is_validated = false;
+    }
+
+    fn apart(&self, steps: fn(&Self) -> Option<()>) -> Option<()> {
+        steps(self)
+    }
+
+    fn hll(&self) -> usize {
+        self.emitter().code().hll
+    }
+
+    fn and(&self, value: Term, mask: usize) -> Term {
+        let value = self.word(value);
+        self.emitter().ins().band_imm_s(value, mask as i64).into()
+    }
+
+    fn shift_left(&self, value: Term, bits: u32) -> Term {
+        let value = self.word(value);
+        self.emitter().ins().ishl_imm_s(value, i64::from(bits)).into()
+    }
+
+    fn flag_to_int(&self, flag: Term) -> Term {
+        let flag = self.word(flag);
+        self.emitter().ins().uextend(I64, flag).into()
     }
 
     fn transfer(&self, _: impl FnOnce(Running) -> Option<Position>) -> Option<()> {
@@ -198,26 +258,58 @@ impl Machine for Emitting<'_, '_> {
         _: (usize, Offset),
         cache: impl FnOnce() -> Option<&'c ByClass<Offset>>,
     ) -> Option<(Term, Term)> {
-        let (entries, class): (Vec<_>, _) = (cache()?.iter().collect(), self.slot(value).class);
+        let (cache, class) = (cache()?, self.slot(value).class);
+        let entries: Vec<_> =
+            cache.entries().iter().map(|it| (it.0, usize::from(it.1.0))).collect();
         let known = entries.iter().find(|entry| entry.0 == class);
         if let Some(&(class_word, offset)) =
             known.or(entries.first().filter(|_| entries.len() == 1))
         {
-            return Some((self.expect_class(value, class_word)?, self.constant(offset.0.into())));
+            return Some((self.expect_class(value, class_word)?, self.constant(offset)));
         }
         let object = self.expect_object(value)?;
-        let (actual, mut emitter) = (self.word(self.load(Kind::Int, object, 0)), self.emitter());
-        let found = emitter.new_block();
-        for (class_word, offset) in entries {
-            emitter.keep_class(class_word);
-            let (differs, next) = (emitter.differs(actual, class_word), emitter.new_block());
-            let offset = emitter.int(offset.0.into());
-            emitter.ins().brif(differs, next, &[], found, &[offset.into()]);
-            emitter.block = Some(next);
+        if entries.len() > CLASSES_PER_SITE {
+            let offset = self.ask_site(forms::offset_for_class as _, address_of(cache), object);
+            return Some((object, self.expect_object(offset)?));
         }
-        emitter.give_up();
-        emitter.block = Some(found);
-        Some((object, emitter.function.dfg.append_block_param(found, I64).into()))
+        let slot = self.slot(object);
+        Some((object, self.emitter().select_by_class(slot, &entries).into()))
+    }
+
+    fn ask_class(&self, value: Term, ask: Ask) -> Option<Term> {
+        let (code, pc, slot) = (self.emitter().code(), self.pc(), self.slot(value));
+        let Site::Query(answers) = pc.site()? else { return None };
+        let mut words: Vec<usize> =
+            answers.by_class.entries().iter().map(|entry| entry.0).collect();
+        if slot.class > NOT_NULL {
+            words = vec![slot.class];
+        } else if words.len() > CLASSES_PER_SITE {
+            let answer = self.ask_site(
+                forms::answer_for_class as _,
+                address_of(answers),
+                self.expect_object(value)?,
+            );
+            self.fail_if(self.compare_with(Condition::Equal, answer, usize::MAX))?;
+            return Some(answer);
+        }
+        let bits = move |vm: &Vm, word| Some(ask(vm, code, pc, word)?.to_bits() as usize);
+        let (mut emitter, mut entries) = (self.emitter(), Vec::new());
+        for word in words {
+            let Some(answer) = ask(self.vm, code, pc, word) else { continue };
+            if let pmc::Value::Pmc(object) = answer {
+                emitter.embed(object);
+            }
+            let entry = (word, answer.to_bits() as usize);
+            emitter.keep_class(word);
+            emitter.assume(move |vm| bits(vm, word) == Some(entry.1));
+            entries.push(entry);
+        }
+        match entries[..] {
+            [(word, answer)] if word == slot.class && word > NOT_NULL => {
+                Some(self.constant(answer))
+            }
+            _ => Some(emitter.select_by_class(slot, &entries).into()),
+        }
     }
 
     fn known_class(&self, value: Term) -> Option<usize> {
@@ -244,8 +336,7 @@ impl Machine for Emitting<'_, '_> {
     }
 
     fn words(&self, count: Term) -> Term {
-        let count = self.word(count);
-        self.emitter().ins().ishl_imm_s(count, i64::from(WORD.ilog2())).into()
+        self.shift_left(count, WORD.ilog2())
     }
 
     fn int_to_num(&self, int: Term) -> Term {
@@ -281,9 +372,10 @@ impl Machine for Emitting<'_, '_> {
         self.emitter().store(value, base, offset);
     }
 
-    /// A comparison gives a byte.
-    fn store_flag(&self, base: Term, offset: usize, flag: Term) {
-        self.store(Kind::Int, base, offset, flag);
+    fn store_u8(&self, base: Term, offset: usize, value: Term) {
+        let value = self.word(value);
+        let byte = self.emitter().ins().ireduce(I8, value);
+        self.store(Kind::Int, base, offset, byte.into());
     }
 
     fn write_barrier(&self, cell: Term) {

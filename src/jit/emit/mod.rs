@@ -6,6 +6,7 @@ mod boxes;
 mod calls;
 mod control;
 mod exits;
+mod indirect;
 mod ir;
 mod machine;
 mod ops;
@@ -101,20 +102,29 @@ fn machine_type(kind: Kind) -> Type {
     if kind == Kind::Num { F64 } else { I64 }
 }
 
-fn frameless_signature(code: Code) -> cranelift_codegen::ir::Signature {
-    let parameters =
-        code.parameters().iter().map(|parameter| machine_type(parameter.register.kind));
+fn parameter_kinds(code: Code) -> Vec<Kind> {
+    code.parameters().iter().map(|parameter| parameter.register.kind).collect()
+}
+
+fn frameless_signature(kinds: &[Kind]) -> cranelift_codegen::ir::Signature {
+    let parameters = kinds.iter().copied().map(machine_type);
     let parameters: Vec<_> = [I64, I64].into_iter().chain(parameters).collect();
     signature(CallConv::Tail, &parameters, &[I64, I64])
 }
 
-/// Compiles the framed code. Gives it with the instruction of each entry point.
-pub fn compile_framed(vm: &Vm, jit: &Jit, code: Code) -> Option<(Rc<Compiled>, Vec<usize>)> {
+/// Compiles the framed code for all that `roots` lead to. Gives it with the instruction of each
+/// entry point.
+pub fn compile_framed(
+    vm: &Vm,
+    jit: &Jit,
+    code: Code,
+    roots: &[usize],
+) -> Option<(Rc<Compiled>, Vec<usize>)> {
     timed(jit, || {
         let strategist = Strategist::new(vm, jit);
         let mut entries = Vec::new();
         let signature = signature(backend(jit)?.c_convention(), &[I64, I64], &[I64]);
-        let translate = |emitter: &mut Emitter| entries = emitter.framed_code(code);
+        let translate = |emitter: &mut Emitter| entries = emitter.framed_code(code, roots);
         Some((compile(vm, jit, &strategist, code, signature, translate)?, entries))
     })
 }
@@ -132,7 +142,14 @@ pub fn ensure_frameless(vm: &Vm, jit: &Jit, code: Code) -> bool {
         }
         state.is_compiling_frameless.set(true);
         let translate = |emitter: &mut Emitter| emitter.frameless_code(code);
-        let compiled = compile(vm, jit, &strategist, code, frameless_signature(code), translate);
+        let compiled = compile(
+            vm,
+            jit,
+            &strategist,
+            code,
+            frameless_signature(&parameter_kinds(code)),
+            translate,
+        );
         state.is_compiling_frameless.set(false);
         let is_small = |it: &Output| it.executable.frame_size + 64 < 1 << FRAMELESS_STACK_SHIFT;
         code.set_frameless(compiled.filter(|compiled| compiled.output.get().is_some_and(is_small)));
@@ -149,7 +166,8 @@ pub fn ensure_trampoline(vm: &Vm, jit: &Jit, code: Code) {
     if is_plain
         && !jit.keeps_every_frame.get()
         && ensure_frameless(vm, jit, code)
-        && let Some(made) = backend(jit).and_then(|it| it.trampoline(frameless_signature(code)))
+        && let Some(made) =
+            backend(jit).and_then(|it| it.trampoline(frameless_signature(&parameter_kinds(code))))
     {
         code.machine_code.trampoline.set(code.compiled().trampoline.get_or_init(|| made).address());
     }
@@ -181,6 +199,7 @@ fn compile(
         code,
         epoch: Cell::new(vm.epoch().get()),
         bailouts: Cell::new(0),
+        rare_exits: Cell::default(),
         embedded: Default::default(),
         output: OnceCell::new(),
     });
@@ -240,7 +259,7 @@ impl Emitter<'_> {
         )
     }
 
-    fn framed_code(&mut self, code: Code) -> Vec<usize> {
+    fn framed_code(&mut self, code: Code, roots: &[usize]) -> Vec<usize> {
         let (start, parameters) = self.start();
         self.frame = Some(parameters[0]);
         self.push_activation(code, None);
@@ -252,14 +271,12 @@ impl Emitter<'_> {
                 || info.facts.links
             {
                 self.resumable.add(&live);
-            } else if self.strategist.strategy(code, pc).needs_frame() {
+            } else if pc.has_run() && self.strategy(pc).needs_frame() {
                 live.remove(&flow.writes[index]);
                 self.resumable.add(&live);
             }
         }
-        let mut roots = vec![code.index_of(code.entry.get())];
-        roots.extend(&flow.taken_labels);
-        self.translate_body(&roots);
+        self.translate_body(roots);
         if self.fuel.is_empty() {
             return Vec::new();
         }
@@ -335,11 +352,15 @@ impl Emitter<'_> {
     }
 
     fn strategy(&self, pc: Pc) -> Strategy {
+        let has_frame = self.activation().sub.is_none();
         match self.strategist.strategy(self.code(), pc) {
             // Only the interpreter can replace a real frame.
-            Strategy::Call(..)
-                if pc.destination == Destination::Caller && self.activation().sub.is_none() =>
+            Strategy::Call(..) | Strategy::Native(_)
+                if pc.destination == Destination::Caller && has_frame =>
             {
+                Strategy::Op(Fallback::Framed)
+            }
+            Strategy::Op(Fallback::Rare | Fallback::Raise) if has_frame => {
                 Strategy::Op(Fallback::Framed)
             }
             strategy => strategy,

@@ -1,8 +1,8 @@
 //! Ops: their fast paths, and the two ways of running an op's function instead.
 
-use super::ir::{I64, InstBuilder, IntCC, WORD, address_of};
+use super::Emitter;
+use super::ir::{I64, InstBuilder, IntCC, Value, address_of};
 use super::state::{Edge, Slot};
-use super::{Emitter, machine_type};
 use crate::code::sites::Site;
 use crate::code::{Pc, Register};
 use crate::forms::{self, Role};
@@ -33,7 +33,7 @@ impl Emitter<'_> {
     pub fn steady_guard(&self, pc: Pc) -> Option<(Register, usize)> {
         let register = pc.register(forms::description(pc.form.get()).guarded_operand?);
         let is_polymorphic =
-            matches!(pc.site(), Some(Site::Attribute(offsets)) if offsets.additions.get() > 1);
+            matches!(pc.site(), Some(Site::Attribute(offsets, _)) if offsets.count() > 1);
         if pc.misses.get() > 0 || is_polymorphic || self.code().is_constant(register) {
             return None;
         }
@@ -51,19 +51,16 @@ impl Emitter<'_> {
     pub fn call_helper(&mut self) {
         let (pc, info) = (self.pc(), self.pc().info());
         let Some(helper) = helper_calls::helper_of(&pc) else { return self.exit(Reason::Guard) };
-        let mut inputs = Vec::new();
+        let mut words =
+            vec![self.word(self.code().hll << u8::BITS | usize::from(pc.packed_kinds()))];
         for (operand, &(direction, ty)) in info.operands.iter().enumerate() {
             if direction != Direction::Out && ty != Type::L {
                 let kind = self.operand_kind(operand);
-                inputs.push((operand, self.value(Register { offset: pc.offset(operand), kind })));
+                let value = self.input(Register { offset: pc.offset(operand), kind });
+                words.push(self.bits_of(value));
             }
         }
-        let scratch = self.scratch(info.operands.len());
-        for (operand, value) in inputs {
-            self.store(value, scratch, operand * WORD);
-        }
-        let kinds = self.word(pc.packed_kinds().into());
-        let status = self.call_runtime(helper as _, &[scratch, kinds]);
+        let [status, result] = self.call_for_pair(helper as _, &words);
 
         if info.effect != Effect::Pure {
             let has_failed = self.compare_with(IntCC::Equal, status, helper_calls::FAILED);
@@ -80,9 +77,30 @@ impl Emitter<'_> {
             self.branch_to_label(status);
         }
         if info.operands.first().is_some_and(|first| first.0 != Direction::In) {
-            let result = self.load(machine_type(pc.kind(0)), scratch, 0);
+            let result = self.value_with_bits(result, pc.kind(0));
             self.give(result);
         }
+    }
+
+    /// A register's value. That of a key with registers in it is built here.
+    fn input(&mut self, register: Register) -> Value {
+        let (code, index) = (self.code(), self.index());
+        let keys = code.linked().map_or(&[][..], |body| &body.dynamic_keys);
+        let own = keys[keys.partition_point(|key| key.instruction < index)..].iter();
+        match own.take_while(|key| key.instruction == index).find(|key| key.target == register) {
+            Some(key) => self.new_key(&key.parts),
+            None => self.value(register),
+        }
+    }
+
+    pub fn new_key(&mut self, parts: &[Register]) -> Value {
+        let mut key = self.int(0);
+        for &part in parts.iter().rev() {
+            let value = self.value(part);
+            let words = [self.int(part.kind as i64), self.bits_of(value), key];
+            key = self.call_runtime(runtime::new_key as _, &words);
+        }
+        key
     }
 
     /// Writes back the real frame, and has the interpreter run the instruction. Gives the way in

@@ -1,11 +1,13 @@
 //! The ops that are [`Primitive`]s. Their rare cases are left to the op's function.
 
+use super::ir::WORD;
 use super::ir::{F64, FloatCC, I32, I64, InstBuilder, IntCC, Value};
 use super::state::{Content, NOT_NULL, Slot};
 use super::{Emitter, machine_type};
 use crate::forms::Condition;
+use cranelift_codegen::ir::MemFlagsData;
 use pir::ops::{Direction, Primitive};
-use pmc::{BinaryOp, Kind, Str};
+use pmc::{BinaryOp, Chars, Kind, Str};
 
 impl Emitter<'_> {
     pub fn translate_primitive(&mut self, primitive: Primitive) {
@@ -25,11 +27,12 @@ impl Emitter<'_> {
             }
             Convert => {
                 let slot = self.operand_slot(1);
-                let converted = self.convert(slot, self.operand_kind(1), self.operand_kind(0));
+                let converted =
+                    self.convert(slot, self.operand_kind(1), self.operand_kind(0), self.code().hll);
                 return self.give_slot(converted);
             }
             Add | Subtract | Multiply | Divide | Modulus | And | Or | Xor | ShiftLeft
-            | ShiftRight | ShiftRightLogical | Order => {
+            | ShiftRight | ShiftRightLogical | Order | Both | Either => {
                 let (left, right) = (self.operand(first), self.operand_slot(first + 1).content);
                 match self.operand_kind(first) {
                     Kind::Num => self.on_floats(primitive, left, right),
@@ -37,7 +40,12 @@ impl Emitter<'_> {
                 }
             }
             Increment | Decrement | Negate | Absolute | Complement | Sqrt | Floor | Ceil => {
-                self.unary(primitive, first)
+                let value = self.unary(primitive, first);
+                if self.operand_kind(0) == self.operand_kind(first) {
+                    value
+                } else {
+                    self.truncate(value)
+                }
             }
             Length => {
                 let string = self.operand_slot(1);
@@ -59,6 +67,11 @@ impl Emitter<'_> {
     fn unary(&mut self, primitive: Primitive, operand: usize) -> Value {
         let (value, kind) = (self.operand(operand), self.operand_kind(operand));
         match (primitive, kind) {
+            (Primitive::Increment | Primitive::Decrement, Kind::Num) => {
+                let step =
+                    self.ins().f64const(if primitive == Primitive::Increment { 1.0 } else { -1.0 });
+                self.ins().fadd(value, step)
+            }
             (Primitive::Increment, _) => self.ins().iadd_imm_s(value, 1),
             (Primitive::Decrement, _) => self.ins().iadd_imm_s(value, -1),
             (Primitive::Negate, Kind::Int) => self.ins().ineg(value),
@@ -175,10 +188,53 @@ impl Emitter<'_> {
             self.ins().brif(is_settled, join, &[answer.into()], next, &[]);
             self.block = Some(next);
         }
-        let answer = self.call_runtime(crate::jit::runtime::strings_equal as _, &[left, right]);
+        let in_rust = |it: &mut Self| {
+            it.call_runtime(crate::jit::runtime::strings_equal as _, &[left, right])
+        };
+        let answer = match (self.short_constant(first), self.short_constant(first + 1)) {
+            (_, Some(bytes)) => self.spells(left, &bytes, in_rust),
+            (Some(bytes), _) => self.spells(right, &bytes, in_rust),
+            _ => in_rust(self),
+        };
         self.jump(join, &[answer]);
         self.block = Some(join);
         self.function.dfg.append_block_param(join, I64)
+    }
+
+    /// The characters of an operand that is a narrow constant, if they fit in a word.
+    fn short_constant(&self, operand: usize) -> Option<Vec<u8>> {
+        let pmc::Value::Str(text) = self.code().constant(self.pc().register(operand))? else {
+            return None;
+        };
+        match text.chars() {
+            Chars::Narrow(bytes) if bytes.len() <= WORD => Some(bytes.to_vec()),
+            _ => None,
+        }
+    }
+
+    /// 1 or 0, for a string of as many characters as there are bytes.
+    fn spells(
+        &mut self,
+        string: Value,
+        bytes: &[u8],
+        if_wide: impl FnOnce(&mut Self) -> Value,
+    ) -> Value {
+        if bytes.is_empty() {
+            return self.int(1);
+        }
+        let word = |byte: fn(u8) -> u8| {
+            i64::from_ne_bytes(std::array::from_fn(|at| bytes.get(at).map_or(0, |&it| byte(it))))
+        };
+        let header = self.load_word(string, 0);
+        let is_wide = self.ins().band_imm_s(header, Str::WIDE_FLAG as i64);
+        self.rarely(is_wide, if_wide, |emitter| {
+            // The heap can be read a little past any cell.
+            let data = emitter.load_word(string, Str::DATA_OFFSET);
+            let start = emitter.ins().load(I64, MemFlagsData::new().with_notrap(), data, 0);
+            let start = emitter.ins().band_imm_s(start, word(|_| u8::MAX));
+            let is_equal = emitter.compare_with(IntCC::Equal, start, word(|byte| byte));
+            emitter.ins().uextend(I64, is_equal)
+        })
     }
 
     fn length(&mut self, string: Slot) -> Value {
@@ -196,7 +252,9 @@ impl Emitter<'_> {
 
     /// For an index from the start.
     fn code_point(&mut self) -> Value {
-        let (string, index) = (self.operand_slot(1), self.operand(2));
+        let has_index = self.pc().info().operands.len() > 2;
+        let (string, index) =
+            (self.operand_slot(1), if has_index { self.operand(2) } else { self.int(0) });
         let string = self.expect_object(string);
         let length = self.length(Slot { class: NOT_NULL, ..Slot::value(string) });
         let is_outside = self.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, index, length);
@@ -257,6 +315,8 @@ impl Emitter<'_> {
             (Primitive::Divide, _) => self.ins().sdiv(left, right),
             (Primitive::And, _) => self.ins().band(left, right),
             (Primitive::Or, _) => self.ins().bor(left, right),
+            (Primitive::Both, _) => self.ins().select(left, right, left),
+            (Primitive::Either, _) => self.ins().select(left, left, right),
             (Primitive::Xor, _) => self.ins().bxor(left, right),
             (Primitive::ShiftLeft, _) => self.ins().ishl(left, right),
             (Primitive::ShiftRight, _) => self.ins().sshr(left, right),

@@ -3,15 +3,14 @@
 //! Frameless code returns the [`Kinds`] of its results, or 0 if it has exited, and the bits of the
 //! first. The others go through [`Jit::more_results`](crate::jit::Jit).
 
-use super::ir::{F64, I8, I32, I64, InstBuilder, IntCC, Value, address_of};
+use super::ir::{I8, I32, I64, InstBuilder, IntCC, Value, address_of};
 use super::state::{Content, Slot};
-use super::{Emitter, machine_type};
+use super::{Activation, Emitter, machine_type};
 use crate::code::{Code, CodeData, Destination, Instruction, Register};
 use crate::jit::compiled::Reason;
 use crate::jit::strategy::{ignores_results, result_registers, returned_values};
 use crate::vm::calls::Kinds;
 use crate::vm::frame::{CALLER_OFFSET, FrameHeader};
-use cranelift_codegen::ir::MemFlagsData;
 use pmc::Kind;
 use std::mem::offset_of;
 
@@ -45,10 +44,7 @@ impl Emitter<'_> {
                     let place = self.word(address_of(&self.jit.more_results[more]));
                     self.store(value, place, 0);
                 }
-                None if kinds[0] == Kind::Num => {
-                    first = self.ins().bitcast(I64, MemFlagsData::new(), value)
-                }
-                None => first = value,
+                None => first = self.bits_of(value),
             }
         }
         let kinds = self.word(bits_of(&kinds));
@@ -59,18 +55,21 @@ impl Emitter<'_> {
     /// Ends the current path by giving results to the call that an activation is making.
     fn hand_to(&mut self, receiver: usize, kinds: &[Kind], slots: &[Slot]) {
         let registers = result_registers(self.activations[receiver].pc).unwrap_or_default();
-        let is_ignored = ignores_results(self.vm, self.activations[receiver].pc);
-        if !is_ignored && registers.len() != kinds.len() {
+        let Activation { pc, code, .. } = self.activations[receiver];
+        if registers.len() != kinds.len() && self.vm.may_count_results(pc) {
             self.fail();
         }
         // Converting or assigning can allocate a box, which its copies in the state hear of.
         let (base, first) = (self.activations[receiver].base, self.state.slots.len());
         self.state.slots.extend(slots);
         for (index, (&from, to)) in (first..).zip(kinds.iter().zip(&registers)) {
-            self.state.slots[index] = self.convert(self.state.slots[index], from, to.kind);
+            self.state.slots[index] =
+                self.convert(self.state.slots[index], from, to.kind, code.hll);
         }
-        for (index, &register) in (first..).zip(&registers).take(kinds.len()) {
-            self.assign_at(base + self.position(register), self.state.slots[index]);
+        for (index, &register) in (first..).zip(&registers) {
+            let missing = Slot::holding(Content::Constant(0));
+            let slot = self.state.slots.get(index).copied().unwrap_or(missing);
+            self.assign_at(base + self.position(register), slot);
         }
         let end = self.activations.get(receiver + 1).map_or(first, |callee| callee.base);
         self.state.slots.truncate(end);
@@ -78,42 +77,45 @@ impl Emitter<'_> {
         self.activations[receiver].returns.extend(edge);
     }
 
-    /// Ends the current path by handling what the frameless code of `callee` has returned.
-    pub fn receive(&mut self, callee: Code, returned: Value, first: Value) {
+    /// Ends the current path by handling what frameless code has returned. It exits for `failure` if
+    /// that has exited, and to deliver any results whose kinds are not among the `expected`.
+    pub fn receive(
+        &mut self,
+        expected: &[Vec<Kind>],
+        [returned, first]: [Value; 2],
+        failure: Reason,
+    ) {
         let has_exited = self.is_zero(returned);
         let Some(receiver) = self.receiver(self.activations.len()) else {
-            self.exit_if(has_exited, Reason::Callee);
+            self.exit_if(has_exited, failure);
             self.ins().return_(&[returned, first]);
             self.block = None;
             return;
         };
         if ignores_results(self.vm, self.activations[receiver].pc) {
-            self.exit_if(has_exited, Reason::Callee);
+            self.exit_if(has_exited, failure);
             return self.hand_to(receiver, &[], &[]);
         }
         let mut unconverted = Vec::new();
-        for kinds in self.strategist.result_kinds(callee) {
-            let (differs, other) = (self.differs(returned, bits_of(&kinds)), self.new_block());
+        for kinds in expected {
+            let (differs, other) = (self.differs(returned, bits_of(kinds)), self.new_block());
             self.branch_if(differs, other);
             let state = self.state.clone();
             let result = |(position, &kind): (usize, &Kind)| match position.checked_sub(1) {
                 Some(more) => {
                     Slot::value(self.load_from(machine_type(kind), &self.jit.more_results[more]))
                 }
-                None if kind == Kind::Num => {
-                    Slot::value(self.ins().bitcast(F64, MemFlagsData::new(), first))
-                }
-                None => Slot::value(first),
+                None => Slot::value(self.value_with_bits(first, kind)),
             };
             let slots: Vec<Slot> = kinds.iter().enumerate().map(result).collect();
-            unconverted.extend(self.trying(|emitter| emitter.hand_to(receiver, &kinds, &slots)));
+            unconverted.extend(self.trying(|emitter| emitter.hand_to(receiver, kinds, &slots)));
             (self.block, self.state) = (Some(other), state);
         }
         if let Some(block) = self.block {
             self.function.layout.set_cold(block);
         }
         let has_exited = self.is_zero(returned);
-        self.exit_if(has_exited, Reason::Callee);
+        self.exit_if(has_exited, failure);
         for edge in self.suspend().into_iter().chain(unconverted) {
             self.switch_to(edge);
             self.exit_to_deliver(Content::Value(returned), Content::Value(first));

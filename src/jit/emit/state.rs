@@ -3,7 +3,7 @@
 use super::ir::{Block, InstBuilder, Type, Value, WORD};
 use super::{Emitter, machine_type};
 use crate::code::Register;
-use crate::vm::frame::FIRST_REGISTER;
+use crate::vm::frame::HANDLERS;
 use pmc::Kind;
 
 #[derive(Clone, Copy, PartialEq, Debug)]
@@ -19,7 +19,7 @@ pub enum Content {
         number: Value,
     },
     /// In this place among the [spills](super::spills). No other register has the same.
-    Spilled(usize),
+    Spilled(usize, Kind),
 }
 
 /// What is known of an object besides a class word.
@@ -70,13 +70,13 @@ pub struct Edge {
 }
 
 pub fn offset_of_slot(position: usize) -> usize {
-    FIRST_REGISTER + position * WORD
+    HANDLERS.offset as usize + position * WORD
 }
 
 impl Emitter<'_> {
     /// The register's position in its own activation.
     pub fn position(&self, register: Register) -> usize {
-        (register.offset as usize - FIRST_REGISTER) / WORD
+        (register.offset - HANDLERS.offset) as usize / WORD
     }
 
     /// The type of the register at this index of the state.
@@ -109,8 +109,8 @@ impl Emitter<'_> {
     }
 
     pub fn slot_at(&mut self, index: usize) -> Slot {
-        if let Content::Spilled(place) = self.state.slots[index].content {
-            self.state.slots[index] = Slot::value(self.unspill(place));
+        if let Content::Spilled(place, kind) = self.state.slots[index].content {
+            self.state.slots[index] = Slot::value(self.unspill(place, kind));
         }
         let (Content::InFrame, Some(frame)) = (self.state.slots[index].content, self.home(index))
         else {
@@ -141,7 +141,7 @@ impl Emitter<'_> {
                 }
                 object
             }
-            Content::Spilled(place) => self.unspill(place),
+            Content::Spilled(place, kind) => self.unspill(place, kind),
             Content::InFrame => {
                 unreachable!("only a real frame's registers are in it, and they are loaded first")
             }
@@ -273,7 +273,7 @@ impl Emitter<'_> {
                 && any(edges, index, |slot| {
                     matches!(
                         slot.content,
-                        Content::Box { .. } | Content::InFrame | Content::Spilled(_)
+                        Content::Box { .. } | Content::InFrame | Content::Spilled(..)
                     )
                 })
         };
@@ -287,7 +287,7 @@ impl Emitter<'_> {
                 self.on_edge(edge, |emitter| match emitter.state.slots[index].content {
                     _ if is_in_frame => emitter.evict(index),
                     _ if is_only_old_value => emitter.spill(index),
-                    Content::Spilled(_) => _ = emitter.slot_at(index),
+                    Content::Spilled(..) => _ = emitter.slot_at(index),
                     content @ Content::Box { .. } => drop(emitter.materialize(content, super::I64)),
                     _ => {}
                 });

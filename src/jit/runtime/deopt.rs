@@ -39,7 +39,11 @@ pub extern "C" fn leave(
     let mut bits = |origin| match origin {
         Origin::Constant(bits) => bits,
         // SAFETY: the code has filled this place, and nothing else refers to it.
-        Origin::Spilled(place) => unspill(vm, unsafe { &mut *spilled.add(place) }) as u64,
+        Origin::Spilled(Kind::Pmc, place) => {
+            unspill(vm, unsafe { &mut *spilled.add(place) }) as u64
+        }
+        // SAFETY: as above.
+        Origin::Spilled(_, place) => unsafe { *spilled.add(place).cast() },
         // SAFETY: the exit has saved a word at each index that it names.
         Origin::Saved(index) => unsafe { *saved.add(index) },
         // SAFETY: as above. The box takes the number's place, so that registers can share it.
@@ -124,6 +128,10 @@ impl Jit {
             Reason::Failed => pc.calls_back.set(true),
             Reason::Guard | Reason::Deliver(..) => pc.count_miss(),
             Reason::Unexplored | Reason::Callee => {}
+            Reason::Rare => {
+                self.count_rare_exit(vm, compiled, pc);
+                return pc.address() | EXITED;
+            }
             Reason::Pause => return status(catch_panic(|| vm.safepoint().map(|()| pc)), EXITED),
             Reason::Epoch => {
                 let mut assumptions =

@@ -61,3 +61,9 @@ pub extern "C" fn unspill(vm: &Vm, spilled: &mut SpilledBox) -> usize {
 pub(super) fn new_box(vm: &Vm, kind: Kind, bits: u64) -> Pmc {
     if kind == Kind::Int { vm.new_integer(bits as i64) } else { vm.new_float(f64::from_bits(bits)) }
 }
+
+/// A Key of one part, and then those of `rest`.
+pub extern "C" fn new_key(vm: &Vm, kind: usize, bits: u64, rest: Pmc) -> Pmc {
+    // SAFETY: compiled code passes a value of this kind.
+    pmc::types::Key::followed_by(vm, unsafe { Value::from_bits(Kind::ALL[kind], bits) }, rest)
+}

@@ -3,6 +3,7 @@
 //! Framed code returns a *status*: the address of the instruction to go on at, in the running
 //! frame; that with [`EXITED`]; or [`THROWN`].
 
+pub mod calls;
 mod deopt;
 pub mod helper_calls;
 mod helpers;
@@ -24,6 +25,10 @@ use std::panic::{self, AssertUnwindSafe};
 /// The interpreter must run this instruction itself before it enters compiled code again.
 const EXITED: usize = 1;
 const THROWN: usize = 0;
+
+/// Two words, which come back from a function in two machine registers.
+#[repr(C)]
+pub struct Pair(u64, u64);
 
 // Neither can unwind through compiled code, so it waits here while that code exits. Nothing else
 // runs on the thread meanwhile.

@@ -26,12 +26,13 @@ impl Jit {
             ensure_trampoline(vm, self, code);
         }
         let (trampoline, function) = (machine_code.trampoline.get(), machine_code.frameless.get());
-        let fits = args.named.is_empty()
-            && args.positional.len() == parameters.len()
-            && code.hll == frame.code.hll;
-        let is_closed =
-            !code.is_scoped.get() || !code.encloses.get() && sub.outer_frame.get().0.is_some();
-        if trampoline == 0 || function == 0 || !fits || !is_closed || vm.heap.requests().any() {
+        let fits = args.named.is_empty() && args.positional.len() == parameters.len();
+        if trampoline == 0
+            || function == 0
+            || !fits
+            || !code.is_closed(sub)
+            || vm.heap.requests().any()
+        {
             return None;
         }
         let mut words = [0; MAX_FRAMELESS_VALUES];

@@ -20,6 +20,10 @@ impl Kinds {
     pub const IRREGULAR_ARGUMENTS: Kinds = Kinds(0);
     pub const IRREGULAR_PARAMETERS: Kinds = Kinds(u32::MAX);
 
+    pub fn one(kind: Kind) -> Kinds {
+        Kinds(Kinds::EMPTY.0 << 2 | kind as u32)
+    }
+
     /// Those of a list that is shorter by `count`.
     #[inline(always)]
     pub fn without_last(self, count: usize) -> Kinds {
@@ -192,8 +196,8 @@ impl ArgumentBuffer {
         let earlier = self.named.len();
         if let Some(hash) = aggregate.exactly::<Hash>(vm.core().hash).filter(|hash| hash.is_plain())
         {
-            hash.entries()
-                .into_iter()
+            hash.table
+                .iter()
                 .for_each(|(name, value)| self.add_flattened(earlier, name, value.into()));
             return Ok(());
         }

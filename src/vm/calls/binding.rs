@@ -175,7 +175,7 @@ impl ParameterList {
         Ok(())
     }
 
-    fn has_name(&self, name: Str) -> bool {
+    pub fn has_name(&self, name: Str) -> bool {
         self.items.iter().any(|parameter| parameter.name == Some(name))
     }
 
@@ -194,11 +194,8 @@ impl ParameterList {
             Binding::Flag(present) => present.into(),
             Binding::RestFrom(first) => slurp(vm, &args.positional[first..])?.into(),
             Binding::OtherNamed => {
-                let hash = vm.new_mapped(*vm.core().hash)?;
-                for &(name, value) in args.named.iter().filter(|arg| !self.has_name(arg.0)) {
-                    hash.set_keyed(vm, name.into(), value)?;
-                }
-                hash.into()
+                let others = args.named.iter().copied().filter(|arg| !self.has_name(arg.0));
+                slurp_named(vm, others)?.into()
             }
             Binding::Signature => CallContext::of_arguments(vm, args)?.into(),
         };
@@ -213,12 +210,30 @@ pub fn slurp(vm: &Vm, values: &[Value]) -> Res<Pmc> {
         return values.iter().try_for_each(|&value| array.push(vm, value)).map(|()| array);
     }
     let array = vm.core().array.create(vm);
-    array.items.resize(vm, values.len())?;
-    for (index, value) in values.iter().enumerate() {
+    array.items.reserve(vm, values.len())?;
+    for value in values {
         let element = value.to_pmc(vm)?;
-        array.items.set(index, element);
+        array.items.push(vm, element)?;
     }
     Ok(array.pmc())
+}
+
+/// The hash that a `:slurpy :named` parameter gets.
+#[inline]
+pub fn slurp_named(vm: &Vm, named: impl Iterator<Item = (Str, Value)>) -> Res<Pmc> {
+    let is_mapped = vm.mapped_class(*vm.core().hash) != *vm.core().hash;
+    let hash = if is_mapped { vm.new_mapped(*vm.core().hash)? } else { vm.new_hash().pmc() };
+    for (name, value) in named {
+        let is_usual = !name.is_null() && !matches!(value, Value::Str(text) if text.is_null());
+        match hash.exactly(vm.core().hash).filter(|_| is_usual) {
+            Some(plain) => {
+                let value = value.to_pmc(vm)?;
+                plain.try_insert(vm, name, value)?
+            }
+            None => hash.set_keyed(vm, name.into(), value)?,
+        }
+    }
+    Ok(hash)
 }
 
 /// How one call site's arguments reach one sub's parameters, worked out once.

@@ -1,6 +1,6 @@
 //! Starting a call.
 
-use super::{ArgumentList, CallPlan, ParameterList, ReturnTo};
+use super::{ArgumentList, CallPlan, Kinds, ParameterList, ReturnTo};
 use crate::Vm;
 use crate::code::sites::{CLASSES_PER_SITE, CallSite};
 use crate::code::{Code, Pc};
@@ -8,7 +8,7 @@ use crate::types::{Continuation, Coroutine, Sub};
 use crate::vm::{Frame, PARAM_COUNT_ERRORS, Position};
 use pmc::prelude::*;
 use pmc::types::MultiSub;
-use pmc::{Entry, Override};
+use pmc::{Cause, Entry, NativeFn, Override};
 use std::rc::Rc;
 
 /// The arguments of a call, in the cheapest form that suits its callee.
@@ -134,6 +134,12 @@ impl Vm {
     #[inline]
     pub(crate) fn call_from_site(&self, site: &CallSite, callee: Pmc, to: ReturnTo) -> Res<Pc> {
         let (caller, list) = (self.frame(), &site.arguments);
+        if let Some(method) = callee.exactly(self.core().native_method)
+            && let Some(function) = method.declared()
+            && list.kinds != Kinds::IRREGULAR_ARGUMENTS
+        {
+            return self.call_native(site, function, to);
+        }
         let mut sub = self.plain_sub(callee);
         if sub.is_none()
             && let Some(candidate) = self.choose_candidate(site, callee)?
@@ -157,6 +163,25 @@ impl Vm {
             }
             self.invoke_callable(callee, args, to)
         })
+    }
+
+    /// Calls a method that is written in Rust. It starts with an attempt, until one has given up,
+    /// so that the JIT knows whether the call needs a frame.
+    #[inline(never)]
+    fn call_native(&self, site: &CallSite, function: NativeFn, to: ReturnTo) -> Res<Pc> {
+        let (caller, pc, items) = (self.frame(), self.pc.get(), &site.arguments.items);
+        let mut values = [Value::Int(0); Kinds::MAX_LENGTH];
+        values.iter_mut().zip(items).for_each(|(value, item)| *value = caller.get(item.register));
+        let args = Args::positional(&values[..items.len()]);
+        site.calls_natives.set(true);
+        if !pc.calls_back.get() {
+            match self.attempt_in(caller.code.hll, || function(self, args)) {
+                Err(thrown) if thrown.cause() == Cause::Restart => pc.calls_back.set(true),
+                results => return self.deliver(to, Args::positional(&results?)),
+            }
+        }
+        self.check_stack()?;
+        self.deliver(to, Args::positional(&function(self, args)?))
     }
 
     /// The callee and its code, if calling it does nothing but run that code from the start.

@@ -14,7 +14,7 @@ mod returning;
 mod tail;
 
 pub use arguments::{Argument, ArgumentBuffer, ArgumentList, Kinds};
-pub use binding::{Binding, CallPlan, Parameter, ParameterList};
+pub use binding::{Binding, CallPlan, Parameter, ParameterList, slurp, slurp_named};
 pub use returning::Results;
 
 use crate::Vm;

@@ -13,33 +13,33 @@ const MULTI_CHOICES: usize = 8;
 impl Vm {
     /// The method that a call of `name` on `object` runs.
     #[inline(always)]
-    pub(crate) fn method_for(
-        &self,
-        site: &CallSite,
-        object: Pmc,
-        name: impl FnOnce() -> Str,
-    ) -> Res<Pmc> {
-        site.refresh(self);
-        match site.methods.get(object.class_word()) {
-            Some(method) => Ok(method),
-            None => self.look_up_method(site, object, name()),
-        }
+    pub(crate) fn method_for(&self, site: &CallSite, object: Pmc, name: Str) -> Res<Pmc> {
+        self.plain_method_for(site, object, name)
+            .map_or_else(|| self.ask_for_method(object, name), Ok)
     }
 
     #[inline(never)]
-    fn look_up_method(&self, site: &CallSite, object: Pmc, name: Str) -> Res<Pmc> {
+    fn ask_for_method(&self, object: Pmc, name: Str) -> Res<Pmc> {
         if object.is_null() {
             let message = format!("Null PMC access in find_method('{name}')");
             return Err(self.error(ErrorKind::NullRegAccess, message));
         }
-        let method = self.require_method(object, name)?;
-        if site.has_constant_name
-            && object.class().is_some_and(|class| !class.customizes(Entry::find_method))
-        {
-            site.refresh(self);
-            site.methods.add(self, object.class_word(), method);
+        self.require_method(object, name)
+    }
+
+    /// [`Vm::method_for`], where that neither throws nor runs PIR.
+    #[inline(always)]
+    pub(crate) fn plain_method_for(&self, site: &CallSite, object: Pmc, name: Str) -> Option<Pmc> {
+        site.refresh(self);
+        if let Some(method) = site.methods.get(object.class_word()) {
+            return Some(method);
         }
-        Ok(method)
+        let class = object.class().filter(|class| !class.customizes(Entry::find_method))?;
+        let method = class.resolve_method(self, name).non_null()?;
+        if site.has_constant_name {
+            site.methods.add(self, object.class_word(), method, method);
+        }
+        Some(method)
     }
 
     /// Where the running sub finds a global of this name: in its namespace, or in its language's.
@@ -96,13 +96,13 @@ impl Vm {
             && site.lexical.find(self, self.frame(), || name).is_none()
         {
             let cached =
-                site.global.get(self).and_then(|global| global.exactly(self.core().global));
+                site.lexical.global.get(self).and_then(|global| global.exactly(self.core().global));
             if let Some(sub) = cached.and_then(|global| global.value.get().non_null()) {
                 return Ok(sub);
             }
             // A nearer variable that is null now could be set with no change of epoch.
             let nearest = self.nearest_global(self.frame().code, name);
-            site.global.set(self, nearest.map(Ref::pmc).unwrap_or_default());
+            site.lexical.global.set(self, nearest.map(Ref::pmc).unwrap_or_default());
         }
         self.require_sub(name)
     }

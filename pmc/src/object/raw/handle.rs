@@ -8,7 +8,7 @@ use std::ptr::null_mut;
 
 /// The slots are in the cell that the first slot points at.
 pub const MOVED: usize = 1;
-pub(super) const HAS_PROPERTIES: usize = 2;
+pub const HAS_PROPERTIES: usize = 2;
 pub const READ_ONLY: usize = 4;
 /// It is on the collector's list of objects to finalise, whatever its class needs.
 const LISTED: usize = 8;

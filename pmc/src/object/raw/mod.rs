@@ -11,7 +11,7 @@ mod typed;
 
 pub use dictionary::Dictionary;
 pub use fields::{Boxed, Field, FieldType, Reference};
-pub use handle::{FLAGS, MOVED, Pmc, READ_ONLY};
+pub use handle::{FLAGS, HAS_PROPERTIES, MOVED, Pmc, READ_ONLY};
 pub use list::{Element, List, MAX_LIST_LENGTH};
 pub(crate) use pointer::PointerOps;
 pub(crate) use slots::{Content, Place, SlotWalk};

@@ -144,7 +144,8 @@ impl Str {
     pub const DATA_OFFSET: usize = std::mem::offset_of!(Header, data);
     pub const WIDE_FLAG: usize = WIDE;
     /// The byte offset of the [`Encoding`].
-    pub const ENCODING_OFFSET: usize = if cfg!(target_endian = "little") { ENCODING_SHIFT / 8 } else { 7 - ENCODING_SHIFT / 8 };
+    pub const ENCODING_OFFSET: usize =
+        if cfg!(target_endian = "little") { ENCODING_SHIFT / 8 } else { 7 - ENCODING_SHIFT / 8 };
 
     /// # Safety
     /// `cell` is null or a live string.

@@ -139,7 +139,7 @@ impl<E: ArrayElement> FixedArray<E> {
 
     /// Sorts in place, stably. A comparator gives a positive number
     /// when its first argument belongs after its second.
-    #[method]
+    #[method(restartable)]
     fn sort(this: Ref<Self>, rt: &Runtime, comparator: Option<Pmc>) -> Res<()> {
         nested::require_writable(rt, this.pmc(), "sort")?;
         // It sorts a copy, so a comparator that throws or changes the array loses nothing.
@@ -158,7 +158,7 @@ impl<E: ArrayElement> FixedArray<E> {
     }
 
     /// Reverses in place, and returns the array.
-    #[method]
+    #[method(restartable)]
     fn reverse(this: Ref<Self>, rt: &Runtime) -> Res<Ref<Self>> {
         nested::require_writable(rt, this.pmc(), "reverse")?;
         MultiSub::note_change(rt, this.pmc());
@@ -173,7 +173,7 @@ impl<E: ArrayElement> FixedArray<E> {
     }
 
     /// Stores the value in every element.
-    #[method]
+    #[method(restartable)]
     fn fill(this: Ref<Self>, rt: &Runtime, value: Value) -> Res<()> {
         nested::require_writable(rt, this.pmc(), "fill")?;
         let item = E::store(rt, value)?;

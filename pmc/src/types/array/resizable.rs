@@ -191,7 +191,7 @@ impl<E: ArrayElement> ResizableArray<E> {
     }
 
     /// Adds the elements of another array at the end.
-    #[method]
+    #[method(restartable)]
     fn append(this: Ref<Self>, rt: &Runtime, source: Pmc) -> Res<()> {
         nested::require_writable(rt, this.pmc(), "append")?;
         let items = Self::items_of(rt, source)?;
@@ -200,25 +200,25 @@ impl<E: ArrayElement> ResizableArray<E> {
     }
 
     /// Adds an element at the end.
-    #[method(name = "push")]
+    #[method(name = "push", restartable)]
     fn push_method(this: Pmc, rt: &Runtime, item: Pmc) -> Res<()> {
         this.push(rt, item.into())
     }
 
     /// Adds an element at the start.
-    #[method(name = "unshift")]
+    #[method(name = "unshift", restartable)]
     fn unshift_method(this: Pmc, rt: &Runtime, item: Pmc) -> Res<()> {
         this.unshift(rt, item.into())
     }
 
     /// Removes the last element, and returns it.
-    #[method(name = "pop")]
+    #[method(name = "pop", restartable)]
     fn pop_method(this: Pmc, rt: &Runtime) -> Res<Value> {
         this.pop(rt, Kind::Pmc)
     }
 
     /// Removes the first element, and returns it.
-    #[method(name = "shift")]
+    #[method(name = "shift", restartable)]
     fn shift_method(this: Pmc, rt: &Runtime) -> Res<Value> {
         this.shift(rt, Kind::Pmc)
     }

@@ -8,7 +8,7 @@ pub struct HashIteratorKey {
     hash: Field<Pmc>,
     /// The key, if it is a string.
     #[attribute(private)]
-    name: Field<Str>,
+    pub name: Field<Str>,
     /// The key, if it is not.
     #[attribute(private, shared)]
     object: Field<Pmc>,
@@ -65,7 +65,7 @@ impl HashIteratorKey {
     }
 
     /// The entry's key.
-    #[method]
+    #[method(restartable)]
     #[vtable(name = "get_pmc", restartable)]
     fn key(this: Ref<Self>, rt: &Runtime) -> Res<Pmc> {
         let part = this.part();
@@ -73,7 +73,7 @@ impl HashIteratorKey {
     }
 
     /// The entry's value.
-    #[method]
+    #[method(restartable)]
     fn value(this: Ref<Self>, rt: &Runtime) -> Res<Pmc> {
         let (part, visited) = (this.part(), this.value.get());
         let Some(hash) = this.hash.get().cast::<Hash>() else { return Ok(visited) };

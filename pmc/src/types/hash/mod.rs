@@ -128,7 +128,11 @@ impl Hash {
 
     #[inline(always)]
     fn has_any_in(&self, serials: Range<usize>) -> bool {
-        if self.is_plain() { self.table.has_any_in(serials) } else { self.first_in(serials).is_some() }
+        if self.is_plain() {
+            self.table.has_any_in(serials)
+        } else {
+            self.first_in(serials).is_some()
+        }
     }
 
     /// The serial number, key and stored value of the first entry among `serials`.

@@ -83,6 +83,25 @@ impl Dictionary {
         self.grow_and_append(rt, name, value)
     }
 
+    /// The address of a name's entry, which is added with a null value if it is missing. The caller
+    /// stores the value, and runs the barrier for that slot. `None` if the table cannot grow.
+    #[inline(always)]
+    pub fn claim(&self, rt: &Runtime, name: Name) -> Option<usize> {
+        let address = |store: Store, at: usize| std::ptr::from_ref(&store.entries()[at]) as usize;
+        if let Some(store) = self.0.get() {
+            match store.find(name) {
+                Ok(at) => return Some(address(store, at)),
+                Err(vacancy) if store.append(name, Pmc::NULL, Some(vacancy)) => {
+                    store.write_barrier(store.used() - 1);
+                    return Some(address(store, store.used() - 1));
+                }
+                Err(_) => {}
+            }
+        }
+        self.grow_and_append(rt, name, Pmc::NULL).ok()?;
+        self.0.get().map(|store| address(store, store.used() - 1))
+    }
+
     #[inline(never)]
     fn grow_and_append(&self, rt: &Runtime, name: Name, value: Pmc) -> Res<()> {
         let capacity = (2 * self.len()).next_power_of_two().max(SMALLEST_CAPACITY);
@@ -239,7 +258,8 @@ fn compacted(
 }
 
 fn compacted_in(heap: &Heap, old: Store, capacity: usize) -> Store {
-    compacted(Some(old), capacity, |bytes| Some(heap.alloc(bytes))).unwrap_or_else(|| out_of_memory())
+    compacted(Some(old), capacity, |bytes| Some(heap.alloc(bytes)))
+        .unwrap_or_else(|| out_of_memory())
 }
 
 /// Cloning the owner clones the values, unless the attribute is flagged `shared`.
@@ -278,7 +298,9 @@ impl PointerField for Dictionary {
             .ok_or_else(|| Fault::new("hash too large"))?;
         self.adopt(store);
         from.string_map(|key, value| {
-            let (name, Value::Pmc(value)) = (key.into(), value) else { return Err(Fault::misfit()) };
+            let (name, Value::Pmc(value)) = (key.into(), value) else {
+                return Err(Fault::misfit());
+            };
             let vacancy = store.find(name).err();
             vacancy.ok_or_else(|| Fault::damaged("a hash has a key twice"))?;
             store.append(name, value, vacancy);

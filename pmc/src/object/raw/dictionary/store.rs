@@ -191,7 +191,8 @@ impl Store {
     pub fn find(self, name: Name) -> Result<usize, Vacancy> {
         let has_text = |at: usize| name.is_exact() || self.entries()[at].key.get() == name.text;
         if self.capacity() <= SMALL {
-            let is_found = |(at, code): (usize, &Cell<u64>)| code.get() == name.code && has_text(at);
+            let is_found =
+                |(at, code): (usize, &Cell<u64>)| code.get() == name.code && has_text(at);
             return self.codes().iter().enumerate().position(is_found).ok_or(Vacancy::default());
         }
         let (index, mut vacancy) = (self.index(), self.home(name.code));
