@@ -176,14 +176,16 @@ impl Machine for Emitting<'_, '_> {
         otherwise: impl FnOnce() -> Option<Term>,
     ) -> Option<Term> {
         // What either side learns or loads holds only there.
-        let (before, join) = (self.emitter().state.clone(), self.emitter().new_block());
+        let before = self.emitter().state.clone();
+        let join = self.emitter().new_block();
         let finish = |value: Option<Term>| match value.map(|value| self.value(value, kind)) {
             Some(value) => self.emitter().jump(join, &[value]),
             None => self.emitter().give_up(),
         };
         let outer = self.emitter().start_trying();
         finish(usual());
-        let (failures, cold) = (self.emitter().stop_trying(outer), self.emitter().new_cold_block());
+        let failures = self.emitter().stop_trying(outer);
+        let cold = self.emitter().new_cold_block();
         for edge in failures {
             self.emitter().function.layout.set_cold(edge.block);
             self.emitter().block = Some(edge.block);
@@ -277,7 +279,8 @@ impl Machine for Emitting<'_, '_> {
     }
 
     fn ask_class(&self, value: Term, ask: Ask) -> Option<Term> {
-        let (code, pc, slot) = (self.emitter().code(), self.pc(), self.slot(value));
+        let (pc, slot) = (self.pc(), self.slot(value));
+        let code = self.emitter().code();
         let Site::Query(answers) = pc.site()? else { return None };
         let mut words: Vec<usize> =
             answers.by_class.entries().iter().map(|entry| entry.0).collect();
