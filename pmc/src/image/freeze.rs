@@ -305,14 +305,14 @@ impl<'a> Freezer<'a> {
                 if table.len() > RECORD_KEYS {
                     return false;
                 }
-                let keys = || table.iter().map(|(&key, _)| key);
+                let keys = || table.iter().map(|(key, _)| key);
                 if let Some(number) = self.work.key_lists.earlier(keys) {
                     self.out.numbered((tag::SHORT_RECORD, 8), tag::RECORD, number);
                 } else {
                     self.new_keys(table.len(), &mut keys());
                 }
                 self.nesting -= 1;
-                for (_, &value) in table.iter() {
+                for (_, value) in table.iter() {
                     self.object(value);
                 }
                 self.nesting += 1;
