@@ -93,6 +93,13 @@ impl Runtime {
         self.box_class(kind).is_some_and(|core| self.mapped_class_in(hll, core) != core)
     }
 
+    /// Whether the language maps any type.
+    #[inline(always)]
+    pub fn maps_types(&self, hll: usize) -> bool {
+        self.languages.has_type_maps.get()
+            && self.languages.all.borrow().get(hll).is_some_and(|it| !it.type_map.is_empty())
+    }
+
     /// The class that the running language uses for `core`.
     #[inline]
     pub fn mapped_class(&self, core: Class) -> Class {

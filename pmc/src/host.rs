@@ -11,6 +11,9 @@ pub trait Host: Any {
     /// Calls anything callable, and waits for its results.
     fn invoke(&self, callable: Pmc, args: Args) -> Res<Values>;
 
+    /// The same, for the first result as an int, or 0 if there is none.
+    fn invoke_for_int(&self, callable: Pmc, args: &[Value]) -> Res<i64>;
+
     fn trace_roots(&self, tracer: &mut Tracer);
 
     /// The number of the language that is running.

@@ -166,6 +166,15 @@ impl Runtime {
         self.call_with(callable, Args::positional(args))
     }
 
+    /// Gives the first result as an int, or 0 if there is none.
+    #[inline(always)]
+    pub fn call_for_int(&self, callable: Pmc, args: &[Value]) -> Res<i64> {
+        match self.host() {
+            Some(host) => host.invoke_for_int(callable, args),
+            None => self.call(callable, args)?.first().map_or(Ok(0), |first| first.to_int(self)),
+        }
+    }
+
     #[inline]
     pub fn call_with(&self, callable: Pmc, args: Args) -> Res<Values> {
         match self.host() {

@@ -70,6 +70,7 @@ pub fn link(vm: &Vm, code: Code) -> Body {
         instructions: instructions.into(),
         parameters,
         takes_parameters_late: source.iter().skip(1).any(is_get_params),
+        lexical_bits: lexicals.iter().fold(0, |bits, (&name, _)| bits | Body::bit_of(name)),
         lexicals,
         loops: loops.into(),
         first_register: linker.first_register,

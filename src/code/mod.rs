@@ -74,6 +74,8 @@ pub struct Body {
     pub takes_parameters_late: bool,
     // Unrooted: the unit keeps its strings.
     pub lexicals: Table<Str, Register>,
+    /// [`Body::bit_of`] each of them, so that a search passes most frames at a glance.
+    lexical_bits: u64,
     /// The kind of each register and constant, in frame order.
     pub kinds: Box<[Option<Kind>]>,
     /// The word of a frame where the registers of each kind start.
@@ -91,6 +93,11 @@ impl Body {
     pub fn register(&self, kind: Kind, index: usize) -> Register {
         let word = self.first_register[kind as usize] + index;
         Register { offset: (word * size_of::<usize>()) as u32, kind }
+    }
+
+    #[inline(always)]
+    fn bit_of(name: Str) -> u64 {
+        1 << (name.hash_code() % u64::BITS)
     }
 
     /// Whether it has a `get_params` anywhere.
@@ -254,8 +261,14 @@ impl Code {
         body
     }
 
+    #[inline(always)]
     pub fn lexical(self, vm: &Vm, name: Str) -> Option<Register> {
-        self.body(vm).lexicals.get(&name).copied()
+        let body = self.body(vm);
+        if body.lexical_bits & Body::bit_of(name) == 0 {
+            None
+        } else {
+            body.lexicals.get(&name).copied()
+        }
     }
 
     /// The namespace that it was compiled in.

@@ -56,6 +56,7 @@ pub enum OverrideArgument {
 
 /// What the override that is an instruction's whole effect receives. An operator's last argument
 /// is the old value of the result's register.
+#[inline(always)]
 pub fn override_arguments(pc: Pc, name: Override) -> impl Iterator<Item = OverrideArgument> {
     let (first, entry) = (receiver(pc), name.entry());
     use Entry::{absolute, arithmetic, concatenate, neg, repeat};
@@ -74,12 +75,17 @@ pub fn override_arguments(pc: Pc, name: Override) -> impl Iterator<Item = Overri
 }
 
 /// Runs the op as a plain call of its override.
+#[inline(never)]
 fn call_override(vm: &Vm, sub: Pmc, name: Override) -> Res<Pc> {
     let (frame, pc) = (vm.frame(), vm.pc.get());
     let value = |argument| match argument {
         OverrideArgument::Operand(operand) => frame.get(pc.register(operand)),
         OverrideArgument::Key(operand) => Key::wrap(vm, frame.get(pc.register(operand))).into(),
     };
-    let args: Rooted<Value, 4> = override_arguments(pc, name).map(value).collect();
-    vm.invoke_callable(sub, Args::positional(&args), ReturnTo::here(vm))
+    let (mut args, mut count) = ([Value::NULL; 4], 0);
+    for argument in override_arguments(pc, name) {
+        args[count] = value(argument);
+        count += 1;
+    }
+    vm.invoke_callable(sub, Args::positional(&args[..count]), ReturnTo::here(vm))
 }

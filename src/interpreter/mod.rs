@@ -60,6 +60,12 @@ impl Tiers {
 }
 
 impl Executor for Tiers {
+    fn call_for_int(&self, vm: &Vm, callable: Pmc, args: &[Value]) -> Res<i64> {
+        self.call(vm, callable, args, &[])?;
+        vm.take_int_result()
+    }
+
+    #[inline(always)]
     fn call(
         &self,
         vm: &Vm,

@@ -32,7 +32,7 @@ impl Trace for Compiled {
         if let Some(Output { executable, exits, .. }) = self.output.get() {
             // Each exit has lists of what to restore.
             let pages = executable.size().next_multiple_of(4096);
-            tracer.count_external(pages + exits.len() * (size_of::<Exit>() + 256));
+            tracer.count_external(pages + exits.len() * (size_of::<Exit>() + 128));
         }
     }
 }
@@ -76,8 +76,10 @@ pub enum Origin {
 
 pub struct Exit {
     pub reason: Reason,
+    /// The instruction that it is for. The interpreter may take over a little before that.
+    pub cause: Pc,
     /// The compiled sub's own first, then each that is inlined in the one before.
-    pub frames: Vec<ExitFrame>,
+    pub frames: Rc<[ExitFrame]>,
 }
 
 pub struct ExitFrame {
@@ -100,6 +102,8 @@ pub struct SubState {
     pub is_too_large: Cell<bool>,
     /// Roughly how many of its ops the interpreter has run since it was last compiled.
     pub heat: Cell<u64>,
+    /// How often it has been hot and not compiled.
+    pub waits: Cell<u32>,
     /// How many of its calls have been reported.
     pub calls: Cell<u64>,
     /// How many of its ops had run when they were last counted.

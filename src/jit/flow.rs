@@ -143,8 +143,11 @@ impl Flow {
             taken_labels: taken.map(|label| label as usize).collect(),
             blocks: starts.iter().zip(ends).map(|(&start, end)| start..end).collect(),
         };
-        // Only speed depends on this one, so it need not settle.
-        _ = (0..MAX_PASSES).all(|_| flow.spread_use(&source.code));
+        let mut all = Registers::empty(register_count);
+        (0..register_count).for_each(|register| all.insert(register));
+        if (0..MAX_PASSES).all(|_| flow.spread_use(&source.code)) {
+            flow.used.fill(all.clone());
+        }
         for (index, pc) in code.instructions().iter().map(Pc::of).enumerate() {
             let mut passed = pc.via.into_iter().flat_map(|name| override_arguments(pc, name));
             if passed.any(|argument| matches!(argument, OverrideArgument::Operand(0))) {
@@ -152,8 +155,6 @@ impl Flow {
             }
         }
         if (0..MAX_PASSES).all(|_| flow.spread_liveness(&source.code)) {
-            let mut all = Registers::empty(register_count);
-            (0..register_count).for_each(|register| all.insert(register));
             flow.live.fill(all);
         }
         flow

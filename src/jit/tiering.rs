@@ -9,7 +9,7 @@ use crate::Vm;
 use crate::code::{Code, Form, Instruction, Pc};
 use crate::forms::Role;
 use crate::os::system::thread_time;
-use crate::vm::frame::CHAIN;
+use crate::vm::frame::{CALLED_NATIVELY, CHAIN};
 use pir::ops::Effect;
 use std::rc::Rc;
 use std::time::Duration;
@@ -21,6 +21,11 @@ pub const MAX_ENTRIES: usize = WATCHED as usize;
 const TRIPS_PER_REPORT: u32 = 500;
 /// Exits before the first recompilation. Each further one waits twice as long.
 const EXITS_BEFORE_RECOMPILING: u32 = 200;
+/// How often a hot sub is passed over for want of time. By then interpreting it has taken several
+/// times as long as compiling it will.
+const WAITS_FOR_BUDGET: u32 = 5;
+/// How often one that needs no frame is passed over, in the hope that its caller is compiled.
+const WAITS_FOR_CALLER: u32 = 3;
 /// An op is no longer rare once this many exits for it come within this time.
 const RARE_EXITS: (u32, Duration) = (256, Duration::from_micros(600));
 
@@ -102,7 +107,12 @@ impl Jit {
         let hot_loop = body.loop_at(code.index_of(pc));
         let trip = hot_loop.clone().map_or(all, |range| &all[range]);
         // A trip takes some of the branches, not all.
-        state.heat.update(|heat| heat + count_run(trip).div_ceil(2) * u64::from(self.trips()));
+        let work = count_run(trip).div_ceil(2) * u64::from(self.trips());
+        state.heat.update(|heat| heat + work);
+        // Compiling the caller would take this sub along.
+        if let Some(caller) = vm.frame().caller().filter(|_| hot_loop.is_none()) {
+            caller.code.compiled().heat.update(|heat| heat + work / 2);
+        }
         let patience = u64::from(threshold) << (state.versions.get() / 4).min(20);
         let is_hot = |size: u64| state.heat.get() >= (size + OVERHEAD_IN_OPS) * patience;
         // The size only grows, so the last count often settles it.
@@ -116,10 +126,18 @@ impl Jit {
         }
         // Whatever comes of it, the next look waits until as much has run again.
         state.heat.set(0);
-        let size = state.size.take();
-        if size > MAX_INSTRUCTIONS as u64 || !self.has_time_for_ops(size) {
+        let (size, waits) = (state.size.take(), state.waits.replace(state.waits.get() + 1));
+        let may_be_inlined = || {
+            let is_called_from_pir = !vm.frame().has(CALLED_NATIVELY);
+            hot_loop.is_none() && is_called_from_pir && Strategist::new(vm, self).is_frameless(code)
+        };
+        if size > MAX_INSTRUCTIONS as u64
+            || waits < WAITS_FOR_BUDGET && !self.has_time_for_ops(size)
+            || waits < WAITS_FOR_CALLER && threshold >= DEFAULT_THRESHOLD && may_be_inlined()
+        {
             return;
         }
+        state.waits.set(0);
         code.machine_code.is_hot.set(true);
         let entering = if hot_loop.is_some() { 0 } else { LOSS_OF_ENTERING };
         if threshold >= DEFAULT_THRESHOLD && self.gain(vm, code, trip) <= entering {

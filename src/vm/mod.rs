@@ -73,6 +73,9 @@ pub(crate) trait Executor: Any + Trace {
     /// Runs from `start` until the innermost native call of the running task ends.
     fn run(&self, vm: &Vm, start: Res<Pc>) -> Res<()>;
 
+    /// The same, for the first result as an int.
+    fn call_for_int(&self, vm: &Vm, callable: Pmc, args: &[Value]) -> Res<i64>;
+
     /// Hears of code that is about to run for the first time.
     fn note_linked(&self, code: Code);
 }
@@ -192,6 +195,11 @@ impl Host for Vm {
     #[inline]
     fn invoke(&self, callable: Pmc, args: Args) -> Res<Values> {
         self.call_nested(callable, args)
+    }
+
+    fn invoke_for_int(&self, callable: Pmc, args: &[Value]) -> Res<i64> {
+        self.prepare_to_call_back()?;
+        self.executor.call_for_int(self, callable, args)
     }
 
     fn trace_roots(&self, tracer: &mut Tracer) {

@@ -89,10 +89,28 @@ impl Vm {
         args: Args,
         take: impl FnOnce(Returned) -> T,
     ) -> Res<T> {
-        self.become_irrevocable()?;
-        self.pc.get().calls_back.set(true);
+        self.prepare_to_call_back()?;
         self.executor.call(self, callable, args.positional, args.named)?;
         Ok(self.take_results(take))
+    }
+
+    #[inline(always)]
+    pub(super) fn prepare_to_call_back(&self) -> Res<()> {
+        self.become_irrevocable()?;
+        self.pc.get().calls_back.set(true);
+        Ok(())
+    }
+
+    /// The first of the results that a call has left, as an int.
+    #[inline(always)]
+    pub(crate) fn take_int_result(&self) -> Res<i64> {
+        self.take_results(
+            #[inline(always)]
+            |returned| match returned {
+                Returned::One(only) => only.to_int(self),
+                Returned::Any(results) => results.first().map_or(Ok(0), |first| first.to_int(self)),
+            },
+        )
     }
 
     #[inline(always)]

@@ -125,6 +125,9 @@ impl Form {
 /// The `arithmetic` and `i_arithmetic` entries of every scalar type. Gives the result's object.
 pub(crate) fn compute(rt: &Runtime, left: Pmc, op: BinaryOp, right: Value, form: Form) -> Res<Pmc> {
     let other = if let Value::Pmc(pmc) = right { pmc } else { Pmc::NULL };
+    if form == Form::InPlace && BigInt::update(rt, left, op, right)? {
+        return Ok(left);
+    }
     let is_integer = left.is::<Integer>();
     let mut model = left;
     let result = if is_integer && form == Form::InPlace && becomes_float(op, other) {

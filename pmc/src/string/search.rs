@@ -52,7 +52,7 @@ fn find_in<U: Unit>(
     }
     let starts = text.get(..=text.len().checked_sub(needle.len())?)?;
     let (mut at, mut wasted) = (0, 0);
-    while wasted < 256 + at / 2 {
+    while wasted < 96 + at / 8 {
         at += U::position(&starts[at..], first)?;
         let same = |&(&unit, code): &(&U, u32)| unit.into() == code;
         let matched = text[at..].iter().zip(needle.iter()).take_while(same).count();

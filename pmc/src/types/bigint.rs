@@ -160,6 +160,21 @@ impl BigInt {
         Ok(Some(left.with(|a| right.with(|b| apply(a, b)))))
     }
 
+    /// Adds or subtracts an integer in the digits that it has. Returns whether that was all to do.
+    pub(crate) fn update(rt: &Runtime, left: Pmc, op: BinaryOp, right: Value) -> Res<bool> {
+        let is_plain = |object: Pmc| object.class().is_some_and(|class| class.native().is_some());
+        let suits = matches!(op, BinaryOp::Add | BinaryOp::Subtract)
+            && is_plain(left)
+            && !matches!(right, Value::Pmc(other) if other == left || !is_plain(other));
+        let Some(left) = left.cast::<BigInt>().filter(|_| suits) else { return Ok(false) };
+        let Some(right) = Operand::of(rt, right)? else { return Ok(false) };
+        let value = &mut left.digits.borrow_mut().0;
+        let before = byte_size(value);
+        right.with(|right| if op == BinaryOp::Add { *value += right } else { *value -= right });
+        rt.heap.note_external(byte_size(value).saturating_sub(before));
+        Ok(true)
+    }
+
     /// `None` unless both are integers.
     pub(super) fn order(rt: &Runtime, left: Pmc, right: Pmc) -> Res<Option<i64>> {
         let both = Operand::of(rt, left.into())?.zip(Operand::of(rt, right.into())?);

@@ -127,11 +127,21 @@ impl Override {
 pub(super) trait EntryResult: Sized {
     fn from_results(rt: &Runtime, results: Values) -> Res<Self>;
     fn into_results(self) -> Values;
+
+    #[inline(always)]
+    fn of_call(rt: &Runtime, sub: Pmc, args: &[Value]) -> Res<Self> {
+        Self::from_results(rt, rt.call(sub, args)?)
+    }
 }
 
 macro_rules! single_results {
-    ($($type:ty),*) => {$(
+    ($($type:ty $(: $from_int:expr)?),*) => {$(
         impl EntryResult for $type {
+            $(#[inline(always)]
+            fn of_call(rt: &Runtime, sub: Pmc, args: &[Value]) -> Res<Self> {
+                rt.call_for_int(sub, args).map($from_int)
+            })?
+
             fn from_results(rt: &Runtime, results: Values) -> Res<Self> {
                 results.first().map_or(Ok(Self::default()), |&value| Self::from_value(rt, value))
             }
@@ -143,7 +153,7 @@ macro_rules! single_results {
     )*};
 }
 
-single_results!(i64, f64, bool, Str, Pmc, Value);
+single_results!(i64: |int| int, f64, bool: |int| int != 0, Str, Pmc, Value);
 
 impl EntryResult for () {
     fn from_results(_: &Runtime, _: Values) -> Res<()> {
@@ -173,7 +183,7 @@ pub(super) fn call_override<T: EntryResult>(
 ) -> Res<T> {
     let mut all = Rooted::<Value, 4>::from_slice(&[this.into()]);
     all.extend_from_slice(args);
-    T::from_results(rt, rt.call(sub, &all)?)
+    T::of_call(rt, sub, &all)
 }
 
 impl Pmc {

@@ -87,7 +87,10 @@ fn array_of(value: Value, size: Size, element: Kind) -> Option<Guard> {
 }
 
 fn array(seen: Seen, operand: usize, size: Size, element: Kind) -> Option<Guard> {
-    let list = || seen.starts_with::<PmcList>(operand).filter(|_| size == Size::Resizable && element == Kind::Pmc);
+    let list = || {
+        seen.starts_with::<PmcList>(operand)
+            .filter(|_| size == Size::Resizable && element == Kind::Pmc)
+    };
     array_of(seen.value(operand), size, element).or_else(list)
 }
 

@@ -180,6 +180,12 @@ impl Emitter<'_> {
             let object = self.new_instance(class);
             self.give_slot(object);
         }
+        // An operator receives its result's old value, which a spill may overwrite.
+        if matches!(target.selection, Selection::Override(..))
+            && target.arguments[1..].contains(&self.pc().register(0))
+        {
+            self.state.checkpoint = None;
+        }
         let mut elements = Vec::new();
         let flat_at = target.flattened.map_or(usize::MAX, |length| target.positionals - length);
         if let Some(length) = target.flattened {
@@ -299,6 +305,7 @@ impl Emitter<'_> {
         let call = self.ins().call_indirect(callee, address, &arguments);
         let returned = self.function.dfg.inst_results(call).to_vec();
         self.forget_classes();
+        self.state.checkpoint = None;
         self.makes_calls = true;
         self.receive(expected, [returned[0], returned[1]], Reason::Callee);
     }

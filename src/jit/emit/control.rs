@@ -187,6 +187,7 @@ impl Emitter<'_> {
         };
         state.is_validated = !needs_frame && strategies.iter().zip(body).any(assumes);
 
+        state.checkpoint = None;
         let header = Edge { block, state };
         for edge in edges {
             self.switch_to(edge);
@@ -200,6 +201,7 @@ impl Emitter<'_> {
     fn go_round(&mut self, header: Edge, start: usize) {
         let (pc, failure) = (self.pc(), std::mem::take(&mut self.failure));
         self.begin_instruction(self.pc_at(start), Fallback::Exit);
+        self.state.checkpoint = None;
         self.drop_dead(start);
         let mut varying = Vec::new();
         for (index, expected) in header.state.slots.iter().enumerate().skip(self.activation().base)
@@ -248,6 +250,7 @@ impl Emitter<'_> {
             fallback
         };
         self.begin_instruction(pc, fallback);
+        self.update_checkpoint();
         match strategy {
             Strategy::Unexplored => return self.exit(Reason::Unexplored),
             Strategy::Return => return self.translate_return(),

@@ -1,6 +1,7 @@
 //! Guards, and the exits that they take.
 
 use super::Emitter;
+use super::checkpoint::Checkpoint;
 use super::ir::{Block, I8, I32, I64, InstBuilder, IntCC, Value, WORD, address_of};
 use super::state::{Content, Edge, NOT_NULL, Slot, offset_of_slot};
 use crate::code::Pc;
@@ -10,6 +11,7 @@ use crate::jit::compiled::{Exit, ExitFrame, Origin, Reason};
 use crate::jit::runtime;
 use crate::jit::strategy::{Fallback, role};
 use crate::vm::frame::FrameHeader;
+use std::rc::Rc;
 
 /// What becomes of the guards that fail in the instruction being translated.
 #[derive(Default)]
@@ -19,6 +21,8 @@ pub struct Failure {
     pub edges: Vec<Edge>,
     /// The exit that they share, and the registers as it saves them.
     exit: Option<(Block, Vec<Content>)>,
+    /// The same while there is a checkpoint.
+    rollback: Option<(Block, Rc<Checkpoint>)>,
 }
 
 /// The values that an exit saves in the scratch space.
@@ -76,6 +80,16 @@ impl Emitter<'_> {
             self.failure.edges.push(Edge { block, state: self.state.clone() });
             return block;
         }
+        if let Some(checkpoint) = &self.state.checkpoint {
+            if let Some((block, known)) = &self.failure.rollback
+                && Rc::ptr_eq(known, checkpoint)
+            {
+                return *block;
+            }
+            let (checkpoint, block) = (checkpoint.clone(), self.exit_block(Reason::Guard, None));
+            self.failure.rollback = Some((block, checkpoint));
+            return block;
+        }
         // Loading a register changes nothing that an exit saves.
         let unsaved = |slot: &Slot| if slot.dirty { slot.content } else { Content::InFrame };
         let contents: Vec<Content> = self.state.slots.iter().map(unsaved).collect();
@@ -105,26 +119,55 @@ impl Emitter<'_> {
         self.jump(block, &[]);
     }
 
-    /// A block that exits at the instruction being translated, possibly with its result.
+    /// A block that exits for the instruction being translated, possibly with its result.
     fn exit_block(&mut self, mut reason: Reason, results: Option<(Content, Content)>) -> Block {
         let mut saved = Saved::default();
         if let Some((kinds, first)) = results {
             reason = Reason::Deliver(saved.origin(kinds), saved.origin(first));
         }
+        let has_run = matches!(reason, Reason::Deliver(..) | Reason::Callee | Reason::Failed);
+        let checkpoint = self.state.checkpoint.clone().filter(|_| !has_run);
+        let (current, block) = (self.block, self.new_cold_block());
+        let frames = if let Some(checkpoint) = checkpoint {
+            let (saving, frames) = checkpoint.exit.get_or_init(|| {
+                let saving = self.new_cold_block();
+                let number = self.function.dfg.append_block_param(saving, I64);
+                self.block = Some(saving);
+                let frames = self.save(&checkpoint, reason, saved);
+                self.jump(self.leave, &[number]);
+                (saving, frames)
+            });
+            self.block = Some(block);
+            let number = self.word(self.exits.len());
+            self.jump(*saving, &[number]);
+            frames.clone()
+        } else {
+            self.block = Some(block);
+            let frames = self.save(&self.checkpoint_here(), reason, saved);
+            let number = self.word(self.exits.len());
+            self.jump(self.leave, &[number]);
+            frames
+        };
+        self.exits.push(Exit { reason, cause: self.pc(), frames });
+        self.block = current;
+        block
+    }
+
+    /// Saves the registers that the interpreter needs in the scratch space, and describes them.
+    fn save(&mut self, at: &Checkpoint, reason: Reason, mut saved: Saved) -> Rc<[ExitFrame]> {
         let mut frames = Vec::new();
-        for activation in &self.activations {
-            let (flow, index) = (&activation.flow, activation.code.index_of(activation.pc));
+        for place in &at.places {
+            let (flow, index) = (&place.flow, place.code.index_of(place.pc));
             let mut registers = Vec::new();
-            for (position, slot) in
-                self.state.slots[activation.base..][..flow.register_count].iter().enumerate()
+            for (position, slot) in at.slots[place.base..][..flow.register_count].iter().enumerate()
             {
                 // If the op throws and is resumed, its result register keeps its old value.
                 // `new` has its object there while `init` runs.
                 let is_read = flow.live[index].contains(position)
                     || flow.writes[index].contains(position)
                         && (reason == Reason::Failed
-                            || matches!(role(activation.pc), Role::Initializer { .. }));
-                let is_needed = match activation.sub {
+                            || matches!(role(place.pc), Role::Initializer { .. }));
+                let is_needed = match place.sub {
                     None => slot.dirty && (is_read || self.resumable.contains(position)),
                     Some(_) => is_read && slot.content != Content::Constant(0),
                 };
@@ -132,25 +175,18 @@ impl Emitter<'_> {
                     registers.push((offset_of_slot(position) as u32, saved.origin(slot.content)));
                 }
             }
-            let sub = activation.sub.map(|sub| saved.origin(sub));
-            frames.push(ExitFrame { code: activation.code, pc: activation.pc, sub, registers });
+            let sub = place.sub.map(|sub| saved.origin(sub));
+            frames.push(ExitFrame { code: place.code, pc: place.pc, sub, registers });
         }
-
         let written: usize = frames.iter().map(|frame| frame.registers.len()).sum();
-        self.fuel.burn(self.state.slots.len() + written * KEPT_SLOT + saved.0.len().pow(2) / 8);
-        let block = self.new_cold_block();
-        let current = self.block.replace(block);
+        self.fuel.burn(at.slots.len() + written * KEPT_SLOT + saved.0.len().pow(2) / 8);
         let scratch = self.scratch(saved.0.len());
         for (index, content) in saved.0.into_iter().enumerate() {
             if let Content::Value(value) | Content::Box { number: value, .. } = content {
-                self.store(value, scratch, index * WORD);
+                self.unseen(|emitter| emitter.store(value, scratch, index * WORD));
             }
         }
-        let number = self.word(self.exits.len());
-        self.exits.push(Exit { reason, frames });
-        self.jump(self.leave, &[number]);
-        self.block = current;
-        block
+        frames.into()
     }
 
     /// Adds the block that all exits end in.

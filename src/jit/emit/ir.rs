@@ -153,6 +153,7 @@ impl Emitter<'_> {
     }
 
     pub fn store(&mut self, value: Value, base: Value, offset: usize) {
+        self.state.checkpoint = None;
         self.ins().store(MemFlagsData::trusted(), value, base, offset as i32);
     }
 
@@ -203,6 +204,7 @@ impl Emitter<'_> {
         arguments: &[Value],
         results: &[Type],
     ) -> Inst {
+        self.state.checkpoint = None;
         let callee = self.function.import_signature(signature(
             convention,
             &vec![I64; arguments.len()],
@@ -214,6 +216,10 @@ impl Emitter<'_> {
 
     /// A new cell that holds `words`. It is small enough for a free run.
     pub fn allocate(&mut self, words: &[Value]) -> Value {
+        self.unseen(|emitter| emitter.bump(words))
+    }
+
+    fn bump(&mut self, words: &[Value]) -> Value {
         let (run, size) = self
             .vm
             .heap

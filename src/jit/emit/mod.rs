@@ -4,6 +4,7 @@
 
 mod boxes;
 mod calls;
+mod checkpoint;
 mod control;
 mod exits;
 mod indirect;
@@ -60,6 +61,23 @@ struct Activation {
     loops: HashMap<usize, Edge>,
     /// The ways on from the call that it is making, with the results delivered.
     returns: Vec<Edge>,
+}
+
+/// Where an activation is, for an exit.
+#[derive(Clone)]
+struct Place {
+    code: Code,
+    flow: Rc<Flow>,
+    base: usize,
+    sub: Option<Content>,
+    pc: Pc,
+}
+
+impl Activation {
+    fn place(&self) -> Place {
+        let Activation { code, base, sub, pc, .. } = *self;
+        Place { code, flow: self.flow.clone(), base, sub, pc }
+    }
 }
 
 struct Emitter<'a> {

@@ -63,7 +63,12 @@ impl Emitter<'_> {
         self.ins().stack_addr(I64, spills, (place * size_of::<SpilledBox>()) as i32)
     }
 
+    /// A checkpoint needs no earlier value from its place, since that was only an old one too.
     pub fn spill(&mut self, index: usize) {
+        self.unseen(|emitter| emitter.store_spilled(index));
+    }
+
+    fn store_spilled(&mut self, index: usize) {
         let spilled @ Content::Spilled(place, kind) = self.spill_place(index) else { return };
         if self.state.slots[index].content == spilled {
             return;

@@ -1,10 +1,12 @@
 //! Where each register's value is at a point in the function, and how paths that meet agree.
 
+use super::checkpoint::Checkpoint;
 use super::ir::{Block, InstBuilder, Type, Value, WORD};
 use super::{Emitter, machine_type};
 use crate::code::Register;
 use crate::vm::frame::HANDLERS;
 use pmc::Kind;
+use std::rc::Rc;
 
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub enum Content {
@@ -60,6 +62,9 @@ pub struct State {
     pub slots: Vec<Slot>,
     /// The epoch and the depth of calls have been checked, and cannot have changed since.
     pub is_validated: bool,
+    /// `None` once something has changed that a program could see.
+    pub checkpoint: Option<Rc<Checkpoint>>,
+    pub checkpoint_age: usize,
 }
 
 /// A block that still lacks its jump, and what holds at its end.
@@ -188,7 +193,7 @@ impl Emitter<'_> {
             (self.state.slots[index], self.home(index))
         {
             let value = self.materialize(content, self.type_at(index));
-            self.store(value, frame, offset_of_slot(index));
+            self.writing_back(index, |emitter| emitter.store(value, frame, offset_of_slot(index)));
         }
         self.state.slots[index] = Slot::IN_FRAME;
     }
@@ -314,6 +319,10 @@ impl Emitter<'_> {
             }
         }
         state.is_validated = edges.iter().all(|edge| edge.state.is_validated);
+        let shared = |edge: &Edge| edge.state.checkpoint.as_ref().map(Rc::as_ptr);
+        if edges.iter().any(|edge| shared(edge) != shared(&edges[0])) {
+            state.checkpoint = None;
+        }
         for edge in edges {
             self.switch_to(edge);
             self.jump_with(block, &varying);

@@ -98,7 +98,7 @@ pub extern "C" fn call_native(
 pub extern "C" fn gather(vm: &Vm, values: *const Value, count: usize, hll: usize) -> Pmc {
     // SAFETY: compiled code has stored the arguments.
     let values = unsafe { stored(values, count) };
-    vm.attempt_in(hll, || catch_panic(|| slurp(vm, values))).unwrap_or_default()
+    vm.attempt_in(hll, || catch_panic(|| slurp(vm, values.iter().copied()))).unwrap_or_default()
 }
 
 /// The same for a `:slurpy :named` one. Each name comes before its value.

@@ -16,8 +16,8 @@ use pmc::prelude::*;
 #[derive(Default)]
 pub struct Deoptimization {
     frames: Vec<(Frame, Pc)>,
-    /// Why the innermost exited, and the results that it is to deliver.
-    cause: Option<(*const Compiled, Reason, Values)>,
+    /// Why the innermost exited, for which instruction, and the results that it is to deliver.
+    cause: Option<(*const Compiled, Reason, Pc, Values)>,
 }
 
 /// Makes the frames that an exit describes. `root` is the frame of framed code, which ends
@@ -31,7 +31,8 @@ pub extern "C" fn leave(
     spilled: *mut SpilledBox,
     root: Option<Frame>,
 ) -> usize {
-    let Some(Exit { reason, frames }) = compiled.output.get().map(|output| &output.exits[number])
+    let Some(Exit { reason, cause, frames }) =
+        compiled.output.get().map(|output| &output.exits[number])
     else {
         unreachable!("code runs only once it is complete")
     };
@@ -65,7 +66,7 @@ pub extern "C" fn leave(
             },
             _ => Values::new(),
         };
-        made.cause = Some((compiled, *reason, results));
+        made.cause = Some((compiled, *reason, *cause, results));
     }
     for described in frames.iter().rev() {
         let frame = match (described.sub, root) {
@@ -110,26 +111,34 @@ impl Jit {
         }
         let (frame, pc) = made.frames[0];
         made.frames.clear();
-        let (compiled, reason, results) = made.cause.take().expect("the innermost exit has set it");
+        let (compiled, reason, cause, results) =
+            made.cause.take().expect("the innermost exit has set it");
         drop(made);
         vm.frame.set(frame);
         vm.pc.set(pc);
         // SAFETY: discarded code is kept as long as compiled code is running.
-        self.carry_on(vm, unsafe { &*compiled }, reason, &results)
+        self.carry_on(vm, unsafe { &*compiled }, reason, cause, &results)
     }
 
     /// Learns from an exit whose frames are in place.
-    fn carry_on(&self, vm: &Vm, compiled: &Compiled, reason: Reason, results: &[Value]) -> usize {
+    fn carry_on(
+        &self,
+        vm: &Vm,
+        compiled: &Compiled,
+        reason: Reason,
+        cause: Pc,
+        results: &[Value],
+    ) -> usize {
         let pc = vm.pc.get();
         let has_thrown = || PARKED_THROW.get().is_some_and(|it| it.cause() != pmc::Cause::Restart);
         match reason {
             _ if is_panic_parked() => return THROWN,
             Reason::Failed if has_thrown() => return THROWN,
             Reason::Failed => pc.calls_back.set(true),
-            Reason::Guard | Reason::Deliver(..) => pc.count_miss(),
+            Reason::Guard | Reason::Deliver(..) => cause.count_miss(),
             Reason::Unexplored | Reason::Callee => {}
             Reason::Rare => {
-                self.count_rare_exit(vm, compiled, pc);
+                self.count_rare_exit(vm, compiled, cause);
                 return pc.address() | EXITED;
             }
             Reason::Pause => return status(catch_panic(|| vm.safepoint().map(|()| pc)), EXITED),

@@ -9,6 +9,7 @@ use crate::jit::strategy::MAX_FRAMELESS_VALUES;
 use crate::jit::{FramelessCall, Jit};
 use crate::vm::calls::{Kinds, ReturnTo};
 use pmc::prelude::*;
+use std::mem::MaybeUninit;
 
 impl Jit {
     /// Calls the frameless code of a hot sub, if the arguments convert plainly to its parameters.
@@ -35,14 +36,16 @@ impl Jit {
         {
             return None;
         }
-        let mut words = [0; MAX_FRAMELESS_VALUES];
+        let mut words = [MaybeUninit::<u64>::uninit(); MAX_FRAMELESS_VALUES];
         for ((word, parameter), value) in words.iter_mut().zip(parameters).zip(args.positional) {
             let kind = parameter.register.kind;
-            *word = if value.kind() == kind {
-                value.to_bits()
-            } else {
-                converted_bits(vm, value, code.hll, kind)?
-            };
+            word.write(match value {
+                _ if value.kind() == kind => value.to_bits(),
+                Value::Pmc(boxed) if kind == Kind::Int => {
+                    boxed.exactly(vm.core().integer)?.iv.get() as u64
+                }
+                _ => converted_bits(vm, value, code.hll, kind)?,
+            });
         }
         let stack = words.as_ptr() as i64 - vm.heap.stack_reserve().get() as i64;
         let calls = i64::from(vm.recursion_limit.get()) - i64::from(frame.depth.get());
@@ -55,14 +58,14 @@ impl Jit {
         unsafe {
             let trampoline: extern "C" fn(usize, i64, Pmc, *mut u64) -> u64 =
                 std::mem::transmute(trampoline);
-            let returned = trampoline(function, room, callable, words.as_mut_ptr());
+            let returned = trampoline(function, room, callable, words.as_mut_ptr().cast());
             if returned == 0 {
                 return Some(FramelessCall::Exited);
             }
-            let mut kinds = Kinds::from_bits(returned as u32).iter();
-            match (kinds.len(), kinds.next()) {
-                (1, Some(kind)) => vm.leave_results(&[Value::from_bits(kind, words[0])]),
-                _ => vm.leave_results(&self.frameless_results(returned, words[0])),
+            let first = words[0].assume_init();
+            match Kinds::from_bits(returned as u32).only() {
+                Some(kind) => vm.leave_results(&[Value::from_bits(kind, first)]),
+                None => vm.leave_results(&self.frameless_results(returned, first)),
             }
         }
         Some(FramelessCall::Returned)
@@ -70,6 +73,7 @@ impl Jit {
 
     /// # Safety
     /// Frameless code has just returned these.
+    #[inline(never)]
     pub(super) unsafe fn frameless_results(&self, kinds: u64, first: u64) -> Values {
         // SAFETY: it has given the kind of each result.
         let value = |(kind, bits)| unsafe { Value::from_bits(kind, bits) };

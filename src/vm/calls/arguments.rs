@@ -24,6 +24,16 @@ impl Kinds {
         Kinds(Kinds::EMPTY.0 << 2 | kind as u32)
     }
 
+    /// The reverse of [`Kinds::one`].
+    #[inline(always)]
+    pub fn only(self) -> Option<Kind> {
+        if self.without_last(1) == Kinds::EMPTY {
+            Some(Kind::ALL[self.0 as usize % 4])
+        } else {
+            None
+        }
+    }
+
     /// Those of a list that is shorter by `count`.
     #[inline(always)]
     pub fn without_last(self, count: usize) -> Kinds {

@@ -1,6 +1,6 @@
 //! The receiving side of a call: matching arguments to parameters, at once or as a cached plan.
 
-use super::{ArgumentList, Kinds};
+use super::Kinds;
 use crate::Vm;
 use crate::code::Register;
 use crate::types::CallContext;
@@ -192,7 +192,7 @@ impl ParameterList {
             Binding::Named(index) => args.named[index].1,
             Binding::Missing => parameter.register.kind.zero(),
             Binding::Flag(present) => present.into(),
-            Binding::RestFrom(first) => slurp(vm, &args.positional[first..])?.into(),
+            Binding::RestFrom(first) => slurp(vm, args.positional[first..].iter().copied())?.into(),
             Binding::OtherNamed => {
                 let others = args.named.iter().copied().filter(|arg| !self.has_name(arg.0));
                 slurp_named(vm, others)?.into()
@@ -204,10 +204,11 @@ impl ParameterList {
 }
 
 /// The array that a `:slurpy` parameter gets.
-pub fn slurp(vm: &Vm, values: &[Value]) -> Res<Pmc> {
+#[inline]
+pub fn slurp(vm: &Vm, mut values: impl ExactSizeIterator<Item = Value>) -> Res<Pmc> {
     if vm.mapped_class(*vm.core().array) != *vm.core().array {
         let array = vm.new_mapped(*vm.core().array)?;
-        return values.iter().try_for_each(|&value| array.push(vm, value)).map(|()| array);
+        return values.try_for_each(|value| array.push(vm, value)).map(|()| array);
     }
     let array = vm.core().array.create(vm);
     array.items.reserve(vm, values.len())?;
@@ -234,113 +235,4 @@ pub fn slurp_named(vm: &Vm, named: impl Iterator<Item = (Str, Value)>) -> Res<Pm
         }
     }
     Ok(hash)
-}
-
-/// How one call site's arguments reach one sub's parameters, worked out once.
-pub struct CallPlan {
-    pub code_id: u32,
-    /// What each parameter receives. `Named` counts from the first named argument.
-    pub bindings: Box<[Binding]>,
-    /// The offsets to copy from and to, where the kinds agree.
-    moves: Box<[(u32, u32)]>,
-    /// The parameters that take one argument of another kind, with that argument.
-    conversions: Box<[(Register, Register)]>,
-    /// The `:opt_flag`s that are true.
-    flags: Box<[Register]>,
-    /// The positions of the parameters that gather several arguments.
-    gatherers: Box<[usize]>,
-}
-
-impl CallPlan {
-    /// `None` unless the arguments, which are in the running frame, fit in the same way every time.
-    pub fn new(
-        vm: &Vm,
-        arguments: &ArgumentList,
-        parameters: &ParameterList,
-        code_id: u32,
-    ) -> Option<CallPlan> {
-        let positionals = arguments.fixed_positionals?;
-        let names: Rooted<Str, 4> =
-            arguments.items.iter().filter_map(|item| item.name_in(vm.frame())).collect();
-        let bindings = parameters.bindings(vm, positionals, &names)?;
-
-        let (mut moves, mut conversions, mut flags, mut gatherers) =
-            (vec![], vec![], vec![], vec![]);
-        for (position, (&binding, parameter)) in bindings.iter().zip(&parameters.items).enumerate()
-        {
-            let to = parameter.register;
-            let mut pass = |from: Register| {
-                if from.kind == to.kind {
-                    moves.push((from.offset, to.offset));
-                } else {
-                    conversions.push((to, from));
-                }
-            };
-            match binding {
-                Binding::Positional(index) => pass(arguments.items[index].register),
-                Binding::Named(index) => pass(arguments.items[positionals + index].register),
-                Binding::Flag(true) if to.kind == Kind::Int => flags.push(to),
-                // A new frame is blank already.
-                Binding::Missing | Binding::Flag(false) => {}
-                Binding::Flag(true)
-                | Binding::RestFrom(_)
-                | Binding::OtherNamed
-                | Binding::Signature => gatherers.push(position),
-            }
-        }
-        Some(CallPlan {
-            code_id,
-            bindings: bindings.into(),
-            moves: moves.into(),
-            conversions: conversions.into(),
-            flags: flags.into(),
-            gatherers: gatherers.into(),
-        })
-    }
-
-    /// Whether [`CallPlan::apply`] would now neither fail nor run PIR.
-    #[inline]
-    pub fn is_direct(&self, vm: &Vm, caller: Frame, hll: usize) -> bool {
-        self.gatherers.is_empty()
-            && self
-                .conversions
-                .iter()
-                .all(|&(to, from)| caller.get(from).converts_plainly(vm, Some(hll), to.kind))
-    }
-
-    /// Fills the parameters of the running `callee` from `caller`'s registers.
-    #[inline]
-    pub fn apply(
-        &self,
-        vm: &Vm,
-        arguments: &ArgumentList,
-        caller: Frame,
-        callee: Frame,
-    ) -> Res<()> {
-        callee.copy_registers(caller, self.moves.iter().copied());
-        for &flag in &self.flags {
-            callee.set(vm, flag, Value::Int(1))?;
-        }
-        for &(to, from) in &self.conversions {
-            callee.set(vm, to, caller.get(from))?;
-        }
-        if self.gatherers.is_empty() { Ok(()) } else { self.gather(vm, arguments, caller, callee) }
-    }
-
-    #[inline(never)]
-    fn gather(&self, vm: &Vm, arguments: &ArgumentList, caller: Frame, callee: Frame) -> Res<()> {
-        let Some(parameters) = &callee.code.body(vm).parameters else { return Ok(()) };
-        let (positional, named) =
-            arguments.items.split_at(arguments.fixed_positionals.unwrap_or(0));
-        let positional: Rooted<Value, 8> =
-            positional.iter().map(|item| caller.get(item.register)).collect();
-        let named: Rooted<(Str, Value), 4> = named
-            .iter()
-            .filter_map(|item| Some((item.name_in(caller)?, caller.get(item.register))))
-            .collect();
-        let args = Args { positional: &positional, named: &named };
-        self.gatherers.iter().try_for_each(|&at| {
-            parameters.fill(vm, callee, &parameters.items[at], self.bindings[at], args)
-        })
-    }
 }

@@ -9,12 +9,14 @@ mod arguments;
 mod binding;
 mod coroutines;
 mod invoke;
+mod plan;
 mod resolve;
 mod returning;
 mod tail;
 
 pub use arguments::{Argument, ArgumentBuffer, ArgumentList, Kinds};
-pub use binding::{Binding, CallPlan, Parameter, ParameterList, slurp, slurp_named};
+pub use binding::{Binding, Parameter, ParameterList, slurp, slurp_named};
+pub use plan::CallPlan;
 pub use returning::Results;
 
 use crate::Vm;

@@ -15,6 +15,7 @@ pub const MAX_LIST_LENGTH: usize = i32::MAX as usize;
 
 /// A buffer is a record: the header, the capacity, and then the elements.
 const BUFFER_WORDS: usize = 2;
+const FIRST_CAPACITY: usize = 4;
 /// Clearing this many elements is quicker than asking whether they are clear.
 const SHORT_BUFFER: usize = 256;
 
@@ -165,6 +166,7 @@ impl<E: Element> List<E> {
     }
 
     /// New elements are zero or null.
+    #[inline]
     pub fn resize(&self, rt: &Runtime, len: usize) -> Res<()> {
         match len.checked_sub(self.len()) {
             Some(more) => self.reserve(rt, more)?,
@@ -261,8 +263,19 @@ impl<E: Element> List<E> {
         unsafe { *self.buffer.get().add(1) - self.room_ahead() - self.len() }
     }
 
-    #[cold]
+    #[inline(never)]
     fn grow(&self, rt: &Runtime, ahead: usize, behind: usize) -> Res<()> {
+        if self.buffer.get().is_null() && ahead == 0 && behind <= FIRST_CAPACITY {
+            // With the sizes known, this is a few stores.
+            let buffer = rt.heap.alloc(Self::buffer_bytes(FIRST_CAPACITY));
+            self.adopt(buffer, FIRST_CAPACITY, 0, std::ptr::null(), 0);
+            return Ok(());
+        }
+        self.move_to_larger(rt, ahead, behind)
+    }
+
+    #[cold]
+    fn move_to_larger(&self, rt: &Runtime, ahead: usize, behind: usize) -> Res<()> {
         let too_large = || rt.error(ErrorKind::AllocationError, "array too large");
         let needed = self.len().saturating_add(behind);
         if needed > MAX_LIST_LENGTH - usize::from(ahead > 0) {
@@ -270,13 +283,14 @@ impl<E: Element> List<E> {
         }
         let roomy =
             if ahead > 0 { needed + self.room_behind().min(needed) } else { self.len() * 2 };
-        let capacity = ahead + needed.max(roomy).clamp(4, MAX_LIST_LENGTH);
+        let capacity = ahead + needed.max(roomy).clamp(FIRST_CAPACITY, MAX_LIST_LENGTH);
         let buffer = rt.heap.try_alloc(Self::buffer_bytes(capacity)).ok_or_else(too_large)?;
         self.adopt(buffer, capacity, ahead, self.first.get(), self.len());
         Ok(())
     }
 
     /// Takes the new cell `buffer`, with a copy of `len` elements from `source` at index `ahead`.
+    #[inline(always)]
     fn adopt(&self, buffer: RawCell, capacity: usize, ahead: usize, source: *const E, len: usize) {
         // SAFETY: callers allocate `buffer_bytes(capacity)`, with `ahead + len` within that.
         unsafe {
@@ -286,7 +300,9 @@ impl<E: Element> List<E> {
                 first.copy_from_nonoverlapping(source, len);
             }
             if capacity <= SHORT_BUFFER || !heap::is_zeroed(buffer) {
-                first.sub(ahead).write_bytes(0, ahead);
+                if ahead > 0 {
+                    first.sub(ahead).write_bytes(0, ahead);
+                }
                 first.add(len).write_bytes(0, capacity - ahead - len);
             }
             self.buffer.set(buffer);

@@ -149,8 +149,7 @@ impl<E: ArrayElement> FixedArray<E> {
         match comparator.and_then(Pmc::non_null) {
             None => E::sort(rt, &mut items)?,
             Some(comparator) => merge_sort(&mut items, |left, right| {
-                let results = rt.call(comparator, &[left.into(), right.into()])?;
-                results.first().map_or(Ok(false), |order| Ok(order.to_int(rt)? > 0))
+                Ok(rt.call_for_int(comparator, &[left.into(), right.into()])? > 0)
             })?,
         }
         MultiSub::note_change(rt, this.pmc());

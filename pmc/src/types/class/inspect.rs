@@ -5,7 +5,10 @@ use crate::prelude::*;
 
 pub fn hash_of(rt: &Runtime, entries: impl IntoIterator<Item = (Str, Pmc)>) -> Pmc {
     let hash = rt.new_hash();
-    entries.into_iter().for_each(|(key, value)| hash.insert(rt, key, value));
+    let entries = entries.into_iter();
+    // If that much is refused, inserting says so.
+    _ = hash.table.reserve(rt, entries.size_hint().0);
+    entries.for_each(|(key, value)| hash.insert(rt, key, value));
     hash.pmc()
 }
 
