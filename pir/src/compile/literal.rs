@@ -43,7 +43,7 @@ pub fn integer_list(text: &Text) -> Option<Vec<i64>> {
 
 /// Decodes a string token. With no prefix it is ASCII if it can be, and otherwise UTF-8.
 pub fn string(token: &str) -> Result<Text, Fault<'_>> {
-    let start = token.find(['"', '\'']).unwrap_or_default();
+    let start = token.bytes().position(|byte| byte == b'"' || byte == b'\'').unwrap_or_default();
     let body = &token[start + 1..token.len() - 1];
     let has_escapes = token.ends_with('"');
     let declared = match token[..start].strip_suffix(':') {

@@ -1,7 +1,7 @@
 //! The macro layer: `.include`, `.macro` and `.macro_const`. It works on text, below the grammar.
 
 use super::error::{Diagnostic, Fault};
-use super::reader::{self, Line, find_unquoted, string_end, word};
+use super::reader::{self, Line, find_dot, find_unquoted, string_end, word};
 use super::{Includes, Source};
 use crate::Location;
 use crate::bytecode::wire::{Reader, Wire, Writer};
@@ -108,7 +108,7 @@ impl Macros {
             let definition = if bool::read(input)? {
                 let parameters = Vec::<String>::read(input)?.into_iter().zip(0..).collect();
                 // A macro of an earlier source takes the place of its call.
-                let line = |text: String| Line { text: text.into(), location: Location::default() };
+                let line = |text: String| Line::new(text, Location::default());
                 let body = Vec::read(input)?.into_iter().map(line).collect();
                 let name = name.as_str().into();
                 Definition::Macro(Rc::new(Macro { name, source: 0, parameters, body }))
@@ -211,7 +211,7 @@ impl<'a> Cursor<'a> {
 
     /// Takes `length` bytes as a line of their own.
     fn fragment(&mut self, length: usize) -> Line<'a> {
-        Line { text: self.take(length).into(), location: self.line.location }
+        Line::new(self.take(length), self.line.location)
     }
 }
 
@@ -264,6 +264,7 @@ impl Expander<'_> {
         Ok(())
     }
 
+    #[inline]
     fn write(&mut self, text: &str, location: Location) {
         if self.open_line.is_none() {
             let start = self.out.text.len();
@@ -273,6 +274,7 @@ impl Expander<'_> {
         self.out.text.push_str(text);
     }
 
+    #[inline]
     fn end_line(&mut self) {
         let Some(mut line) = self.open_line.take() else { return };
         if self.out.text[line.span.start..].trim_ascii_end().is_empty() {
@@ -308,7 +310,9 @@ impl Expander<'_> {
         let Some((line, following)) = lines.split_first() else { return Ok(()) };
         let mut input = Cursor { line, rest: &line.text, following: following.iter() };
         loop {
-            while let Some(dot) = find_unquoted(input.rest, 0, |byte| byte == b'.') {
+            while !input.line.is_plain
+                && let Some(dot) = find_dot(input.rest)
+            {
                 self.write(input.take(dot), input.line.location);
                 self.dotted(&mut input)?;
             }
@@ -415,8 +419,8 @@ impl Expander<'_> {
         let mut body = Vec::new();
         loop {
             let end = dotted_words(input.rest).find(|&(_, word)| word == "endm");
-            let Line { text, location } = input.fragment(end.map_or(input.rest.len(), |e| e.0));
-            body.push(Line { text: text.into_owned().into(), location });
+            let Line { text, location, .. } = input.fragment(end.map_or(input.rest.len(), |e| e.0));
+            body.push(Line::new(text.into_owned(), location));
             if end.is_some() {
                 input.take(".endm".len());
                 break;
@@ -473,7 +477,7 @@ impl Expander<'_> {
         for line in &called.body {
             let mut input = Cursor { line, rest: &line.text, following: [].iter() };
             let (mut text, mut location) = (String::new(), line.location);
-            while let Some(dot) = find_unquoted(input.rest, 0, |byte| byte == b'.') {
+            while let Some(dot) = find_dot(input.rest) {
                 text.push_str(input.take(dot));
                 let name = word(&input.rest[1..]);
                 let dotted = input.take(1 + name.len());
@@ -481,7 +485,7 @@ impl Expander<'_> {
                     for (index, part) in arguments[position].iter().enumerate() {
                         self.spend(line, LINE_COST + part.text.len())?;
                         if index > 0 {
-                            out.push(Line { text: std::mem::take(&mut text).into(), location });
+                            out.push(Line::new(std::mem::take(&mut text), location));
                             location = part.location;
                         }
                         push_token(&mut text, &part.text);
@@ -512,7 +516,7 @@ impl Expander<'_> {
                 push_token(&mut text, &unique(renamed));
             }
             self.spend(line, LINE_COST + line.text.len())?;
-            out.push(Line { text: (text + input.rest).into(), location });
+            out.push(Line::new(text + input.rest, location));
         }
         Ok(out)
     }

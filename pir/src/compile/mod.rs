@@ -2,10 +2,12 @@
 //!
 //! 1. [`reader`] turns a file's bytes into lines, with no comments, POD or heredocs.
 //! 2. [`macros`] expands macros and includes.
-//! 3. [`syntax`] parses each line with the grammar in `pir.pest`, unless [`line_cache`] has seen its like.
+//! 3. [`syntax`] parses each line with the grammar in `pir.pest`, unless [`known_lines`] has that
+//!    very line or [`line_cache`] has seen its like.
 //! 4. [`lower`] resolves names and picks ops.
 
 mod error;
+mod known_lines;
 mod line_cache;
 mod literal;
 mod lower;

@@ -11,6 +11,55 @@ use std::fmt::Write;
 pub struct Line<'a> {
     pub text: Cow<'a, str>,
     pub location: Location,
+    /// Whether it is known to have no dot, and so nothing for the macro layer to do.
+    pub is_plain: bool,
+}
+
+impl<'a> Line<'a> {
+    pub fn new(text: impl Into<Cow<'a, str>>, location: Location) -> Line<'a> {
+        Line { text: text.into(), location, is_plain: false }
+    }
+}
+
+/// A text's lines, each with its number.
+struct Input<'a> {
+    rest: &'a str,
+    number: u32,
+}
+
+impl<'a> Iterator for Input<'a> {
+    type Item = (&'a str, u32);
+
+    #[inline]
+    fn next(&mut self) -> Option<(&'a str, u32)> {
+        self.number = self.number.checked_add(1).filter(|_| !self.rest.is_empty())?;
+        let Some(end) = memchr::memchr(b'\n', self.rest.as_bytes()) else {
+            return Some((std::mem::take(&mut self.rest), self.number));
+        };
+        let line = &self.rest[..end];
+        self.rest = &self.rest[end + 1..];
+        Some((line.strip_suffix('\r').unwrap_or(line), self.number))
+    }
+}
+
+/// The positions of the bytes that may start a comment, a heredoc or a macro. Searching the whole
+/// text at once is far quicker than looking through each short line.
+struct Marks<'a> {
+    text: &'a str,
+    next: usize,
+}
+
+impl Marks<'_> {
+    /// Whether this part of the text has none. The parts come in order.
+    #[inline]
+    fn none_in(&mut self, part: &str) -> bool {
+        let start = part.as_ptr().addr() - self.text.as_ptr().addr();
+        if self.next <= start {
+            let found = memchr::memchr3(b'#', b'<', b'.', &self.text.as_bytes()[start..]);
+            self.next = found.map_or(usize::MAX, |distance| start + distance);
+        }
+        self.next >= start + part.len()
+    }
 }
 
 /// Bytes that are not UTF-8 may stand in comments and in `binary:` and `iso-8859-1:` strings. Each
@@ -60,7 +109,7 @@ pub fn decode(source: &Source) -> Result<Cow<'_, str>, Box<Diagnostic>> {
 /// Gives the lines that hold code.
 pub fn lines<'a>(text: &'a str, path: &str, file: u32) -> Result<Vec<Line<'a>>, Box<Diagnostic>> {
     let mut lines = Vec::with_capacity(text.len() / 24);
-    let mut input = text.lines().zip(1..=u32::MAX);
+    let (mut input, mut marks) = (Input { rest: text, number: 0 }, Marks { text, next: 0 });
     while let Some((text, line)) = input.next() {
         // Joining files with `cat` leaves their byte order marks at the starts of lines.
         let text = text.strip_prefix('\u{FEFF}').unwrap_or(text);
@@ -70,9 +119,14 @@ pub fn lines<'a>(text: &'a str, path: &str, file: u32) -> Result<Vec<Line<'a>>, 
             }
             continue;
         }
-        let code = code(text, &mut input).map_err(|fault| fault.place(path, line, text))?;
+        let is_plain = marks.none_in(text);
+        let code = if is_plain || memchr::memchr2(b'#', b'<', text.as_bytes()).is_none() {
+            text.trim_ascii_end().into()
+        } else {
+            code(text, &mut input).map_err(|fault| fault.place(path, line, text))?
+        };
         if !code.is_empty() {
-            lines.push(Line { text: code, location: Location { file, line } });
+            lines.push(Line { text: code, location: Location { file, line }, is_plain });
         }
     }
     Ok(lines)
@@ -156,11 +210,25 @@ pub fn string_end(line: &[u8], start: usize) -> usize {
 pub fn find_unquoted(line: &str, mut at: usize, wanted: impl Fn(u8) -> bool) -> Option<usize> {
     let bytes = line.as_bytes();
     loop {
-        match *bytes.get(at)? {
-            b'"' | b'\'' => at = string_end(bytes, at),
-            byte if wanted(byte) => return Some(at),
-            _ => at += 1,
+        let is_quote = |byte| byte == b'"' || byte == b'\'';
+        at += bytes.get(at..)?.iter().position(|&byte| wanted(byte) || is_quote(byte))?;
+        if !is_quote(bytes[at]) {
+            return Some(at);
         }
+        at = string_end(bytes, at);
+    }
+}
+
+/// The first dot that is not inside a string.
+#[inline]
+pub fn find_dot(line: &str) -> Option<usize> {
+    let (bytes, mut at) = (line.as_bytes(), 0);
+    loop {
+        at += memchr::memchr3(b'.', b'"', b'\'', &bytes[at..])?;
+        if bytes[at] == b'.' {
+            return Some(at);
+        }
+        at = string_end(bytes, at);
     }
 }
 

@@ -119,3 +119,17 @@ fn pasm_has_no_dollar_registers() {
     let error = compile(&Source::new("a", "say $S0"), Syntax::Pasm, &NoIncludes).unwrap_err();
     assert_eq!(error.message(), "'$S0' is not a valid register name in pasm mode");
 }
+
+#[test]
+fn lines_that_earlier_sources_had_compile_alike() {
+    let outcome = |declaration: &str| {
+        let text = format!(".sub f\n{declaration}\n  again: inc counter # one more\n.end");
+        compile(&Source::new("a.pir", text), Syntax::Pir, &NoIncludes)
+    };
+    let declarations = [".local int counter", ".local pmc counter", ""];
+    let first = declarations.map(outcome);
+    assert_eq!(first[2].as_ref().unwrap_err().diagnostics()[0].column(), 14);
+    for _ in 0..3 {
+        assert_eq!(declarations.map(outcome), first);
+    }
+}

@@ -8,6 +8,9 @@ use crate::*;
 use hashbrown::{HashMap, HashSet};
 use std::ops::Range;
 
+/// Few subs have more variables, or more labels.
+const USUAL_NAMES: usize = 56;
+
 /// The sub that is being lowered.
 pub struct Body<'u, 'a> {
     pub unit: &'u mut Unit<'a>,
@@ -33,8 +36,8 @@ pub fn lower_bodies<'a>(unit: &mut Unit<'a>, extents: &[Range<usize>]) {
         location: Location::default(),
         code: Vec::new(),
         long_form: None,
-        symbols: HashMap::new(),
-        labels: HashMap::new(),
+        symbols: HashMap::with_capacity(USUAL_NAMES),
+        labels: HashMap::with_capacity(USUAL_NAMES),
         label_positions: Vec::new(),
         lexical_names: HashSet::new(),
         parameters: Vec::new(),
@@ -125,7 +128,7 @@ impl<'a> Body<'_, 'a> {
         let (mut first_parameter, mut has_own_get_params) = (None, false);
         let (mut has_pmc_constants, mut has_yielded) = (false, false);
         for line in lines.clone() {
-            let parsed = &self.unit.lines.get(line).parsed;
+            let parsed = &self.unit.lines[line].parsed;
             for label in &parsed.labels {
                 self.labels.insert(label, self.label_positions.len() as u32);
                 self.label_positions.push(None);
@@ -216,7 +219,7 @@ impl<'a> Body<'_, 'a> {
     }
 
     fn line(&mut self, line: usize) -> Lowered<'a> {
-        let parsed = &self.unit.lines.get(line).parsed;
+        let parsed = &self.unit.lines[line].parsed;
         for &label in &parsed.labels {
             let position = &mut self.label_positions[self.labels[label] as usize];
             if position.replace(self.code.len() as u32).is_some() {

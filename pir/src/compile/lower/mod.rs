@@ -9,13 +9,14 @@ mod outline;
 mod select;
 
 use super::error::{CompileError, Diagnostic, Fault, fault};
+use super::known_lines::{Distinct, KnownLines};
 use super::line_cache::LineCache;
 use super::macros::Expansion;
-use super::syntax::{LineParser, ParsedLine, Rule, Statement, Token, kind_named};
+use super::syntax::{LineParser, Rule, Statement, Token, kind_named};
 use super::{Syntax, literal};
 use crate::binding::SubIndex;
 use crate::{Constant, Editor, Kind, Location, Operand, Program, StringId, SubId, Text};
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashTable};
 use std::cell::RefCell;
 
 /// After this many errors the rest are not reported.
@@ -28,23 +29,11 @@ thread_local! {
 
 type Lowered<'a, T = ()> = Result<T, Fault<'a>>;
 
-/// A line's text and its parse. Lines that read the same share one.
-struct Distinct<'a> {
-    text: &'a str,
-    parsed: ParsedLine<'a>,
-}
-
-/// Every line of the expansion, parsed.
-struct Lines<'a> {
-    distinct: Vec<Distinct<'a>>,
-    /// Each line's index in `distinct`.
-    order: Vec<u32>,
-}
-
-impl<'a> Lines<'a> {
-    fn get(&self, line: usize) -> &Distinct<'a> {
-        &self.distinct[self.order[line] as usize]
-    }
+/// Where a line's parse is.
+enum Parse {
+    Known(&'static Distinct<'static>),
+    /// The index of one that was made for this source.
+    Own(usize),
 }
 
 pub fn lower(
@@ -53,14 +42,19 @@ pub fn lower(
     session: &mut super::Session,
 ) -> Result<Program, CompileError> {
     let mut errors = Errors { expansion, found: Vec::new() };
-    let lines = LINE_CACHE.with_borrow_mut(|cache| parse(expansion, cache, &mut errors));
+    let (own, parses) = LINE_CACHE.with_borrow_mut(|cache| parse(expansion, cache, &mut errors));
     // A line that did not parse may have declared what others use, so stop before blaming them.
     errors.check()?;
+    let find = |parse| match parse {
+        Parse::Known(line) => line,
+        Parse::Own(index) => &own[index],
+    };
+    let lines: Vec<_> = parses.into_iter().map(find).collect();
     let mut unit = Unit {
         syntax,
         session,
         lines: &lines,
-        locations: Vec::with_capacity(lines.order.len()),
+        locations: Vec::with_capacity(lines.len()),
         errors,
         program: Editor::new(Program { files: expansion.files.clone(), ..Program::default() }),
         subs: SubIndex::default(),
@@ -75,29 +69,49 @@ pub fn lower(
 }
 
 /// Programs repeat most of their lines, so each is parsed only the first time that it is seen.
-fn parse<'a>(expansion: &'a Expansion, cache: &mut LineCache, errors: &mut Errors) -> Lines<'a> {
+fn parse<'a>(
+    expansion: &'a Expansion,
+    cache: &mut LineCache,
+    errors: &mut Errors,
+) -> (Vec<Distinct<'a>>, Vec<Parse>) {
+    /// A longer source is a library, whose lines would only crowd out those of templates.
+    const LONGEST_TEMPLATE: usize = 5000;
     let count = expansion.lines.len();
-    let mut lines =
-        Lines { distinct: Vec::with_capacity(count / 2), order: Vec::with_capacity(count) };
-    let mut seen = HashMap::with_capacity(count / 2);
+    let (mut own, mut parses) = (Vec::with_capacity(count / 2), Vec::with_capacity(count));
+    let (mut shared, mut unshared) = (KnownLines::shared(), KnownLines::default());
+    let known = shared.as_deref_mut().unwrap_or(&mut unshared);
+    let mut seen = HashTable::<u32>::with_capacity(count / 2);
     let mut parser = LineParser::default();
     for (number, line) in expansion.lines.iter().enumerate() {
         let text = &expansion.text[line.span.clone()];
-        match seen.entry(text) {
-            hashbrown::hash_map::Entry::Occupied(entry) => lines.order.push(*entry.get()),
-            hashbrown::hash_map::Entry::Vacant(entry) => match parser.parse(text, cache) {
-                Ok(parsed) => {
-                    lines.order.push(*entry.insert(lines.distinct.len() as u32));
-                    lines.distinct.push(Distinct { text, parsed });
+        let hash = known.hash(text);
+        if let Some(line) = known.get(hash, text) {
+            parses.push(Parse::Known(line));
+            continue;
+        }
+        let text_of = |own: &[Distinct<'a>], index: &u32| own[*index as usize].text;
+        if let Some(&index) = seen.find(hash, |index| text_of(&own, index) == text) {
+            parses.push(Parse::Own(index as usize));
+            continue;
+        }
+        match parser.parse(text, cache) {
+            Ok(parsed) => {
+                parses.push(Parse::Own(own.len()));
+                seen.insert_unique(hash, own.len() as u32, |index| {
+                    known.hash(text_of(&own, index))
+                });
+                own.push(Distinct { text, parsed });
+                if count <= LONGEST_TEMPLATE && known.is_worth_keeping(hash, text) {
+                    known.keep(text, |text| LineParser::default().parse(text, cache).ok());
                 }
-                Err(fault) => errors.add(number, line.location, &expansion.files, text, fault),
-            },
+            }
+            Err(fault) => errors.add(number, line.location, &expansion.files, text, fault),
         }
         if errors.is_full() {
             break;
         }
     }
-    lines
+    (own, parses)
 }
 
 struct Errors<'a> {
@@ -141,7 +155,8 @@ impl Errors<'_> {
 struct Unit<'a> {
     syntax: Syntax,
     session: &'a mut super::Session,
-    lines: &'a Lines<'a>,
+    /// Every line of the expansion.
+    lines: &'a [&'a Distinct<'a>],
     /// Each line's place, as `.line` and `.file` would have it.
     locations: Vec<Location>,
     errors: Errors<'a>,
@@ -154,12 +169,13 @@ struct Unit<'a> {
 
 impl<'a> Unit<'a> {
     fn statement(&self, line: usize) -> &'a Statement<'a> {
-        &self.lines.get(line).parsed.statement
+        &self.lines[line].parsed.statement
     }
 
+    #[inline(always)]
     fn report(&mut self, line: usize, outcome: Lowered) {
         if let Err(fault) = outcome {
-            let text = self.lines.get(line).text;
+            let text = self.lines[line].text;
             self.errors.add(line, self.locations[line], &self.program.files, text, fault);
         }
     }

@@ -57,7 +57,7 @@ impl<'a> Unit<'a> {
     }
 
     fn outline_line(&mut self, line: usize, written: Location, scope: &mut Scope) -> Lowered<'a> {
-        let parsed = &self.lines.get(line).parsed;
+        let parsed = &self.lines[line].parsed;
         let is_pasm = self.syntax == Syntax::Pasm;
         match parsed.statement {
             Statement::Sub { directive, name, ref flags } => {
@@ -136,7 +136,7 @@ impl<'a> Unit<'a> {
     fn open_sub(&mut self, line: usize, scope: &mut Scope, name: Token<'a>, flags: &'a [Flag<'a>]) {
         scope.close_sub(line);
         scope.in_sub = true;
-        scope.extents.push(line..self.lines.order.len());
+        scope.extents.push(line..self.lines.len());
         // The sub is added even with a bad name, so that each extent has one.
         let name = self.string(name).unwrap_or_else(|fault| {
             self.report(line, Err(fault));
