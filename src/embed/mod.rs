@@ -113,6 +113,7 @@ impl Engine {
     /// Makes a program that tries something throw an exception. What it has opened stays open.
     pub fn deny(&self, capability: Capability) {
         self.0.vm.capabilities.set(capability, false);
+        self.0.vm.may_call_c_directly.set(false);
     }
 
     /// Makes a program that keeps more than this many bytes alive throw an exception.

@@ -4,6 +4,7 @@ use super::Running;
 use crate::Vm;
 use crate::code::sites::{ByClass, Offset};
 use crate::code::{Code, Pc, Register};
+use crate::nci::direct::Plan;
 use crate::vm::Position;
 use pmc::prelude::*;
 
@@ -80,6 +81,8 @@ pub trait Machine {
         otherwise: impl FnOnce() -> Option<Self::Value>,
     ) -> Option<Self::Value>;
     fn call(&self, helper: Helper, words: [Self::Value; 3]) -> Self::Value;
+    /// Calls a C function, which runs no PIR.
+    fn call_c(&self, plan: &Plan, address: Self::Value, arguments: &[Self::Value]) -> Self::Value;
     /// Call after a helper that may have changed the epoch.
     fn forget_epoch(&self);
     /// Takes the steps in a function of their own.

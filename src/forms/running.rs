@@ -8,6 +8,7 @@ use super::op_fn::OpFn;
 use crate::Vm;
 use crate::code::sites::{ByClass, CallSite, Offset, Site};
 use crate::code::{Pc, Register};
+use crate::nci::direct::Plan;
 use crate::vm::{Frame, Position};
 use pmc::heap::{self, RawCell};
 use pmc::number::{on_floats, on_ints};
@@ -212,6 +213,11 @@ impl Machine for Running<'_> {
     #[inline(always)]
     fn flag_to_int(&self, flag: usize) -> usize {
         flag
+    }
+
+    #[inline(always)]
+    fn call_c(&self, plan: &Plan, address: usize, arguments: &[usize]) -> usize {
+        plan.call(address, arguments)
     }
 
     #[inline(always)]

@@ -56,7 +56,7 @@ impl Places {
 /// # Safety
 /// `address` is a C function that takes these words, and whose result is in the register of an `R`.
 #[inline(always)]
-unsafe fn call_as<R>(address: usize, words: &Words, uses_stack: bool) -> R {
+unsafe fn call_as<R>(address: usize, words: &[u64], uses_stack: bool) -> R {
     let (float, int) = (|at: usize| f64::from_bits(words[at]), |at: usize| words[FIRST_INT + at]);
     // SAFETY: as for the caller.
     unsafe {
@@ -75,6 +75,39 @@ unsafe fn call_as<R>(address: usize, words: &Words, uses_stack: bool) -> R {
             seq!(N in 0..8 { call!(#(int(N),)*) })
         }
     }
+}
+
+/// The first of [`Words`], which are all that a call with no arguments on the stack reads.
+pub const REGISTER_WORDS: usize = FLOAT_REGISTERS + 8;
+
+/// Calls C where no callback can come. The fast path has checked that the host allows it.
+#[inline]
+pub(super) fn call_directly(address: usize, words: &[u64; REGISTER_WORDS], gives_float: bool) -> u64 {
+    // SAFETY: as in `call`.
+    unsafe {
+        if gives_float { call_as::<f64>(address, words, false).to_bits() } else { call_as(address, words, false) }
+    }
+}
+
+/// How many ints [`relay`] passes on.
+pub const RELAYED_INTS: usize = 5;
+
+/// The address of a function that takes those ints, a C function and any floats, and calls that.
+/// Compiled code cannot itself tell a variadic function to expect floats.
+pub fn relay(gives_float: bool) -> usize {
+    macro_rules! relay {
+        ($($int:ident)*; $($float:ident)*) => {
+            unsafe extern "C" fn jump<R>($($int: u64,)* address: usize, $($float: f64),*) -> R {
+                // SAFETY: as in `call`.
+                unsafe {
+                    let function: unsafe extern "C" fn(f64, ...) -> R = std::mem::transmute(address);
+                    function($($float,)* $($int),*)
+                }
+            }
+        };
+    }
+    relay!(i0 i1 i2 i3 i4; f0 f1 f2 f3 f4 f5 f6 f7);
+    if gives_float { jump::<f64> as *const () } else { jump::<u64> as *const () }.expose_provenance()
 }
 
 /// A call into C that has not returned.

@@ -121,6 +121,10 @@ impl Callbacks {
         Callbacks { claims: RefCell::default(), queue: Arc::new(queue), is_draining: false.into() }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.claims.borrow().is_empty()
+    }
+
     /// The user data that C knows by this handle.
     pub fn user_data(&self, handle: u64) -> Option<Pmc> {
         self.claims.borrow().values().find_map(|claim| Some(claim.targets.get(&handle)?.user_data))
@@ -260,6 +264,7 @@ pub fn new_callback(vm: &Vm, sub: Pmc, user_data: Pmc, letters: Str) -> Res<Pmc>
     let key = if signature.user_data.is_some() { handle_of(user_data.into()) } else { 0 };
     let roots = [sub, user_data].map(|object| Root::new(&vm.roots, object.into()));
     let full = || invalid(vm, "There are too many callbacks: release those that C is done with");
+    vm.may_call_c_directly.set(false);
     let callbacks = &State::of(vm).callbacks;
     let number = callbacks.add(signature, key, Target { sub, user_data, _roots: roots });
     let number = number.ok_or_else(full)?;

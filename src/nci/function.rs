@@ -31,6 +31,9 @@ unsafe impl Data for Prototype {
 pub struct Nci {
     #[attribute(private, transient)]
     address: Cell<i64>,
+    /// Its signature as a direct call checks it, or zero if it cannot have one.
+    #[attribute(private, transient)]
+    code: Cell<i64>,
     #[attribute(transient)]
     prototype: Boxed<Prototype>,
     #[attribute(private)]
@@ -39,6 +42,9 @@ pub struct Nci {
 
 #[pmc_impl]
 impl Nci {
+    pub const ADDRESS_OFFSET: usize = std::mem::offset_of!(Nci, address);
+    pub const CODE_OFFSET: usize = std::mem::offset_of!(Nci, code);
+
     #[allow(clippy::new_ret_no_self)]
     pub(super) fn new(vm: &Vm, address: usize, signature: Signature, name: Str) -> Pmc {
         State::of(vm);
@@ -50,11 +56,16 @@ impl Nci {
 
     fn set_up(&self, address: usize, signature: Signature) {
         self.address.set(address as i64);
+        self.code.set(if address == 0 { 0 } else { super::direct::code_of(&signature) });
         self.prototype.borrow_mut().0 = Some(Rc::new(signature));
     }
 
     pub fn address(&self) -> usize {
         self.address.get() as usize
+    }
+
+    pub(super) fn direct_signature(&self) -> Option<(i64, Rc<Signature>)> {
+        Some(self.code.get()).filter(|&code| code != 0).zip(self.prototype.borrow().0.clone())
     }
 
     pub(super) fn arity(&self) -> Option<usize> {
@@ -211,6 +222,8 @@ fn call(vm: &Vm, address: usize, signature: &Signature, arguments: &[Value]) -> 
     // C may print too.
     vm.io.flush_output(vm)?;
     let word = abi::call(vm, address, &words, signature)?;
+    let is_simple = State::of(vm).callbacks.is_empty() && !vm.io.has_waiting_output();
+    vm.may_call_c_directly.set(is_simple && vm.capabilities.allows(Capability::NativeCalls));
 
     let mut results = Values::new();
     if signature.result != DataType::Void {

@@ -9,6 +9,7 @@
 mod abi;
 mod callback;
 mod data_type;
+pub mod direct;
 mod function;
 mod library;
 #[allow(unsafe_code)]
@@ -19,6 +20,8 @@ mod signature;
 mod struct_view;
 mod structs;
 
+pub use abi::{RELAYED_INTS, relay};
+pub use data_type::DataType;
 pub use callback::{new_callback, run_queued_callbacks};
 pub use function::Nci;
 pub use library::{find_function, find_variable, load_library};
@@ -70,6 +73,7 @@ struct State {
     /// A ParrotLibrary holds a position in this.
     libraries: RefCell<Vec<SharedObject>>,
     callbacks: callback::Callbacks,
+    plans: RefCell<Vec<std::rc::Rc<direct::Plan>>>,
 }
 
 impl State {
@@ -89,6 +93,7 @@ impl State {
             foreign_memory,
             libraries: RefCell::default(),
             callbacks: callback::Callbacks::new(vm),
+plans: RefCell::default(),
         }
     }
 }

@@ -77,6 +77,8 @@ pub struct Ptr {
 
 #[pmc_impl]
 impl Ptr {
+    pub const ADDRESS_OFFSET: usize = std::mem::offset_of!(Ptr, address);
+
     pub fn span(&self) -> Span {
         let size = (self.bound.get() as usize).checked_sub(1);
         Span { address: self.address.get() as usize, size, owner: self.owner.get() }

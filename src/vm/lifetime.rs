@@ -47,6 +47,7 @@ impl Vm {
                 singletons: Default::default(),
                 io: Default::default(),
                 native_calls: OnceCell::new(),
+                may_call_c_directly: Cell::new(false),
                 capabilities: Default::default(),
                 tasks: Default::default(),
                 roots: Default::default(),

@@ -127,6 +127,8 @@ pub struct Vm {
     pub(crate) io: io::Streams,
     /// What calls into C keep, once there have been any.
     pub(crate) native_calls: OnceCell<Box<dyn Any>>,
+    /// Whether C is allowed, has no callback to call, and has no output to wait for.
+    pub(crate) may_call_c_directly: Cell<bool>,
     pub(crate) capabilities: Capabilities,
     pub(crate) tasks: crate::tasks::Tasks,
     /// What an embedder holds.

@@ -28,9 +28,9 @@ macro_rules! call_ops {
             end() = flow::end, leaves;
 
             /// `(results) = callee(arguments)`.
-            call(in P, in Args, in Params) = calls::call, control, forms calls::Call<Given<0>>;
+            call(in P, in Args, in Params) = calls::call, control, forms (CallC<Given<0>>, calls::Call<Given<0>>);
             /// `(results) = name(arguments)`, for a name that no sub of this file answers to.
-            call_named(in S, in Args, in Params) = calls::call_named, control, forms calls::Call<Named>;
+            call_named(in S, in Args, in Params) = calls::call_named, control, forms (CallC<Named>, calls::Call<Named>);
             /// `(results) = object.method(arguments)`. The list does not repeat the object.
             call_method(in P, in S, in Args, in Params) = calls::call_method, control,
                 facts method, forms calls::Call<Method>;

@@ -12,6 +12,7 @@ mod hashes;
 pub mod instances;
 pub(super) mod iterators;
 pub(super) mod keyed;
+mod native_calls;
 pub(super) mod queries;
 pub(super) mod strings;
 pub(super) mod variables;
@@ -19,6 +20,7 @@ pub(super) mod variables;
 pub use arrays::flatten;
 pub(super) use boxes::operators::*;
 pub(super) use calls::{Given, Method, Named};
+pub(super) use native_calls::CallC;
 pub(super) use variables::Here;
 pub use variables::{Language, Root};
 

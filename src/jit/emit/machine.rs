@@ -7,6 +7,7 @@ use crate::Vm;
 use crate::code::sites::{ByClass, CLASSES_PER_SITE, Offset, Site};
 use crate::code::{Pc, Register};
 use crate::forms::{self, Ask, Condition, Helper, LookUp, Machine, Running};
+use crate::nci::direct::Plan;
 use crate::types::Sub;
 use crate::vm::Position;
 use crate::vm::frame::OUTER_OFFSET;
@@ -201,6 +202,13 @@ impl Machine for Emitting<'_, '_> {
     fn call(&self, helper: Helper, words: [Term; 3]) -> Term {
         let words = words.map(|word| self.word(word));
         self.emitter().call_runtime(helper as _, &words).into()
+    }
+
+    fn call_c(&self, plan: &Plan, address: Term, arguments: &[Term]) -> Term {
+        let kinds = plan.parameters().map(|ty| if ty.is_float() { Kind::Num } else { Kind::Int });
+        let arguments = Vec::from_iter(arguments.iter().zip(kinds).map(|(&it, kind)| self.value(it, kind)));
+        let address = self.word(address);
+        self.emitter().call_c(plan, address, &arguments).into()
     }
 
     fn forget_epoch(&self) {

@@ -10,6 +10,7 @@ mod exits;
 mod indirect;
 mod ir;
 mod machine;
+mod native_calls;
 mod ops;
 mod primitives;
 mod returns;

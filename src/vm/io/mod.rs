@@ -273,13 +273,16 @@ impl Streams {
         flushed.and_then(|()| closed.map_err(|error| write_error(vm, stream, &error)))
     }
 
+    /// Whether standard output has bytes in its buffer.
+    #[inline]
+    pub fn has_waiting_output(&self) -> bool {
+        self.standard[Standard::Output as usize].get().is_some_and(|it| it.borrow().has_output())
+    }
+
     /// Flushes standard output, if anything waits there.
     #[inline]
     pub fn flush_output(&self, vm: &Vm) -> Res<()> {
-        match self.standard[Standard::Output as usize].get() {
-            Some(output) if output.borrow().has_output() => self.flush(vm, output),
-            _ => Ok(()),
-        }
+        if self.has_waiting_output() { self.flush(vm, self.stream(Standard::Output)) } else { Ok(()) }
     }
 
     /// Flushes every open handle, and returns the first error.

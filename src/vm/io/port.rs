@@ -85,6 +85,7 @@ impl<'a> Port<'a> {
 
     #[inline]
     fn write_with(self, produce: impl FnOnce(&mut Vec<u8>)) -> Res<usize> {
+        self.vm.may_call_c_directly.set(false);
         let (size, is_due) = self.open_stream(true)?.buffer(produce);
         if is_due {
             self.vm.io.flush_after_write(self.vm, self.stream)?;
