@@ -25,6 +25,7 @@ Commands (each has its own --help):
 
 Environment:
   PARROT_INCLUDE, PARROT_LIBRARY  Folders to search after -I and -L, separated by ':'
+  PARROT_DYNEXT                   The same after -X
   PARROT_RUNTIME                  A prefix whose libraries and config to use
   CORELLA_CACHE_DIR               The folder of the compile cache, in place of ~/.cache/corella
   CORELLA_CACHE_SIZE              Its limit, in place of 128M

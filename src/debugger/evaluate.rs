@@ -113,10 +113,12 @@ fn message_of(exception: Pmc) -> String {
     exception.cast::<Exception>().map(|it| it.message.get().to_string()).unwrap_or_default()
 }
 
+type RootedSub = (Pmc, Rc<Root>);
+
 #[derive(Default)]
 pub struct Evaluator {
     /// By their source, so that a breakpoint's condition is compiled once.
-    compiled: RefCell<HashMap<String, Outcome<(Pmc, Rc<Root>)>>>,
+    compiled: RefCell<HashMap<String, Outcome<RootedSub>>>,
     /// A continuation has left the user's PIR, and must go on when the program does.
     has_escaped: Cell<bool>,
 }

@@ -142,6 +142,9 @@ pub fn type_name(value: Value) -> String {
 /// The text of a core type that is one value.
 fn scalar_text(rt: &Runtime, object: Pmc) -> Option<String> {
     let class = object.class().filter(|class| class.native().is_some())?;
+    if let Some(address) = crate::nci::address_in(object) {
+        return Some(format!("{address:#x}"));
+    }
     if let Some(text) = object.cast::<StringPmc>() {
         return Some(summary(rt, text.str_val.get().into(), 0));
     }

@@ -82,10 +82,18 @@ pub const REGISTER_WORDS: usize = FLOAT_REGISTERS + 8;
 
 /// Calls C where no callback can come. The fast path has checked that the host allows it.
 #[inline]
-pub(super) fn call_directly(address: usize, words: &[u64; REGISTER_WORDS], gives_float: bool) -> u64 {
+pub(super) fn call_directly(
+    address: usize,
+    words: &[u64; REGISTER_WORDS],
+    gives_float: bool,
+) -> u64 {
     // SAFETY: as in `call`.
     unsafe {
-        if gives_float { call_as::<f64>(address, words, false).to_bits() } else { call_as(address, words, false) }
+        if gives_float {
+            call_as::<f64>(address, words, false).to_bits()
+        } else {
+            call_as(address, words, false)
+        }
     }
 }
 
@@ -107,7 +115,8 @@ pub fn relay(gives_float: bool) -> usize {
         };
     }
     relay!(i0 i1 i2 i3 i4; f0 f1 f2 f3 f4 f5 f6 f7);
-    if gives_float { jump::<f64> as *const () } else { jump::<u64> as *const () }.expose_provenance()
+    if gives_float { jump::<f64> as *const () } else { jump::<u64> as *const () }
+        .expose_provenance()
 }
 
 /// A call into C that has not returned.

@@ -13,6 +13,7 @@ use super::{State, invalid, property};
 use crate::Vm;
 use crate::vm::{Capability, Root};
 use hashbrown::HashMap;
+use hashbrown::hash_map::Entry;
 use pmc::heap::{Request, Requester};
 use pmc::prelude::*;
 use std::cell::RefCell;
@@ -90,6 +91,8 @@ impl Call {
 struct Target {
     sub: Pmc,
     user_data: Pmc,
+    /// How many Callbacks stand for it, and have not been released.
+    holders: usize,
     _roots: [Rc<Root>; 2],
 }
 
@@ -165,14 +168,19 @@ impl Callbacks {
                 number
             }
         };
-        claims.get_mut(&number)?.targets.insert(key, target);
+        claims.get_mut(&number)?.targets.entry(key).or_insert(target).holders += 1;
         Some(number)
     }
 
     fn remove(&self, number: usize, key: u64) {
         let mut claims = self.claims.borrow_mut();
         let Some(claim) = claims.get_mut(&number) else { return };
-        claim.targets.remove(&key);
+        if let Entry::Occupied(mut target) = claim.targets.entry(key) {
+            target.get_mut().holders -= 1;
+            if target.get().holders == 0 {
+                target.remove();
+            }
+        }
         if claim.targets.is_empty() {
             claims.remove(&number);
             lock(&ROUTES)[number] = None;
@@ -266,11 +274,12 @@ pub fn new_callback(vm: &Vm, sub: Pmc, user_data: Pmc, letters: Str) -> Res<Pmc>
     let full = || invalid(vm, "There are too many callbacks: release those that C is done with");
     vm.may_call_c_directly.set(false);
     let callbacks = &State::of(vm).callbacks;
-    let number = callbacks.add(signature, key, Target { sub, user_data, _roots: roots });
+    let number =
+        callbacks.add(signature, key, Target { sub, user_data, holders: 0, _roots: roots });
     let number = number.ok_or_else(full)?;
     let code = Span { size: Some(0), ..Span::foreign(abi::entry_point(number)) };
     let callback = Ptr::to::<Callback>(vm, code);
-    callback.entry_point.set(number as i64);
+    callback.entry_point.set(number as i64 + 1);
     callback.key.set(key as i64);
     Ok(callback.pmc())
 }
@@ -279,7 +288,8 @@ pub fn new_callback(vm: &Vm, sub: Pmc, user_data: Pmc, letters: Str) -> Res<Pmc>
 #[pmc_type]
 pub struct Callback {
     base: Ptr,
-    #[attribute(private, transient)]
+    /// One more than its number, or zero in a clone, which has nothing to release.
+    #[attribute(private, transient, fresh)]
     entry_point: Cell<i64>,
     #[attribute(private, transient)]
     key: Cell<i64>,
@@ -291,10 +301,10 @@ impl Callback {
     #[method]
     fn release(this: Ref<Self>, vm: &Vm) -> Res<()> {
         vm.require(Capability::NativeCalls)?;
-        if this.span().address != 0 {
-            State::of(vm).callbacks.remove(this.entry_point.get() as usize, this.key.get() as u64);
-            this.point_at(Span::default());
+        if let Some(number) = (this.entry_point.take() as usize).checked_sub(1) {
+            State::of(vm).callbacks.remove(number, this.key.get() as u64);
         }
+        this.point_at(Span::default());
         Ok(())
     }
 }

@@ -136,14 +136,19 @@ impl DataType {
     /// A number as C converts it to this type, in a word.
     #[inline]
     pub fn encode(self, vm: &Vm, number: Value) -> Res<u64> {
-        let bits = if self.is_float() { number.to_num(vm)?.to_bits() } else { number.to_int(vm)? as u64 };
+        let bits =
+            if self.is_float() { number.to_num(vm)?.to_bits() } else { number.to_int(vm)? as u64 };
         Ok(self.narrow(bits))
     }
 
     /// The same from the bits of a register of the right kind.
     #[inline]
     pub fn narrow(self, bits: u64) -> u64 {
-        if self == Float { (f64::from_bits(bits) as f32).to_bits().into() } else { self.extend(bits) }
+        if self == Float {
+            (f64::from_bits(bits) as f32).to_bits().into()
+        } else {
+            self.extend(bits)
+        }
     }
 
     /// Fills the bits above an int with its sign, or with zeros.

@@ -18,8 +18,18 @@ pub const MAX_ARGUMENTS: usize = 8;
 const TYPES: [DataType; 12] = {
     use DataType::*;
     [
-        Void, Signed(8), Signed(16), Signed(32), Signed(64), Unsigned(8), Unsigned(16),
-        Unsigned(32), Unsigned(64), Float, Double, Pointer,
+        Void,
+        Signed(8),
+        Signed(16),
+        Signed(32),
+        Signed(64),
+        Unsigned(8),
+        Unsigned(16),
+        Unsigned(32),
+        Unsigned(64),
+        Float,
+        Double,
+        Pointer,
     ]
 };
 
@@ -28,7 +38,10 @@ pub(super) fn code_of(signature: &Signature) -> i64 {
     let parameters = &signature.parameters;
     let ints = parameters.iter().filter(|it| !it.ty.is_float()).count();
     let most_ints = abi::RELAYED_INTS + usize::from(ints == parameters.len());
-    if ints > most_ints || parameters.len() > MAX_ARGUMENTS || parameters.iter().any(|it| it.is_reference) {
+    if ints > most_ints
+        || parameters.len() > MAX_ARGUMENTS
+        || parameters.iter().any(|it| it.is_reference)
+    {
         return 0;
     }
     let mut types = parameters.iter().map(|it| it.ty).chain([signature.result]);
@@ -46,7 +59,10 @@ pub enum Source {
     BoxedIntAsFloat,
     Null,
     /// The word at `offset` in an object of this class.
-    Field { class_word: usize, offset: usize },
+    Field {
+        class_word: usize,
+        offset: usize,
+    },
 }
 
 impl Source {
@@ -61,7 +77,8 @@ impl Source {
             return if ty == DataType::Pointer { Some(Source::Null) } else { None };
         };
         // A core class is never freed, so its word stays its own.
-        let class_word = Some(class.word()).filter(|&word| word == object.class_word() && class.native().is_some())?;
+        let class_word = Some(class.word())
+            .filter(|&word| word == object.class_word() && class.native().is_some())?;
         if ty == DataType::Pointer {
             let offset = match object {
                 _ if object.is::<Ptr>() => Ptr::ADDRESS_OFFSET,
@@ -98,8 +115,16 @@ impl Plan {
         if arguments.len() != signature.parameters.len() {
             return None;
         }
-        let sources = signature.parameters.iter().zip(arguments).map(|(it, &value)| Source::of(vm, it.ty, value));
-        let plan = Plan { code, sources: sources.collect::<Option<_>>()?, signature: (*signature).clone() };
+        let sources = signature
+            .parameters
+            .iter()
+            .zip(arguments)
+            .map(|(it, &value)| Source::of(vm, it.ty, value));
+        let plan = Plan {
+            code,
+            sources: sources.collect::<Option<_>>()?,
+            signature: (*signature).clone(),
+        };
         let mut plans = State::of(vm).plans.borrow_mut();
         let number = plans.iter().position(|known| **known == plan).unwrap_or(plans.len());
         let numbered = u16::try_from(number).ok()?;

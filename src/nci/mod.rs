@@ -21,8 +21,8 @@ mod struct_view;
 mod structs;
 
 pub use abi::{RELAYED_INTS, relay};
-pub use data_type::DataType;
 pub use callback::{new_callback, run_queued_callbacks};
+pub use data_type::DataType;
 pub use function::Nci;
 pub use library::{find_function, find_variable, load_library};
 pub use pointers::address_in;
@@ -38,7 +38,10 @@ use structs::{ManagedStruct, UnManagedStruct};
 macro_rules! types {
     ($($type:ty),*) => {
         pub static TYPES: &[DeferredType] =
-            &[$(DeferredType::of::<$type>().defined_by(define::<$type>)),*];
+            &[
+            DeferredType::of::<library::Missing>(),
+            $(DeferredType::of::<$type>().defined_by(define::<$type>)),*
+        ];
 
         fn define_all(rt: &Runtime) {
             $(rt.define_once::<$type>();)*
@@ -93,7 +96,7 @@ impl State {
             foreign_memory,
             libraries: RefCell::default(),
             callbacks: callback::Callbacks::new(vm),
-plans: RefCell::default(),
+            plans: RefCell::default(),
         }
     }
 }

@@ -153,7 +153,7 @@
     $P2 = new 'ResizablePMCArray'
     push_eh full
   next:
-    $P0 = new 'Hash'
+    $P0 = new 'ResizableStringArray'
     $P1 = new_callback record, $P0, 'd'
     push $P2, $P1
     goto next
@@ -166,4 +166,11 @@
     nok($P1, 'a released callback is a null pointer')
     $P1 = new_callback record, $P0, 'd'
     ok($P1, 'and makes room')
+    $P2 = new_callback record, $P0, 'd'
+    $P3 = clone $P2
+    $P2.'release'()
+    $P3.'release'()
+    $P1 = through_c($P1, 'd')
+    $N0 = $P1()
+    is($N0, 2.5, 'releasing its twin, or a clone, leaves a callback alone')
 .end

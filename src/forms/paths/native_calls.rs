@@ -65,14 +65,16 @@ impl<F: Finds> FastPath for CallC<F> {
                 at.pmc(given.value(&at)?)
             }
         };
-        let (function, class, list) = (callee.cast::<Nci>()?, callee.class()?, &pc.call_site().arguments);
+        let (function, class, list) =
+            (callee.cast::<Nci>()?, callee.class()?, &pc.call_site().arguments);
         let is_plain = class.native().is_some()
             && callee.class_word() == class.word()
             && class.find_override(Override::of(Entry::invoke)).is_none();
         if !is_plain || list.kinds == crate::vm::calls::Kinds::IRREGULAR_ARGUMENTS {
             return None;
         }
-        let arguments: Rooted<Value, 8> = list.items.iter().map(|it| frame.get(it.register)).collect();
+        let arguments: Rooted<Value, 8> =
+            list.items.iter().map(|it| frame.get(it.register)).collect();
         let number = Plan::find(vm, function, &arguments)?;
         if result_suits(seen, Plan::numbered(vm, number).result()) {
             Some(Planned(Guard(class.word()), number))
@@ -98,12 +100,16 @@ impl<F: Finds> FastPath for CallC<F> {
                 Source::Register => value,
                 Source::IntAsFloat => m.int_to_num(value),
                 Source::Boxed(kind) => m.unbox(kind, value, m.box_class(kind))?,
-                Source::BoxedIntAsFloat => m.int_to_num(m.unbox(Kind::Int, value, m.box_class(Kind::Int))?),
+                Source::BoxedIntAsFloat => {
+                    m.int_to_num(m.unbox(Kind::Int, value, m.box_class(Kind::Int))?)
+                }
                 Source::Null => {
                     m.fail_if(m.compare_with(Condition::NotEqual, value, 0))?;
                     m.constant(0)
                 }
-                Source::Field { class_word, offset } => m.load(Kind::Int, m.expect_class(value, class_word)?, offset),
+                Source::Field { class_word, offset } => {
+                    m.load(Kind::Int, m.expect_class(value, class_word)?, offset)
+                }
             };
         }
         let address = m.load(Kind::Int, function, WORD + Nci::ADDRESS_OFFSET);

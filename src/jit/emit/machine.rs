@@ -206,7 +206,8 @@ impl Machine for Emitting<'_, '_> {
 
     fn call_c(&self, plan: &Plan, address: Term, arguments: &[Term]) -> Term {
         let kinds = plan.parameters().map(|ty| if ty.is_float() { Kind::Num } else { Kind::Int });
-        let arguments = Vec::from_iter(arguments.iter().zip(kinds).map(|(&it, kind)| self.value(it, kind)));
+        let arguments =
+            Vec::from_iter(arguments.iter().zip(kinds).map(|(&it, kind)| self.value(it, kind)));
         let address = self.word(address);
         self.emitter().call_c(plan, address, &arguments).into()
     }

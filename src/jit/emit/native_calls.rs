@@ -18,7 +18,9 @@ fn c_type(ty: DataType) -> Type {
 impl Emitter<'_> {
     /// Cuts an int to its size in C, and widens it again.
     fn extend(&mut self, ty: DataType, value: Value) -> Value {
-        let Some(narrow) = Type::int(ty.bits() as u16).filter(|it| it.bits() < 64) else { return value };
+        let Some(narrow) = Type::int(ty.bits() as u16).filter(|it| it.bits() < 64) else {
+            return value;
+        };
         let value = self.ins().ireduce(narrow, value);
         match ty {
             DataType::Signed(_) => self.ins().sextend(I64, value),

@@ -282,7 +282,11 @@ impl Streams {
     /// Flushes standard output, if anything waits there.
     #[inline]
     pub fn flush_output(&self, vm: &Vm) -> Res<()> {
-        if self.has_waiting_output() { self.flush(vm, self.stream(Standard::Output)) } else { Ok(()) }
+        if self.has_waiting_output() {
+            self.flush(vm, self.stream(Standard::Output))
+        } else {
+            Ok(())
+        }
     }
 
     /// Flushes every open handle, and returns the first error.
