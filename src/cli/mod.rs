@@ -78,6 +78,9 @@ fn with_vm(vm: &'static Vm, body: impl FnOnce(&'static Vm) -> Res<i64>) -> u8 {
     let stack = os::system::stack_size().unwrap_or(USUAL_STACK).min(USUAL_STACK);
     vm.heap.set_stack_budget(stack / 4 * 3);
     vm.heap.set_torture(std::env::var_os("CORELLA_TORTURE").is_some());
+    if let Some(log) = crate::harness::read_log() {
+        vm.loader.on_read.get_or_init(|| Box::new(log));
+    }
     vm.io.on_closed_pipe.get_or_init(|| end_quietly);
     vm.heap.enter(|| {
         let status = body(vm).unwrap_or_else(|thrown| vm.report_uncaught(thrown));

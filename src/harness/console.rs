@@ -7,6 +7,7 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use tempfile::SpooledTempFile;
 
 use super::options::Options;
+use super::variables::color_of;
 use crate::os::wait::Blocking;
 
 const FLUSH_AT: usize = 64 << 10;
@@ -32,6 +33,8 @@ pub(super) enum Color {
 
 pub(super) struct Console {
     colored: bool,
+    /// The ANSI codes that the user wants in place of a colour.
+    replacements: [(Color, Option<String>); 2],
     bar: Option<ProgressBar>,
     /// Output not yet written, all for `channel`.
     pending: Vec<u8>,
@@ -42,14 +45,26 @@ pub(super) struct Console {
 
 impl Console {
     pub fn new(options: &Options, files: usize) -> Self {
-        let terminal =
-            io::stdout().is_terminal() && env::var_os("TERM").is_none_or(|t| t != "dumb");
+        let terminal = io::stdout().is_terminal()
+            && !options.ignores_terminal()
+            && env::var_os("TERM").is_none_or(|t| t != "dumb");
         let no_color = options.nocolor || env::var_os("NO_COLOR").is_some_and(|v| !v.is_empty());
         let colored = options.color || (terminal && !no_color);
         let shows_bar = terminal && !(options.nocount || options.quiet || options.silent);
         let bar = if shows_bar { Some(progress_bar(files, colored)) } else { None };
         let bar = bar.filter(|bar| !bar.is_hidden());
-        Self { colored, bar, pending: Vec::new(), channel: Channel::Out, failure: None }
+        let replacements = [
+            (Color::Red, color_of("HARNESS_SUMMARY_COLOR_FAIL")),
+            (Color::Green, color_of("HARNESS_SUMMARY_COLOR_SUCCESS")),
+        ];
+        Self {
+            colored,
+            replacements,
+            bar,
+            pending: Vec::new(),
+            channel: Channel::Out,
+            failure: None,
+        }
     }
 
     /// While there is a bar, flush only whole lines: it is drawn over the last one.
@@ -99,7 +114,10 @@ impl Console {
             self.channel = channel;
         }
         if self.colored && color != Color::Plain {
-            self.pending.extend(format!("\x1b[{}m", color as u8).as_bytes());
+            let chosen = self.replacements.iter().find(|(replaced, _)| *replaced == color);
+            let codes = chosen.and_then(|(_, codes)| codes.clone());
+            let codes = codes.unwrap_or_else(|| (color as u8).to_string());
+            self.pending.extend(format!("\x1b[{codes}m").as_bytes());
             self.pending.extend(text);
             self.pending.extend(b"\x1b[0m");
         } else {

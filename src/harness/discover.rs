@@ -5,26 +5,19 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::files::read_text;
 use super::options::{Options, Shard};
 use super::state::State;
 use super::{Context, Result};
-use crate::os::wait::Blocking;
 
-/// The tests that `--state` selects, then those that the paths name, each once.
+/// The tests that `--state` selects, then those that the paths name, each once. With no saved
+/// state it is as if nothing had been selected, so that a first run does not pass by running nothing.
 pub(super) fn tests(options: &Options, state: &State) -> Result<Vec<PathBuf>> {
     let mut tests = state.select(&options.state);
     for path in &options.paths {
-        if path == Path::new("-") {
-            let names = read_text(Blocking(io::stdin())).cannot("read", Path::new("-"))?;
-            for name in names.lines().filter(|name| !name.is_empty()) {
-                expand(Path::new(name), options, &mut tests)?;
-            }
-        } else {
-            expand(path, options, &mut tests)?;
-        }
+        expand(path, options, &mut tests)?;
     }
-    if options.paths.is_empty() && !options.state.iter().any(|selector| selector.selects()) {
+    let is_selecting = state.has_results() && options.state.iter().any(|it| it.selects());
+    if options.paths.is_empty() && !options.has_list && !is_selecting {
         let root = match Path::new("t").is_dir() {
             true => "t",
             false if options.recurse => ".",
@@ -57,8 +50,17 @@ fn expand(path: &Path, options: &Options, tests: &mut Vec<PathBuf>) -> Result<()
         tests.push(path.into());
         return Ok(());
     }
-    let first = tests.len();
-    let mut pending = vec![path.to_path_buf()];
+    let mut found = files_in(path, options.recurse)?;
+    found.retain(|path| has_test_extension(path, options));
+    found.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
+    tests.extend(found);
+    Ok(())
+}
+
+/// The files whose names do not start with a dot.
+pub(super) fn files_in(folder: &Path, recurse: bool) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    let mut pending = vec![folder.to_path_buf()];
     // Symbolic links can lead back to a directory already searched.
     let mut searched = HashSet::new();
     while let Some(dir) = pending.pop() {
@@ -72,17 +74,14 @@ fn expand(path: &Path, options: &Options, tests: &mut Vec<PathBuf>) -> Result<()
             let path = entry.path();
             if entry.file_name().as_encoded_bytes().starts_with(b".") {
                 continue;
-            } else if path.is_dir() {
-                if options.recurse {
-                    pending.push(path);
-                }
-            } else if has_test_extension(&path, options) {
-                tests.push(path);
+            } else if !path.is_dir() {
+                files.push(path);
+            } else if recurse {
+                pending.push(path);
             }
         }
     }
-    tests[first..].sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
-    Ok(())
+    Ok(files)
 }
 
 /// Deals the tests out by name, so that every machine agrees whatever order it was given.

@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 
-use super::launch::VM_EXTENSIONS;
+use super::interpreter::VM_EXTENSIONS;
 use super::options::Options;
 use super::{Context, Result, discover};
 use crate::os::{console::complain, save};
@@ -23,8 +23,16 @@ fn utf8(input: impl Read) -> io::Result<impl BufRead> {
     Ok(input)
 }
 
-pub(super) fn read_text(input: impl Read) -> io::Result<String> {
-    utf8(input).and_then(io::read_to_string)
+/// Text that is left as bytes, since the names of files are.
+pub(super) fn read_bytes(input: impl Read) -> io::Result<Vec<u8>> {
+    let mut text = Vec::new();
+    utf8(input)?.read_to_end(&mut text).map(|_| text)
+}
+
+/// A line ends in LF, CRLF or CR.
+pub(super) fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let lines = text.split(|&byte| byte == b'\n').map(|it| it.strip_suffix(b"\r").unwrap_or(it));
+    lines.flat_map(|line| line.split(|&byte| byte == b'\r'))
 }
 
 /// The program that runs a `.tap` file. `words` is its command line.

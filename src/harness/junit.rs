@@ -98,10 +98,21 @@ fn append_line(text: &mut Vec<u8>, line: &[u8]) {
     }
 }
 
-/// quick-junit drops control characters, tabs among them, but keeps two others that XML forbids.
+/// quick-junit drops colour codes and control characters, but keeps two others that XML forbids.
+/// It would drop a tab too, and all that follows an escape which starts no colour code.
 fn xml_text(bytes: impl AsRef<[u8]>) -> String {
     let text = String::from_utf8_lossy(bytes.as_ref());
-    text.replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}").replace('\t', "    ")
+    let starts_color = |rest: &str| {
+        let codes = rest.strip_prefix('[').unwrap_or_default();
+        codes.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';').starts_with('m')
+    };
+    let kept = text.char_indices().filter_map(|(at, character)| match character {
+        '\u{fffe}' | '\u{ffff}' => Some('\u{fffd}'),
+        '\t' => Some('␉'),
+        '\x1b' if !starts_color(&text[at + 1..]) => None,
+        _ => Some(character),
+    });
+    kept.collect()
 }
 
 /// The suites of the files that have finished, each with its place in the list of tests.

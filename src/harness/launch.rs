@@ -1,30 +1,22 @@
-//! Chooses the command that runs a test file.
+//! Makes the command that runs a test file, with its environment.
 
-use std::ffi::OsStr;
-use std::fs::File;
-use std::io::{self, Read};
-use std::path::Path;
+use std::env;
+use std::ffi::OsString;
+use std::io;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::files::print_tap;
+use super::interpreter::{Interpreter, is_perl, program_name};
 use super::options::Options;
+use super::variables::words_of;
 use super::{Main, Result};
-use crate::os::file::Status;
 
-/// Files that the VM runs whatever their first line says.
-pub(super) const VM_EXTENSIONS: [&str; 3] = ["pir", "pasm", "pbc"];
-/// The names by which a `#!` line asks for the VM.
-const VM_NAMES: [&str; 2] = ["parrot", "corella"];
-const MAX_SHEBANG: u64 = 1024;
-
-#[derive(Clone)]
-enum Interpreter {
-    Vm,
-    /// The file is TAP already.
-    Tap,
-    /// A program and its leading arguments. With no words, the file is the program.
-    Words(Vec<String>),
-}
+/// The lists of folders that a test and its children search: Perl's, and the VM's two.
+const SEARCH_PATHS: [&str; 3] = ["PERL5LIB", "PARROT_INCLUDE", "PARROT_LIBRARY"];
+/// What the release of Perl's prove that this harness follows tells its tests.
+const PROVE_VARIABLES: [(&str, &str); 3] =
+    [("HARNESS_ACTIVE", "1"), ("HARNESS_VERSION", "3.44"), ("TAP_VERSION", "13")];
 
 pub(super) struct Launch<'a> {
     pub command: Command,
@@ -38,6 +30,9 @@ pub(super) struct Launcher<'a> {
     exec: Option<Interpreter>,
     /// Whether a test that hangs must have shown how far it got, which costs a write for each line.
     is_watched: bool,
+    environment: Vec<(&'static str, OsString)>,
+    /// Whether the environment has the folders of `-I`. It cannot hold a name with a colon.
+    exports_folders: bool,
 }
 
 impl<'a> Launcher<'a> {
@@ -45,13 +40,23 @@ impl<'a> Launcher<'a> {
         let words = |exec| shlex::split(exec).ok_or("--exec has an unclosed quote");
         let exec = options.exec.as_deref().map(words).transpose()?.map(Interpreter::Words);
         let is_watched = has_bar || options.verbose || options.timeout.is_some();
-        Ok(Self { options, run_vm, exec, is_watched })
+        let mut environment = Vec::from(PROVE_VARIABLES.map(|(name, value)| (name, value.into())));
+        if options.verbose {
+            environment
+                .extend(["HARNESS_IS_VERBOSE", "TEST_VERBOSE"].map(|name| (name, "1".into())));
+        }
+        let exports_folders = env::join_paths(&options.include).is_ok();
+        if !options.include.is_empty() {
+            let extended = |name| Some((name, env::join_paths(search_path(options, name)).ok()?));
+            environment.extend(SEARCH_PATHS.into_iter().filter_map(extended));
+        }
+        Ok(Self { options, run_vm, exec, is_watched, environment, exports_folders })
     }
 
     /// If the VM runs the test, it is asked to write its coverage to `coverage`.
     pub fn command(&self, test: &Path, coverage: Option<&Path>) -> io::Result<Launch<'a>> {
         let options = self.options;
-        let interpreter = self.exec.clone().map_or_else(|| interpreter_of(test), Ok)?;
+        let interpreter = self.exec.clone().map_or_else(|| Interpreter::of(test, options), Ok)?;
         // Keeps a file name from being read as an option, or looked up in PATH.
         let explicit = Path::new(".").join(test);
         let is_dashed = test.as_os_str().as_encoded_bytes().starts_with(b"-");
@@ -65,8 +70,10 @@ impl<'a> Launcher<'a> {
                 if self.is_watched {
                     command.arg("--line-buffered");
                 }
-                for dir in &options.include {
-                    command.arg("-I").arg(dir).arg("-L").arg(dir);
+                if !self.exports_folders {
+                    for dir in &options.include {
+                        command.arg("-I").arg(dir).arg("-L").arg(dir);
+                    }
                 }
                 if let Some(file) = coverage {
                     command.arg("--coverage").arg(file);
@@ -78,56 +85,55 @@ impl<'a> Launcher<'a> {
                 in_fork = Some(&print_tap);
                 command.arg(test);
             }
+            Interpreter::Perl { taint } => {
+                command = Command::new(env::var_os("HARNESS_PERL").unwrap_or("perl".into()));
+                command.args(self.perl_switches(taint, &[])).arg(test);
+            }
             Interpreter::Words(words) if words.is_empty() => command = Command::new(&explicit),
             Interpreter::Words(words) => {
                 command = Command::new(&words[0]);
                 command.args(&words[1..]);
-                if program_name(&words).starts_with("perl") {
-                    if options.warnings {
-                        command.arg("-w");
-                    }
-                    for dir in &options.include {
-                        command.arg("-I").arg(dir);
-                    }
+                if is_perl(program_name(&words)) {
+                    command.args(self.perl_switches(None, &words));
                 }
                 command.arg(test);
             }
         }
-        command.args(&options.test_args).env("HARNESS_ACTIVE", "1");
-        if options.verbose {
-            command.env("HARNESS_IS_VERBOSE", "1").env("TEST_VERBOSE", "1");
-        }
+        command.args(&options.test_args).envs(self.environment.iter().cloned());
         Ok(Launch { command, in_fork })
     }
+
+    /// `given` is what the command has already.
+    fn perl_switches(&self, taint: Option<char>, given: &[String]) -> Vec<OsString> {
+        let options = self.options;
+        let chosen = [
+            (options.taint || taint == Some('T'), "-T"),
+            (options.taint_warnings || taint == Some('t'), "-t"),
+            (options.all_warnings, "-W"),
+            (options.warnings, "-w"),
+        ];
+        let chosen = chosen.into_iter().filter(|(is_on, _)| *is_on);
+        let mut switches: Vec<OsString> = chosen.map(|(_, switch)| switch.into()).collect();
+        switches.extend(words_of("HARNESS_PERL_SWITCHES"));
+        let all =
+            switches.iter().filter_map(|it| it.to_str()).chain(given.iter().map(String::as_str));
+        let is_tainted = all.into_iter().any(|it| it.starts_with("-T") || it.starts_with("-t"));
+        // In taint mode Perl ignores its environment.
+        if is_tainted || !self.exports_folders {
+            for folder in search_path(options, "PERL5LIB") {
+                switches.extend(["-I".into(), folder.into()]);
+            }
+        }
+        if is_tainted {
+            switches.extend(words_of("PERL5OPT"));
+        }
+        switches
+    }
 }
 
-fn interpreter_of(test: &Path) -> io::Result<Interpreter> {
-    let file = File::open(test)?;
-    let extension = test.extension().and_then(OsStr::to_str).unwrap_or_default();
-    if VM_EXTENSIONS.contains(&extension) {
-        return Ok(Interpreter::Vm);
-    } else if extension == "tap" {
-        return Ok(Interpreter::Tap);
-    }
-    let mut head = Vec::with_capacity(MAX_SHEBANG as usize);
-    (&file).take(MAX_SHEBANG).read_to_end(&mut head)?;
-    // Text in UTF-16 has NULs as a binary does, and the VM says what is wrong with it.
-    let is_utf16 = pir::is_utf16(&head);
-    let head = String::from_utf8_lossy(&head);
-    let first_line = head.trim_start_matches('\u{feff}').lines().next().unwrap_or_default();
-    if let Some(shebang) = first_line.strip_prefix("#!") {
-        let words: Vec<_> = shebang.split_whitespace().map(String::from).collect();
-        let is_vm = words.is_empty() || VM_NAMES.contains(&program_name(&words));
-        return Ok(if is_vm { Interpreter::Vm } else { Interpreter::Words(words) });
-    }
-    let is_compiled =
-        head.contains('\0') && !is_utf16 && Status::of(&file.metadata()?).is_executable();
-    Ok(if is_compiled { Interpreter::Words(Vec::new()) } else { Interpreter::Vm })
-}
-
-/// The program that a command runs, without its directory, looking through `env`.
-fn program_name(words: &[String]) -> &str {
-    let operands = words.iter().filter(|word| !word.starts_with('-') && !word.contains('='));
-    let mut names = operands.filter_map(|word| word.rsplit('/').next());
-    names.find(|&name| name != "env").unwrap_or_default()
+/// The folders of `-I`, and then those that the variable has already.
+fn search_path(options: &Options, variable: &str) -> Vec<PathBuf> {
+    let inherited = env::var_os(variable).unwrap_or_default();
+    let inherited = env::split_paths(&inherited).filter(|folder| *folder != *"");
+    options.include.iter().cloned().chain(inherited).collect()
 }

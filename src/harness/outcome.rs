@@ -1,7 +1,8 @@
 //! The result of one test file.
 
+use std::path::PathBuf;
 use std::process::ExitStatus;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use super::tap::Summary;
 use crate::os::child::{fatal_signal, wait_status};
@@ -14,12 +15,15 @@ pub(super) enum Abort {
 }
 
 pub(super) struct TestOutcome {
+    pub path: PathBuf,
+    /// The path as text.
     pub name: String,
     /// Its place in the list of tests.
     pub index: usize,
     pub tap: Summary,
     pub status: ExitStatus,
     pub abort: Option<Abort>,
+    pub started: SystemTime,
     pub elapsed: Duration,
 }
 

@@ -6,15 +6,15 @@ use std::time::{Duration, Instant};
 
 use super::console::Channel;
 use super::launch::Launch;
+use crate::os::custody::GRACE;
+use crate::os::error::is_shortage;
 use crate::os::job::{self, Family, Ready};
 
-/// How long a test has to clean up between SIGTERM and SIGKILL.
-const GRACE: Duration = Duration::from_secs(1);
 /// How many reads empty the pipes of an ended test. A child that it left may write for ever.
 const LAST_READS: usize = 32;
 
 pub(super) struct Process {
-    id: u32,
+    pub id: u32,
     /// Those not yet at their end.
     pipes: Vec<(Channel, PipeReader)>,
     status: Option<ExitStatus>,
@@ -42,7 +42,12 @@ impl Process {
             None => job::spawn(&mut command, stdout, stderr),
         };
         let program = command.get_program().display();
-        let id = started.map_err(|error| io::Error::other(format!("{program}: {error}")))?;
+        let id = match started {
+            Err(error) if !is_shortage(&error) => {
+                return Err(io::Error::other(format!("{program}: {error}")));
+            }
+            started => started?,
+        };
         Ok(Self { id, pipes, status: None, stopping: None })
     }
 
@@ -67,12 +72,9 @@ impl Process {
         });
     }
 
-    /// Notes the exit status, if there is one by now.
-    pub fn reap(&mut self) -> io::Result<()> {
-        if self.status.is_none() {
-            self.status = job::try_wait(self.id)?;
-        }
-        Ok(())
+    /// Call when it has been reaped.
+    pub fn note_exit(&mut self, status: ExitStatus) {
+        self.status = Some(status);
     }
 
     /// Asks the test and its children to end.
@@ -87,10 +89,16 @@ impl Process {
         self.stopping.as_ref().map(|(_, end)| *end)
     }
 
-    /// A test lasts until its TAP ends, since a child of it may be the one printing.
-    pub fn is_over(&self, now: Instant) -> bool {
+    /// A test that has exited well lasts until its TAP is complete or ends, since a child of it
+    /// may be the one printing.
+    pub fn is_over(&self, now: Instant, is_complete: bool) -> bool {
         let is_printing = self.pipes.iter().any(|(channel, _)| *channel == Channel::Out);
-        (self.status.is_some() && !is_printing) || self.grace_end().is_some_and(|end| now >= end)
+        let is_done = |status: ExitStatus| match self.stopping {
+            None => !is_printing || is_complete || !status.success(),
+            // Its children have their time to clean up too.
+            Some(_) => !is_printing,
+        };
+        self.status.is_some_and(is_done) || self.grace_end().is_some_and(|end| now >= end)
     }
 
     /// Once it is over: kills what remains of a stopped test, and reads the last output.

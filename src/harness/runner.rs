@@ -3,8 +3,9 @@
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
+use super::archive::{Spool, Transcript};
 use super::console::{Channel, Color, Console};
 use super::coverage::Coverage;
 use super::junit::{Junit, Recorder};
@@ -12,9 +13,13 @@ use super::launch::Launcher;
 use super::options::Options;
 use super::outcome::{Abort, TestOutcome};
 use super::process::Process;
+use super::schedule::Schedule;
 use super::tap::{Line, LineSplitter, Parser, Summary};
 use super::view::View;
-use crate::os::job::poll;
+use super::watch::{READ_LOG, Watcher};
+use crate::os::custody::Custody;
+use crate::os::error::is_shortage;
+use crate::os::job::{poll, reap_any};
 use crate::os::signal::BROKEN_PIPE;
 use crate::os::signal_pipe::SignalPipe;
 
@@ -43,6 +48,7 @@ impl Run {
 struct Output<'a> {
     parser: Parser,
     stderr: LineSplitter,
+    transcript: Option<Transcript>,
     audience: Audience<'a>,
 }
 
@@ -70,6 +76,9 @@ impl Audience<'_> {
 
 impl Output<'_> {
     fn feed(&mut self, channel: Channel, bytes: &[u8], console: &mut Console) {
+        if let (Channel::Out, Some(transcript)) = (channel, &mut self.transcript) {
+            transcript.write(bytes);
+        }
         match channel {
             Channel::Out => self.parser.feed(bytes, |line| self.audience.tap(line, console)),
             Channel::Err => self.stderr.feed(bytes, |line| self.audience.stderr(line, console)),
@@ -92,6 +101,10 @@ impl Job<'_> {
         self.process.grace_end().or_else(|| self.started.checked_add(timeout?))
     }
 
+    fn is_over(&self, now: Instant) -> bool {
+        self.process.is_over(now, self.output.parser.progress().is_complete())
+    }
+
     fn abort(&mut self, why: Abort) {
         if self.outcome.abort.is_none() {
             self.outcome.abort = Some(why);
@@ -106,6 +119,10 @@ pub(super) struct Runner<'a> {
     pub console: &'a mut Console,
     pub junit: Option<&'a mut Junit>,
     pub coverage: Option<&'a mut Coverage>,
+    pub spool: Option<&'a mut Spool>,
+    pub watcher: Option<&'a mut Watcher>,
+    pub schedule: Schedule,
+    pub custody: Custody,
 }
 
 impl<'a> Runner<'a> {
@@ -115,7 +132,7 @@ impl<'a> Runner<'a> {
         let width = name_widths.max().unwrap_or(0);
         let mut signals = SignalPipe::catch()?;
         let mut buffer = vec![0; READ_SIZE];
-        let mut waiting = tests.iter().enumerate();
+        let mut most_jobs = self.options.jobs;
         let mut jobs: Vec<Job> = Vec::new();
         let mut run = Run::default();
         loop {
@@ -124,10 +141,16 @@ impl<'a> Runner<'a> {
             if run.interrupt.is_some() {
                 jobs.iter_mut().for_each(|job| job.abort(Abort::Interrupted));
             } else if run.bail_out.is_none()
-                && jobs.len() < self.options.jobs.get()
-                && let Some((index, test)) = waiting.next()
+                && jobs.len() < most_jobs
+                && let Some(index) = self.schedule.next()
             {
-                jobs.extend(self.start(index, test, width, &mut run));
+                let process = self.spawn(index, &tests[index]);
+                if !jobs.is_empty() && process.as_ref().is_err_and(is_shortage) {
+                    // One fewer leaves room for the harness's own files.
+                    most_jobs = (jobs.len() - 1).max(1);
+                } else {
+                    jobs.extend(self.start(process, index, &tests[index], width, &mut run));
+                }
                 continue;
             }
             if jobs.is_empty() {
@@ -137,7 +160,7 @@ impl<'a> Runner<'a> {
             self.wait(&mut jobs, &mut signals, &mut buffer)?;
 
             let now = Instant::now();
-            for job in jobs.extract_if(.., |job| job.process.is_over(now)) {
+            for job in jobs.extract_if(.., |job| job.is_over(now)) {
                 self.finish(job, &mut buffer, &mut run)?;
             }
             for job in &mut jobs {
@@ -152,32 +175,53 @@ impl<'a> Runner<'a> {
             }
         }
         run.outcomes.sort_by_key(|outcome| outcome.index);
-        Ok(Run { not_started: waiting.len(), elapsed: started.elapsed(), ..run })
+        Ok(Run { not_started: tests.len() - run.outcomes.len(), elapsed: started.elapsed(), ..run })
     }
 
-    /// A test that cannot start is recorded as failed at once.
-    fn start(&mut self, index: usize, test: &Path, width: usize, run: &mut Run) -> Option<Job<'a>> {
+    fn spawn(&self, index: usize, test: &Path) -> io::Result<Process> {
+        let coverage_file = self.coverage.as_ref().map(|coverage| coverage.file_for(index));
+        let mut launch = self.launcher.command(test, coverage_file.as_deref())?;
+        if let Some(watcher) = &self.watcher {
+            launch.command.env(READ_LOG, watcher.log_for(index));
+        }
+        Process::spawn(launch, self.options.merge)
+    }
+
+    /// A test that could not be spawned is recorded as failed at once.
+    fn start(
+        &mut self,
+        process: io::Result<Process>,
+        index: usize,
+        test: &Path,
+        width: usize,
+        run: &mut Run,
+    ) -> Option<Job<'a>> {
+        self.schedule.started(index);
         let mut outcome = TestOutcome {
+            path: test.into(),
             name: test.to_string_lossy().into_owned(),
             index,
             tap: Summary::default(),
             status: ExitStatus::default(),
             abort: None,
+            started: SystemTime::now(),
             elapsed: Duration::ZERO,
         };
         let view = View::new(&outcome.name, width, self.options, self.console);
-        let audience = Audience { view, junit: self.junit.is_some().then(Recorder::default) };
-        let coverage_file = self.coverage.as_ref().map(|coverage| coverage.file_for(index));
-        let started = Instant::now();
-        let launch = self.launcher.command(test, coverage_file.as_deref());
-        match launch.and_then(|launch| Process::spawn(launch, self.options.merge)) {
+        let output = Output {
+            parser: Parser::assuming_version(self.options.tapversion),
+            stderr: LineSplitter::default(),
+            transcript: self.spool.as_ref().map(|spool| spool.transcript(test)),
+            audience: Audience { view, junit: self.junit.is_some().then(Recorder::default) },
+        };
+        match process {
             Ok(process) => {
-                let (parser, stderr) = Default::default();
-                Some(Job { process, output: Output { parser, stderr, audience }, started, outcome })
+                self.custody.note(process.id);
+                Some(Job { process, output, started: Instant::now(), outcome })
             }
             Err(error) => {
                 outcome.abort = Some(Abort::CannotRun(error.to_string()));
-                self.record(outcome, audience, run);
+                self.record(outcome, output.audience, output.transcript, run);
                 None
             }
         }
@@ -198,7 +242,12 @@ impl<'a> Runner<'a> {
         let ready = poll(pipes, timeout)?;
         if ready.contains(signals.pipe()) {
             signals.acknowledge()?;
-            jobs.iter_mut().try_for_each(|job| job.process.reap())?;
+            // An orphan that the harness has adopted is no job's, and only needs reaping.
+            while let Ok(Some((id, status))) = reap_any() {
+                if let Some(job) = jobs.iter_mut().find(|job| job.process.id == id) {
+                    job.process.note_exit(status);
+                }
+            }
         }
         for Job { process, output, .. } in jobs {
             process
@@ -209,24 +258,39 @@ impl<'a> Runner<'a> {
 
     fn finish(&mut self, job: Job, buffer: &mut [u8], run: &mut Run) -> io::Result<()> {
         let Job { process, mut output, started, mut outcome } = job;
+        let id = process.id;
         let status =
             process.finish(buffer, |channel, bytes| output.feed(channel, bytes, self.console))?;
+        self.custody.note(id);
         // The status of a test that the harness ended says nothing about the test.
         if outcome.abort.is_none() && !self.options.ignore_exit {
             outcome.status = status;
         }
-        let Output { parser, mut stderr, mut audience } = output;
+        let Output { parser, mut stderr, transcript, mut audience } = output;
         outcome.tap = parser.finish(|line| audience.tap(line, self.console));
         stderr.finish(|line| audience.stderr(line, self.console));
         outcome.elapsed = started.elapsed();
         if let Some(coverage) = &mut self.coverage {
             coverage.collect(outcome.index)?;
         }
-        self.record(outcome, audience, run);
+        self.record(outcome, audience, transcript, run);
         Ok(())
     }
 
-    fn record(&mut self, outcome: TestOutcome, audience: Audience, run: &mut Run) {
+    fn record(
+        &mut self,
+        outcome: TestOutcome,
+        audience: Audience,
+        transcript: Option<Transcript>,
+        run: &mut Run,
+    ) {
+        self.schedule.finished(outcome.index);
+        if let (Some(spool), Some(transcript)) = (&mut self.spool, transcript) {
+            spool.close(transcript);
+        }
+        if let Some(watcher) = &mut self.watcher {
+            watcher.collect(outcome.index, &outcome.path);
+        }
         audience.view.finish(&outcome, self.console);
         if let (Some(junit), Some(recorder)) = (&mut self.junit, audience.junit) {
             junit.add(&outcome, recorder);

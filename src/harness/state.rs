@@ -1,15 +1,16 @@
 //! Results of earlier runs, for `--state`. The file has the format of Perl's `.prove`.
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use super::files::read_text;
+use super::files::{lines, read_bytes};
 use super::outcome::TestOutcome;
 use super::{Context, Result};
-use crate::os::save;
+use crate::os::{name, save};
 
 /// One word of `--state`.
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
@@ -19,6 +20,8 @@ pub(super) enum Selector {
     Passed,
     All,
     Hot,
+    /// Short for hot,all,save
+    Adrian,
     Todo,
     Slow,
     Fast,
@@ -31,6 +34,10 @@ pub(super) enum Selector {
 impl Selector {
     pub fn selects(self) -> bool {
         self != Self::Save
+    }
+
+    pub fn saves(self) -> bool {
+        matches!(self, Self::Save | Self::Adrian)
     }
 }
 
@@ -59,14 +66,14 @@ impl Fields {
 #[derive(Default)]
 pub(super) struct State {
     run: Fields,
-    tests: BTreeMap<String, Fields>,
+    tests: BTreeMap<OsString, Fields>,
 }
 
 impl State {
     /// A missing file is an empty state. Tests that no longer exist are forgotten.
     pub fn load(path: &Path) -> Result<Self> {
-        let text = match File::open(path).and_then(read_text) {
-            Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
+        let text = match File::open(path).and_then(read_bytes) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
             text => text.cannot("read", path)?,
         };
         let mut state = Self::parse(&text)
@@ -75,19 +82,24 @@ impl State {
         Ok(state)
     }
 
-    fn parse(text: &str) -> Option<Self> {
+    pub fn has_results(&self) -> bool {
+        !self.tests.is_empty()
+    }
+
+    fn parse(text: &[u8]) -> Option<Self> {
         let mut state = Self::default();
-        let mut test = String::new();
-        for line in text.lines().filter(|line| !matches!(line.trim(), "" | "---" | "...")) {
-            let (key, value) = line.rsplit_once(':')?;
-            let fields = if key.starts_with("    ") {
+        let mut test = OsString::new();
+        for line in lines(text).filter(|line| !matches!(line.trim_ascii(), b"" | b"---" | b"...")) {
+            let (key, value) = line.split_at(memchr::memrchr(b':', line)?);
+            let fields = if key.starts_with(b"    ") {
                 state.tests.entry(test.clone()).or_default()
-            } else if let Some(name) = key.strip_prefix("  ") {
+            } else if let Some(name) = key.strip_prefix(b"  ") {
                 test = unquote(name);
                 continue;
             } else {
                 &mut state.run
             };
+            let [key, value] = [key, &value[1..]].map(String::from_utf8_lossy);
             if let Ok(value) = value.trim().trim_matches('\'').parse() {
                 fields.set(key.trim(), value);
             }
@@ -100,7 +112,7 @@ impl State {
         let mut selected = Vec::new();
         for &selector in selectors {
             let ranked = |(name, test)| Some((self.rank(selector, name, test)?, name));
-            let tests = self.tests.iter().map(|(name, test)| (name.as_str(), test));
+            let tests = self.tests.iter().map(|(name, test)| (Path::new(name), test));
             let mut picked: Vec<_> = tests.filter_map(ranked).collect();
             picked.sort_by(|a, b| a.0.total_cmp(&b.0));
             selected.extend(picked.into_iter().map(|(_, name)| PathBuf::from(name)));
@@ -109,7 +121,7 @@ impl State {
     }
 
     /// A key to sort the test by, if the selector picks it.
-    fn rank(&self, selector: Selector, name: &str, test: &Fields) -> Option<f64> {
+    fn rank(&self, selector: Selector, name: &Path, test: &Fields) -> Option<f64> {
         let modified = || fs::metadata(name).and_then(|file| file.modified()).map_or(0.0, seconds);
         let (picked, rank) = match selector {
             Selector::Last => (test.get("gen") >= self.run.get("generation"), test.get("seq")),
@@ -117,6 +129,7 @@ impl State {
             Selector::Passed => (test.get("last_result") == 0.0, 0.0),
             Selector::All => (true, 0.0),
             Selector::Hot => (test.get("last_fail_time") > 0.0, -test.get("last_fail_time")),
+            Selector::Adrian => (true, -test.get("last_fail_time")),
             Selector::Todo => (test.get("last_todo") > 0.0, -test.get("last_todo")),
             Selector::Slow => (true, -test.get("elapsed")),
             Selector::Fast => (true, test.get("elapsed")),
@@ -129,15 +142,17 @@ impl State {
     }
 
     /// Adds a run's results, and replaces the file in one step.
-    pub fn save(mut self, outcomes: &[TestOutcome], path: &Path) -> Result<()> {
+    pub fn save(&mut self, outcomes: &[TestOutcome], path: &Path) -> Result<()> {
         self.record(outcomes);
         let mut text = format!("---\n{}tests:", self.run.to_yaml(""));
         text += if self.tests.is_empty() { " {}\n" } else { "\n" };
+        let mut text = text.into_bytes();
         for (name, test) in &self.tests {
-            text += &format!("  {}:\n{}", quote(name), test.to_yaml("    "));
+            let fields = test.to_yaml("    ");
+            text.extend([b"  ", &quote(name.as_ref())[..], b":\n", fields.as_bytes()].concat());
         }
-        text += "...\n";
-        save::write(path, text.as_bytes())
+        text.extend(b"...\n");
+        save::write(path, &text)
     }
 
     fn record(&mut self, outcomes: &[TestOutcome]) {
@@ -146,7 +161,7 @@ impl State {
         self.run.set("last_run_time", now);
         self.run.set("version", 1.0);
         for (outcome, sequence) in outcomes.iter().zip(1..) {
-            let test = self.tests.entry(outcome.name.clone()).or_default();
+            let test = self.tests.entry(outcome.path.clone().into()).or_default();
             let failures = outcome.tap.failed.len() + u64::from(!outcome.passed());
             test.set("elapsed", outcome.elapsed.as_secs_f64());
             test.set("gen", self.run.get("generation"));
@@ -160,21 +175,43 @@ impl State {
     }
 }
 
-fn seconds(time: SystemTime) -> f64 {
+pub(super) fn seconds(time: SystemTime) -> f64 {
     time.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64()
 }
 
-fn quote(name: &str) -> String {
-    format!("\"{}\"", name.replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n"))
+/// A name as a string of prove's YAML, which holds any bytes.
+pub(super) fn quote(name: &Path) -> Vec<u8> {
+    let mut text = vec![b'"'];
+    for &byte in name.as_os_str().as_encoded_bytes() {
+        match byte {
+            b'"' | b'\\' => text.extend([b'\\', byte]),
+            ..b' ' => text.extend(format!("\\x{byte:02x}").bytes()),
+            _ => text.push(byte),
+        }
+    }
+    text.push(b'"');
+    text
 }
 
-fn unquote(name: &str) -> String {
-    let within = |quote| name.strip_prefix(quote)?.strip_suffix(quote);
-    if let Some(name) = within('"') {
-        let pieces =
-            name.split(r"\\").map(|piece| piece.replace("\\\"", "\"").replace(r"\n", "\n"));
-        pieces.collect::<Vec<_>>().join("\\")
-    } else {
-        within('\'').map_or_else(|| name.into(), |name| name.replace("''", "'"))
+fn unquote(text: &[u8]) -> OsString {
+    let (mut rest, escape) = match text {
+        [b'"', inner @ .., b'"'] => (inner, Some(b'\\')),
+        [b'\'', inner @ .., b'\''] => (inner, Some(b'\'')),
+        plain => (plain, None),
+    };
+    let mut bytes = Vec::new();
+    while let Some(&byte) = rest.split_off_first() {
+        let escaped = if Some(byte) == escape { rest.split_off_first() } else { None };
+        bytes.push(match escaped {
+            Some(b'n') => b'\n',
+            Some(b'r') => b'\r',
+            Some(b't') => b'\t',
+            Some(b'x') => {
+                let digits = String::from_utf8_lossy(rest.split_off(..2).unwrap_or_default());
+                u8::from_str_radix(&digits, 16).unwrap_or(b'x')
+            }
+            other => other.copied().unwrap_or(byte),
+        });
     }
+    name::from_bytes(&bytes).into()
 }

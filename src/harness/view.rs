@@ -51,7 +51,7 @@ impl<'a> View<'a> {
             options,
             label: format!("{time}{name} {dots} "),
             heading: if options.silent { Heading::Ended } else { Heading::Unwritten },
-            held: (options.jobs.get() > 1).then(HeldLines::new),
+            held: (options.jobs > 1).then(HeldLines::new),
             failures: FailureTracker::default(),
         };
         // In a log, this names the test that hangs.
@@ -80,7 +80,12 @@ impl<'a> View<'a> {
                 Kind::Test(test) if test.directive.is_some() && test.ok => Color::Yellow,
                 _ => Color::Plain,
             };
-            self.show(Channel::Out, color, line.text, console);
+            match line.kind {
+                Kind::Test(test) if options.normalize && line.depth == 0 => {
+                    self.show(Channel::Out, color, &test.normalized(), console)
+                }
+                _ => self.show(Channel::Out, color, line.text, console),
+            }
         }
     }
 

@@ -32,12 +32,15 @@ const SOURCE_SUFFIXES: [&str; 2] = [".pir", ".pasm"];
 const LARGE_FILE: usize = 32 << 10;
 
 type ReadFile<T> = fn(&Loader, &Path) -> io::Result<T>;
+type ReadHook = Box<dyn Fn(&Path)>;
 type LoadHook = Box<dyn Fn(&Program)>;
 
 #[derive(Default)]
 pub struct Loader {
     /// Sees each program before any of it runs.
     pub on_load: OnceCell<LoadHook>,
+    /// Sees each path at which a file of code is sought, whether or not one is there.
+    pub on_read: OnceCell<ReadHook>,
     /// Holds the macros of the main file and of what `compreg` compiles. Libraries have their own.
     pub session: RefCell<Session>,
     /// Is called before the first large file is compiled or decoded.
@@ -115,12 +118,20 @@ impl Loader {
         shown
     }
 
+    fn note_read(&self, path: &Path) {
+        if let Some(hook) = self.on_read.get() {
+            hook(path);
+        }
+    }
+
     fn read(&self, path: &Path) -> io::Result<Source> {
+        self.note_read(path);
         let bytes = pmc::heap::fallibly(|| std::fs::read(path))?;
         Ok(Source::new(self.show(path), bytes))
     }
 
     fn open(&self, path: &Path) -> io::Result<CodeFile> {
+        self.note_read(path);
         let mut file = File::open(path)?;
         let status = file.metadata()?;
         if let Some(cache) = self.cache.get()

@@ -35,11 +35,19 @@ pub fn fatal_signal(status: ExitStatus) -> Option<String> {
 
 /// `None` if the child still runs, which takes `WNOHANG` in `flags` or a signal.
 pub(super) fn reap(id: u32, flags: libc::c_int) -> io::Result<Option<ExitStatus>> {
+    Ok(reap_among(id as libc::pid_t, flags)?.map(|(_, status)| status))
+}
+
+/// The same for the children that `waitpid` takes `which` to mean, with the id of the one reaped.
+pub(super) fn reap_among(
+    which: libc::pid_t,
+    flags: libc::c_int,
+) -> io::Result<Option<(u32, ExitStatus)>> {
     let mut status = 0;
     // SAFETY: the call writes only to `status`. (nix would not give the raw status.)
-    match Errno::result(unsafe { libc::waitpid(id as libc::pid_t, &mut status, flags) }) {
+    match Errno::result(unsafe { libc::waitpid(which, &mut status, flags) }) {
         Ok(0) | Err(Errno::EINTR) => Ok(None),
-        Ok(_) => Ok(Some(ExitStatus::from_raw(status))),
+        Ok(id) => Ok(Some((id as u32, ExitStatus::from_raw(status)))),
         Err(error) => Err(error.into()),
     }
 }

@@ -44,3 +44,8 @@ pub fn is_a_directory() -> io::Error {
 pub fn is_out_of_descriptors(error: &io::Error) -> bool {
     error.raw_os_error() == Some(libc::EMFILE)
 }
+
+/// Whether a process could not be started for want of something that another's end would free.
+pub fn is_shortage(error: &io::Error) -> bool {
+    matches!(error.raw_os_error(), Some(libc::EMFILE | libc::ENFILE | libc::EAGAIN))
+}

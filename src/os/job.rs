@@ -1,4 +1,7 @@
-//! The harness's jobs: processes that are started in groups of their own, watched and ended.
+//! The harness's jobs: processes that are started, watched and ended.
+//!
+//! Each gets a process group of its own, by which all of it can be ended. But in a terminal it stays
+//! in the harness's, since the system stops any other group that touches the terminal.
 
 use super::signal::Blocked;
 use super::signal_pipe::SignalPipe;
@@ -11,12 +14,15 @@ use std::os::fd::{AsFd, AsRawFd, RawFd};
 use std::os::unix::process::CommandExt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::{Command, ExitStatus, Stdio};
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicI32, Ordering::SeqCst};
 use std::time::Duration;
 use std::{env, fs};
 
 /// As for any Rust program.
 const PANIC_STATUS: u8 = 101;
+
+static HAS_TERMINAL: LazyLock<bool> = LazyLock::new(|| fs::File::open("/dev/tty").is_ok());
 
 /// The pipes that can be read without blocking.
 pub struct Ready(Vec<RawFd>);
@@ -49,10 +55,13 @@ pub fn poll<'a>(
     Ok(Ready(ready.map(|(fd, _)| fd.as_raw_fd()).collect()))
 }
 
-/// Starts a command in a group of its own, with no input. Returns its id.
+/// Starts a command with no input. Returns its id.
 pub fn spawn(command: &mut Command, stdout: PipeWriter, stderr: PipeWriter) -> io::Result<u32> {
     // Nothing here may need `pre_exec`, which would turn `posix_spawn` into a slower `fork`.
-    command.stdin(Stdio::null()).stdout(stdout).stderr(stderr).process_group(0);
+    command.stdin(Stdio::null()).stdout(stdout).stderr(stderr);
+    if !*HAS_TERMINAL {
+        command.process_group(0);
+    }
     Ok(command.spawn()?.id())
 }
 
@@ -68,18 +77,24 @@ pub fn fork(
 ) -> io::Result<u32> {
     static HIGHEST_FD: AtomicI32 = AtomicI32::new(0);
     let stdin = fs::File::open("/dev/null")?;
+    let has_own_group = !*HAS_TERMINAL;
+    let set_group = |job| {
+        if has_own_group {
+            let _ = setpgid(job, job);
+        }
+    };
     HIGHEST_FD.fetch_max(stdin.as_raw_fd().max(stdout.as_raw_fd()).max(stderr.as_raw_fd()), SeqCst);
     // A signal that came before the copy's handlers are reset would be lost.
     let blocked = Blocked::new(SigSet::all());
     // SAFETY: with one thread, the copy may do whatever this process may.
     if let ForkResult::Parent { child } = unsafe { unistd::fork() }? {
         // Both sides set the group, since either may need it first.
-        let _ = setpgid(child, child);
+        set_group(child);
         return Ok(child.as_raw() as u32);
     }
     SignalPipe::handle_all(SigHandler::SigDfl);
     drop(blocked);
-    let _ = setpgid(Pid::this(), Pid::this());
+    set_group(Pid::this());
     let _ =
         [unistd::dup2_stdin(&stdin), unistd::dup2_stdout(&stdout), unistd::dup2_stderr(&stderr)];
     // SAFETY: no other thread reads the environment, and the copy never returns to the owners of
@@ -95,9 +110,9 @@ pub fn fork(
     }
 }
 
-/// Reaps a job if it has ended.
-pub fn try_wait(id: u32) -> io::Result<Option<ExitStatus>> {
-    super::child::reap(id, libc::WNOHANG)
+/// Reaps a child that has ended, if there is one, and gives its id too.
+pub fn reap_any() -> io::Result<Option<(u32, ExitStatus)>> {
+    super::child::reap_among(-1, libc::WNOHANG)
 }
 
 pub fn wait(id: u32) -> io::Result<ExitStatus> {
@@ -108,11 +123,20 @@ pub fn wait(id: u32) -> io::Result<ExitStatus> {
     }
 }
 
-/// A process group, and its leader's descendants that have left the group.
+/// They are found where `/proc` lists them, which is on Linux.
+pub(super) fn children_of(id: u32) -> Vec<u32> {
+    let mut children = Vec::new();
+    for thread in fs::read_dir(format!("/proc/{id}/task")).into_iter().flatten().flatten() {
+        let list = fs::read_to_string(thread.path().join("children")).unwrap_or_default();
+        children.extend(list.split_whitespace().flat_map(str::parse::<u32>));
+    }
+    children
+}
+
+/// A process, its descendants, and the group that it leads, if any.
 pub struct Family(Vec<Pid>);
 
 impl Family {
-    /// Descendants are found where `/proc` lists them, which is on Linux.
     pub fn of(leader: u32, is_reaped: bool) -> Self {
         let leader = Pid::from_raw(leader as libc::pid_t);
         let mut targets = vec![Pid::from_raw(-leader.as_raw())];
@@ -121,11 +145,8 @@ impl Family {
             if getpgid(Some(pid)) != Ok(leader) {
                 targets.push(pid);
             }
-            for thread in fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten()
-            {
-                let list = fs::read_to_string(thread.path().join("children")).unwrap_or_default();
-                pending.extend(list.split_whitespace().flat_map(str::parse).map(Pid::from_raw));
-            }
+            let children = children_of(pid.as_raw() as u32).into_iter();
+            pending.extend(children.map(|child| Pid::from_raw(child as libc::pid_t)));
         }
         Self(targets)
     }

@@ -9,6 +9,7 @@ pub mod cache_folder;
 pub mod calendar;
 pub mod child;
 pub mod console;
+pub mod custody;
 pub mod descriptor;
 pub mod environment;
 pub mod error;

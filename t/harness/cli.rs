@@ -4,74 +4,7 @@ use std::fs;
 use std::io::{BufRead, BufReader, Read};
 use std::process::{Command, Stdio};
 
-use tempfile::TempDir;
-
-const PASS: &str = "echo 1..1; echo ok";
-const FAIL: &str = "echo 1..1; echo not ok";
-
-struct Suite(TempDir);
-
-struct Ran {
-    status: i32,
-    stdout: String,
-    stderr: String,
-}
-
-impl Suite {
-    fn new(scripts: &[(&str, &str)]) -> Self {
-        let suite = Self(TempDir::new().unwrap());
-        for (name, script) in scripts {
-            suite.write(name, &format!("#!/bin/sh\n{script}\n"));
-        }
-        suite
-    }
-
-    fn write(&self, name: &str, text: &str) {
-        let path = self.0.path().join(name);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, text).unwrap();
-    }
-
-    fn read(&self, name: &str) -> String {
-        fs::read_to_string(self.0.path().join(name)).unwrap()
-    }
-
-    fn command(&self, args: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_corella"));
-        command.arg("prove").args(args.split_whitespace());
-        command.current_dir(&self.0).env("HOME", self.0.path().join("home"));
-        command
-    }
-
-    fn prove(&self, args: &str) -> Ran {
-        let output = self.command(args).output().unwrap();
-        let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
-        let status = output.status.code().unwrap();
-        Ran { status, stdout: text(&output.stdout), stderr: text(&output.stderr) }
-    }
-
-    fn list(&self, args: &str) -> String {
-        self.prove(&format!("-D {args}")).stdout.trim().replace('\n', " ")
-    }
-
-    /// Makes a FIFO called `held`. The returned thread ends once all its writers have died.
-    fn watch_holders(&self) -> std::thread::JoinHandle<String> {
-        let fifo = self.0.path().join("held");
-        assert!(Command::new("mkfifo").arg(&fifo).status().unwrap().success());
-        std::thread::spawn(|| fs::read_to_string(fifo).unwrap())
-    }
-}
-
-impl Ran {
-    #[track_caller]
-    fn expect(&self, status: i32, fragments: &[&str]) -> &Self {
-        assert_eq!(self.status, status, "{}{}", self.stdout, self.stderr);
-        for fragment in fragments {
-            assert!(self.stdout.contains(fragment), "no {fragment:?} in:\n{}", self.stdout);
-        }
-        self
-    }
-}
+use crate::suite::{FAIL, PASS, Ran, Suite};
 
 #[test]
 fn reports_as_prove_does() {
@@ -194,7 +127,7 @@ fn state_reruns_what_failed() {
     let suite = Suite::new(&[("t/a.t", PASS), ("t/b\"\\n:.t", FAIL), ("t/c.t", FAIL)]);
     suite.prove("--state=save").expect(1, &[]);
     assert_eq!(suite.list("--state=failed"), "t/b\"\\n:.t t/c.t");
-    suite.write("t/c.t", &format!("#!/bin/sh\n{PASS}"));
+    suite.write("t/c.t", format!("#!/bin/sh\n{PASS}"));
     suite.prove("--state=failed,save").expect(1, &["Files=2,"]);
     assert_eq!(suite.list("--state=passed,all"), "t/a.t t/c.t t/b\"\\n:.t");
 }
@@ -235,8 +168,8 @@ fn each_pir_test_starts_afresh() {
 .end
 ";
     let suite = Suite::new(&[]);
-    suite.write("t/a.t", &format!(".loadlib 'math_ops'\n{program}"));
-    suite.write("t/b.t", &suite.read("t/a.t"));
+    suite.write("t/a.t", format!(".loadlib 'math_ops'\n{program}"));
+    suite.write("t/b.t", suite.read("t/a.t"));
     let ran = suite.prove("-v :: x");
     ran.expect(0, &["ok - 1, t/a.t x, []\n", "ok - 1, t/b.t x, []\n"]);
     let drawn: Vec<_> = ran.stdout.lines().filter(|line| line.starts_with("# rand")).collect();
@@ -293,6 +226,14 @@ fn junit_is_valid_whatever_tests_print() {
     ] {
         assert!(xml.contains(fragment), "no {fragment:?} in:\n{xml}");
     }
+}
+
+#[test]
+fn junit_drops_colours_and_stray_escapes_and_shows_tabs() {
+    let odd = r"printf '1..1\nnot ok\n# \033[1;31mgot\033[0m \t\033P a\033] b\n# last\n'";
+    let suite = Suite::new(&[("t/a.t", odd)]);
+    suite.prove("--junit junit.xml").expect(1, &[]);
+    assert!(suite.read("junit.xml").contains("# got ␉P a] b\n# last\n"));
 }
 
 #[cfg(target_os = "linux")]

@@ -3,4 +3,7 @@
 mod cli;
 #[path = "../support/default_signals.rs"]
 mod default_signals;
+mod like_prove;
 mod parser;
+mod processes;
+mod suite;

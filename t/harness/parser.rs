@@ -71,6 +71,46 @@ fn reads_what_perl_does_not() {
 }
 
 #[test]
+fn reads_the_examples_of_version_14() {
+    check_table(include_str!("streams-version-14.txt"));
+}
+
+#[test]
+fn reads_descriptions_and_reasons_as_version_14_says() {
+    for (line, expected) in [
+        ("ok 1 plain words", "plain words|None|"),
+        ("ok 1 - plain words", "plain words|None|"),
+        ("ok 1 - # SKIP no tape", "|Some(Skip)|no tape"),
+        ("ok 1 # skip no tape", "|Some(Skip)|no tape"),
+        ("ok 1 - #sKiP no tape", "|Some(Skip)|no tape"),
+        ("ok 1 - rewinds # Skipped", "rewinds|Some(Skip)|"),
+        ("ok 1 - rewinds # Skipped: no tape", "rewinds|Some(Skip)|no tape"),
+        ("ok 1 opens guide.html#skip at once", "opens guide.html#skip at once|None|"),
+        ("ok 1 - lamp # todo", "lamp|Some(Todo)|"),
+        (r"ok 1 - lamp \# todo", "lamp # todo|None|"),
+        (r"ok 1 - lamp # todo bulb \# 2", "lamp|Some(Todo)|bulb # 2"),
+        ("ok 1 - lamp # todo bulb # 2", "lamp|Some(Todo)|bulb # 2"),
+        (r"ok 1 - lamp \\# todo bulb \# 2", r"lamp \|Some(Todo)|bulb # 2"),
+        (r"ok 1 - lamp \\# todo bulb # 2", r"lamp \|Some(Todo)|bulb # 2"),
+        ("ok 1 - lamp # shade # todo", "lamp # shade # todo|None|"),
+        (r"ok 1 - lamp \\\\\\\# todo", r"lamp \\\# todo|None|"),
+        (r"ok 1 - a \# \\ b # TODO c \# \\", r"a # \ b|Some(Todo)|c # \"),
+        ("ok 3rd time", "3rd time|None|"),
+    ] {
+        let mut parts = String::new();
+        Parser::assuming_version(14).feed(format!("{line}\n").as_bytes(), |line| {
+            if let Kind::Test(test) = line.kind {
+                let [description, reason] = [test.description, test.reason].map(unescape);
+                parts = format!("{description}|{:?}|{reason}", test.directive);
+            }
+        });
+        assert_eq!(parts, expected, "{line}");
+    }
+    let reason = |stream: &[u8]| parse([stream]).0.bail_out.unwrap();
+    assert_eq!(reason(b"TAP version 14\nBail out! no \\# and no \\\\"), r"no # and no \");
+}
+
+#[test]
 fn splits_a_test_point_into_its_parts() {
     let mut parts = Vec::new();
     Parser::default().feed(

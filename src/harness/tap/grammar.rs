@@ -38,6 +38,25 @@ pub struct TestPoint<'a> {
     pub directive: Option<Directive>,
     /// The text after the directive.
     pub reason: &'a [u8],
+    has_dash: bool,
+}
+
+impl TestPoint<'_> {
+    /// The line with its number, single spaces, and its directive in capitals.
+    pub fn normalized(&self) -> Vec<u8> {
+        let status = if self.ok { "ok" } else { "not ok" };
+        let mut line = format!("{status} {}", self.number.unwrap_or_default()).into_bytes();
+        if !self.description.is_empty() {
+            line.extend(
+                [if self.has_dash { &b" - "[..] } else { b" " }, self.description].concat(),
+            );
+        }
+        if let Some(directive) = self.directive {
+            let keyword = if directive == Directive::Skip { b" # SKIP " } else { b" # TODO " };
+            line.extend([keyword, self.reason].concat());
+        }
+        line
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,6 +84,9 @@ pub(super) fn classify(line: &[u8], version: u64) -> Kind<'_> {
         Some(b'1') => plan(line, version).map(Kind::Plan),
         Some(b'T' | b't') => version_number(line).map(Kind::Version),
         Some(b'p') if version >= 13 => pragma(line).map(Kind::Pragma),
+        Some(b' ' | b'\t') if version >= 14 && line.trim_ascii_start().starts_with(b"#") => {
+            Some(classify(line.trim_ascii_start(), version))
+        }
         _ => bail_out(line, version).map(Kind::BailOut),
     };
     kind.unwrap_or(Kind::Unknown)
@@ -72,34 +94,60 @@ pub(super) fn classify(line: &[u8], version: u64) -> Kind<'_> {
 
 fn test_point(line: &[u8], version: u64) -> Option<TestPoint<'_>> {
     let negated = line.strip_prefix(b"not ");
-    let rest = negated.unwrap_or(line).strip_prefix(b"ok").filter(|rest| ends_word(rest))?;
-    let rest = rest.trim_ascii();
-    let (number, rest) = number(rest).map_or((None, rest), |(n, rest)| (Some(n), rest));
+    let stands_alone = |rest: &[u8]| rest.first().is_none_or(u8::is_ascii_whitespace);
+    let rest = negated.unwrap_or(line).strip_prefix(b"ok")?;
+    if !ends_word(rest) || version >= 14 && !stands_alone(rest) {
+        return None;
+    }
+    let numbered = number(rest.trim_ascii()).filter(|(_, rest)| version < 14 || stands_alone(rest));
+    let (number, rest) = numbered.map_or((None, rest), |(n, rest)| (Some(n), rest));
     let (description, directive, reason) = match directive(rest, version) {
         Some((hash, directive, reason)) => (&rest[..hash], Some(directive), reason),
         None => (rest, None, &[][..]),
     };
     let description = description.trim_ascii();
-    let description = description.strip_prefix(b"- ").unwrap_or(description);
-    Some(TestPoint { ok: negated.is_none(), number, description, directive, reason })
+    let undashed = description.strip_prefix(b"-").filter(|rest| stands_alone(rest));
+    let (has_dash, description) =
+        (undashed.is_some(), undashed.unwrap_or(description).trim_ascii());
+    Some(TestPoint { ok: negated.is_none(), number, description, directive, reason, has_dash })
 }
 
-/// Only the first unescaped `#` can start a directive. Returns its position too.
+/// Only the first delimiting `#` can start a directive. Returns its position too.
 fn directive(text: &[u8], version: u64) -> Option<(usize, Directive, &[u8])> {
-    let hash = memchr::memchr_iter(b'#', text).find(|&at| {
-        let backslashes = text[..at].iter().rev().take_while(|&&byte| byte == b'\\').count();
-        backslashes.is_multiple_of(2)
-    })?;
-    let comment = text[hash + 1..].trim_ascii_start();
-    let (directive, rest) = match strip_keyword(comment, b"skip") {
-        Some(rest) => (Directive::Skip, rest),
-        None => (Directive::Todo, strip_keyword(comment, b"todo")?),
-    };
+    let hash = memchr::memchr_iter(b'#', text).find(|&at| is_delimiter(text, at, version))?;
+    let (directive, rest) = keyword(&text[hash + 1..])?;
     if version < 14 && !ends_word(rest) {
         return None;
     }
     let reason = if version >= 14 { after_word(rest) } else { rest };
     Some((hash, directive, reason.trim_ascii()))
+}
+
+/// In version 14, the `#` of `List#skipWhile` or of `issue #12` is part of the description.
+fn is_delimiter(text: &[u8], at: usize, version: u64) -> bool {
+    let (before, after) = (&text[..at], &text[at + 1..]);
+    let backslashes = before.iter().rev().take_while(|&&byte| byte == b'\\').count();
+    let is_blank = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_whitespace);
+    match (version, backslashes) {
+        _ if !backslashes.is_multiple_of(2) => false,
+        (..14, _) => true,
+        (_, 0) => is_blank(before.last()) && (is_blank(after.first()) || keyword(after).is_some()),
+        _ => is_blank(after.first()),
+    }
+}
+
+fn keyword(comment: &[u8]) -> Option<(Directive, &[u8])> {
+    let comment = comment.trim_ascii_start();
+    let skip = strip_keyword(comment, b"skip").map(|rest| (Directive::Skip, rest));
+    skip.or_else(|| Some((Directive::Todo, strip_keyword(comment, b"todo")?)))
+}
+
+/// The name, possibly empty, in a comment that introduces a subtest.
+pub(super) fn subtest_name(comment: &[u8]) -> Option<&[u8]> {
+    match comment.strip_prefix(b"Subtest")? {
+        [] => Some(&[]),
+        rest => rest.strip_prefix(b":").map(<[u8]>::trim_ascii),
+    }
 }
 
 fn plan(line: &[u8], version: u64) -> Option<Plan<'_>> {
@@ -121,7 +169,7 @@ fn plan(line: &[u8], version: u64) -> Option<Plan<'_>> {
     }
 }
 
-fn version_number(line: &[u8]) -> Option<u64> {
+pub(super) fn version_number(line: &[u8]) -> Option<u64> {
     let rest = after_space(strip_keyword(line, b"tap")?)?;
     let (version, rest) = number(after_space(strip_keyword(rest, b"version")?)?)?;
     rest.trim_ascii().is_empty().then_some(version)

@@ -34,6 +34,11 @@ impl LineSplitter {
         }
     }
 
+    /// The start of a line whose end has not come.
+    pub(super) fn unfinished(&self) -> &[u8] {
+        &self.unfinished
+    }
+
     fn keep(&mut self, piece: &[u8]) {
         let room = MAX_LINE - self.unfinished.len();
         self.unfinished.extend_from_slice(&piece[..piece.len().min(room)]);

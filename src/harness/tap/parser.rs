@@ -30,12 +30,34 @@ pub struct Line<'a> {
 pub struct Parser {
     lines: LineSplitter,
     stream: Stream,
+    /// Whether the last byte was a CR that ended a line, so that an LF now ends none.
+    after_cr: bool,
 }
 
 impl Parser {
+    /// A parser that takes a stream with no version line to be of this version, from 12 to 14.
+    pub fn assuming_version(version: u64) -> Parser {
+        let stream = Stream { assumed_version: Some(version.clamp(12, 14)), ..Stream::default() };
+        Parser { stream, ..Parser::default() }
+    }
+
     /// Takes the next bytes, and calls `on_line` with each line that they complete.
-    pub fn feed(&mut self, bytes: &[u8], mut on_line: impl FnMut(&Line)) {
-        self.lines.feed(bytes, |text| on_line(&self.stream.line(text)));
+    pub fn feed(&mut self, mut bytes: &[u8], mut on_line: impl FnMut(&Line)) {
+        while !bytes.is_empty() {
+            if std::mem::take(&mut self.after_cr) {
+                bytes = bytes.strip_prefix(b"\n").unwrap_or(bytes);
+            }
+            let (piece, rest) = bytes.split_at(memchr::memchr(b'\r', bytes).unwrap_or(bytes.len()));
+            self.lines.feed(piece, |text| on_line(&self.stream.line(text)));
+            let Some(rest) = rest.strip_prefix(b"\r") else { return };
+            // Only in version 14 does a CR alone end a line.
+            self.after_cr = self.stream.version() == 14
+                || self.lines.unfinished().len() < MAX_QUOTED
+                    && grammar::version_number(self.lines.unfinished()) == Some(14);
+            let ending = if self.after_cr { b"\n" } else { b"\r" };
+            self.lines.feed(ending, |text| on_line(&self.stream.line(text)));
+            bytes = rest;
+        }
     }
 
     /// The counts so far. The plan is not checked until [`finish`](Self::finish).
@@ -53,8 +75,9 @@ impl Parser {
 #[derive(Default)]
 struct Stream {
     summary: Summary,
-    /// Set by the version line; without one the version is 12.
+    /// Set by the version line. With neither, the version is 12.
     declared_version: Option<u64>,
+    assumed_version: Option<u64>,
     strict: bool,
     /// Empty lines that strict version 13 refuses, unless they end the stream.
     blank_lines: u64,
@@ -76,11 +99,34 @@ struct Subtest {
     planned: Option<u64>,
     run: u64,
     failed: bool,
+    /// What the comment that introduced it called it.
+    name: Option<String>,
+    /// Set by a pragma of its own. Otherwise it is as its parent.
+    strict: Option<bool>,
+}
+
+impl Subtest {
+    fn has_begun(&self) -> bool {
+        self.run > 0 || self.planned.is_some()
+    }
+
+    /// Its name, if the test point that ends it has another.
+    fn name_other_than(&self, test: &TestPoint) -> Option<&str> {
+        let name = self.name.as_deref().filter(|_| self.has_begun() && test.directive.is_none())?;
+        // A producer may add a note of its own, such as ` # time=3ms`.
+        let description = unescape(test.description);
+        let note = description.strip_prefix(name).map(str::trim_start);
+        if note.is_some_and(|note| note.is_empty() || note.starts_with('#')) {
+            None
+        } else {
+            Some(name)
+        }
+    }
 }
 
 impl Stream {
     fn version(&self) -> u64 {
-        self.declared_version.unwrap_or(12)
+        self.declared_version.or(self.assumed_version).unwrap_or(12)
     }
 
     fn line<'a>(&mut self, text: &'a [u8]) -> Line<'a> {
@@ -103,16 +149,17 @@ impl Stream {
             Kind::Plan(plan) if depth == 0 => self.plan(plan),
             Kind::Plan(plan) => self.subtest(depth).planned = Some(plan.count),
             Kind::Version(version) if depth == 0 => self.declare_version(*version),
-            Kind::Pragma(list) if depth == 0 => self.pragma(list),
+            Kind::Pragma(list) => self.pragma(list, depth),
+            Kind::Comment(text) if self.version() == 14 => self.comment(text, depth),
             Kind::BailOut(reason) => {
                 self.summary.bail_out.get_or_insert_with(|| unescape(reason));
             }
             _ => {}
         }
-        if self.strict {
+        if self.is_strict(depth) {
             self.refuse_junk(text, depth, &kind);
         }
-        if !matches!(kind, Kind::Comment(_)) {
+        if !matches!(kind, Kind::Comment(_)) && indent < text.len() {
             self.after_test_point = matches!(kind, Kind::Test(_));
         }
         Line { text, depth, kind, failed }
@@ -181,13 +228,31 @@ impl Stream {
         self.declared_version = Some(version.clamp(12, 14));
     }
 
-    fn pragma(&mut self, list: &[u8]) {
+    fn pragma(&mut self, list: &[u8], depth: usize) {
         for pragma in list.split(|&byte| byte == b',') {
-            match pragma.trim_ascii() {
-                b"+strict" => self.strict = true,
-                b"-strict" => self.strict = false,
-                _ => {}
+            let [sign @ (b'+' | b'-'), b's', b't', b'r', b'i', b'c', b't'] = pragma.trim_ascii()
+            else {
+                continue;
+            };
+            if depth == 0 {
+                self.strict = *sign == b'+';
+            } else if self.version() == 14 {
+                self.subtest(depth).strict = Some(*sign == b'+');
             }
+        }
+    }
+
+    fn is_strict(&self, depth: usize) -> bool {
+        let enclosing = self.subtests.iter().take(depth).rev();
+        enclosing.filter_map(|subtest| subtest.strict).next().unwrap_or(self.strict)
+    }
+
+    fn comment(&mut self, text: &[u8], depth: usize) {
+        // Within a subtest that is under way, it is only a comment.
+        let has_begun = self.subtests.get(depth).is_some_and(Subtest::has_begun);
+        if let (Some(name), false, ..MAX_DEPTH) = (grammar::subtest_name(text), has_begun, depth) {
+            self.subtests.truncate(depth);
+            self.subtest(depth + 1).name = Some(unescape(name));
         }
     }
 
@@ -272,9 +337,16 @@ impl Stream {
 
     /// Judges a test point, and closes the subtest that it sums up.
     fn fails(&mut self, test: &TestPoint, depth: usize) -> bool {
-        let subtest_failed = self.subtests.get(depth).is_some_and(|subtest| {
+        let subtest = self.subtests.get(depth);
+        let subtest_failed = subtest.is_some_and(|subtest| {
             subtest.failed || subtest.planned.is_some_and(|count| count != subtest.run)
         });
+        if let Some(name) = subtest.and_then(|subtest| subtest.name_other_than(test)) {
+            let description = unescape(test.description);
+            self.summary.error(format_args!(
+                "Subtest '{name:.MAX_QUOTED$}' ends with the test '{description:.MAX_QUOTED$}'"
+            ));
+        }
         self.subtests.truncate(depth);
         match (test.directive, self.version()) {
             (Some(Directive::Todo), _) | (Some(Directive::Skip), 14) => false,

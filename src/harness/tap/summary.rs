@@ -30,6 +30,11 @@ impl Summary {
         self.failed.is_empty() && self.error_count == 0 && self.bail_out.is_none()
     }
 
+    /// Whether the stream so far has all the tests that it will have.
+    pub fn is_complete(&self) -> bool {
+        self.bail_out.is_some() || self.planned.is_some_and(|count| self.run >= count)
+    }
+
     pub(super) fn error(&mut self, message: std::fmt::Arguments) {
         self.error_count += 1;
         if self.errors.len() < MAX_LISTED {
