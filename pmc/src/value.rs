@@ -108,11 +108,12 @@ impl Value {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn convert(self, rt: &Runtime, want: Kind) -> Res<Value> {
         if self.kind() == want { Ok(self) } else { self.convert_other(rt, want) }
     }
 
+    #[inline(never)]
     fn convert_other(self, rt: &Runtime, want: Kind) -> Res<Value> {
         Ok(match want {
             Kind::Int => Value::Int(self.to_int(rt)?),

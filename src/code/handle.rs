@@ -180,6 +180,13 @@ unsafe impl Sync for Immutable {}
 static LEAVE: Immutable = Immutable(Instruction::new(Form::LEAVE));
 
 impl Pc {
+    /// Where the instruction's last operand leads, if that is a label.
+    pub fn label(self) -> Option<Pc> {
+        let (last, others) = self.info().operands.split_last()?;
+        // SAFETY: its row has a label there.
+        if last.1 == pir::ops::Type::L { Some(unsafe { self.target(others.len()) }) } else { None }
+    }
+
     /// The instruction that ends the innermost interpreter loop.
     #[inline(always)]
     pub fn leave() -> Pc {

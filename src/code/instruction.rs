@@ -31,6 +31,8 @@ pub enum Destination {
     Pending,
     /// It is a tail call, so they go to its own caller.
     Caller,
+    /// It is a test that an override decides.
+    Test,
 }
 
 impl Destination {
@@ -209,6 +211,12 @@ impl Instruction {
     #[inline(always)]
     pub fn register(&self, operand: usize) -> Register {
         Register { offset: self.offset(operand), kind: self.kind(operand) }
+    }
+
+    /// Whether a test gives 1 or 0, rather than going to a label.
+    #[inline(always)]
+    pub fn has_int_result(&self) -> bool {
+        self.kind(0) == Kind::Int
     }
 
     /// The register that takes a call's only result.

@@ -301,6 +301,9 @@ impl Linker<'_> {
             .via
             .filter(|_| info.operands.len() <= Instruction::RESULT)
             .and_then(|via| override_for(via, info.operands, &linked));
+        if info.facts.is_test() {
+            linked.destination = Destination::Test;
+        }
         if arguments.is_some() || results.is_some() {
             let has_constant_name =
                 source.operands.iter().any(|operand| matches!(operand, Operand::Str(_)));
@@ -356,6 +359,10 @@ fn override_for(
     };
     let has_result = operands[0].0 == Direction::Out;
     let inputs = 1 + usize::from(has_result)..operands.len();
+    // Next to a native value a PMC is compared in other ways.
+    if matches!(entry, Entry::cmp | Entry::is_equal) && linked.kind(inputs.start) != Kind::Pmc {
+        return None;
+    }
     selectors.extend(inputs.map(|position| linked.kind(position) as usize));
     if matches!(entry, Entry::get_keyed | Entry::pop | Entry::shift) {
         selectors.push(linked.kind(0) as usize);

@@ -43,7 +43,11 @@ pub fn step_with_keys(vm: &Vm, frame: Frame, pc: Pc) -> Res<Pc> {
 /// The operand whose vtable entry an op with `via` calls.
 #[inline(always)]
 pub(super) fn receiver(pc: Pc) -> usize {
-    usize::from(pc.destination != Destination::Nowhere)
+    match pc.destination {
+        Destination::Nowhere => 0,
+        Destination::Test => usize::from(pc.has_int_result()),
+        _ => 1,
+    }
 }
 
 /// One of an instruction's operands, as its override receives it.
@@ -64,7 +68,10 @@ pub fn override_arguments(pc: Pc, name: Override) -> impl Iterator<Item = Overri
     let is_keyed =
         matches!(entry, get_keyed | set_keyed | exists_keyed | defined_keyed | delete_keyed);
     let is_operator = matches!(entry, arithmetic | absolute | neg | concatenate | repeat);
-    let operands = (first..pc.info().operands.len()).chain(0..usize::from(is_operator));
+    let operands = (first
+        ..pc.info().operands.len()
+            - usize::from(pc.destination == Destination::Test && first == 0))
+        .chain(0..usize::from(is_operator));
     operands.map(move |operand| {
         if is_keyed && operand == first + 1 && pc.kind(operand) != Kind::Int {
             OverrideArgument::Key(operand)

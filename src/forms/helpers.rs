@@ -21,7 +21,7 @@ fn pmc(word: usize) -> Pmc {
 #[inline(always)]
 fn name(word: usize) -> Name {
     // SAFETY: as the module says.
-    unsafe { Str::from_raw(word as RawCell) }.into()
+    Name::from(unsafe { Str::from_raw(word as RawCell) })
 }
 
 #[inline(always)]

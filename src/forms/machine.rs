@@ -83,6 +83,8 @@ pub trait Machine {
     fn call(&self, helper: Helper, words: [Self::Value; 3]) -> Self::Value;
     /// Calls a C function, which runs no PIR.
     fn call_c(&self, plan: &Plan, address: Self::Value, arguments: &[Self::Value]) -> Self::Value;
+    /// The same for a helper that changes nothing.
+    fn ask(&self, helper: Helper, words: [Self::Value; 3]) -> Self::Value;
     /// Call after a helper that may have changed the epoch.
     fn forget_epoch(&self);
     /// Takes the steps in a function of their own.
@@ -134,7 +136,17 @@ pub trait Machine {
         right: Self::Value,
     ) -> Self::Value;
 
+    /// Unless the offset is 0, `base` is the start of a cell or an entry of a hash. That lets
+    /// compiled code remember what it has loaded and stored.
     fn load(&self, kind: Kind, base: Self::Value, offset: usize) -> Self::Value;
+    fn load_attribute(&self, kind: Kind, object: Self::Value, offset: Self::Value) -> Self::Value;
+    fn store_attribute(
+        &self,
+        kind: Kind,
+        object: Self::Value,
+        offset: Self::Value,
+        value: Self::Value,
+    );
     fn load_u8(&self, base: Self::Value, offset: usize) -> Self::Value;
     fn load_u32(&self, base: Self::Value, offset: usize) -> Self::Value;
     /// It runs no barrier.

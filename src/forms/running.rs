@@ -181,6 +181,21 @@ impl Machine for Running<'_> {
     }
 
     #[inline(always)]
+    fn ask(&self, helper: Helper, words: [usize; 3]) -> usize {
+        self.call(helper, words)
+    }
+
+    #[inline(always)]
+    fn load_attribute(&self, _: Kind, object: usize, offset: usize) -> usize {
+        self.read(object, offset)
+    }
+
+    #[inline(always)]
+    fn store_attribute(&self, _: Kind, object: usize, offset: usize, value: usize) {
+        self.write(object, offset, value)
+    }
+
+    #[inline(always)]
     fn forget_epoch(&self) {}
 
     #[inline(always)]

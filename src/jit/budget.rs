@@ -10,6 +10,8 @@ const TIME_PER_OP: Duration = Duration::from_micros(8);
 /// Compiling may take this long, and beyond that one part in [`SHARE`] of the time so far.
 const HEAD_START: Duration = Duration::from_millis(4);
 const SHARE: u32 = 14;
+/// The head start for code that has stayed hot while it waited.
+const PROVEN_HEAD_START: Duration = Duration::from_millis(40);
 
 /// Limits the time that a whole run spends compiling. It counts processor time, so a busy
 /// machine changes nothing.
@@ -23,9 +25,10 @@ impl Clock {
     }
 
     /// Whether there is time to compile this many ops, when compiling has taken `spent` so far.
-    pub fn allows(&self, spent: Duration, ops: u64) -> bool {
+    pub fn allows(&self, spent: Duration, ops: u64, is_proven: bool) -> bool {
+        let head_start = if is_proven { PROVEN_HEAD_START } else { HEAD_START };
         let estimate = TIME_PER_OP * (ops + OVERHEAD_IN_OPS) as u32;
-        spent + estimate <= HEAD_START + thread_time().saturating_sub(self.started) / SHARE
+        spent + estimate <= head_start + thread_time().saturating_sub(self.started) / SHARE
     }
 }
 

@@ -35,7 +35,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 /// How many times, on average, each op of a sub must have run before compiling it pays.
-const DEFAULT_THRESHOLD: u32 = 4000;
+const DEFAULT_THRESHOLD: u32 = 2500;
 /// A hot part of a sub that has run more ops than this is left to the interpreter.
 const MAX_INSTRUCTIONS: usize = 4000;
 

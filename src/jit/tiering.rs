@@ -21,11 +21,10 @@ pub const MAX_ENTRIES: usize = WATCHED as usize;
 const TRIPS_PER_REPORT: u32 = 500;
 /// Exits before the first recompilation. Each further one waits twice as long.
 const EXITS_BEFORE_RECOMPILING: u32 = 200;
-/// How often a hot sub is passed over for want of time. By then interpreting it has taken several
-/// times as long as compiling it will.
-const WAITS_FOR_BUDGET: u32 = 5;
+/// A hot sub that has been passed over this often has proved that it stays hot.
+const WAITS_TO_PROVE: u32 = 1;
 /// How often one that needs no frame is passed over, in the hope that its caller is compiled.
-const WAITS_FOR_CALLER: u32 = 3;
+const WAITS_FOR_CALLER: u32 = 2;
 /// An op is no longer rare once this many exits for it come within this time.
 const RARE_EXITS: (u32, Duration) = (256, Duration::from_micros(600));
 
@@ -132,7 +131,7 @@ impl Jit {
             hot_loop.is_none() && is_called_from_pir && Strategist::new(vm, self).is_frameless(code)
         };
         if size > MAX_INSTRUCTIONS as u64
-            || waits < WAITS_FOR_BUDGET && !self.has_time_for_ops(size)
+            || !self.has_time_for_ops(size, waits >= WAITS_TO_PROVE)
             || waits < WAITS_FOR_CALLER && threshold >= DEFAULT_THRESHOLD && may_be_inlined()
         {
             return;
@@ -166,6 +165,11 @@ impl Jit {
             Strategy::Unexplored | Strategy::Return => 0,
             // Only the interpreter can replace a real frame.
             _ if pc.info().facts.tail => 0,
+            Strategy::Op(Fallback::Framed)
+                if role(pc) == Role::Framed && pc.info().effect == Effect::Leaves =>
+            {
+                -LOSS_OF_ENTERING
+            }
             _ if role(pc) == Role::OwnFrame => GAIN_OF_FAST_PATH,
             Strategy::Call(..) | Strategy::Native(_) => GAIN_OF_FRAMELESS_CALL,
             Strategy::Op(Fallback::Rare) => 0,
@@ -185,12 +189,12 @@ impl Jit {
 
     /// A threshold below the default asks for compiling, whatever that costs.
     pub(super) fn has_time_for(&self, code: Code) -> bool {
-        self.has_time_for_ops(count_run(code.instructions()))
+        self.has_time_for_ops(count_run(code.instructions()), true)
     }
 
-    fn has_time_for_ops(&self, ops: u64) -> bool {
+    fn has_time_for_ops(&self, ops: u64, is_proven: bool) -> bool {
         self.threshold.get().is_some_and(|threshold| threshold < DEFAULT_THRESHOLD)
-            || self.clock.allows(self.statistics.get().time, ops)
+            || self.clock.allows(self.statistics.get().time, ops, is_proven)
     }
 
     /// Drops a sub's compiled code, because what its guards stand for has changed.

@@ -143,6 +143,14 @@ impl Stream {
         self.is_socket || !*self.is_plain_file.get_or_init(is_plain)
     }
 
+    /// Whether it is a device that nobody watches, such as `/dev/null`.
+    pub fn is_sink(&self) -> bool {
+        use std::io::IsTerminal;
+        use std::os::unix::fs::FileTypeExt;
+        let Device::File(file) = &self.device else { return false };
+        file.metadata().is_ok_and(|it| it.file_type().is_char_device()) && !file.is_terminal()
+    }
+
     pub fn own_descriptor(&self) -> Option<Descriptor> {
         let Device::File(file) = &self.device else { return None };
         Some(Descriptor(file.clone()))

@@ -87,8 +87,8 @@ impl Mode {
             return Err(error::is_a_directory());
         }
         let mut stream = Stream::new(file, self.read, self.write);
-        if !kind.is_file() {
-            // A device or a named pipe may lead to where standard output does.
+        if !kind.is_file() && !stream.is_sink() {
+            // A terminal or a named pipe may lead to where standard output does.
             stream.buffering = Buffering::Line;
         }
         Ok(stream)

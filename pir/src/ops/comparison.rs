@@ -7,13 +7,14 @@ macro_rules! comparison_ops {
             if(in I, in L) = integer::is_true, pure, primitive IsNonZero;
             if(in N, in L) = float::is_true, pure;
             if(in S, in L) = logic::string_is_true, pure;
-            if(in P, in L) = logic::is_true, calls, facts restartable keeps_classes, forms flow::If;
+            if(in P, in L) = logic::is_true, calls via get_bool,
+                facts restartable keeps_classes if_negative if_positive, forms flow::If;
             /// Branches if the value is false.
             unless(in I, in L) = integer::is_false, pure, primitive IsZero;
             unless(in N, in L) = float::is_false, pure;
             unless(in S, in L) = logic::string_is_false, pure;
-            unless(in P, in L) = logic::is_false, calls,
-                facts restartable keeps_classes, forms flow::Unless;
+            unless(in P, in L) = logic::is_false, calls via get_bool,
+                facts restartable keeps_classes if_zero, forms flow::Unless;
             /// Branches if the string or PMC is null.
             if_null(in P, in L) = logic::is_null, pure, primitive IsZero;
             if_null(in S, in L) = logic::string_is_null, pure, primitive IsZero;
@@ -24,9 +25,11 @@ macro_rules! comparison_ops {
             isnull(out I, in P) = logic::is_null, pure, primitive IsZero;
             isnull(out I, in S) = logic::string_is_null, pure, primitive IsZero;
             /// Whether the PMC is true.
-            istrue(out I, in P) = logic::is_true, calls, facts restartable keeps_classes;
+            istrue(out I, in P) = logic::is_true, calls via get_bool,
+                facts restartable keeps_classes if_negative if_positive;
             /// Whether the PMC is false.
-            isfalse(out I, in P) = logic::is_false, calls, facts restartable keeps_classes;
+            isfalse(out I, in P) = logic::is_false, calls via get_bool,
+                facts restartable keeps_classes if_zero;
             /// Gives the first operand if that is false, and otherwise the second.
             and(out I, in I, in I) = integer::and, pure, primitive Both;
             and(out P, in P, in P) = logic::and, calls, facts restartable keeps_classes;
@@ -46,8 +49,8 @@ macro_rules! comparison_ops {
             eq(in I, in I, in L) = integer::equal, pure, primitive Equal;
             eq(in N, in N, in L) = float::equal, pure, primitive Equal;
             eq(in S, in S, in L) = comparison::strings::equal, pure, primitive Equal;
-            eq(in P, in V, in L) = comparison::equal, calls,
-                facts restartable keeps_classes, forms boxes::Compare<Equal>;
+            eq(in P, in V, in L) = comparison::equal, calls via is_equal,
+                facts restartable keeps_classes if_negative if_positive, forms boxes::Compare<Equal>;
             /// The same, with both PMCs read as floats.
             eq_num(in P, in P, in L) = comparison::as_numbers::equal, calls,
                 facts restartable keeps_classes;
@@ -58,15 +61,15 @@ macro_rules! comparison_ops {
             iseq(out I, in I, in I) = integer::equal, pure, primitive Equal;
             iseq(out I, in N, in N) = float::equal, pure, primitive Equal;
             iseq(out I, in S, in S) = comparison::strings::equal, pure, primitive Equal;
-            iseq(out I, in P, in V) = comparison::equal, calls,
-                facts restartable keeps_classes, forms boxes::Test<Equal>;
+            iseq(out I, in P, in V) = comparison::equal, calls via is_equal,
+                facts restartable keeps_classes if_negative if_positive, forms boxes::Test<Equal>;
 
             /// Branches if the first operand is not equal to the second.
             ne(in I, in I, in L) = integer::not_equal, pure, primitive NotEqual;
             ne(in N, in N, in L) = float::not_equal, pure, primitive NotEqual;
             ne(in S, in S, in L) = comparison::strings::not_equal, pure, primitive NotEqual;
-            ne(in P, in V, in L) = comparison::not_equal, calls,
-                facts restartable keeps_classes, forms boxes::Compare<NotEqual>;
+            ne(in P, in V, in L) = comparison::not_equal, calls via is_equal,
+                facts restartable keeps_classes if_zero, forms boxes::Compare<NotEqual>;
             /// The same, with both PMCs read as floats.
             ne_num(in P, in P, in L) = comparison::as_numbers::not_equal, calls,
                 facts restartable keeps_classes;
@@ -77,15 +80,15 @@ macro_rules! comparison_ops {
             isne(out I, in I, in I) = integer::not_equal, pure, primitive NotEqual;
             isne(out I, in N, in N) = float::not_equal, pure, primitive NotEqual;
             isne(out I, in S, in S) = comparison::strings::not_equal, pure, primitive NotEqual;
-            isne(out I, in P, in V) = comparison::not_equal, calls,
-                facts restartable keeps_classes, forms boxes::Test<NotEqual>;
+            isne(out I, in P, in V) = comparison::not_equal, calls via is_equal,
+                facts restartable keeps_classes if_zero, forms boxes::Test<NotEqual>;
 
             /// Branches if the first operand is less than the second.
             lt(in I, in I, in L) = integer::less, pure, primitive Less;
             lt(in N, in N, in L) = float::less, pure, primitive Less;
             lt(in S, in S, in L) = comparison::strings::less, pure;
-            lt(in P, in V, in L) = comparison::less, calls,
-                facts restartable keeps_classes, forms boxes::Compare<Less>;
+            lt(in P, in V, in L) = comparison::less, calls via cmp,
+                facts restartable keeps_classes if_negative, forms boxes::Compare<Less>;
             /// The same, with both PMCs read as floats.
             lt_num(in P, in P, in L) = comparison::as_numbers::less, calls,
                 facts restartable keeps_classes;
@@ -96,15 +99,15 @@ macro_rules! comparison_ops {
             islt(out I, in I, in I) = integer::less, pure, primitive Less;
             islt(out I, in N, in N) = float::less, pure, primitive Less;
             islt(out I, in S, in S) = comparison::strings::less, pure;
-            islt(out I, in P, in V) = comparison::less, calls,
-                facts restartable keeps_classes, forms boxes::Test<Less>;
+            islt(out I, in P, in V) = comparison::less, calls via cmp,
+                facts restartable keeps_classes if_negative, forms boxes::Test<Less>;
 
             /// Branches if the first operand is at most the second.
             le(in I, in I, in L) = integer::less_or_equal, pure, primitive LessOrEqual;
             le(in N, in N, in L) = float::less_or_equal, pure, primitive LessOrEqual;
             le(in S, in S, in L) = comparison::strings::less_or_equal, pure;
-            le(in P, in V, in L) = comparison::less_or_equal, calls,
-                facts restartable keeps_classes, forms boxes::Compare<LessOrEqual>;
+            le(in P, in V, in L) = comparison::less_or_equal, calls via cmp,
+                facts restartable keeps_classes if_negative if_zero, forms boxes::Compare<LessOrEqual>;
             /// The same, with both PMCs read as floats.
             le_num(in P, in P, in L) = comparison::as_numbers::less_or_equal, calls,
                 facts restartable keeps_classes;
@@ -115,15 +118,15 @@ macro_rules! comparison_ops {
             isle(out I, in I, in I) = integer::less_or_equal, pure, primitive LessOrEqual;
             isle(out I, in N, in N) = float::less_or_equal, pure, primitive LessOrEqual;
             isle(out I, in S, in S) = comparison::strings::less_or_equal, pure;
-            isle(out I, in P, in V) = comparison::less_or_equal, calls,
-                facts restartable keeps_classes, forms boxes::Test<LessOrEqual>;
+            isle(out I, in P, in V) = comparison::less_or_equal, calls via cmp,
+                facts restartable keeps_classes if_negative if_zero, forms boxes::Test<LessOrEqual>;
 
             /// Branches if the first operand is greater than the second.
             gt(in I, in I, in L) = integer::greater, pure, primitive Greater;
             gt(in N, in N, in L) = float::greater, pure, primitive Greater;
             gt(in S, in S, in L) = comparison::strings::greater, pure;
-            gt(in P, in V, in L) = comparison::greater, calls,
-                facts restartable keeps_classes, forms boxes::Compare<Greater>;
+            gt(in P, in V, in L) = comparison::greater, calls via cmp,
+                facts restartable keeps_classes if_positive, forms boxes::Compare<Greater>;
             /// The same, with both PMCs read as floats.
             gt_num(in P, in P, in L) = comparison::as_numbers::greater, calls,
                 facts restartable keeps_classes;
@@ -134,15 +137,15 @@ macro_rules! comparison_ops {
             isgt(out I, in I, in I) = integer::greater, pure, primitive Greater;
             isgt(out I, in N, in N) = float::greater, pure, primitive Greater;
             isgt(out I, in S, in S) = comparison::strings::greater, pure;
-            isgt(out I, in P, in V) = comparison::greater, calls,
-                facts restartable keeps_classes, forms boxes::Test<Greater>;
+            isgt(out I, in P, in V) = comparison::greater, calls via cmp,
+                facts restartable keeps_classes if_positive, forms boxes::Test<Greater>;
 
             /// Branches if the first operand is at least the second.
             ge(in I, in I, in L) = integer::greater_or_equal, pure, primitive GreaterOrEqual;
             ge(in N, in N, in L) = float::greater_or_equal, pure, primitive GreaterOrEqual;
             ge(in S, in S, in L) = comparison::strings::greater_or_equal, pure;
-            ge(in P, in V, in L) = comparison::greater_or_equal, calls,
-                facts restartable keeps_classes, forms boxes::Compare<GreaterOrEqual>;
+            ge(in P, in V, in L) = comparison::greater_or_equal, calls via cmp,
+                facts restartable keeps_classes if_zero if_positive, forms boxes::Compare<GreaterOrEqual>;
             /// The same, with both PMCs read as floats.
             ge_num(in P, in P, in L) = comparison::as_numbers::greater_or_equal, calls,
                 facts restartable keeps_classes;
@@ -153,8 +156,8 @@ macro_rules! comparison_ops {
             isge(out I, in I, in I) = integer::greater_or_equal, pure, primitive GreaterOrEqual;
             isge(out I, in N, in N) = float::greater_or_equal, pure, primitive GreaterOrEqual;
             isge(out I, in S, in S) = comparison::strings::greater_or_equal, pure;
-            isge(out I, in P, in V) = comparison::greater_or_equal, calls,
-                facts restartable keeps_classes, forms boxes::Test<GreaterOrEqual>;
+            isge(out I, in P, in V) = comparison::greater_or_equal, calls via cmp,
+                facts restartable keeps_classes if_zero if_positive, forms boxes::Test<GreaterOrEqual>;
 
             /// Gives -1, 0 or 1 as the first operand is less than, equal to or greater than the second.
             cmp(out I, in I, in I) = integer::compare, pure, primitive Order;
@@ -162,7 +165,7 @@ macro_rules! comparison_ops {
             cmp(out I, in S, in S) = comparison::strings::compare, pure;
             cmp(out I, in P, in I) = comparison::compare_with_int, calls,
                 facts restartable keeps_classes;
-            cmp(out I, in P, in V) = comparison::compare, calls, facts restartable keeps_classes;
+            cmp(out I, in P, in V) = comparison::compare, calls via cmp, facts restartable keeps_classes;
             /// Compares two PMCs as floats.
             cmp_num(out I, in P, in P) = comparison::as_numbers::compare, calls via cmp_num,
                 facts restartable keeps_classes;

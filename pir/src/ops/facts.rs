@@ -25,6 +25,10 @@ pub struct Facts {
     pub restartable: bool,
     /// Such an attempt changes the class of no object that existed before it.
     pub keeps_classes: bool,
+    /// With `via`, it is a test that holds if the override's result, as an int, is like this.
+    pub if_negative: bool,
+    pub if_zero: bool,
+    pub if_positive: bool,
     /// The assembler takes it only if no other row fits, even loosely.
     pub last_resort: bool,
 }
@@ -41,8 +45,25 @@ impl Facts {
         takes_parameters: false,
         restartable: false,
         keeps_classes: false,
+        if_negative: false,
+        if_zero: false,
+        if_positive: false,
         last_resort: false,
     };
+
+    /// Whether it is a test that an override decides.
+    pub const fn is_test(self) -> bool {
+        self.if_negative || self.if_zero || self.if_positive
+    }
+
+    /// Whether that test holds for the override's result.
+    pub const fn holds_for(self, result: i64) -> bool {
+        match result {
+            ..0 => self.if_negative,
+            0 => self.if_zero,
+            1.. => self.if_positive,
+        }
+    }
 }
 
 /// An operation on registers that takes a few machine instructions. Its inputs are the op's `in`

@@ -336,6 +336,7 @@ impl Runtime {
 
     /// # Panics
     /// If `T` was never defined.
+    #[inline]
     pub fn class_of<T: Native>(&self) -> ClassOf<T> {
         let class = self.native_classes.borrow().get(&std::any::TypeId::of::<T>()).copied();
         ClassOf(

@@ -54,7 +54,9 @@ impl Class {
     /// Whether it is `other` or inherits from it, through a mixin too.
     #[inline]
     pub fn is_a(self, other: Class) -> bool {
-        self == other || self.identity().search_order().contains(&other)
+        let class = self.identity();
+        let known = class.search_order.borrow().as_ref().map(|order| order.contains(&other));
+        self == other || known.unwrap_or_else(|| class.search_order().contains(&other))
     }
 
     /// Whether `base` is a native type whose struct its instances contain.

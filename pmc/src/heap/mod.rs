@@ -67,11 +67,22 @@ pub(crate) const PIECE: usize = 32;
 
 /// The first word of a record whose words `first..first + count` are references.
 /// Bits 16 to 31 are left to the record's owner.
+#[inline(always)]
 pub const fn record_header(first: u8, count: u32) -> usize {
     RECORD | (first as usize) << 8 | (count as usize) << 32
 }
 
 const LARGEST_FINE_SIZE: usize = 256;
+/// The space for each number of granules.
+static SPACE_OF: [u8; CELL_SIZES[CLASS_SPACE - 1] / GRANULE + 1] = {
+    let (mut spaces, mut granules, mut space) = ([0; _], 0, 0);
+    while granules < spaces.len() {
+        space += (granules * GRANULE > CELL_SIZES[space]) as usize;
+        spaces[granules] = space as u8;
+        granules += 1;
+    }
+    spaces
+};
 /// This many bytes can be read past the end of any cell.
 pub(crate) const READ_SLACK: usize = 16;
 
@@ -188,7 +199,7 @@ impl Heap {
 
     #[inline(never)]
     fn alloc_coarse(&self, bytes: usize) -> Option<RawCell> {
-        let space = CELL_SIZES.partition_point(|&size| size < bytes);
+        let space = SPACE_OF.get(bytes.div_ceil(GRANULE)).map_or(CLASS_SPACE, |&it| it.into());
         if let Some(&size) = CELL_SIZES.get(space) {
             return Some(self.bump(space, size));
         }

@@ -1,8 +1,9 @@
 //! The generic clone: iterative, and true to cycles and sharing.
 
 use crate::vtable::Entry;
-use crate::{Pmc, Res, Rooted, Runtime};
+use crate::{Class, Pmc, Res, Rooted, Runtime};
 use hashbrown::HashMap;
+use smallvec::SmallVec;
 
 impl Pmc {
     /// A copy that shares everything that this object refers to. No `init` or override runs.
@@ -27,7 +28,36 @@ impl Pmc {
             return Ok(root);
         }
         rt.check_stack()?;
-        self.clone_children(rt, root).map(|()| root)
+        if !self.clone_few_leaves(rt, root) {
+            self.clone_children(rt, root)?;
+        }
+        Ok(root)
+    }
+
+    /// Does the work of [`Pmc::clone_children`] with no table, if `root` owns only a few objects
+    /// that own nothing themselves. Otherwise it changes nothing, and returns false.
+    // Unrooted: nothing here can collect.
+    fn clone_few_leaves(self, rt: &Runtime, root: Pmc) -> bool {
+        const FEW: usize = 16;
+        let is_leaf = |class: Class| {
+            let layout = class.layout();
+            !class.customizes(Entry::clone) && !layout.clones_deeply && !layout.is_watched.get()
+        };
+        let (mut count, mut are_leaves) = (0, true);
+        root.visit_owned(&mut |child| {
+            count += 1;
+            are_leaves &= count <= FEW && child.class().is_none_or(is_leaf);
+        });
+        if !are_leaves {
+            return false;
+        }
+        let mut copies = SmallVec::<[(Pmc, Pmc); FEW]>::new();
+        root.visit_owned(&mut |child| {
+            let known = copies.iter().find(|copy| copy.0 == *child).map(|copy| copy.1);
+            let copy = known.unwrap_or_else(|| child.shallow_clone(rt));
+            copies.push((std::mem::replace(child, copy), copy));
+        });
+        true
     }
 
     /// Replaces what `root`, a shallow clone of this object, owns with clones.

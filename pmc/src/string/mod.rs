@@ -99,8 +99,17 @@ impl PartialOrd for Str {
 }
 
 impl Ord for Str {
+    #[inline]
     fn cmp(&self, other: &Str) -> std::cmp::Ordering {
-        self.chars().cmp(&other.chars())
+        // Most comparisons end within the first few characters.
+        let common = self.len().min(other.len()).min(cell::SHORT);
+        match (self.short(0..common), other.short(0..common)) {
+            (Some(left), Some(right)) if left != right => {
+                left.swap_bytes().cmp(&right.swap_bytes())
+            }
+            (Some(_), Some(_)) if common < cell::SHORT => self.len().cmp(&other.len()),
+            _ => self.chars().cmp(&other.chars()),
+        }
     }
 }
 

@@ -15,6 +15,21 @@ pub fn format_int(rt: &Runtime, int: i64) -> Str {
     Str::decimal(&rt.heap, int)
 }
 
+/// Digits with at most one point. So few are an exact float, as is the power of ten, and one
+/// division rounds them correctly.
+#[inline(always)]
+fn short_decimal(bytes: &[u8]) -> Option<f64> {
+    let (mut digits, mut scale) = (0_i64, 0_i64);
+    for &byte in bytes.get(..).filter(|all| (1..=15).contains(&all.len()))? {
+        match byte {
+            b'0'..=b'9' => (digits, scale) = (digits * 10 + i64::from(byte - b'0'), scale * 10),
+            b'.' if scale == 0 => scale = 1,
+            _ => return None,
+        }
+    }
+    Some(if scale <= 1 { digits as f64 } else { digits as f64 / scale as f64 })
+}
+
 /// As `%.15g`.
 pub fn format_float(rt: &Runtime, num: f64) -> Str {
     match num {
@@ -87,6 +102,11 @@ pub fn parse_int(rt: &Runtime, text: Str) -> Res<i64> {
 
 /// The number that the text starts with after any white space, or 0.
 pub fn parse_float(text: Str) -> f64 {
+    if let Chars::Narrow(bytes) = text.chars()
+        && let Some(num) = short_decimal(bytes)
+    {
+        return num;
+    }
     let number = with_bytes(text, |bytes| {
         let bytes = bytes.trim_ascii_start();
         let skip = |at: usize, any: &[u8]| {

@@ -91,8 +91,15 @@ fn find_linearly(
 
 impl Chars<'_> {
     /// Where `needle` first occurs. An empty one occurs nowhere.
-    #[inline]
+    #[inline(always)]
     pub fn find(self, needle: Chars) -> Option<usize> {
+        match (self, needle) {
+            (Chars::Narrow(bytes), Chars::Narrow(&[byte])) => u8::position(bytes, byte.into()),
+            _ => self.find_any(needle),
+        }
+    }
+
+    fn find_any(self, needle: Chars) -> Option<usize> {
         match self {
             Chars::Narrow(bytes) => find_in(bytes, needle, |rest| match needle {
                 Chars::Narrow(needle) => memchr::memmem::find(rest, needle),

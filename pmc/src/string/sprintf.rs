@@ -61,19 +61,28 @@ impl Str {
 
 impl Formatter<'_> {
     /// Consumes the next character of the format if it is one of `choices`.
+    #[inline(always)]
     fn accept(&mut self, choices: &[u8]) -> Option<u8> {
         let next = u8::try_from(self.format.chars().get(self.at)?).ok()?;
-        if !choices.contains(&next) {
+        let bit = |byte: u8| 1_u128.checked_shl(byte.into()).unwrap_or(0);
+        if choices.iter().fold(0, |all, &choice| all | bit(choice)) & bit(next) == 0 {
             return None;
         }
         self.at += 1;
         Some(next)
     }
 
+    #[inline(always)]
     fn argument(&mut self, want: Kind) -> Res<Value> {
         self.taken += 1;
-        let argument = self.arguments.get_keyed(self.rt, Value::Int(self.taken - 1), Kind::Pmc)?;
-        argument.convert(self.rt, want)
+        let (rt, index) = (self.rt, self.taken - 1);
+        let plain =
+            self.arguments.exactly(rt.core().array).and_then(|all| all.items.get(index as usize));
+        let argument = match plain {
+            Some(argument) => argument.into(),
+            None => self.arguments.get_keyed(rt, Value::Int(index), Kind::Pmc)?,
+        };
+        argument.convert(rt, want)
     }
 
     fn int_argument(&mut self) -> Res<i64> {
@@ -81,6 +90,7 @@ impl Formatter<'_> {
     }
 
     /// A width or precision: digits, or `*` for the next argument.
+    #[inline(always)]
     fn size(&mut self) -> Res<Option<i64>> {
         const TOO_LONG: i64 = MAX_STRING_LENGTH as i64 + 1;
         if self.accept(b"*").is_some() {

@@ -126,7 +126,7 @@ impl StringPmc {
     }
 
     /// Replaces every occurrence of one string with another.
-    #[method]
+    #[method(restartable)]
     fn replace(this: Ref<Self>, rt: &Runtime, old: Str, new: Str) -> Res<()> {
         let text = this.str_val.get();
         let (mut parts, mut start) = (Vec::<Chars>::new(), 0);
@@ -143,7 +143,7 @@ impl StringPmc {
     }
 
     /// The value of its digits in a base from 2 to 36.
-    #[method]
+    #[method(restartable)]
     fn to_int(this: Ref<Self>, rt: &Runtime, base: i64) -> Res<i64> {
         let refuse = |what| {
             rt.error(ErrorKind::InvalidOperation, format!("invalid conversion to int - bad {what}"))
@@ -167,7 +167,7 @@ impl StringPmc {
     }
 
     /// The argument with each character replaced by the code at its index in a table, unless 0.
-    #[method]
+    #[method(restartable)]
     fn trans(_: Pmc, rt: &Runtime, text: Str, table: Pmc) -> Res<Str> {
         let size = table.elements(rt)?;
         let mut codes: Vec<u32> = text.chars().iter().collect();
@@ -185,7 +185,7 @@ impl StringPmc {
     }
 
     /// Becomes its own text, or the argument, backwards, and returns itself.
-    #[method]
+    #[method(restartable)]
     fn reverse(this: Ref<Self>, rt: &Runtime, text: Option<Str>) -> Ref<Self> {
         let text = text.unwrap_or(this.str_val.get());
         this.str_val.set(from_codes(rt, text.chars().iter().rev(), text.encoding()));
@@ -193,7 +193,7 @@ impl StringPmc {
     }
 
     /// Whether the argument is nothing but digits, after an optional sign.
-    #[method]
+    #[method(restartable)]
     fn is_integer(_: Pmc, _: &Runtime, text: Str) -> bool {
         let text = text.to_string();
         let digits = text.strip_prefix(['+', '-']).unwrap_or(&text);
@@ -201,7 +201,7 @@ impl StringPmc {
     }
 
     /// The last position, up to any `start`, at which the argument occurs, or -1.
-    #[method]
+    #[method(restartable)]
     fn reverse_index(this: Ref<Self>, _: &Runtime, needle: Str, start: Option<i64>) -> i64 {
         let text = this.str_val.get();
         let start = start.unwrap_or(text.len() as i64);

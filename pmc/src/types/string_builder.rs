@@ -13,6 +13,7 @@ pub struct StringBuilder {
 
 #[pmc_impl]
 impl StringBuilder {
+    #[inline(always)]
     fn append(this: Ref<Self>, rt: &Runtime, text: Str) -> Res<()> {
         let joined = this.buffer.get().concat(rt, text)?;
         this.buffer.set(joined);

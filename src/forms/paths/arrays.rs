@@ -365,5 +365,9 @@ pub fn flatten<M: Machine>(m: &M, array: M::Value, length: usize) -> Option<Vec<
     let array = m.expect_class(array, m.vm().core().array.word())?;
     m.fail_if(m.compare_with(Condition::NotEqual, m.load(Kind::Int, array, LENGTH), length))?;
     let first = m.load(Kind::Int, array, FIRST);
-    Some((0..length).map(|index| m.load(Kind::Pmc, first, index * WORD)).collect())
+    Some(
+        (0..length)
+            .map(|index| m.load(Kind::Pmc, m.add(first, m.constant(index * WORD)), 0))
+            .collect(),
+    )
 }

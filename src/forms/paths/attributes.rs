@@ -65,7 +65,7 @@ impl Attribute {
         })
     }
 
-    /// The object, and the address of its attribute.
+    /// The object, and the offset of its attribute.
     #[inline(always)]
     fn find<M: Machine>(self, m: &M, operand: usize, name: usize) -> Option<(M::Value, M::Value)> {
         let pc = m.pc();
@@ -75,8 +75,7 @@ impl Attribute {
             return None;
         }
         let first = (self.0.0, self.1);
-        let (object, offset) = m.offset_by_class(m.operand(operand), first, || Some(site()?.0))?;
-        Some((object, m.add(object, offset)))
+        m.offset_by_class(m.operand(operand), first, || Some(site()?.0))
     }
 }
 
@@ -105,16 +104,16 @@ impl<const LAST: usize, const IS_BOXED: bool> FastPath for Read<LAST, IS_BOXED> 
 
     #[inline(always)]
     fn run<M: Machine>(m: &M, attribute: Attribute) -> Option<M::Next> {
-        let (_, address) = attribute.find(m, 1, LAST)?;
+        let (object, offset) = attribute.find(m, 1, LAST)?;
         if IS_BOXED {
             return m.give(convert(
                 m,
-                m.load(Kind::Pmc, address, 0),
+                m.load_attribute(Kind::Pmc, object, offset),
                 (Kind::Pmc, m.kind(0)),
                 false,
             )?);
         }
-        m.give(m.load(m.kind(0), address, 0))
+        m.give(m.load_attribute(m.kind(0), object, offset))
     }
 }
 
@@ -134,11 +133,11 @@ impl<const LAST: usize, const IS_BOXED: bool> FastPath for Write<LAST, IS_BOXED>
 
     #[inline(always)]
     fn run<M: Machine>(m: &M, attribute: Attribute) -> Option<M::Next> {
-        let (object, address) = attribute.find(m, 0, LAST - 1)?;
+        let (object, offset) = attribute.find(m, 0, LAST - 1)?;
         if IS_BOXED {
-            m.store(Kind::Pmc, address, 0, m.new_box(m.kind(LAST), m.operand(LAST)));
+            m.store_attribute(Kind::Pmc, object, offset, m.new_box(m.kind(LAST), m.operand(LAST)));
         } else {
-            m.store(m.kind(LAST), address, 0, m.operand(LAST));
+            m.store_attribute(m.kind(LAST), object, offset, m.operand(LAST));
         }
         if IS_BOXED || matches!(m.kind(LAST), Kind::Str | Kind::Pmc) {
             m.write_barrier(object);

@@ -38,9 +38,9 @@ pub fn entry<M: Machine>(
     let search = || {
         let words = [hash, key, key];
         let entry = match (kind, adds) {
-            (Kind::Str, false) => return Some(m.call(find_by_name, words)),
+            (Kind::Str, false) => return Some(m.ask(find_by_name, words)),
             (Kind::Str, true) => m.call(claim_by_name, words),
-            (_, false) => m.call(find_by_int, words),
+            (_, false) => m.ask(find_by_int, words),
             (_, true) => m.call(claim_by_int, words),
         };
         m.fail_if(m.compare_with(Condition::Equal, entry, NO_WAY))?;

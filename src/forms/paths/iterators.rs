@@ -158,7 +158,7 @@ impl<const TRUTH: bool> FastPath for TestNames<TRUTH> {
 
     #[inline(always)]
     fn run<M: Machine>(m: &M, guard: Guard) -> Option<M::Next> {
-        let has_more = m.call(has_more_names, [m.expect_class(m.operand(0), guard.0)?; 3]);
+        let has_more = m.ask(has_more_names, [m.expect_class(m.operand(0), guard.0)?; 3]);
         let condition = if TRUTH { Condition::NotEqual } else { Condition::Equal };
         m.branch_if(m.compare_with(condition, has_more, 0), 1)
     }

@@ -23,7 +23,7 @@ impl FastPath for Character {
         let row = m.shift_left(m.load_u8(string, Str::ENCODING_OFFSET), u8::BITS);
         let place = m.add(m.constant(m.vm().characters.address()), m.words(m.add(row, code)));
         let made = || m.expect_object(m.load(Kind::Str, place, 0));
-        let make = || Some(m.call(crate::forms::helpers::character, [string, index, index]));
+        let make = || Some(m.ask(crate::forms::helpers::character, [string, index, index]));
         m.give(m.or_else(Kind::Str, made, make)?)
     }
 }

@@ -91,7 +91,7 @@ impl<S: Start, const VALUE: usize> FastPath for SetGlobal<S, VALUE> {
         let value = m.operand(VALUE);
         // A namespace becomes a child rather than a variable's value.
         if !m.known_class(value).is_some_and(|word| m.vm().classes().box_words.contains(&word)) {
-            m.fail_if(m.call(is_namespace, [value; 3]))?;
+            m.fail_if(m.ask(is_namespace, [value; 3]))?;
         }
         m.store(Kind::Pmc, global, GLOBAL_VALUE, value);
         m.write_barrier(global);

@@ -30,7 +30,9 @@ impl Emitter<'_> {
             }
             _ => {
                 let object = self.expect_class(slot, class_word);
-                self.load(machine_type(kind), object, WORD)
+                let ty = machine_type(kind);
+                let number = self.field(object, WORD, ty, |emitter| emitter.load(ty, object, WORD));
+                self.materialize(number, ty)
             }
         }
     }
@@ -43,6 +45,8 @@ impl Emitter<'_> {
         } else {
             let object = self.materialize(boxed, I64);
             self.store(number, object, WORD);
+            let ty = self.function.dfg.value_type(number);
+            self.state.known.set_field(object, WORD, ty, Content::Value(number));
         }
     }
 

@@ -5,7 +5,7 @@ use super::state::{Content, NOT_NULL, Slot};
 use super::{
     Emitter, MAX_INLINE_DEPTH, ensure_frameless, frameless_signature, machine_type, parameter_kinds,
 };
-use crate::code::{Code, class_of_word};
+use crate::code::{Code, Destination, class_of_word};
 use crate::forms::Role;
 use crate::forms::paths::calls::Callee;
 use crate::forms::paths::instances::class_to_make;
@@ -62,7 +62,14 @@ impl Emitter<'_> {
 
     /// Carries on after the call at this index, wherever that has returned.
     pub fn join_returns(&mut self, index: usize) {
-        let onward = std::mem::take(&mut self.activation_mut().returns);
+        let mut onward = std::mem::take(&mut self.activation_mut().returns);
+        if self.pc().destination == Destination::Test {
+            for edge in std::mem::take(&mut onward) {
+                self.switch_to(edge);
+                self.finish_test();
+                onward.extend(self.suspend());
+            }
+        }
         self.join(onward, index + 1);
     }
 
@@ -305,7 +312,6 @@ impl Emitter<'_> {
         let call = self.ins().call_indirect(callee, address, &arguments);
         let returned = self.function.dfg.inst_results(call).to_vec();
         self.forget_classes();
-        self.state.checkpoint = None;
         self.makes_calls = true;
         self.receive(expected, [returned[0], returned[1]], Reason::Callee);
     }

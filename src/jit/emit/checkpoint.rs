@@ -38,9 +38,10 @@ impl Emitter<'_> {
 
     /// Emits code whose stores and calls no program can see.
     pub fn unseen<T>(&mut self, emit: impl FnOnce(&mut Self) -> T) -> T {
-        let checkpoint = self.state.checkpoint.take();
+        let before =
+            (self.state.checkpoint.take(), std::mem::take(&mut self.state.known), self.changes);
         let outcome = emit(self);
-        self.state.checkpoint = checkpoint;
+        (self.state.checkpoint, self.state.known, self.changes) = before;
         outcome
     }
 
@@ -53,6 +54,8 @@ impl Emitter<'_> {
             let has_copy = slot.dirty && !matches!(slot.content, Content::Spilled(..));
             has_copy || !flow.used[code.index_of(*pc)].contains(index)
         });
-        if is_harmless { self.unseen(emit) } else { emit(self) }
+        let checkpoint = self.state.checkpoint.take().filter(|_| is_harmless);
+        emit(self);
+        self.state.checkpoint = checkpoint;
     }
 }

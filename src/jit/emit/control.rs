@@ -187,7 +187,7 @@ impl Emitter<'_> {
         };
         state.is_validated = !needs_frame && strategies.iter().zip(body).any(assumes);
 
-        state.checkpoint = None;
+        (state.checkpoint, state.known) = Default::default();
         let header = Edge { block, state };
         for edge in edges {
             self.switch_to(edge);

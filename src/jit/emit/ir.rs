@@ -1,6 +1,8 @@
 //! Shorthand for Cranelift's IR.
 
 use super::Emitter;
+use super::known::Known;
+use super::state::State;
 use crate::jit::backend::signature;
 use crate::jit::budget::GENERATED;
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
@@ -14,35 +16,48 @@ use pmc::heap::{CHUNK_SIZE, GRANULE, OLD};
 pub const WORD: usize = size_of::<usize>();
 
 /// Appends one instruction to a block.
-pub struct Append<'a>(FuncCursor<'a>);
+pub struct Append<'a> {
+    cursor: FuncCursor<'a>,
+    state: &'a mut State,
+    changes: &'a mut usize,
+}
 
 impl<'a> InstBuilderBase<'a> for Append<'a> {
     fn data_flow_graph(&self) -> &DataFlowGraph {
-        &self.0.func.dfg
+        &self.cursor.func.dfg
     }
 
     fn data_flow_graph_mut(&mut self) -> &mut DataFlowGraph {
-        &mut self.0.func.dfg
+        &mut self.cursor.func.dfg
     }
 
     fn build(mut self, data: InstructionData, ty: Type) -> (Inst, &'a mut DataFlowGraph) {
         let inst = self.build_aux_inst(data, ty);
-        (inst, &mut self.0.func.dfg)
+        (inst, &mut self.cursor.func.dfg)
     }
 
     fn build_aux_inst(&mut self, data: InstructionData, ty: Type) -> Inst {
-        let inst = self.0.func.dfg.make_inst(data);
-        self.0.func.dfg.make_inst_results(inst, ty);
-        self.0.insert_inst(inst);
+        let opcode = data.opcode();
+        if opcode.can_store() || opcode.is_call() {
+            self.state.checkpoint = None;
+            *self.changes += 1;
+        }
+        if opcode.is_call() {
+            self.state.known.forget_fields(None);
+        }
+        let inst = self.cursor.func.dfg.make_inst(data);
+        self.cursor.func.dfg.make_inst_results(inst, ty);
+        self.cursor.insert_inst(inst);
         inst
     }
 }
 
 /// A branch with a rare side, and where the two sides meet again.
-#[derive(Clone, Copy)]
 pub struct Fork {
     rare: Block,
     join: Block,
+    /// What was known before it. Neither side may use what the other has loaded.
+    known: Known,
 }
 
 pub fn address_of<T>(place: &T) -> usize {
@@ -53,7 +68,8 @@ impl Emitter<'_> {
     pub fn ins(&mut self) -> Append<'_> {
         let block = self.block.expect("code is only added where control can be");
         self.fuel.burn(GENERATED);
-        Append(FuncCursor::new(&mut self.function).at_bottom(block))
+        let cursor = FuncCursor::new(&mut self.function).at_bottom(block);
+        Append { cursor, state: &mut self.state, changes: &mut self.changes }
     }
 
     pub fn new_block(&mut self) -> Block {
@@ -91,21 +107,26 @@ impl Emitter<'_> {
     ) -> Value {
         let fork = self.fork(condition);
         let value = usual(self);
-        self.take_rare_side(fork, value);
+        self.take_rare_side(&fork, value);
         let other = rare(self);
         self.merge(fork, Some(other), self.function.dfg.value_type(value))
     }
 
     /// Goes on with the usual side, where the condition does not hold.
     pub fn fork(&mut self, condition: Value) -> Fork {
-        let fork = Fork { rare: self.new_cold_block(), join: self.new_block() };
+        let fork = Fork {
+            rare: self.new_cold_block(),
+            join: self.new_block(),
+            known: self.state.known.clone(),
+        };
         self.branch_if(condition, fork.rare);
         fork
     }
 
     /// Ends the usual side, which gives `value`.
-    pub fn take_rare_side(&mut self, fork: Fork, value: Value) {
+    pub fn take_rare_side(&mut self, fork: &Fork, value: Value) {
         self.jump(fork.join, &[value]);
+        self.state.known.intersect(&fork.known);
         self.block = Some(fork.rare);
     }
 
@@ -115,6 +136,7 @@ impl Emitter<'_> {
             self.jump(fork.join, &[value]);
         }
         self.block = Some(fork.join);
+        self.state.known.intersect(&fork.known);
         self.function.dfg.append_block_param(fork.join, ty)
     }
 
@@ -153,7 +175,7 @@ impl Emitter<'_> {
     }
 
     pub fn store(&mut self, value: Value, base: Value, offset: usize) {
-        self.state.checkpoint = None;
+        self.state.known.forget_fields(Some(offset));
         self.ins().store(MemFlagsData::trusted(), value, base, offset as i32);
     }
 
@@ -204,7 +226,6 @@ impl Emitter<'_> {
         arguments: &[Value],
         results: &[Type],
     ) -> Inst {
-        self.state.checkpoint = None;
         let callee = self.function.import_signature(signature(
             convention,
             &vec![I64; arguments.len()],
@@ -262,7 +283,7 @@ impl Emitter<'_> {
         let (aside, join) = (self.new_cold_block(), self.new_block());
         self.ins().brif(is_old, aside, &[], join, &[]);
         self.block = Some(aside);
-        self.call(CallConv::PreserveAll, stub, arguments, &[]);
+        self.unseen(|emitter| emitter.call(CallConv::PreserveAll, stub, arguments, &[]));
         self.jump(join, &[]);
         self.block = Some(join);
     }

@@ -26,11 +26,13 @@ pub struct Term {
     slot: Slot,
     /// Where it was read from. A box that has been allocated or changed since is found there.
     register: Option<Register>,
+    /// The comparison of two ints that it is the result of.
+    comparison: Option<(Condition, Content, Content)>,
 }
 
 impl From<Slot> for Term {
     fn from(slot: Slot) -> Term {
-        Term { slot, register: None }
+        Term { slot, register: None, comparison: None }
     }
 }
 
@@ -99,8 +101,11 @@ impl<'e, 'a> Emitting<'e, 'a> {
 
     fn load_narrow(&self, ty: super::ir::Type, base: Term, offset: usize) -> Term {
         let (base, mut emitter) = (self.word(base), self.emitter());
-        let narrow = emitter.load(ty, base, offset);
-        emitter.ins().uextend(I64, narrow).into()
+        let load = |emitter: &mut Emitter| {
+            let narrow = emitter.load(ty, base, offset);
+            emitter.ins().uextend(I64, narrow)
+        };
+        Slot::holding(emitter.field(base, offset, ty, load)).into()
     }
 }
 
@@ -117,7 +122,7 @@ impl Machine for Emitting<'_, '_> {
     }
 
     fn register(&self, register: Register) -> Term {
-        Term { slot: self.emitter().slot(register), register: Some(register) }
+        Term { register: Some(register), ..self.emitter().slot(register).into() }
     }
 
     fn set_register(&self, register: Register, value: Term) {
@@ -162,7 +167,7 @@ impl Machine for Emitting<'_, '_> {
         let condition = self.word(condition);
         let fork = self.emitter().fork(condition);
         let value = self.word(usual());
-        self.emitter().take_rare_side(fork, value);
+        self.emitter().take_rare_side(&fork, value);
         let Some(value) = rare().map(|value| self.word(value)) else {
             self.emitter().give_up();
             return Some(self.emitter().merge(fork, None, I64).into());
@@ -179,6 +184,7 @@ impl Machine for Emitting<'_, '_> {
         // What either side learns or loads holds only there.
         let before = self.emitter().state.clone();
         let join = self.emitter().new_block();
+        let changes = self.emitter().changes;
         let finish = |value: Option<Term>| match value.map(|value| self.value(value, kind)) {
             Some(value) => self.emitter().jump(join, &[value]),
             None => self.emitter().give_up(),
@@ -194,8 +200,13 @@ impl Machine for Emitting<'_, '_> {
         }
         self.emitter().switch_to(Edge { block: cold, state: before.clone() });
         finish(otherwise());
+        let has_changed_memory = self.emitter().changes > changes;
         let mut emitter = self.emitter();
         emitter.switch_to(Edge { block: join, state: before });
+        if has_changed_memory {
+            emitter.state.checkpoint = None;
+            emitter.state.known.forget_fields(None);
+        }
         Some(emitter.function.dfg.append_block_param(join, machine_type(kind)).into())
     }
 
@@ -210,6 +221,11 @@ impl Machine for Emitting<'_, '_> {
             Vec::from_iter(arguments.iter().zip(kinds).map(|(&it, kind)| self.value(it, kind)));
         let address = self.word(address);
         self.emitter().call_c(plan, address, &arguments).into()
+    }
+
+    fn ask(&self, helper: Helper, words: [Term; 3]) -> Term {
+        let words = words.map(|word| self.word(word));
+        self.emitter().unseen(|emitter| emitter.call_runtime(helper as _, &words)).into()
     }
 
     fn forget_epoch(&self) {
@@ -235,6 +251,9 @@ impl Machine for Emitting<'_, '_> {
     }
 
     fn flag_to_int(&self, flag: Term) -> Term {
+        if let Content::Constant(_) = self.slot(flag).content {
+            return flag;
+        }
         let flag = self.word(flag);
         self.emitter().ins().uextend(I64, flag).into()
     }
@@ -245,8 +264,12 @@ impl Machine for Emitting<'_, '_> {
 
     fn fail_if(&self, condition: Term) -> Option<()> {
         if self.slot(condition).content != Content::Constant(0) {
-            let condition = self.word(condition);
-            self.emitter().fail_if(condition);
+            let (value, mut emitter) = (self.word(condition), self.emitter());
+            emitter.fail_if(value);
+            match condition.comparison {
+                Some(comparison) => emitter.state.known.note_failing(comparison),
+                None => emitter.state.known.note_zero(value),
+            }
         }
         Some(())
     }
@@ -362,13 +385,34 @@ impl Machine for Emitting<'_, '_> {
     }
 
     fn compare(&self, condition: Condition, kind: Kind, left: Term, right: Term) -> Term {
+        let compared = (condition, self.slot(left).content, self.slot(right).content);
+        let comparison = Some(compared).filter(|_| kind == Kind::Int);
+        if comparison.is_some_and(|it| self.emitter().state.known.fails(it)) {
+            return self.constant(0);
+        }
         let (left, right) = (self.value(left, kind), self.value(right, kind));
-        self.emitter().compare(condition, kind, left, right).into()
+        Term { comparison, ..self.emitter().compare(condition, kind, left, right).into() }
     }
 
     fn load(&self, kind: Kind, base: Term, offset: usize) -> Term {
-        let base = self.word(base);
-        self.emitter().load(machine_type(kind), base, offset).into()
+        let (base, ty, mut emitter) = (self.word(base), machine_type(kind), self.emitter());
+        let content = emitter.field(base, offset, ty, |emitter| emitter.load(ty, base, offset));
+        Slot { class: emitter.state.known.class(content), ..Slot::holding(content) }.into()
+    }
+
+    fn load_attribute(&self, kind: Kind, object: Term, offset: Term) -> Term {
+        match self.slot(offset).content {
+            Content::Constant(offset) => self.load(kind, object, offset as usize),
+            _ => self.load(kind, self.add(object, offset), 0),
+        }
+    }
+
+    fn store_attribute(&self, kind: Kind, object: Term, offset: Term, value: Term) {
+        if let Content::Constant(offset) = self.slot(offset).content {
+            return self.store(kind, object, offset as usize, value);
+        }
+        self.store(kind, self.add(object, offset), 0, value);
+        self.emitter().state.known.forget_fields(None);
     }
 
     fn load_u8(&self, base: Term, offset: usize) -> Term {
@@ -381,7 +425,10 @@ impl Machine for Emitting<'_, '_> {
 
     fn store(&self, kind: Kind, base: Term, offset: usize, value: Term) {
         let (base, value) = (self.word(base), self.value(value, kind));
-        self.emitter().store(value, base, offset);
+        let mut emitter = self.emitter();
+        emitter.store(value, base, offset);
+        let ty = emitter.function.dfg.value_type(value);
+        emitter.state.known.set_field(base, offset, ty, Content::Value(value));
     }
 
     fn store_u8(&self, base: Term, offset: usize, value: Term) {

@@ -9,6 +9,7 @@ mod control;
 mod exits;
 mod indirect;
 mod ir;
+mod known;
 mod machine;
 mod native_calls;
 mod ops;
@@ -114,6 +115,8 @@ struct Emitter<'a> {
     inline_budget: usize,
     fuel: Fuel,
     makes_calls: bool,
+    /// How many stores and calls it has emitted that a program could see.
+    changes: usize,
     next_box: u32,
 }
 
@@ -248,6 +251,7 @@ fn compile(
         inline_budget: INLINE_BUDGET,
         fuel: Fuel::full(),
         makes_calls: false,
+        changes: 0,
         next_box: 0,
     };
     translate(&mut emitter);

@@ -117,7 +117,7 @@ impl Emitter<'_> {
             }
         }
         self.state.slots.fill(Slot::IN_FRAME);
-        self.state.is_validated = false;
+        self.forget_classes();
         let address = self.word(pc.address());
         let status = self.call_runtime(runtime::run_framed as _, &[frame, address]);
 

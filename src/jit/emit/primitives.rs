@@ -189,7 +189,7 @@ impl Emitter<'_> {
             self.block = Some(next);
         }
         let in_rust = |it: &mut Self| {
-            it.call_runtime(crate::jit::runtime::strings_equal as _, &[left, right])
+            it.unseen(|it| it.call_runtime(crate::jit::runtime::strings_equal as _, &[left, right]))
         };
         let answer = match (self.short_constant(first), self.short_constant(first + 1)) {
             (_, Some(bytes)) => self.spells(left, &bytes, in_rust),
@@ -240,8 +240,11 @@ impl Emitter<'_> {
     fn length(&mut self, string: Slot) -> Value {
         let value = self.materialize(string.content, I64);
         let load = |emitter: &mut Self| {
-            let length = emitter.load(I32, value, Str::LEN_OFFSET);
-            emitter.ins().uextend(I64, length)
+            let length = emitter.field(value, Str::LEN_OFFSET, I32, |emitter| {
+                let length = emitter.load(I32, value, Str::LEN_OFFSET);
+                emitter.ins().uextend(I64, length)
+            });
+            emitter.materialize(length, I64)
         };
         if string.class >= NOT_NULL {
             return load(self);
@@ -263,7 +266,7 @@ impl Emitter<'_> {
         let is_wide = self.ins().band_imm_s(header, Str::WIDE_FLAG as i64);
         let character = |ty: super::ir::Type| {
             move |emitter: &mut Self| {
-                let offset = emitter.ins().imul_imm_s(index, i64::from(ty.bytes()));
+                let offset = if ty == I32 { emitter.ins().ishl_imm_s(index, 2) } else { index };
                 let place = emitter.ins().iadd(data, offset);
                 let code = emitter.load(ty, place, 0);
                 emitter.ins().uextend(I64, code)

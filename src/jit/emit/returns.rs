@@ -56,6 +56,9 @@ impl Emitter<'_> {
     fn hand_to(&mut self, receiver: usize, kinds: &[Kind], slots: &[Slot]) {
         let registers = result_registers(self.activations[receiver].pc).unwrap_or_default();
         let Activation { pc, code, .. } = self.activations[receiver];
+        if pc.destination == Destination::Test {
+            return self.hand_to_test(receiver, kinds.first().copied().zip(slots.first().copied()));
+        }
         if registers.len() != kinds.len() && self.vm.may_count_results(pc) {
             self.fail();
         }
@@ -75,6 +78,38 @@ impl Emitter<'_> {
         self.state.slots.truncate(end);
         let edge = self.suspend();
         self.activations[receiver].returns.extend(edge);
+    }
+
+    /// The same for a test, which finds the result as an int at the end of the state.
+    fn hand_to_test(&mut self, receiver: usize, result: Option<(Kind, Slot)>) {
+        let (kind, slot) = result.unwrap_or((Kind::Int, Slot::holding(Content::Constant(0))));
+        let int = self.convert(slot, kind, Kind::Int, self.activations[receiver].code.hll);
+        if let Some(callee) = self.activations.get(receiver + 1) {
+            self.state.slots.truncate(callee.base);
+        }
+        self.state.slots.push(int);
+        let edge = self.suspend();
+        self.activations[receiver].returns.extend(edge);
+    }
+
+    /// Carries out the test that is being translated, on a way back from its override.
+    pub fn finish_test(&mut self) {
+        let Some(result) = self.state.slots.pop() else { return };
+        let (result, facts) = (self.materialize(result.content, I64), self.pc().info().facts);
+        let condition = match (facts.if_negative, facts.if_zero, facts.if_positive) {
+            (true, false, false) => IntCC::SignedLessThan,
+            (true, true, _) => IntCC::SignedLessThanOrEqual,
+            (true, false, true) => IntCC::NotEqual,
+            (false, true, false) => IntCC::Equal,
+            (false, true, true) => IntCC::SignedGreaterThanOrEqual,
+            (false, false, _) => IntCC::SignedGreaterThan,
+        };
+        let holds = self.compare_with(condition, result, 0);
+        if self.label().is_some() {
+            return self.branch_to_label(holds);
+        }
+        let holds = self.ins().uextend(I64, holds);
+        self.give(holds);
     }
 
     /// Ends the current path by handling what frameless code has returned. It exits for `failure` if

@@ -2,6 +2,7 @@
 
 use super::checkpoint::Checkpoint;
 use super::ir::{Block, InstBuilder, Type, Value, WORD};
+use super::known::Known;
 use super::{Emitter, machine_type};
 use crate::code::Register;
 use crate::vm::frame::HANDLERS;
@@ -65,6 +66,7 @@ pub struct State {
     /// `None` once something has changed that a program could see.
     pub checkpoint: Option<Rc<Checkpoint>>,
     pub checkpoint_age: usize,
+    pub known: Known,
 }
 
 /// A block that still lacks its jump, and what holds at its end.
@@ -214,6 +216,9 @@ impl Emitter<'_> {
 
     /// Notes a fact about every register that holds this object.
     pub fn learn(&mut self, object: Content, class: usize) {
+        if let Content::Value(object) = object {
+            self.state.known.set_class(object, class);
+        }
         self.state
             .slots
             .iter_mut()
@@ -223,6 +228,7 @@ impl Emitter<'_> {
 
     /// After something that may have changed any object's class, or the epoch.
     pub fn forget_classes(&mut self) {
+        self.state.known.forget_classes();
         self.state.slots.iter_mut().for_each(|slot| slot.class = slot.class.min(NOT_NULL));
         self.state.is_validated = false;
     }
@@ -319,6 +325,7 @@ impl Emitter<'_> {
             }
         }
         state.is_validated = edges.iter().all(|edge| edge.state.is_validated);
+        edges.iter().for_each(|edge| state.known.intersect(&edge.state.known));
         let shared = |edge: &Edge| edge.state.checkpoint.as_ref().map(Rc::as_ptr);
         if edges.iter().any(|edge| shared(edge) != shared(&edges[0])) {
             state.checkpoint = None;

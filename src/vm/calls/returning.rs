@@ -31,6 +31,18 @@ impl Frame {
     }
 }
 
+/// Carries out the test at `pc`, given what its override has returned. Says where to go on.
+#[inline(never)]
+fn finish_test(frame: Frame, pc: Pc, result: i64) -> Pc {
+    let holds = pc.info().facts.holds_for(result);
+    match pc.label() {
+        Some(label) if holds => return label,
+        Some(_) => {}
+        None => _ = frame.set_exactly(pc.register(0), &holds.into()),
+    }
+    pc.next()
+}
+
 impl Vm {
     #[inline(always)]
     pub(crate) fn return_address(&self, frame: Frame) -> Res<ReturnTo> {
@@ -121,6 +133,10 @@ impl Vm {
             }
             Results::Nothing if call.destination == Destination::Nowhere => {}
             _ if call.destination == Destination::Nowhere && !self.may_count_results(call) => {}
+            Results::One(only) if call.destination == Destination::Test => {
+                let Value::Int(result) = frame.get(only) else { return None };
+                return Some(Position { frame: caller, pc: finish_test(caller, call, result) });
+            }
             Results::Nothing => return None,
             Results::One(only) => self.deliver_converted(frame, only, caller, call.result()?)?,
             Results::List(values) => {
@@ -170,6 +186,10 @@ impl Vm {
         match (to.pc.result(), results.positional) {
             (Some(register), &[only]) if results.named.is_empty() => {
                 to.frame.set(self, register, only)?
+            }
+            (_, values) if to.pc.destination == Destination::Test => {
+                let result = values.first().map_or(Ok(0), |first| first.to_int(self))?;
+                return Ok(finish_test(to.frame, to.pc, result));
             }
             _ if to.pc.destination == Destination::Pending => {
                 self.pending.borrow_mut().replace(results)

@@ -170,6 +170,7 @@ impl<E: Element> List<E> {
     pub fn resize(&self, rt: &Runtime, len: usize) -> Res<()> {
         match len.checked_sub(self.len()) {
             Some(more) => self.reserve(rt, more)?,
+            None if len + 1 == self.len() => _ = self.pop(),
             // SAFETY: the stretch is within the elements.
             None => unsafe { self.first.get().add(len).write_bytes(0, self.len() - len) },
         }
@@ -183,8 +184,21 @@ impl<E: Element> List<E> {
         if self.room_behind() < more { self.grow(rt, 0, more) } else { Ok(()) }
     }
 
+    #[inline]
     pub fn extend(&self, rt: &Runtime, values: &[E]) -> Res<()> {
-        self.splice(rt, self.len()..self.len(), values)
+        let old_len = self.len();
+        self.resize(rt, old_len + values.len())?;
+        if !values.is_empty() {
+            // SAFETY: the list now has room for them.
+            unsafe {
+                self.first
+                    .get()
+                    .add(old_len)
+                    .copy_from_nonoverlapping(values.as_ptr(), values.len());
+                self.write_barrier(old_len..self.len());
+            }
+        }
+        Ok(())
     }
 
     /// Replaces the part of `range` that is in bounds.

@@ -85,6 +85,11 @@ impl ArrayElement for Pmc {
             items.sort_by_cached_key(integer);
             return Ok(());
         }
+        let string = |item: &Pmc| item.exactly(rt.core().string).map(|item| item.str_val.get());
+        if items.iter().all(|item| string(item).is_some()) {
+            items.sort_by_cached_key(string);
+            return Ok(());
+        }
         merge_sort(items, |left, right| Ok(left.compare(rt, right)? > 0))
     }
 }

@@ -356,6 +356,7 @@ impl Ref<Hash> {
         }
     }
 
+    #[inline]
     fn discard(self, rt: &Runtime, part: Value) -> Res<()> {
         match self.place(rt, part)? {
             HashKey::Name(name) => self.table.remove(name),

@@ -52,6 +52,13 @@ pub(super) struct TypedKey {
     hash: u32,
 }
 
+impl TypedKey {
+    #[inline(always)]
+    fn with_code(value: Value, code: u64) -> TypedKey {
+        TypedKey { value, hash: foldhash::fast::FixedState::default().hash_one(code) as u32 }
+    }
+}
+
 impl TableKey for TypedKey {
     #[inline(always)]
     fn hash32(&self) -> u32 {
@@ -64,10 +71,7 @@ impl TableKey for TypedKey {
 
     /// The hash codes only keep the keys apart until the first lookup finds the real ones.
     fn thaw(table: &mut Table<Self, Pmc>, from: ImageSource) -> ImageResult<()> {
-        from.map(|key, value| {
-            let hash = foldhash::fast::FixedState::default().hash_one(key.to_bits()) as u32;
-            table.insert_thawed(TypedKey { value: key, hash }, value)
-        })
+        from.map(|key, value| table.insert_thawed(TypedKey::with_code(key, key.to_bits()), value))
     }
 }
 
@@ -110,7 +114,17 @@ impl HashTyping {
 
 impl Ref<HashTyping> {
     /// The key of the entry that `part` names, whether or not there is one yet.
+    #[inline(always)]
     pub(super) fn key_for(self, rt: &Runtime, part: Value) -> Res<TypedKey> {
+        match part {
+            Value::Int(int) if self.key_type() == KeyType::Int && self.is_hashed.get() != 0 => {
+                Ok(TypedKey::with_code(part, int as u64))
+            }
+            _ => self.key_for_any(rt, part),
+        }
+    }
+
+    fn key_for_any(self, rt: &Runtime, part: Value) -> Res<TypedKey> {
         if self.is_hashed.replace(1) == 0
             && let Err(thrown) = self.rehash(rt)
         {
@@ -153,7 +167,7 @@ impl Ref<HashTyping> {
             }
             _ => value.to_bits(),
         };
-        Ok(TypedKey { value, hash: foldhash::fast::FixedState::default().hash_one(code) as u32 })
+        Ok(TypedKey::with_code(value, code))
     }
 
     #[cold]

@@ -50,8 +50,14 @@ pub struct Vacancy {
     tag: u32,
 }
 
+/// While it fits in the processor's cache, a sparser index saves more in collisions than it costs.
+#[inline(always)]
 fn index_len(capacity: usize) -> usize {
-    if capacity > SMALL { (2 * capacity).next_power_of_two() } else { 0 }
+    match capacity {
+        ..=SMALL => 0,
+        ..=1024 => 8 << (capacity - 1).ilog2(),
+        _ => 4 << (capacity - 1).ilog2(),
+    }
 }
 
 impl Store {
@@ -189,7 +195,7 @@ impl Store {
     /// The position of a name.
     #[inline(always)]
     pub fn find(self, name: Name) -> Result<usize, Vacancy> {
-        let has_text = |at: usize| name.is_exact() || self.entries()[at].key.get() == name.text;
+        let has_text = |at: usize| name.is_exact() || self.has_key(at, name.text);
         if self.capacity() <= SMALL {
             let is_found =
                 |(at, code): (usize, &Cell<u64>)| code.get() == name.code && has_text(at);
@@ -211,6 +217,11 @@ impl Store {
             }
             vacancy.place += 1;
         }
+    }
+
+    #[inline(never)]
+    fn has_key(self, at: usize, text: Str) -> bool {
+        self.entries()[at].key.get() == text
     }
 
     /// Where the search for a code starts.
