@@ -6,6 +6,7 @@
 mod convert;
 mod error;
 mod function;
+mod images;
 mod interrupt;
 mod objects;
 mod output;
@@ -15,6 +16,7 @@ mod value;
 pub use crate::vm::Capability;
 pub use convert::{Each, FromValue, FromValues, IntoValue, IntoValues, Serde};
 pub use error::{Error, Exception, Result};
+pub use images::ThawOptions;
 pub use output::Capture;
 pub use pmc::Interrupter;
 pub use programs::save_program;

@@ -176,28 +176,6 @@ impl Engine {
         self.enter(|entered @ Entered(vm)| Ok(aggregate.pmc(entered)?.elements(vm)?))
     }
 
-    /// The image of everything that `value` leads to. It is how a graph gets to another engine.
-    ///
-    /// ```
-    /// use corella::{Engine, Serde};
-    ///
-    /// let engine = Engine::new();
-    /// let image = engine.freeze(&engine.value(Serde(["oat", "rye"]))?)?;
-    /// let worker = std::thread::spawn(move || {
-    ///     let engine = Engine::new();
-    ///     engine.get::<String>(&engine.thaw(&image)?, 1)
-    /// });
-    /// assert_eq!(worker.join().unwrap()?, "rye");
-    /// # Ok::<(), corella::Error>(())
-    /// ```
-    pub fn freeze(&self, value: &Value) -> Result<Vec<u8>> {
-        self.enter(|entered @ Entered(vm)| Ok(vm.freeze(value.pmc(entered)?)?))
-    }
-
-    pub fn thaw(&self, image: &[u8]) -> Result<Value> {
-        self.enter(|entered @ Entered(vm)| Ok(Value::rooting(entered, vm.thaw(image)?.into())))
-    }
-
     /// Shows `look` the struct of an object of a native type, or of a subclass of it.
     ///
     /// # Safety

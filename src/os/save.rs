@@ -25,6 +25,23 @@ pub fn write_with(
     path: &Path,
     content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), String> {
+    write_as(path, false, content)
+}
+
+/// Whenever the process or the machine stops, the path has the old file or all of the new one, and
+/// once this returns it has the new one. For that, any other name of the old file stays with it.
+pub fn replace_durably(
+    path: &Path,
+    content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<(), String> {
+    write_as(path, true, content)
+}
+
+fn write_as(
+    path: &Path,
+    is_durable: bool,
+    content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<(), String> {
     let fill = |file: &File| {
         let mut out = BufWriter::new(Blocking(file));
         signal::without_sigpipe(move || content(&mut out).and_then(|()| out.flush()))
@@ -40,14 +57,22 @@ pub fn write_with(
                 fill(&file)?;
                 // Otherwise a crash of the machine could leave neither file.
                 file.sync_all()?;
-                if old.nlink() > 1 || !has_owner {
+                if !is_durable && (old.nlink() > 1 || !has_owner) {
                     return overwrite(&target, &name);
                 }
             } else {
                 fill(&file)?;
+                if is_durable {
+                    file.sync_all()?;
+                }
             }
             descriptor::close(file)?;
-            Ok(name.persist(target)?)
+            name.persist(&target)?;
+            // A folder that may be written but not read cannot be synced.
+            match target.parent().filter(|_| is_durable).map(File::open) {
+                Some(Ok(folder)) => folder.sync_all(),
+                _ => Ok(()),
+            }
         }
     })
 }

@@ -13,6 +13,7 @@ mod file;
 mod file_handle;
 mod gzip_handle;
 mod handle;
+mod image_codec;
 mod installed_handler;
 mod interpreter;
 mod lex_pad;
@@ -37,6 +38,7 @@ pub use exception_handler::ExceptionHandler;
 pub use exception_origin::ExceptionOrigin;
 pub use file_handle::FileHandle;
 pub use handle::{Handle, as_core, print_to};
+pub use image_codec::{load_image, save_image};
 pub use installed_handler::InstalledHandler;
 pub use interpreter::ParrotInterpreter;
 pub use lex_pad::{LexInfo, LexPad};
@@ -67,7 +69,8 @@ pub struct VmClasses {
     pub box_words: [usize; 4],
 }
 
-static DEFERRED: [DeferredType; 5] = [
+static DEFERRED: [DeferredType; 6] = [
+    DeferredType::of::<image_codec::ImageCodec>(),
     DeferredType::of::<DynLexPad>().in_library("dynlexpad"),
     DeferredType::of::<gzip_handle::GzipHandle>().in_library("gziphandle"),
     DeferredType::of::<mapped_byte_array::MappedByteArray>(),

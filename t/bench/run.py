@@ -7,6 +7,7 @@ Runs are interleaved, the fastest of each is kept, and outputs must agree.
   t/bench/run.py t/bench/programs t/bench/applications
   t/bench/run.py --runs 1 t/bench/programs/fib.pir
   t/bench/run.py --freeze t/bench/freeze
+  t/bench/run.py --json t/bench/freeze
 """
 
 import argparse
@@ -40,6 +41,8 @@ class Runner:
     name: str
     command: list[str]
     suffix: str
+    # What follows the size.
+    arguments: tuple[str, ...] = ()
 
 
 LUA_PEERS = [
@@ -48,9 +51,15 @@ LUA_PEERS = [
     Runner("Lua 5.4", ["lua5.4"], ".lua"),
 ]
 FREEZE_PEERS = [
-    Runner("pickle", ["python3"], ".py"),
-    Runner("Storable", ["perl"], ".pl"),
-    Runner("V8", ["node"], ".js"),
+    Runner("pickle", ["python3", "-B"], ".py", ("1", "pickle")),
+    Runner("Fory", ["python3", "-B"], ".py", ("1", "fory")),
+    Runner("Storable", ["perl"], ".pl", ("1", "storable")),
+    Runner("Sereal", ["perl"], ".pl", ("1", "sereal")),
+    Runner("V8", ["node"], ".js", ("1",)),
+]
+JSON_PEERS = [
+    Runner("Node", ["node"], ".js", ("1", "json")),
+    Runner("orjson", ["python3", "-B"], ".py", ("1", "orjson")),
 ]
 
 
@@ -83,7 +92,8 @@ def execute(runner: Runner, program: Path) -> tuple[str, Cost]:
     size = re.search(r"^# size: (\d+)", program.read_text(), re.MULTILINE)
     if not size:
         sys.exit(f"{program} has no '# size: N' header")
-    command = [*runner.command, str(program.with_suffix(runner.suffix)), size[1]]
+    source = str(program.with_suffix(runner.suffix))
+    command = [*runner.command, source, size[1], *runner.arguments]
     # A child of Python inherits Python's peak memory, so GNU time starts the program.
     # Its clock counts only hundredths, so the CPU time comes from wait4.
     with tempfile.NamedTemporaryFile("r") as peak:
@@ -110,7 +120,7 @@ def time_program(program: Path, runners: list[Runner]) -> list[Row]:
 
 
 def time_freezing(program: Path, runners: list[Runner]) -> list[Row]:
-    """Collect the times that the programs print for their own freeze and thaw."""
+    """Collect the times that the programs print for their first freeze and thaw."""
     rows = {
         phase: Row(program.parent.name, f"{program.stem} {phase}", {})
         for phase in ("freeze", "thaw")
@@ -254,15 +264,18 @@ def chart(rows: list[Row], baseline: str) -> str:
 
 
 def choose_runners(
-    corella: list[str], parrot: str | None, freeze: bool
+    corella: list[str], parrot: str | None, freeze: bool, json: bool
 ) -> list[Runner]:
-    runners = [Runner(CORELLA, corella, ".pir")]
+    if json:
+        return [Runner(CORELLA, corella, ".pir", ("1", "json")), *JSON_PEERS]
+    rounds = ("1",) if freeze else ()
+    runners = [Runner(CORELLA, corella, ".pir", rounds)]
     if freeze:
         runners += FREEZE_PEERS
     else:
         runners += [Runner(INTERPRETER, [*corella, "--no-jit"], ".pir"), *LUA_PEERS]
     if parrot:
-        runners.append(Runner("Parrot", [parrot], ".pir"))
+        runners.append(Runner("Parrot", [parrot], ".pir", rounds))
     if parrot and not freeze:
         # Parrot counts with the faster of its default nursery and a small one.
         runners.append(Runner("Parrot", [parrot, "--gc-nursery-size=0.01"], ".pir"))
@@ -283,12 +296,13 @@ def main() -> None:
     )
     add("--parrot", metavar="BINARY", help="also time this Parrot")
     add("--freeze", action="store_true", help="the programs time freeze and thaw")
+    add("--json", action="store_true", help="the same programs, to JSON and back")
     add("--runs", type=int, default=3, help="runs of each program (default: 3)")
     add("--markdown", type=Path, metavar="FILE", help="write a table")
     add("--svg", type=Path, metavar="FILE", help="write a chart")
     args = cli.parse_args()
 
-    runners = choose_runners(args.vm, args.parrot, args.freeze)
+    runners = choose_runners(args.vm, args.parrot, args.freeze, args.json)
     commands = {GNU_TIME, *(runner.command[0] for runner in runners)}
     if missing := sorted(name for name in commands if not shutil.which(name)):
         cli.error(f"not installed: {', '.join(missing)}")
@@ -301,7 +315,11 @@ def main() -> None:
             cli.error(f"no programs at {path}")
         programs += found
 
-    measure = time_freezing if args.freeze else time_program
+    if args.json:
+        programs = [path for path in programs if "# json: yes" in path.read_text()]
+
+    times_itself = args.freeze or args.json
+    measure = time_freezing if times_itself else time_program
     rows = []
     for program in programs:
         for row in measure(program, runners * args.runs):
@@ -311,7 +329,7 @@ def main() -> None:
         if is_mean:
             print(summary(row))
 
-    baseline = FASTEST_PEER if args.freeze else LUAJIT
+    baseline = FASTEST_PEER if times_itself else LUAJIT
     if args.markdown:
         args.markdown.write_text(markdown(rows, baseline))
     if args.svg:

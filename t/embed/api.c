@@ -3,6 +3,8 @@
 #include <assert.h>
 #include <corella.h>
 #include <pthread.h>
+#include <stdlib.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -216,6 +218,45 @@ static void edits(void) {
     assert(corella_load(vm, program) == CORELLA_ERROR);
 }
 
+static bool write_to(void *file, const char *data, size_t length) {
+    return fwrite(data, 1, length, file) == length;
+}
+
+static bool read_from(void *file, char *data, size_t capacity, size_t *length) {
+    *length = fread(data, 1, capacity, file);
+    return !ferror(file);
+}
+
+static void images(void) {
+    char path[] = "/tmp/corella-image-XXXXXX";
+    FILE *file = fdopen(mkstemp(path), "w+");
+    CorellaValue error, copy;
+    CorellaThawOptions options;
+    bool found;
+    OK(corella_new_object(vm, "Exception", &error));
+    OK(corella_freeze_to(vm, error, write_to, file));
+    OK(corella_freeze_to(vm, error, write_to, file));
+    rewind(file);
+    OK(corella_new_thaw_options(&options));
+    OK(corella_thaw_allow_class(options, "Exception"));
+    for (int count = 0; count < 3; count++) {
+        OK(corella_thaw_from(vm, read_from, file, options, &copy, &found));
+        assert(found == (count < 2) && (copy.kind == CORELLA_PMC) == found);
+    }
+    OK(corella_release(options));
+    assert(corella_thaw_allow_only_data(options) == CORELLA_BAD_HANDLE);
+
+    OK(corella_save_image(vm, error, path));
+    OK(corella_load_image(vm, path, 0, &copy));
+    OK(corella_new_thaw_options(&options));
+    OK(corella_thaw_allow_only_data(options));
+    assert(corella_load_image(vm, path, options, &copy) == CORELLA_ERROR);
+    SAYS("allow_class('Exception')");
+    OK(corella_release(options));
+    fclose(file);
+    unlink(path);
+}
+
 int main(void) {
     OK(corella_new_vm(&vm));
     bad_handles_and_pointers();
@@ -226,6 +267,7 @@ int main(void) {
     results_may_overwrite_arguments();
     releasing_a_vm_reports_lost_output();
     interrupts_and_deadlines();
+    images();
     merging();
     edits();
     OK(corella_release(vm));

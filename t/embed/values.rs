@@ -137,3 +137,43 @@ fn engines_run_on_several_threads_at_once() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn images_pass_through_streams_with_options() -> Result<()> {
+    let (old, new) = (engine_with(SUBS), Engine::new());
+    let (point, mut stream) = (old.new_object("Shapes;Point")?, Vec::new());
+    old.set_attribute(&point, "x", 21)?;
+    (0..2).try_for_each(|_| old.freeze_to(&point, &mut stream))?;
+
+    let mut options = corella::ThawOptions::new();
+    options.allow_only_data();
+    assert!(message(new.thaw_from(&stream[..], &options)).contains("allow_class('Shapes;Point')"));
+    let double = new.function("double", |_, x: i64| Ok(2 * x))?;
+    options.rename_class("Shapes;Point", "Dot").allow_class("Dot").convert("Dot", "x", double);
+    let mut rest = &stream[..];
+    for _ in 0..2 {
+        let dot = new.thaw_from(&mut rest, &options)?.unwrap();
+        assert_eq!((new.class_name(&dot)?, new.attribute::<i64>(&dot, "x")?), ("Dot".into(), 42));
+    }
+    assert!(new.thaw_from(rest, &options)?.is_none());
+    assert_eq!(old.thaw_with(&stream, &options).unwrap_err(), Error::Foreign);
+    Ok(())
+}
+
+#[test]
+fn a_stream_cannot_collect_the_graph_that_it_is_given() -> Result<()> {
+    struct Meddler<'a>(&'a Engine);
+    impl std::io::Write for Meddler<'_> {
+        fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+            assert_eq!(self.0.collect_garbage(), Err(Error::Poisoned));
+            Ok(bytes.len())
+        }
+
+        fn flush(&mut self) -> std::io::Result<()> {
+            Ok(())
+        }
+    }
+    let engine = Engine::new();
+    engine.freeze_to(&engine.value("hay")?, Meddler(&engine))?;
+    engine.collect_garbage()
+}

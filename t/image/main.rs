@@ -1,7 +1,9 @@
 //! Images that pass between processes, and `corella image`.
 
+mod changes;
 mod core_types;
-mod version_1;
+mod files;
+mod released;
 
 use serde_json::json;
 use std::process::Command;

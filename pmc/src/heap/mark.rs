@@ -257,8 +257,9 @@ impl Referents {
     }
 }
 
+/// Starts to fetch what is at an address, which may be any at all.
 #[inline(always)]
-fn prefetch(cell: RawCell) {
+pub(crate) fn prefetch<T>(cell: *const T) {
     // SAFETY: it is only a hint.
     unsafe {
         #[cfg(target_arch = "x86_64")]

@@ -39,7 +39,7 @@ pub(crate) use barrier::write_barrier_at;
 pub use barrier::{write_barrier, write_barrier_for_slots};
 pub(crate) use block::heap_of;
 pub use block::{CHUNK_SIZE, GRANULE, OLD};
-pub(crate) use mark::{Referents, is_old};
+pub(crate) use mark::{Referents, is_old, prefetch};
 pub use mark::{Trace, Tracer};
 pub(crate) use numbers::ObjectNumbers;
 pub(crate) use owner::Promises;

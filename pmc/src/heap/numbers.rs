@@ -1,6 +1,6 @@
 //! [`ObjectNumbers`]: the numbers that a walk over a graph gives to the objects that it meets.
 
-use super::{GRANULE, Scratch};
+use super::{GRANULE, Scratch, prefetch};
 use crate::{Pmc, Rooted};
 use hashbrown::HashMap;
 use std::ptr::with_exposed_provenance_mut;
@@ -50,11 +50,7 @@ impl ObjectNumbers {
     #[inline(always)]
     pub fn earlier(&mut self, object: Pmc) -> Option<u32> {
         let address = object.raw().expose_provenance();
-        let block = address / BLOCK_SIZE;
-        let page = match self.recent.get(block & self.recent.len().wrapping_sub(1)) {
-            Some(&(known, page)) if known == block => page,
-            _ => self.find_page(block),
-        };
+        let page = self.page(address / BLOCK_SIZE);
         // SAFETY: every page that is listed lies whole in `numbers`.
         let number = unsafe { self.numbers.get_unchecked_mut(page + address / GRANULE % PAGE) };
         let earlier = number.checked_sub(self.first);
@@ -63,6 +59,49 @@ impl ObjectNumbers {
             self.next = self.next.saturating_add(1);
         }
         earlier
+    }
+
+    /// Numbers the leading objects that are new, share a block, and that `take` accepts.
+    /// Returns how many they are.
+    #[inline(always)]
+    pub fn number_run(&mut self, objects: &[Pmc], mut take: impl FnMut(Pmc) -> bool) -> usize {
+        let Some(first_object) = objects.first() else { return 0 };
+        let block = first_object.raw().addr() / BLOCK_SIZE;
+        let (page, first, start) = (self.page(block), self.first, self.next);
+        let numbers = &mut self.numbers[page..][..PAGE];
+        let mut next = start;
+        for &object in objects.iter().take((u32::MAX - start) as usize) {
+            let address = object.raw().expose_provenance();
+            let number = &mut numbers[address / GRANULE % PAGE];
+            if address / BLOCK_SIZE != block || *number >= first || !take(object) {
+                break;
+            }
+            *number = next;
+            next += 1;
+        }
+        self.next = next;
+        (next - start) as usize
+    }
+
+    /// Starts to fetch an object and its number.
+    #[inline(always)]
+    pub fn prefetch(&self, object: Pmc) {
+        let address = object.raw().addr();
+        prefetch(object.raw());
+        if let Some(page) = self.recent_page(address / BLOCK_SIZE) {
+            prefetch(self.numbers.as_ptr().wrapping_add(page + address / GRANULE % PAGE));
+        }
+    }
+
+    #[inline(always)]
+    fn recent_page(&self, block: usize) -> Option<usize> {
+        let &(known, page) = self.recent.get(block & self.recent.len().wrapping_sub(1))?;
+        (known == block).then_some(page)
+    }
+
+    #[inline(always)]
+    fn page(&mut self, block: usize) -> usize {
+        self.recent_page(block).unwrap_or_else(|| self.find_page(block))
     }
 
     #[cold]

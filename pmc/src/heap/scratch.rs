@@ -11,9 +11,9 @@ use super::{Heap, READ_SLACK, RawCell, out_of_memory};
 use std::ops::{Deref, DerefMut};
 use std::ptr::{NonNull, with_exposed_provenance_mut};
 
-const FIRST_BYTES: usize = 512;
-/// Touching this much in small pages costs about half of what one huge page does.
-const MOST_ALLOCATED: usize = 128 << 10;
+const FIRST_BYTES: usize = 1 << 10;
+/// Touching this much in small pages costs about a quarter of what one huge page does.
+const MOST_ALLOCATED: usize = 64 << 10;
 /// The bytes that a cell made of a `Scratch` has ahead of the items.
 pub(crate) const CELL_HEAD: usize = 64;
 /// Where the items start in a mapping.
@@ -120,7 +120,7 @@ impl<T: Copy> Scratch<T> {
         let needed = self.len.checked_add(more)?.checked_mul(size_of::<T>())?;
         let present = self.capacity * size_of::<T>();
         if needed <= MOST_ALLOCATED {
-            let bytes = (present * 4).clamp(FIRST_BYTES, MOST_ALLOCATED).max(needed);
+            let bytes = (present * 8).clamp(FIRST_BYTES, MOST_ALLOCATED).max(needed);
             let mut larger = Vec::with_capacity(bytes / size_of::<T>());
             larger.extend_from_slice(self);
             (self.first, self.capacity) = (NonNull::new(larger.as_mut_ptr())?, larger.capacity());

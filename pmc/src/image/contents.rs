@@ -31,10 +31,7 @@ impl ImageSink<'_, '_> {
         entries: impl Iterator<Item = (Str, Value)>,
     ) -> ImageResult<()> {
         self.0.writer().contents(form::STRING_MAP, len);
-        for (key, value) in entries {
-            self.0.text(key);
-            self.0.value(value);
-        }
+        self.0.entries(entries);
         Ok(())
     }
 
@@ -174,8 +171,8 @@ macro_rules! stored {
 }
 
 stored! {
-    Pmc, VALUES, |all, io| for &object in all { io.object(object) }, io.objects(all);
-    Str, STRINGS, |all, io| all.iter().for_each(|&text| io.text(text)),
+    Pmc, VALUES, |all, io| io.objects(all), io.objects(all);
+    Str, STRINGS, |all, io| io.texts(all),
         all.iter_mut().try_for_each(|to| io.text().map(|text| *to = text));
     i64, INTEGERS, |all, io| io.writer().integers(all), io.reader.integers(all);
     f64, FLOATS, |all, io| io.writer().floats(all), io.reader.floats(all);

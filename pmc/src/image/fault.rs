@@ -64,8 +64,11 @@ impl Fault {
     }
 
     #[cold]
-    pub(super) fn excess(bytes: usize) -> Fault {
-        Fault::damaged(&format!("it is {bytes} bytes longer than it says"))
+    pub(super) fn excess(bytes: Option<usize>) -> Fault {
+        let amount = bytes.map_or("much".into(), |bytes| format!("{bytes} bytes"));
+        Fault::whole(format!(
+            "the image is {amount} longer than it says: it is damaged, or others follow it"
+        ))
     }
 
     #[cold]

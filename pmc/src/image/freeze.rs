@@ -6,17 +6,23 @@
 
 use super::catalog::flag;
 use super::describe::{Describer, FreezePlan, LiveEntry, require_findable};
-use super::format::{Frames, NESTING, RECORD_KEYS, Writer, form, tag, zigzag};
+use super::fetch::{fetch_parts, fetch_past, fetch_past_all};
+use super::format::{Frames, NESTING, Number, RECORD_KEYS, Writer, form, tag, zigzag};
 use super::queue::Queue;
 use super::refusal::{Pushed, Refusal};
 use super::texts::{KeyListNumbers, TextNumbers};
 use super::{Fault, ImageSink, Scopes};
-use crate::heap::ObjectNumbers;
+use crate::heap::{ObjectNumbers, prefetch};
 use crate::types::{Hash, ImageFreezer};
-use crate::{Chars, Class, Encoding, Entry, Pmc, Ref, Res, Rooted, Runtime, Str, Throw, Value};
+use crate::{
+    Chars, Class, Dictionary, Encoding, Entry, Pmc, Ref, Res, Rooted, Runtime, Str, Throw, Value,
+};
 use hashbrown::HashMap;
 use std::io::{self, Write};
 use std::rc::Rc;
+
+/// The elements of a long aggregate are fetched and written this many at a time.
+const BATCH: usize = 16;
 
 /// What one freeze leaves for the next, so that a small one allocates nothing but its result.
 // Unrooted: `Freezer::kept` has all that it refers to before any PIR runs.
@@ -183,7 +189,7 @@ impl<'a> Freezer<'a> {
         self.kept.get_or_insert_with(|| {
             let objects = work.objects.objects().into_iter().map(Value::Pmc);
             let classes = work.entry_of.values().map(|(_, plan)| plan.fields.class().pmc().into());
-            let texts = work.texts.all().iter().chain(work.key_lists.all());
+            let texts = work.texts.all().chain(work.key_lists.all());
             objects.chain(classes).chain(texts.map(|&text| text.into())).collect()
         });
         work.had_overrides = true;
@@ -242,15 +248,107 @@ impl<'a> Freezer<'a> {
             return self.out.sized(tag::EARLIER, number.into());
         }
         self.keep(object);
+        fetch_past(object.raw());
         let core = self.rt.core();
         if let Some(float) = object.exactly(core.float) {
-            self.out.boxed_float(float.fv.get());
+            self.out.number(Number::float(float.fv.get()));
         } else if let Some(integer) = object.exactly(core.integer) {
-            self.out.boxed_integer(integer.iv.get());
+            self.out.number(Number::integer(integer.iv.get()));
         } else if let Some(string) = object.exactly(core.string) {
             self.boxed_string(string.str_val.get());
         } else {
             self.aggregate(object);
+        }
+    }
+
+    #[inline(always)]
+    pub fn objects(&mut self, objects: &[Pmc]) {
+        if objects.len() > BATCH {
+            return self.many_objects(objects);
+        }
+        fetch_past(objects.as_ptr());
+        objects.iter().for_each(|object| prefetch(object.raw()));
+        for &object in objects {
+            self.object(object);
+        }
+    }
+
+    #[inline(never)]
+    fn many_objects(&mut self, mut objects: &[Pmc]) {
+        while !objects.is_empty() {
+            let count = self.run_of_numbers(objects);
+            objects = &objects[count..];
+            if count >= BATCH {
+                continue;
+            }
+            let batch;
+            (batch, objects) = objects.split_at(BATCH.min(objects.len()));
+            objects.iter().take(BATCH).for_each(|&later| self.work.objects.prefetch(later));
+            fetch_parts(self.rt, &self.work.objects, batch.iter().copied());
+            for string in batch.iter().filter_map(|object| object.exactly(self.rt.core().string)) {
+                self.work.texts.prefetch(string.str_val.get());
+            }
+            for &object in batch {
+                self.object(object);
+            }
+        }
+    }
+
+    /// What [`Freezer::object`] does, for as many as are new Floats and Integers of one block.
+    /// Its state stays in registers.
+    #[inline(always)]
+    fn run_of_numbers(&mut self, objects: &[Pmc]) -> usize {
+        if self.kept.is_some() {
+            return 0;
+        }
+        let (float, integer) = (self.rt.core().float, self.rt.core().integer);
+        let (room, mut len) = (self.out.room(), 0);
+        let count = self.work.objects.number_run(objects, |object| {
+            let number = match (object.exactly(float), object.exactly(integer)) {
+                (Some(float), _) => Number::float(float.fv.get()),
+                (_, Some(integer)) => Number::integer(integer.iv.get()),
+                _ => return false,
+            };
+            let Some([tag, bits @ ..]) = room.get_mut(len..len + 9) else { return false };
+            *tag = number.tag;
+            bits.copy_from_slice(&number.bits.to_le_bytes());
+            len += 1 + number.used;
+            true
+        });
+        self.out.advance(len);
+        count
+    }
+
+    pub fn texts(&mut self, texts: &[Str]) {
+        for batch in texts.chunks(BATCH) {
+            batch.iter().for_each(|text| prefetch(text.raw()));
+            batch.iter().for_each(|&text| self.work.texts.prefetch(text));
+            batch.iter().for_each(|&text| self.text(text));
+        }
+    }
+
+    /// The keys and values of a hash that is not written as a record.
+    pub fn entries(&mut self, mut entries: impl Iterator<Item = (Str, Value)>) {
+        let mut batch = [(Str::NULL, Value::NULL); BATCH];
+        loop {
+            let count = batch.iter_mut().zip(&mut entries).map(|(to, entry)| *to = entry).count();
+            let object = |&(_, value): &(Str, Value)| match value {
+                Value::Pmc(object) => object,
+                _ => Pmc::NULL,
+            };
+            for entry in &batch[..count] {
+                prefetch(entry.0.raw());
+                self.work.objects.prefetch(object(entry));
+            }
+            fetch_parts(self.rt, &self.work.objects, batch[..count].iter().map(object));
+            batch[..count].iter().for_each(|&(key, _)| self.work.texts.prefetch(key));
+            for &(key, value) in &batch[..count] {
+                self.text(key);
+                self.value(value);
+            }
+            if count < BATCH {
+                return;
+            }
         }
     }
 
@@ -302,22 +400,40 @@ impl<'a> Freezer<'a> {
     fn record(&mut self, hash: Ref<Hash>) -> bool {
         hash.is_plain()
             && hash.with_table(|table| {
-                if table.len() > RECORD_KEYS {
-                    return false;
-                }
-                let keys = || table.iter().map(|(key, _)| key);
-                if let Some(number) = self.work.key_lists.earlier(keys) {
+                let like_a_recent_one = table.with_entries(|entries| {
+                    let (first, len) = (entries.first()?.key.get(), entries.len());
+                    fetch_past_all(&entries[..len.min(RECORD_KEYS)]);
+                    let number =
+                        self.work.key_lists.recent(first, len, |it| hash.has_same_keys(it))?;
                     self.out.numbered((tag::SHORT_RECORD, 8), tag::RECORD, number);
-                } else {
-                    self.new_keys(table.len(), &mut keys());
-                }
-                self.nesting -= 1;
-                for (_, value) in table.iter() {
-                    self.object(value);
-                }
-                self.nesting += 1;
-                true
+                    self.nesting -= 1;
+                    for entry in entries {
+                        self.object(entry.value.get());
+                    }
+                    self.nesting += 1;
+                    Some(())
+                });
+                like_a_recent_one.is_some() || self.other_record(table)
             })
+    }
+
+    #[inline(never)]
+    fn other_record(&mut self, table: &Dictionary) -> bool {
+        if table.len() > RECORD_KEYS {
+            return false;
+        }
+        let keys = || table.iter().map(|(key, _)| key);
+        if let Some(number) = self.work.key_lists.earlier(keys) {
+            self.out.numbered((tag::SHORT_RECORD, 8), tag::RECORD, number);
+        } else {
+            self.new_keys(table.len(), &mut keys());
+        }
+        self.nesting -= 1;
+        for (_, value) in table.iter() {
+            self.object(value);
+        }
+        self.nesting += 1;
+        true
     }
 
     #[inline(never)]
@@ -336,9 +452,9 @@ impl<'a> Freezer<'a> {
         let core = rt.core();
         if [core.integer.word(), core.float.word(), core.string.word()].contains(&word) {
             return match object.read_slot(&class.layout().slots[0]) {
-                Value::Int(int) => self.out.boxed_integer(int),
+                Value::Int(int) => self.out.number(Number::integer(int)),
                 Value::Str(text) => self.boxed_string(text),
-                value => self.out.boxed_float(f64::from_bits(value.to_bits())),
+                value => self.out.number(Number::float(f64::from_bits(value.to_bits()))),
             };
         }
         let shared = self.job.sharing.as_mut().and_then(|Sharing { offered, used }| {
@@ -372,6 +488,7 @@ impl<'a> Freezer<'a> {
         if text.is_null() {
             return self.out.tagged(tag::STRING, [0], 1);
         }
+        fetch_past(text.raw());
         if let Some(number) = self.work.texts.earlier(text) {
             return self.out.sized(tag::EARLIER_TEXT, number.into());
         }
@@ -397,6 +514,7 @@ impl<'a> Freezer<'a> {
         if text.is_null() {
             return self.out.byte(0);
         }
+        fetch_past(text.raw());
         if let Some(number) = self.work.texts.earlier(text) {
             return self.out.earlier_text(number);
         }

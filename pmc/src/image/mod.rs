@@ -20,6 +20,7 @@ pub mod catalog;
 mod contents;
 mod describe;
 mod fault;
+mod fetch;
 mod finish;
 mod format;
 mod freeze;
@@ -35,7 +36,7 @@ mod thaw;
 
 pub use contents::{ImageSink, ImageSource, Stored};
 pub use fault::{Fault, ImageResult};
-pub use format::VERSION;
+pub use format::{VERSION, take_image};
 pub use options::ThawOptions;
 pub use outline::Outline;
 pub use parrot::is_parrot_file;
@@ -186,17 +187,36 @@ impl Runtime {
         let translation = translation.map_err(|fault| fault.into_thaw_error(self))?;
         let mut image = translation.as_ref().map_or(image, |translation| &translation.image);
         // Parrot runs no override when it freezes, so none has pushed anything.
-        let (runs_overrides, size) = (translation.is_none(), Some(image.len()));
-        thaw::thaw(self, &mut image, &Request { options, shared, runs_overrides, size })
+        let runs_overrides = translation.is_none();
+        thaw::thaw(self, &mut image, &Request { options, shared, runs_overrides, is_alone: true })
     }
 
-    /// The graph of the next image in `stream`, which is read no further and must run no PIR.
-    pub fn thaw_from(&self, stream: &mut dyn Read, options: &ThawOptions<Pmc>) -> Res<Pmc> {
-        thaw::thaw(
-            self,
-            stream,
-            &Request { options, shared: &[], runs_overrides: true, size: None },
-        )
+    /// The graph of the next image in `stream`, or `None` at its end. It reads no byte past the
+    /// image. `stream` must run no PIR.
+    pub fn thaw_from(&self, stream: &mut dyn Read, options: &ThawOptions<Pmc>) -> Res<Option<Pmc>> {
+        let mut first = Vec::new();
+        if self.read_up_to(stream, 1, &mut first)? == 0 {
+            return Ok(None);
+        }
+        let request = Request { options, shared: &[], runs_overrides: true, is_alone: false };
+        thaw::thaw(self, &mut first.chain(stream), &request).map(Some)
+    }
+
+    /// [`Runtime::thaw_with`], for a stream that holds one image and must run no PIR.
+    pub fn thaw_all_of(&self, stream: &mut dyn Read, options: &ThawOptions<Pmc>) -> Res<Pmc> {
+        let mut start = Vec::new();
+        self.read_up_to(stream, 4, &mut start)?;
+        if is_parrot_file(&start) {
+            self.read_up_to(stream, MAX_STRING_LENGTH.min(self.heap.limit()), &mut start)?;
+            return self.thaw_with(&start, options);
+        }
+        let request = Request { options, shared: &[], runs_overrides: true, is_alone: true };
+        thaw::thaw(self, &mut start.chain(stream), &request)
+    }
+
+    fn read_up_to(&self, stream: &mut dyn Read, most: usize, into: &mut Vec<u8>) -> Res<usize> {
+        let read = stream.take(most as u64).read_to_end(into);
+        read.map_err(|error| Fault::from_stream(&error).into_thaw_error(self))
     }
 
     /// [`Runtime::thaw_with`], from a string whose characters are the bytes.

@@ -13,7 +13,7 @@ const PLAIN_DATA: &str = "Undef Boolean Integer Float String BigInt BigNum Ratio
 ///
 /// A class is named as `typeof` names it, such as `Farm;Goat`, and a sub has its namespace in
 /// front, such as `Farm;Goat;bleat`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct ThawOptions<C> {
     classes: BTreeMap<String, String>,
     /// By class and attribute.
@@ -23,7 +23,7 @@ pub struct ThawOptions<C> {
     allowed: Option<Allowed>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct AttributeRule {
     pub new_name: Option<String>,
     pub is_dropped: bool,
@@ -31,7 +31,7 @@ pub(super) struct AttributeRule {
     pub converter: Option<usize>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 struct Allowed {
     classes: BTreeSet<String>,
     subs: BTreeSet<String>,

@@ -4,12 +4,13 @@
 
 use super::format::KEY_LISTS;
 use crate::Str;
-use crate::heap::Scratch;
+use crate::heap::{GRANULE, Scratch, prefetch};
 use crate::table::widen;
 use hashbrown::HashTable;
 use std::ops::Range;
 
 const GROUP: usize = size_of::<u64>();
+const RECENT: usize = 32;
 const FEWEST_GROUPS: usize = 4;
 const EACH_BYTE: u64 = u64::from_ne_bytes([1; GROUP]);
 const TOP_BITS: u64 = EACH_BYTE << 7;
@@ -26,9 +27,8 @@ pub struct TextNumbers {
     /// A byte for each place: zero, or the top bit and seven of the hash. A group fills in order.
     tags: Scratch<u64>,
     places: Scratch<u32>,
-    /// By number.
-    texts: Scratch<Str>,
-    hashes: Scratch<u32>,
+    /// By number, each with its hash.
+    texts: Scratch<(Str, u32)>,
 }
 
 #[inline(always)]
@@ -39,12 +39,19 @@ fn tag_of(hash: u32) -> u64 {
 impl TextNumbers {
     pub fn restart(&mut self) {
         self.texts.clear();
-        self.hashes.clear();
         self.tags.clear();
     }
 
-    pub fn all(&self) -> &[Str] {
-        &self.texts
+    pub fn all(&self) -> impl ExactSizeIterator<Item = &Str> {
+        self.texts.iter().map(|(text, _)| text)
+    }
+
+    /// Starts to fetch the group where the search for `text` will begin.
+    #[inline(always)]
+    pub fn prefetch(&self, text: Str) {
+        let group = text.hash_code() as usize & self.tags.len().wrapping_sub(1);
+        prefetch(self.tags.as_ptr().wrapping_add(group));
+        prefetch(self.places.as_ptr().wrapping_add(group.wrapping_mul(GROUP)));
     }
 
     /// The number that `text` has. If it has none, it gets the next and the result is `None`.
@@ -61,14 +68,13 @@ impl TextNumbers {
             let mut matches = differences.wrapping_sub(EACH_BYTE) & !differences & TOP_BITS;
             while matches != 0 {
                 let number = self.places[group * GROUP + matches.trailing_zeros() as usize / 8];
-                if are_alike(self.texts[number as usize], text) {
+                if are_alike(self.texts[number as usize].0, text) {
                     return Some(number);
                 }
                 matches &= matches - 1;
             }
             if self.place(group, hash, self.texts.len()) {
-                self.texts.push(text);
-                self.hashes.push(hash);
+                self.texts.push((text, hash));
                 return None;
             }
             group = (group + 1) & mask;
@@ -94,8 +100,8 @@ impl TextNumbers {
         self.tags.clear();
         self.tags.extend_with(groups, 0);
         self.places.extend_with((groups * GROUP).saturating_sub(self.places.len()), 0);
-        for number in 0..self.hashes.len() {
-            let hash = self.hashes[number];
+        for number in 0..self.texts.len() {
+            let (_, hash) = self.texts[number];
             let mut group = hash as usize;
             while !self.place(group & (groups - 1), hash, number) {
                 group += 1;
@@ -152,6 +158,13 @@ pub struct KeyListNumbers {
     lists: KeyLists,
     /// Each list's hash and number.
     index: HashTable<(u32, u32)>,
+    /// Numbers that were found lately, by the address of the first key and the length.
+    recent: [u16; RECENT],
+}
+
+#[inline(always)]
+fn recent_place(first: Str, len: usize) -> usize {
+    (first.raw().addr() / GRANULE + 7 * len) % RECENT
 }
 
 impl KeyListNumbers {
@@ -166,6 +179,18 @@ impl KeyListNumbers {
 
     pub fn all(&self) -> &[Str] {
         self.lists.keys()
+    }
+
+    /// The number of a list with this first key and length that was found lately, if `is_it` agrees.
+    #[inline(always)]
+    pub fn recent(
+        &self,
+        first: Str,
+        len: usize,
+        is_it: impl FnOnce(&[Str]) -> bool,
+    ) -> Option<usize> {
+        let number = self.recent[recent_place(first, len)].into();
+        is_it(&self.lists.keys[self.lists.range(number)?]).then_some(number)
     }
 
     /// Like [`TextNumbers::earlier`], for the list that each call of `keys` gives.
@@ -183,6 +208,7 @@ impl KeyListNumbers {
             known == hash && list.len() == len && list.iter().zip(keys()).all(is_alike)
         };
         if let Some(&(_, number)) = self.index.find(widen(hash), is_same) {
+            self.recent[recent_place(keys().next().unwrap_or_default(), len)] = number as u16;
             return Some(number as usize);
         }
         self.add(hash, &mut keys());

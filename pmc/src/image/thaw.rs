@@ -2,7 +2,7 @@
 
 use super::catalog::flag;
 use super::finish::{Conversion, Unfinished, finish, in_order};
-use super::format::{Counts, Item, NESTING, RECORD_KEYS, Reader, Text, form, lookup};
+use super::format::{Counts, Item, NESTING, RECORD_KEYS, Reader, Text, form, lookup, tag};
 use super::queue::Queue;
 use super::resolve::{Catalogs, Made, Resolver, Target, ThawPlan, Treatment};
 use super::texts::KeyLists;
@@ -17,6 +17,7 @@ use std::rc::Rc;
 
 /// How many elements may be made between two looks at the heap's limit.
 const UNCHECKED_ELEMENTS: usize = 1024;
+const LONG_RUN: usize = 16;
 
 /// What one thaw leaves for the next.
 // Unrooted: no PIR runs while the graph is read.
@@ -25,6 +26,8 @@ pub struct ThawWorkspace {
     objects: Scratch<Pmc>,
     strings: Scratch<Str>,
     key_lists: KeyLists,
+    /// For each list of keys, where its keys are and the first Hash that had them.
+    models: Vec<(usize, Pmc)>,
     /// The values of the records that are open.
     record_values: Scratch<Pmc>,
     /// By class entry.
@@ -40,8 +43,8 @@ pub struct Request<'a> {
     pub shared: &'a [Pmc],
     /// Whether the `thaw`, `visit` and `thawfinish` overrides run.
     pub runs_overrides: bool,
-    /// The size that the image must have, if nothing may follow it.
-    pub size: Option<usize>,
+    /// Whether nothing may follow the image.
+    pub is_alone: bool,
 }
 
 // Unrooted: no PIR runs while the graph is read.
@@ -82,6 +85,7 @@ impl ThawWorkspace {
         self.objects.clear();
         self.strings.clear();
         self.key_lists.clear();
+        self.models.clear();
         self.record_values.clear();
         self.targets.clear();
         self.queue.clear();
@@ -126,8 +130,8 @@ impl<'a> Thawer<'a> {
         }
         let ThawWorkspace { objects, strings, .. } = &*self.work;
         self.reader.finish(Counts { objects: objects.len(), strings: strings.len() })?;
-        if let Some(excess @ 1..) = request.size.map(|size| size - self.reader.size()) {
-            return Err(Fault::excess(excess));
+        if request.is_alone {
+            self.reader.require_end()?;
         }
         if !self.unfinished.is_empty() {
             self.order_unfinished(root);
@@ -236,13 +240,33 @@ impl<'a> Thawer<'a> {
 
     #[inline(always)]
     pub fn objects(&mut self, all: &mut [Pmc]) -> ImageResult<()> {
-        for some in all.chunks_mut(UNCHECKED_ELEMENTS) {
+        for mut some in all.chunks_mut(UNCHECKED_ELEMENTS) {
             self.require_memory()?;
-            for place in some {
-                *place = self.object()?;
+            while !some.is_empty() {
+                if some.len() > LONG_RUN && self.reader.peek() == Some(&[tag::FLOAT]) {
+                    let count = self.run_of_floats(some);
+                    some = &mut some[count..];
+                }
+                if let Some(place) = some.split_off_first_mut() {
+                    *place = self.object()?;
+                }
             }
         }
         Ok(())
+    }
+
+    /// What [`Thawer::object`] does, for as many as are Floats. Its state stays in registers.
+    #[inline(never)]
+    fn run_of_floats(&mut self, places: &mut [Pmc]) -> usize {
+        let (rt, mut count) = (self.rt, 0);
+        for (place, stored) in places.iter_mut().zip(self.reader.at_hand().as_chunks::<9>().0) {
+            let &[tag::FLOAT, ref bytes @ ..] = stored else { break };
+            *place = rt.new_float(f64::from_le_bytes(*bytes));
+            count += 1;
+        }
+        self.reader.skip(9 * count);
+        self.work.objects.extend_from_slice(&places[..count]);
+        count
     }
 
     #[cold]
@@ -319,8 +343,9 @@ impl<'a> Thawer<'a> {
     }
 
     #[inline(never)]
-    fn record(&mut self, keys: usize) -> ImageResult<Pmc> {
-        let keys: Range<usize> = self.work.key_lists.range(keys).ok_or_else(Fault::unknown_keys)?;
+    fn record(&mut self, number: usize) -> ImageResult<Pmc> {
+        let keys: Range<usize> =
+            self.work.key_lists.range(number).ok_or_else(Fault::unknown_keys)?;
         self.require_memory()?;
         let hash = self.rt.new_hash();
         self.open(hash.pmc())?;
@@ -330,9 +355,17 @@ impl<'a> Thawer<'a> {
             self.work.record_values.push(value);
         }
         self.nesting += 1;
-        let ThawWorkspace { key_lists, record_values, .. } = self.work;
-        if !hash.fill(self.rt, &key_lists.keys()[keys], &record_values[start..]) {
-            return Err(Fault::damaged("a hash has a key twice"));
+        let ThawWorkspace { key_lists, models, record_values, .. } = self.work;
+        let values = &record_values[start..];
+        // While the values were read, the number may have gone to other keys.
+        let model = models.get(number).filter(|&&(first_key, _)| first_key == keys.start);
+        if !model.is_some_and(|&(_, model)| hash.fill_like(self.rt, model, values)) {
+            if !hash.fill(self.rt, &key_lists.keys()[keys.clone()], values) {
+                let twice = || Fault::damaged("a hash has a key twice");
+                return self.require_memory().and_then(|()| Err(twice()));
+            }
+            models.resize(models.len().max(number + 1), (0, Pmc::NULL));
+            models[number] = (keys.start, hash.pmc());
         }
         record_values.truncate(start);
         Ok(hash.pmc())

@@ -24,7 +24,7 @@ mod read;
 mod view;
 
 pub use build::Seed;
-pub use json::{from_json, to_json};
+pub use json::{from_json, from_json_str, to_json, to_json_str};
 pub use read::Graph;
 
 use crate::{ErrorKind, Pmc, Runtime, Throw};
@@ -75,6 +75,7 @@ pub fn from_pmc<T: DeserializeOwned>(rt: &Runtime, root: Pmc) -> Result<T, Error
     rt.heap.enter(|| T::deserialize(Graph::new(rt, root)))
 }
 
+#[inline]
 fn check_depth(rt: &Runtime, depth: usize) -> Result<(), Error> {
     if depth >= MAX_DEPTH || rt.heap.stack_is_exhausted() {
         return Err(Error(format!("the data is nested more than {depth} levels deep")));

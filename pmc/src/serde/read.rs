@@ -15,19 +15,13 @@ pub struct Graph<'a> {
     value: Value,
     container: Option<&'a Graph<'a>>,
     depth: usize,
-    /// Whether NaN and the infinities are errors, for a format that would lose them.
-    finite: bool,
     /// Whether it is a map's key, where a string may stand for a number.
     is_key: bool,
 }
 
 impl<'a> Graph<'a> {
     pub fn new(rt: &'a Runtime, root: Pmc) -> Graph<'a> {
-        Graph { rt, value: root.into(), container: None, depth: 0, finite: false, is_key: false }
-    }
-
-    pub(super) fn finite(self) -> Graph<'a> {
-        Graph { finite: true, ..self }
+        Graph { rt, value: root.into(), container: None, depth: 0, is_key: false }
     }
 
     fn child(&'a self, value: Value) -> Graph<'a> {
@@ -40,19 +34,13 @@ impl<'a> Graph<'a> {
 
     fn view(&self) -> Result<View, Error> {
         let view = View::of(self.rt, self.value)?;
-        match (&view, self.value) {
-            (View::Sequence(_) | View::Map(_), Value::Pmc(pmc)) => {
-                let mut containers = std::iter::successors(self.container, |graph| graph.container);
-                if containers.any(|container| container.value == self.value) {
-                    let class = pmc.class_name();
-                    return Err(Error(format!("the data has a cycle: a {class} contains itself")));
-                }
-                check_depth(self.rt, self.depth)?;
+        if let (View::Sequence(_) | View::Map(_), Value::Pmc(pmc)) = (&view, self.value) {
+            let mut containers = std::iter::successors(self.container, |graph| graph.container);
+            if containers.any(|container| container.value == self.value) {
+                let class = pmc.class_name();
+                return Err(Error(format!("the data has a cycle: a {class} contains itself")));
             }
-            (View::Float(num), _) if self.finite && !num.is_finite() => {
-                return Err(Error(format!("{num} is not a finite number")));
-            }
-            _ => {}
+            check_depth(self.rt, self.depth)?;
         }
         Ok(view)
     }

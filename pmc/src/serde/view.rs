@@ -52,15 +52,17 @@ impl View {
             return big_integer(&big.get()).map_or_else(|| unfit("is wider than 128 bits"), Ok);
         } else if class.linearization().iter().all(|base| base.native().is_none()) {
             let layout = class.layout();
-            // Of two attributes with one name, the one that `getattribute` finds.
-            let visible = layout.slots.iter().filter(|slot| {
-                layout
-                    .find(None, slot.attribute.name)
-                    .is_some_and(|found| found.index == slot.index)
-            });
-            View::Map(
-                visible.map(|slot| (slot.attribute.name.into(), pmc.read_slot(slot))).collect(),
-            )
+            let mut entries = Rooted::new();
+            for slot in &layout.slots {
+                let (name, value) = (slot.attribute.name, pmc.read_slot(slot));
+                // Of two attributes with one name, `getattribute` finds one.
+                if layout.find(None, name).is_some_and(|found| found.index == slot.index) {
+                    entries.push((name.into(), value));
+                } else if value.to_bits() != 0 {
+                    return unfit(&format!("has two attributes called '{name}'"));
+                }
+            }
+            View::Map(entries)
         } else {
             return unfit("is not plain data");
         })

@@ -1,6 +1,5 @@
 use crate::prelude::*;
-use crate::serde::{from_json, to_json};
-use crate::{Chars, Encoding};
+use crate::serde::{from_json_str, to_json_str};
 
 /// Reads and writes JSON.
 #[pmc_type(name = "JSONCodec")]
@@ -11,19 +10,13 @@ impl JsonCodec {
     /// The JSON text for a value. With a true second argument, it is indented.
     #[method]
     fn encode(_: Ref<Self>, rt: &Runtime, value: Pmc, pretty: Option<bool>) -> Res<Str> {
-        let json = to_json(rt, value, pretty == Some(true));
-        Ok(rt.str(&json.map_err(|error| error.into_throw(rt, "Cannot write JSON"))?))
+        let json = to_json_str(rt, value, pretty == Some(true));
+        json.map_err(|error| error.into_throw(rt, "Cannot write JSON"))
     }
 
     /// The value that JSON text stands for. A binary string is taken as UTF-8.
     #[method]
     fn decode(_: Ref<Self>, rt: &Runtime, text: Str) -> Res<Pmc> {
-        let value = match text.chars() {
-            Chars::Narrow(bytes) if text.encoding() == Encoding::Binary || bytes.is_ascii() => {
-                from_json(rt, bytes)
-            }
-            _ => from_json(rt, text.to_string().as_bytes()),
-        };
-        value.map_err(|error| error.into_throw(rt, "Cannot read JSON"))
+        from_json_str(rt, text).map_err(|error| error.into_throw(rt, "Cannot read JSON"))
     }
 }

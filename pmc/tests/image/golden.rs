@@ -94,7 +94,7 @@ fn the_golden_image_opens_whole() {
 #[test]
 fn the_example_in_the_manual_has_these_bytes() {
     let rt = runtime();
-    let expected = b"\x89COR\x02\x07\x00\x00\x09\x58\x02";
+    let expected = b"\x89COR\x02\x05\x00\x00\xd8\x09";
     let image = rt.freeze(rt.new_integer(300)).unwrap();
     assert_eq!(image, [&expected[..], &crc32fast::hash(expected).to_le_bytes()].concat());
 }

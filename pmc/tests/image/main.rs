@@ -4,8 +4,10 @@ extern crate corella_pmc as pmc;
 
 mod damage;
 mod evolution;
+mod frames;
 mod golden;
 mod graphs;
+mod json;
 mod random;
 mod serde;
 

@@ -198,8 +198,14 @@ typedef struct {
   CorellaHandle handle;
 } CorellaValue;
 
-// Takes a program's output, and returns whether it could. It must not call Corella.
+// Takes a program's output or an image, and returns whether it could. It must not call Corella.
 typedef bool (*CorellaWriter)(void *context, const char *data, size_t length);
+
+typedef CorellaHandle CorellaThawOptions;
+
+// Puts up to `capacity` bytes at `data`, and sets `length`, which is zero only at the end of the
+// input. Returns whether it could. It must not call Corella.
+typedef bool (*CorellaReader)(void *context, char *data, size_t capacity, size_t *length);
 
 // A sub that is written in C. It returns `CORELLA_OK`, or else the last error is thrown.
 //
@@ -441,7 +447,76 @@ CorellaStatus corella_set_attribute(CorellaVm vm,
 // Gives the image of everything that `value` leads to.
 CorellaStatus corella_freeze(CorellaVm vm, CorellaValue value, CorellaBytes *image);
 
+// Hands the image to `writer` piece by piece, as it is made.
+CorellaStatus corella_freeze_to(CorellaVm vm,
+                                CorellaValue value,
+                                CorellaWriter writer,
+                                void * context);
+
+// Writes the image to a file, which at every moment holds its old contents or the whole image.
+CorellaStatus corella_save_image(CorellaVm vm, CorellaValue value, const char * path);
+
 CorellaStatus corella_thaw(CorellaVm vm, const void * image, size_t length, CorellaValue *value);
+
+// Here and below, `options` may be zero for none.
+CorellaStatus corella_thaw_with(CorellaVm vm,
+                                const void * image,
+                                size_t length,
+                                CorellaThawOptions options,
+                                CorellaValue *value);
+
+// Thaws the next image that `reader` gives, and asks for no byte past it. At the end of the
+// input, `found` is false and `value` is null.
+CorellaStatus corella_thaw_from(CorellaVm vm,
+                                CorellaReader reader,
+                                void * context,
+                                CorellaThawOptions options,
+                                CorellaValue *value,
+                                bool *found);
+
+// Thaws a file that holds one image.
+CorellaStatus corella_load_image(CorellaVm vm,
+                                 const char * path,
+                                 CorellaThawOptions options,
+                                 CorellaValue *value);
+
+// Makes options that change nothing and allow everything.
+CorellaStatus corella_new_thaw_options(CorellaThawOptions *options);
+
+// The class, role or namespace that an image calls `old_name` is now called `new_name`.
+CorellaStatus corella_thaw_rename_class(CorellaThawOptions options,
+                                        const char * old_name,
+                                        const char * new_name);
+
+CorellaStatus corella_thaw_rename_attribute(CorellaThawOptions options,
+                                            const char * class_name,
+                                            const char * old_name,
+                                            const char * new_name);
+
+// Discards what an image has for an attribute.
+CorellaStatus corella_thaw_drop_attribute(CorellaThawOptions options,
+                                          const char * class_name,
+                                          const char * attribute);
+
+// Calls `converter` with each stored value of an attribute that is not null, and keeps its result.
+CorellaStatus corella_thaw_convert(CorellaThawOptions options,
+                                   const char * class_name,
+                                   const char * attribute,
+                                   CorellaValue converter);
+
+// Binds the sub that an image calls `old_name` to the loaded one called `new_name`, whatever its code.
+CorellaStatus corella_thaw_bind_sub(CorellaThawOptions options,
+                                    const char * old_name,
+                                    const char * new_name);
+
+// Refuses all but numbers, strings, arrays and hashes, and what is allowed by name.
+CorellaStatus corella_thaw_allow_only_data(CorellaThawOptions options);
+
+// Allows a class, and refuses what is neither plain data nor allowed.
+CorellaStatus corella_thaw_allow_class(CorellaThawOptions options, const char * name);
+
+// Allows a sub, and refuses what is neither plain data nor allowed.
+CorellaStatus corella_thaw_allow_sub(CorellaThawOptions options, const char * name);
 
 // Makes a VM, which belongs to this thread.
 CorellaStatus corella_new_vm(CorellaVm *vm);

@@ -6,7 +6,7 @@
 use crate::status::*;
 use corella::native::ErrorKind;
 use corella::pir::{Editor, cfg::Graph};
-use corella::{Engine, Error, Value};
+use corella::{Engine, Error, ThawOptions, Value};
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -16,6 +16,7 @@ pub type CorellaHandle = u64;
 pub type CorellaVm = CorellaHandle;
 pub type CorellaProgram = CorellaHandle;
 pub type CorellaGraph = CorellaHandle;
+pub type CorellaThawOptions = CorellaHandle;
 
 const INDEX_BITS: u32 = 26;
 const SERIALS: u64 = (1 << (u64::BITS - INDEX_BITS)) - 1;
@@ -27,6 +28,7 @@ pub enum Held {
     Bytes(#[expect(dead_code, reason = "C reads it")] Vec<u8>),
     Program(Rc<RefCell<Editor>>),
     Graph(Rc<RefCell<Graph>>),
+    ThawOptions(Rc<RefCell<ThawOptions>>),
 }
 
 struct Table {
@@ -111,6 +113,7 @@ lookups! {
     value -> Value = Value, "value";
     program -> Rc<RefCell<Editor>> = Program, "program";
     graph -> Rc<RefCell<Graph>> = Graph, "graph";
+    thaw_options -> Rc<RefCell<ThawOptions>> = ThawOptions, "set of thaw options";
 }
 
 /// Both at once, for the sake of a call's speed.

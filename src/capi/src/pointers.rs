@@ -132,7 +132,7 @@ impl CorellaFunction {
     }
 }
 
-/// Takes a program's output, and returns whether it could. It must not call Corella.
+/// Takes a program's output or an image, and returns whether it could. It must not call Corella.
 #[repr(transparent)]
 pub struct CorellaWriter(
     Option<unsafe extern "C" fn(context: *mut c_void, data: *const c_char, length: usize) -> bool>,
@@ -155,6 +155,41 @@ impl<F: Fn(&[u8]) -> bool> io::Write for Writer<F> {
 
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
+    }
+}
+
+/// Puts up to `capacity` bytes at `data`, and sets `length`, which is zero only at the end of the
+/// input. Returns whether it could. It must not call Corella.
+#[repr(transparent)]
+pub struct CorellaReader(
+    Option<
+        unsafe extern "C" fn(
+            context: *mut c_void,
+            data: *mut c_char,
+            capacity: usize,
+            length: *mut usize,
+        ) -> bool,
+    >,
+);
+
+impl CorellaReader {
+    pub fn bind(self, context: Context) -> ApiResult<impl io::Read> {
+        let reader = required(self.0)?;
+        Ok(Reader(move |into: &mut [u8]| {
+            let mut length = 0;
+            // SAFETY: the host's function takes its own context, and keeps within the capacity.
+            let could =
+                unsafe { reader(context.0, into.as_mut_ptr().cast(), into.len(), &mut length) };
+            (could && length <= into.len()).then_some(length)
+        }))
+    }
+}
+
+struct Reader<F>(F);
+
+impl<F: Fn(&mut [u8]) -> Option<usize>> io::Read for Reader<F> {
+    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
+        self.0(into).ok_or_else(|| io::Error::other("the reader failed"))
     }
 }
 

@@ -1,5 +1,7 @@
 //! Values: making, reading, freezing and thawing them.
 
+mod images;
+
 use crate::handles::{self, CorellaHandle, CorellaVm, Held, engine, hold};
 use crate::outputs::*;
 use crate::pointers::*;
@@ -197,24 +199,4 @@ pub extern "C" fn corella_set_attribute(
     value: CorellaValue,
 ) -> CorellaStatus {
     guard(|| Ok(engine(vm)?.set_attribute(&object.get()?, name.str()?, value.get()?)?))
-}
-
-/// Gives the image of everything that `value` leads to.
-#[unsafe(no_mangle)]
-pub extern "C" fn corella_freeze(
-    vm: CorellaVm,
-    value: CorellaValue,
-    image: Option<&mut MaybeUninit<CorellaBytes>>,
-) -> CorellaStatus {
-    give(image, || CorellaBytes::new(engine(vm)?.freeze(&value.get()?)?))
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn corella_thaw(
-    vm: CorellaVm,
-    image: List<u8>,
-    length: Count,
-    value: Option<&mut MaybeUninit<CorellaValue>>,
-) -> CorellaStatus {
-    give_value(vm, value, |engine| Ok(engine.thaw(image.items(length)?)?))
 }

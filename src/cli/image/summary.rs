@@ -18,6 +18,10 @@ pub fn write(outline: &Outline, out: &mut impl Write) -> io::Result<()> {
     writeln!(out, "strings  {}", strings.len())?;
     let root = match outline.root {
         Datum::Object(root) => visible(&outline.class_name(&objects[root])),
+        Datum::Int(_) => "int".into(),
+        Datum::Float(_) => "float".into(),
+        Datum::String(_) => "string".into(),
+        Datum::Bytes(_) => "bytes".into(),
         _ => "null".into(),
     };
     writeln!(out, "root     {root}\n\n{:>10} {:>12}  class", "objects", "bytes")?;

@@ -83,6 +83,28 @@ impl<'a> Port<'a> {
         self.write_with(|output| output.extend_from_slice(bytes))
     }
 
+    /// Writes bytes, and lets no other task run.
+    pub fn write_exclusively(self, bytes: &[u8]) -> Res<()> {
+        let (_, is_due) = self.open_stream(true)?.buffer(|output| output.extend_from_slice(bytes));
+        if is_due { self.vm.io.flush(self.vm, self.stream) } else { Ok(()) }
+    }
+
+    /// Reads some bytes, or none at the end, and lets no other task run.
+    pub fn read_exclusively(self, into: &mut [u8]) -> Res<usize> {
+        if self.open_stream(false)?.unread().is_empty() {
+            self.vm.io.synchronize();
+            let filled = self.stream.borrow_mut().fill(&self.vm.io.waiter);
+            self.vm.check_interrupt()?;
+            filled.map_err(|error| self.read_error(&error))?;
+        }
+        let mut stream = self.stream.borrow_mut();
+        let size = stream.unread().len().min(into.len());
+        into[..size].copy_from_slice(&stream.unread()[..size]);
+        stream.consume(size);
+        stream.at_end = size == 0;
+        Ok(size)
+    }
+
     #[inline]
     fn write_with(self, produce: impl FnOnce(&mut Vec<u8>)) -> Res<usize> {
         self.vm.may_call_c_directly.set(false);

@@ -10,6 +10,11 @@ fn number<'a>(header: &mut &'a [u8]) -> Option<&'a [u8]> {
 /// Corrects the size of the objects and the checksum, so that damage reaches what lies behind them.
 fn resealed(mut rest: &[u8]) -> Option<Vec<u8>> {
     let start = rest.split_off(..5)?;
+    if start[4] == 2 {
+        let (body, _checksum) = rest.get(3..)?.split_last_chunk::<4>()?;
+        let image = [start, &(body.len() << 1 | 1).to_le_bytes()[..3], body].concat();
+        return Some([&image[..], &crc32fast::hash(&image).to_le_bytes()].concat());
+    }
     let [catalog, _, objects, strings] = [(); 4].map(|()| number(&mut rest));
     let seven_bits = |sum: usize, &byte: &u8| sum << 7 | usize::from(byte & 0x7f);
     let catalog_size = catalog?.iter().rev().fold(0, seven_bits);

@@ -179,10 +179,45 @@ impl<'a> Envelope<'a> {
         self.contents(head >> 1, window)
     }
 
+    /// Checks that the stream ends where the image does.
+    pub fn require_end(&mut self) -> ImageResult<()> {
+        let mut excess = 0;
+        loop {
+            match self.from.read(&mut [0; 64]) {
+                Ok(0) if excess == 0 => return Ok(()),
+                Ok(0) => return Err(Fault::excess(Some(excess))),
+                Ok(_) if excess > FRAME => return Err(Fault::excess(None)),
+                Ok(count) => excess += count,
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => return Err(Fault::from_stream(&error)),
+            }
+        }
+    }
+
     fn whole_of_version_1(&mut self, window: &mut Scratch<u8>) -> ImageResult<()> {
         let (catalog_bytes, object_bytes) = (self.number()?, self.number()?);
         let counts = Counts { objects: self.number()?, strings: self.number()? };
         (self.header, self.has_ended) = (Some(Header { catalog_bytes, counts }), true);
         self.contents(catalog_bytes.saturating_add(object_bytes), window)
     }
+}
+
+/// The bytes of the next image in `stream`, as far as they are in order, and none past it. Nothing
+/// is thawed, so `stream` may run PIR. A thaw of the result says what is wrong, if anything is.
+pub fn take_image(stream: &mut dyn Read) -> Vec<u8> {
+    struct Copying<'a>(&'a mut dyn Read, Vec<u8>);
+    impl Read for Copying<'_> {
+        fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
+            let count = self.0.read(into)?;
+            self.1.extend_from_slice(&into[..count]);
+            Ok(count)
+        }
+    }
+    let (mut copying, mut window) = (Copying(stream, Vec::new()), Scratch::default());
+    if let Ok(mut envelope) = Envelope::open(&mut copying, &mut window) {
+        while !envelope.has_ended && envelope.next_frame(&mut window).is_ok() {
+            window.clear();
+        }
+    }
+    copying.1
 }

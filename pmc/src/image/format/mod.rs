@@ -5,9 +5,9 @@ mod envelope;
 mod read;
 mod write;
 
-pub use envelope::{Frames, version_1};
+pub use envelope::{Frames, take_image, version_1};
 pub use read::{Item, Reader, Text, lookup};
-pub use write::{Writer, zigzag};
+pub use write::{Number, Writer, zigzag};
 
 use crate::Encoding;
 
@@ -36,7 +36,7 @@ pub mod tag {
     pub const INTEGER: u8 = 0x08;
     pub const NATIVE_INTEGER: u8 = 0x10;
     pub const EARLIER: u8 = 0x18;
-    /// The low seven bits are the class entry.
+    /// The low six bits are the class entry, or in version 1 the low seven.
     pub const SHORT_OBJECT: u8 = 0x80;
 
     // Version 2 adds the rest.
@@ -55,6 +55,8 @@ pub mod tag {
     pub const RECORD: u8 = 0x76;
     /// The low three bits are the number of its list of keys.
     pub const SHORT_RECORD: u8 = 0x78;
+    /// The low six bits are those of the zigzag form, and a byte follows with eight more.
+    pub const MEDIUM_INTEGER: u8 = 0xc0;
 }
 
 /// How the contents of a pointer attribute are laid out.

@@ -63,6 +63,7 @@ pub struct Reader<'a> {
     /// How many more elements may be claimed.
     room: usize,
     codes: Vec<u32>,
+    is_version_1: bool,
     envelope: Option<Envelope<'a>>,
 }
 
@@ -98,9 +99,9 @@ impl<'a> Reader<'a> {
     /// Starts on the image that `from` has next. `window` is only wanted for its memory.
     pub fn open(from: &'a mut dyn Read, mut window: Scratch<u8>) -> ImageResult<Reader<'a>> {
         window.clear();
-        let envelope = Some(Envelope::open(from, &mut window)?);
-        let room = window.len() * CLAIMS_PER_BYTE;
-        Ok(Reader { window, at: 0, passed: 0, room, codes: Vec::new(), envelope })
+        let envelope = Envelope::open(from, &mut window)?;
+        let (room, is_version_1) = (window.len() * CLAIMS_PER_BYTE, envelope.header.is_some());
+        Ok(Reader { window, room, is_version_1, envelope: Some(envelope), ..Reader::default() })
     }
 
     /// Reads terms that have no envelope.
@@ -115,7 +116,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn version(&self) -> u64 {
-        if self.envelope.as_ref().is_some_and(|it| it.header.is_some()) { 1 } else { VERSION }
+        if self.is_version_1 { 1 } else { VERSION }
     }
 
     /// How many bodies may be open at once. In version 1 they all wait their turn.
@@ -150,6 +151,11 @@ impl<'a> Reader<'a> {
             return Err(Fault::damaged("its header and its objects disagree"));
         }
         Ok(())
+    }
+
+    /// Checks that the stream has nothing after the image.
+    pub fn require_end(&mut self) -> ImageResult<()> {
+        self.envelope.as_mut().map_or(Ok(()), Envelope::require_end)
     }
 
     fn read_frame(&mut self) -> ImageResult<()> {
@@ -213,6 +219,12 @@ impl<'a> Reader<'a> {
             take(piece);
         }
         Ok(())
+    }
+
+    /// The bytes that have arrived. [`Reader::skip`] uses some of them.
+    #[inline(always)]
+    pub fn at_hand(&self) -> &[u8] {
+        &self.window[self.at..]
     }
 
     /// The next bytes, if that many are at hand. [`Reader::skip`] uses some of them.
@@ -298,15 +310,12 @@ impl<'a> Reader<'a> {
     #[inline(always)]
     pub fn item(&mut self) -> ImageResult<Item> {
         let tag = self.byte()?;
-        self.item_of(tag)
-    }
-
-    /// The rest of the item that starts with `tag`.
-    #[inline(always)]
-    pub fn item_of(&mut self, tag: u8) -> ImageResult<Item> {
         let low = |bits: u8| usize::from(tag & bits);
         Ok(match tag {
             tag::FLOAT => Item::Float(self.float()?),
+            tag::MEDIUM_INTEGER.. if !self.is_version_1 => {
+                Item::Integer(unzigzag(u64::from(self.byte()?) << 6 | low(63) as u64))
+            }
             tag::SHORT_OBJECT.. => Item::Object { class_entry: low(127) },
             tag::INTEGER..tag::NATIVE_INTEGER => Item::Integer(unzigzag(self.fixed(low(7) + 1)?)),
             tag::SMALL_INTEGER..tag::ASCII_STRING => Item::Integer(unzigzag(low(31) as u64)),

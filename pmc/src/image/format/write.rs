@@ -2,6 +2,7 @@
 
 use super::{ENCODINGS, FRAME, Frames, RUN, WIDE, tag};
 use crate::{Chars, Encoding};
+use std::hint::select_unpredictable;
 use std::io;
 
 const FIRST_BUFFER: usize = 1 << 10;
@@ -33,6 +34,17 @@ impl<'a> Writer<'a> {
 
     pub fn has_failed(&self) -> bool {
         self.frames.as_ref().is_some_and(Frames::has_failed)
+    }
+
+    /// The rest of the present frame. [`Writer::advance`] keeps some of what is put there.
+    #[inline(always)]
+    pub fn room(&mut self) -> &mut [u8] {
+        &mut self.buffer[self.len..]
+    }
+
+    #[inline(always)]
+    pub fn advance(&mut self, len: usize) {
+        self.len += len;
     }
 
     /// Sends the last frame.
@@ -151,26 +163,11 @@ impl<'a> Writer<'a> {
     /// The tag of a new object.
     #[inline(always)]
     pub fn object(&mut self, class_entry: usize) {
-        self.numbered((tag::SHORT_OBJECT, 128), tag::OBJECT, class_entry);
+        self.numbered((tag::SHORT_OBJECT, 64), tag::OBJECT, class_entry);
     }
 
-    /// A new Integer.
     #[inline(always)]
-    pub fn boxed_integer(&mut self, value: i64) {
-        let bits = zigzag(value);
-        let more = (bits | 1).ilog2() as usize / 8;
-        let (small, other) =
-            ((tag::SMALL_INTEGER | bits as u8, 0), (tag::INTEGER | more as u8, 1 + more));
-        let (tag, used) = std::hint::select_unpredictable(bits < 32, small, other);
-        self.tagged(tag, bits.to_le_bytes(), used);
-    }
-
-    /// A new Float.
-    #[inline(always)]
-    pub fn boxed_float(&mut self, value: f64) {
-        let single = (tag::SINGLE_FLOAT, u64::from((value as f32).to_bits()), 4);
-        let double = (tag::FLOAT, value.to_bits(), 8);
-        let (tag, bits, used) = if is_single(value) { single } else { double };
+    pub fn number(&mut self, Number { tag, bits, used }: Number) {
         self.tagged(tag, bits.to_le_bytes(), used);
     }
 
@@ -251,6 +248,38 @@ impl<'a> Writer<'a> {
     pub fn bits(&mut self, bits: &[bool]) {
         let pack = |eight: &[bool]| eight.iter().rfold(0, |byte, &bit| byte << 1 | u8::from(bit));
         bits.chunks(8).for_each(|eight| self.byte(pack(eight)));
+    }
+}
+
+/// A new Integer or Float: its tag, and the first `used` bytes of `bits`.
+#[derive(Clone, Copy)]
+pub struct Number {
+    pub tag: u8,
+    pub bits: u64,
+    pub used: usize,
+}
+
+impl Number {
+    /// The small sizes are often mixed, so it chooses between them with no branch.
+    #[inline(always)]
+    pub fn integer(value: i64) -> Number {
+        let bits = zigzag(value);
+        if bits >= 1 << 14 {
+            let more = bits.ilog2() as usize / 8;
+            return Number { tag: tag::INTEGER | more as u8, bits, used: 1 + more };
+        }
+        let tag = select_unpredictable(bits < 32, tag::SMALL_INTEGER, tag::MEDIUM_INTEGER);
+        Number { tag: tag | bits as u8 & 63, bits: bits >> 6, used: usize::from(bits >= 32) }
+    }
+
+    #[inline(always)]
+    pub fn float(value: f64) -> Number {
+        // Most that single precision cannot hold show it in their low bits.
+        if value.to_bits() as u32 & 0x1fff_ffff == 0 && is_single(value) {
+            Number { tag: tag::SINGLE_FLOAT, bits: (value as f32).to_bits().into(), used: 4 }
+        } else {
+            Number { tag: tag::FLOAT, bits: value.to_bits(), used: 8 }
+        }
     }
 }
 

@@ -25,12 +25,14 @@ pub struct Outline {
     pub catalog_bytes: usize,
 }
 
+#[derive(Clone)]
 pub struct StoredString {
     /// A byte of a binary string stands as the character of its value.
     pub text: String,
     pub encoding: Encoding,
 }
 
+#[derive(Clone)]
 pub enum Datum {
     Null,
     Int(i64),
@@ -87,7 +89,7 @@ impl Outline {
 
     fn read_own(mut image: &[u8]) -> ImageResult<Outline> {
         let outline = Outline::read_from(&mut image)?;
-        if image.is_empty() { Ok(outline) } else { Err(Fault::excess(image.len())) }
+        if image.is_empty() { Ok(outline) } else { Err(Fault::excess(Some(image.len()))) }
     }
 
     /// Reads the next image of a stream, and no further.

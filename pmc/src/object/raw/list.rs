@@ -238,6 +238,25 @@ impl<E: Element> List<E> {
         Ok(self.as_raw_slice())
     }
 
+    /// Starts to fetch its first elements.
+    #[inline(always)]
+    pub(crate) fn prefetch(&self) {
+        heap::prefetch(self.first.get());
+    }
+
+    /// Gives it a new buffer that holds just `values`.
+    #[inline]
+    pub(crate) fn fill(&self, rt: &Runtime, values: &[E]) -> Res<()> {
+        let len = values.len();
+        if len > 0 || !self.is_empty() {
+            let fits = len <= MAX_LIST_LENGTH;
+            let buffer = if fits { rt.heap.try_alloc(Self::buffer_bytes(len)) } else { None };
+            let too_large = || rt.error(ErrorKind::AllocationError, "array too large");
+            self.adopt(buffer.ok_or_else(too_large)?, len, 0, values.as_ptr(), len);
+        }
+        Ok(())
+    }
+
     /// Writes its elements to an image, with no length ahead of them.
     #[inline]
     pub(crate) fn freeze_elements(&self, to: ImageSink) {

@@ -204,6 +204,21 @@ impl Dictionary {
         Some(key_at(store, store.first() + count))
     }
 
+    /// Calls `read` with its entries, unless they have gaps. The key of an int may be null.
+    /// `read` must not run PIR.
+    #[inline(always)]
+    pub(crate) fn with_entries<R>(&self, read: impl FnOnce(&[Entry]) -> Option<R>) -> Option<R> {
+        read(self.0.get().filter(|store| store.len() == store.used())?.entries())
+    }
+
+    /// Replaces its entries with the keys of `model` and `values`. That takes no hashing, but needs a
+    /// model of that length with no room to spare. Returns false if it has done nothing.
+    #[inline(always)]
+    pub(crate) fn fill_like(&self, rt: &Runtime, model: &Dictionary, values: &[Pmc]) -> bool {
+        let copy = model.0.get().and_then(|model| model.copy_with(&rt.heap, values));
+        copy.map(|store| self.adopt(store)).is_some()
+    }
+
     /// The loop's body must not run PIR.
     #[inline]
     pub fn iter(&self) -> impl Iterator<Item = (Str, Pmc)> + use<> {
@@ -297,15 +312,25 @@ impl PointerField for Dictionary {
         let store = Store::new(len, 0..0, 0, |bytes| rt.heap.try_alloc(bytes))
             .ok_or_else(|| Fault::new("hash too large"))?;
         self.adopt(store);
-        from.string_map(|key, value| {
-            let (name, Value::Pmc(value)) = (key.into(), value) else {
-                return Err(Fault::misfit());
-            };
+        let add = |entry: Option<(Name, Pmc)>| {
+            let Some((name, value)) = entry else { return Ok(()) };
             let vacancy = store.find(name).err();
             vacancy.ok_or_else(|| Fault::damaged("a hash has a key twice"))?;
             store.append(name, value, vacancy);
             Ok(())
-        })
+        };
+        // Each entry waits a few turns, while its place in the index is fetched.
+        const TURNS: usize = 8;
+        let (mut waiting, mut turn) = ([None; TURNS], 0);
+        from.string_map(|key, value| {
+            let (name, Value::Pmc(value)) = (key.into(), value) else {
+                return Err(Fault::misfit());
+            };
+            store.prefetch(name);
+            turn += 1;
+            add(waiting[turn % TURNS].replace((name, value)))
+        })?;
+        (1..=TURNS).try_for_each(|later| add(waiting[(turn + later) % TURNS]))
     }
 }
 

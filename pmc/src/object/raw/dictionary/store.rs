@@ -97,6 +97,21 @@ impl Store {
         }
     }
 
+    /// A copy that has `values` instead of its own, if it has that many entries and no gaps or room.
+    #[inline(always)]
+    pub fn copy_with(self, heap: &Heap, values: &[Pmc]) -> Option<Store> {
+        let len = values.len();
+        if self.len() != len || self.capacity() != len || self.header().listed != 0 {
+            return None;
+        }
+        let words = HEADER_WORDS + 3 * len + index_len(len) / 2;
+        let copy = Store(NonNull::new(heap.try_alloc(words * size_of::<usize>())?)?.cast());
+        // SAFETY: both cells have that many words, and all of this one's are filled.
+        unsafe { copy.raw().copy_from_nonoverlapping(self.raw(), words) };
+        copy.entries().iter().zip(values).for_each(|(entry, &value)| entry.value.set(value));
+        Some(copy)
+    }
+
     #[inline(always)]
     pub fn raw(self) -> RawCell {
         self.0.as_ptr().cast()
@@ -222,6 +237,12 @@ impl Store {
     #[inline(never)]
     fn has_key(self, at: usize, text: Str) -> bool {
         self.entries()[at].key.get() == text
+    }
+
+    /// Starts to fetch the part of the index that [`Store::find`] will want.
+    #[inline(always)]
+    pub fn prefetch(self, name: Name) {
+        heap::prefetch(self.index().as_ptr().wrapping_add(self.home(name.code).place));
     }
 
     /// Where the search for a code starts.

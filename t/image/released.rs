@@ -1,4 +1,5 @@
-//! The images in `version-1/`, which a release wrote. Its README says what a failure here means.
+//! The images in `version-1/` and `version-2/`, which releases wrote. The README of the first says
+//! what a failure here means.
 
 use serde_json::Value;
 use std::fs;
@@ -61,4 +62,22 @@ fn closures_of_every_calling_form_still_bind() {
 fn closures_of_all_syntax_still_bind() {
     check("sugar.pir");
     check("assembly.pasm");
+}
+
+#[test]
+fn images_of_version_2_thaw_whole() {
+    for name in ["types", "calls"] {
+        let (library, image) = (format!("{name}.pir"), format!("../version-2/{name}.image"));
+        let expected = fs::read_to_string(Path::new(FOLDER).join(format!("{name}.out"))).unwrap();
+        // An ImageIOSize in it holds the size of an image, which is now smaller.
+        let expected = expected.replace(" 300 18 300 ", " 300 14 300 ");
+        assert_eq!(corella(&["driver.pir", "read", &library, &image]), expected);
+    }
+    let scratch = tempfile::tempdir().unwrap();
+    let paths = ["fresh", "thawed"].map(|name| scratch.path().join(name));
+    let [fresh, thawed] = paths.each_ref().map(|path| path.to_str().unwrap());
+    corella(&["../version-2/terms.pir", fresh]);
+    let (engine, golden) = (corella::Engine::new(), format!("{FOLDER}/../version-2/terms.image"));
+    engine.save_image(&engine.load_image(golden, &Default::default()).unwrap(), thawed).unwrap();
+    assert_eq!(corella(&["image", fresh, "--diff", thawed]), "");
 }
