@@ -91,3 +91,11 @@ fn the_stress_cases_hold() {
     run_cases("stress", &[], false);
     run_cases("stress", &["--no-jit"], false);
 }
+
+/// It compiles a thousand subs, which is too much for the other modes.
+#[test]
+fn keyed_access_is_the_same_on_every_path() {
+    prove(corella(false), "t/jit/keyed.pir");
+    #[cfg(all(feature = "jit", optimised))]
+    prove(compiling_after("0", corella(false)), "t/jit/keyed.pir");
+}

@@ -253,3 +253,57 @@ proptest! {
         }
     }
 }
+
+/// Keys of every sort that a dictionary tells apart: ints, short and long strings, and near misses.
+fn sample_key(number: usize) -> String {
+    match number % 8 {
+        0 => format!("{}", number as i64 - 100),
+        1 => format!("0{number}"),
+        2 => format!("k{number}"),
+        3 => format!("a longer key {number}"),
+        4 => format!("{number}\u{263a}"),
+        5 => format!("{}", i64::MAX - number as i64),
+        6 => "\0".repeat(number / 8),
+        _ => format!("{}", number * 1_000_003),
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 30, rng_seed: RngSeed::Fixed(1), ..Default::default()
+    })]
+
+    /// The model is a list of serial numbers and keys.
+    #[test]
+    fn a_dictionary_agrees_with_a_list(
+        spread in 1..300_usize,
+        steps in prop::collection::vec((0..8, 0..300_usize), 0..700),
+    ) {
+        // SAFETY: no handle outlives it, and nothing is collected.
+        let rt = &*unsafe { Runtime::new() };
+        let (hash, mut model) = (rt.new_hash(), Vec::<(usize, String)>::new());
+        for (action, number) in steps {
+            let (table, text) = (&hash.table, sample_key(number % spread));
+            let int = text.parse::<i64>().ok().filter(|int| int.to_string() == text && action % 2 == 0);
+            let name = int.and_then(pmc::string::Name::of_int).unwrap_or(rt.str(&text).into());
+            let known = model.iter().position(|entry| entry.1 == text);
+            assert_eq!(table.get(name).is_some(), known.is_some());
+            if action < 4 {
+                model.extend(known.is_none().then_some((table.serials().end, text)));
+                table.insert(rt, name, Pmc::NULL).unwrap();
+            } else if action == 7 {
+                let expected = model.get(number % 9).map(|entry| entry.1.clone());
+                assert_eq!(table.nth_key(number % 9).map(|key| key.to_string()), expected);
+            } else {
+                assert_eq!(table.remove(name), known.is_some());
+                model.retain(|entry| entry.1 != text);
+            }
+            let serials = table.serials().end * number / 300..table.serials().end;
+            let within = || model.iter().filter(|entry| serials.contains(&entry.0)).cloned();
+            let plain = |(serial, key, _): (usize, Str, Pmc)| (serial, key.to_string());
+            assert_eq!(table.first_in(serials.clone()).map(plain), within().next());
+            assert_eq!(table.last_in(serials.clone()).map(plain), within().next_back());
+            assert_eq!(table.rank(serials.start) + within().count(), table.len());
+        }
+    }
+}
