@@ -16,16 +16,11 @@ static ALLOCATOR: allocator::Allocator = allocator::Allocator;
 #[allow(unsafe_code)]
 #[cfg_attr(target_vendor = "apple", unsafe(link_section = "__DATA,__mod_init_func"))]
 #[cfg_attr(not(target_vendor = "apple"), unsafe(link_section = ".init_array"))]
-static BEFORE_MAIN: extern "C" fn() = before_main;
-
-extern "C" fn before_main() {
-    allocator::use_huge_pages(false);
-    corella::cli::keep_closed_streams_failing();
-}
+static BEFORE_MAIN: extern "C" fn() = corella::cli::keep_closed_streams_failing;
 
 fn run() -> u8 {
     pmc::heap::on_trim(allocator::trim);
-    corella::cli::main(|| allocator::use_huge_pages(true))
+    corella::cli::main()
 }
 
 #[cfg(all(target_os = "linux", target_env = "gnu", not(test)))]

@@ -251,12 +251,18 @@ impl Bounds {
 
     fn instruction(&self, Instruction { op, operands, location }: &Instruction) -> Checked {
         in_range("file", location.file, self.counts.files)?;
-        if !op.accepts(operands) {
-            return Err(format!("the operands do not fit {op:?}").into());
+        let (info, operands) = (op.info(), operands.as_slice());
+        let misfit = || Err(format!("the operands do not fit {op:?}").into());
+        if operands.len() != info.operands.len() {
+            return misfit();
         }
-        require(!op.info().facts.yields || self.coroutine, "only a coroutine can yield")?;
-        for (operand, &(_, ty)) in operands.iter().zip(op.info().operands) {
+        require(!info.facts.yields || self.coroutine, "only a coroutine can yield")?;
+        for (operand, &(direction, ty)) in operands.iter().zip(info.operands) {
             match operand {
+                &Operand::Register(register) if ty.kind() == Some(register.kind) => {
+                    self.register(register)?;
+                }
+                _ if !operand.fits(direction, ty) => return misfit(),
                 Operand::Label(target) => in_range("instruction", *target, self.instructions)?,
                 Operand::Key(parts) => parts.iter().try_for_each(|part| self.scalar(part))?,
                 Operand::List(list) => {

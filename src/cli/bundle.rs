@@ -57,7 +57,7 @@ pub(super) fn write(vm: &Vm, bundle: &Bundle, output: &Path, input: &Path) -> Re
 }
 
 /// Runs the program that this executable carries, and gives the exit status. `None` if it has none.
-pub fn run_own(on_large_program: fn()) -> Option<u8> {
+pub fn run_own() -> Option<u8> {
     let payload = executable::payload().transpose()?;
     Some(with_vm(new_vm(), |vm| {
         let unreadable = |cause: &str| {
@@ -67,10 +67,10 @@ pub fn run_own(on_large_program: fn()) -> Option<u8> {
         let payload = payload.map_err(|error| unreadable(&describe(&error)))?;
         let bundle = Bundle::from_bytes(&payload).ok_or_else(|| unreadable("it is damaged"))?;
         drop(payload);
-        vm.loader.on_large_program.set(Some(on_large_program));
         super::options::use_cache(vm)?;
         let bundle = vm.loader.bundle.get_or_init(|| bundle);
-        let program = vm.decode(&bundle.main).map_err(|error| unreadable(&error.to_string()))?;
+        let program = Program::from_bytes_lazily(&bundle.main);
+        let program = program.map_err(|error| unreadable(&error.to_string()))?;
         vm.run_program(program, &std::env::args_os().collect::<Vec<_>>()).map(|()| 0)
     }))
 }

@@ -28,11 +28,11 @@ use std::time::Duration;
 /// Native code may use three quarters of this, or of the main thread's stack if that is smaller.
 const USUAL_STACK: usize = 8 << 20;
 
-/// Gives the exit status. `on_large_program` is called before the first large file of code is loaded.
-pub fn main(on_large_program: fn()) -> u8 {
+/// Gives the exit status.
+pub fn main() -> u8 {
     os::signal::survive_closed_pipes();
     os::signal::survive_file_size_limit();
-    if let Some(status) = bundle::run_own(on_large_program) {
+    if let Some(status) = bundle::run_own() {
         return status;
     }
     let words: Vec<_> = std::env::args_os().collect();
@@ -54,10 +54,10 @@ pub fn main(on_large_program: fn()) -> u8 {
         Some("merge") => merge::main(rest),
         Some("prove") => {
             let vm = new_vm();
-            crate::harness::main(rest, &|words| run::main(vm, words, on_large_program))
+            crate::harness::main(rest, &|words| run::main(vm, words))
         }
         Some("check" | "dis" | "graph" | "layout" | "reference") => tools::main(),
-        _ => run::main(new_vm(), words, on_large_program),
+        _ => run::main(new_vm(), words),
     }
 }
 

@@ -15,11 +15,10 @@ use std::time::Instant;
 const ALL_WARNINGS: i64 = 0xff;
 
 /// `words` is the command line, with the program's name. Returns the exit status.
-pub fn main(vm: &'static Vm, words: Vec<OsString>, on_large_program: fn()) -> u8 {
+pub fn main(vm: &'static Vm, words: Vec<OsString>) -> u8 {
     let started = Instant::now();
     let options = Options::from_command_line(words);
     super::with_vm(vm, |vm| {
-        vm.loader.on_large_program.set(Some(on_large_program));
         if let Some(file) = &options.profile {
             if let Some((file, program)) = file.as_ref().zip(options.program.first()) {
                 refuse_overwriting_source(vm, file, program.as_ref())?;

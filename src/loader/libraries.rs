@@ -122,7 +122,8 @@ impl Vm {
         if let Some(loaded) = self.loaded_from(&path)? {
             return Ok(Some(loaded));
         }
-        let program = self.decode(&library.bytecode).map_err(|it| self.unloadable(&path, &it))?;
+        let program = Program::from_bytes_lazily(&library.bytecode);
+        let program = program.map_err(|it| self.unloadable(&path, &it))?;
         Ok(Some(Found::New(path, program)))
     }
 

@@ -18,7 +18,6 @@ use crate::os::wait::Blocking;
 use pir::{Program, Session, Source, Syntax};
 use pmc::Override;
 use pmc::prelude::*;
-use std::borrow::Cow;
 use std::cell::{OnceCell, RefCell};
 use std::fs::File;
 use std::io::{self, Read, Seek};
@@ -29,7 +28,8 @@ pub const NO_FILE: &str = "(file unknown)";
 
 const SOURCE_SUFFIXES: [&str; 2] = [".pir", ".pasm"];
 
-const LARGE_FILE: usize = 32 << 10;
+/// A smaller file is simply read, whatever it turns out to be.
+const LARGE_FILE: u64 = 32 << 10;
 
 type ReadFile<T> = fn(&Loader, &Path) -> io::Result<T>;
 type ReadHook = Box<dyn Fn(&Path)>;
@@ -43,8 +43,6 @@ pub struct Loader {
     pub on_read: OnceCell<ReadHook>,
     /// Holds the macros of the main file and of what `compreg` compiles. Libraries have their own.
     pub session: RefCell<Session>,
-    /// Is called before the first large file is compiled or decoded.
-    pub on_large_program: Cell<Option<fn()>>,
     /// Whether what is compiled keeps the names of its variables.
     pub keeps_names: Cell<bool>,
     pub cache: OnceCell<Cache>,
@@ -101,14 +99,6 @@ fn check_vtable_entry(name: &str) -> Result<(), String> {
 }
 
 impl Loader {
-    fn prepare_for(&self, size: usize) {
-        if size > LARGE_FILE
-            && let Some(prepare) = self.on_large_program.take()
-        {
-            prepare();
-        }
-    }
-
     /// The path as a source shows it.
     fn show(&self, path: &Path) -> String {
         let shown = path.display().to_string();
@@ -136,9 +126,8 @@ impl Loader {
         let status = file.metadata()?;
         if let Some(cache) = self.cache.get()
             && status.is_file()
-            && status.len() > LARGE_FILE as u64
+            && status.len() > LARGE_FILE
         {
-            self.prepare_for(status.len() as usize);
             if let Ok(Some(program)) = cache.translation_of(&file) {
                 return Ok(CodeFile::Translated(self.show(path), program));
             }
@@ -217,7 +206,7 @@ impl Vm {
         }
         let decoded = match self.cache_for(&source) {
             Some(cache) if pir::is_parrot_bytecode(&source.bytes) => cache.translate(&source.bytes),
-            _ => self.decode(source.bytes),
+            _ => Program::from_bytes_lazily(source.bytes),
         };
         match decoded {
             Ok(mut program) => {
@@ -239,15 +228,6 @@ impl Vm {
         self.loader.cache.get().filter(|_| source.path != NO_FILE)
     }
 
-    pub(crate) fn decode<'a>(
-        &self,
-        bytecode: impl Into<Cow<'a, [u8]>>,
-    ) -> Result<Program, pir::LoadError> {
-        let bytecode = bytecode.into();
-        self.loader.prepare_for(bytecode.len());
-        Program::from_bytes_lazily(bytecode)
-    }
-
     pub(crate) fn unloadable(&self, path: &str, error: &pir::LoadError) -> Throw {
         self.error(ErrorKind::MalformedPackfile, format!("Cannot load '{path}': {error}"))
     }
@@ -259,7 +239,6 @@ impl Vm {
         syntax: Syntax,
         session: &mut Session,
     ) -> Res<Program> {
-        self.loader.prepare_for(source.bytes.len());
         self.compile_with(self.cache_for(source), source, syntax, session)
     }
 

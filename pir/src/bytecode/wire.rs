@@ -396,10 +396,8 @@ impl Wire for Instruction {
         let number = u32::read(input)?;
         let op = *input.file.ops.get(number as usize)?;
         let location = Location::read(input)?;
-        let count = input.length()?;
-        let mut next = |at| if at < count { Operand::read(input) } else { Some(Operand::Int(0)) };
-        let mut operands = SmallVec::from_buf_and_len([next(0)?, next(1)?, next(2)?], count.min(3));
-        for _ in 3..count {
+        let mut operands = SmallVec::new();
+        for _ in 0..input.length()? {
             operands.push(Operand::read(input)?);
         }
         Some(Instruction { op, operands, location })

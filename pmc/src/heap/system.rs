@@ -103,7 +103,17 @@ impl Mapping {
         }
     }
 
-    /// Gets the memory under a part of it in one call, for far less than a fault on each page.
+    /// The same for the pages that it has already, if the system can.
+    pub fn move_to_huge_pages(&self) {
+        self.use_huge_pages(true);
+        #[cfg(all(target_os = "linux", target_env = "gnu"))]
+        // SAFETY: this advice changes no contents.
+        unsafe {
+            libc::madvise(self.start as _, self.len, libc::MADV_COLLAPSE);
+        }
+    }
+
+    /// Gets the memory under a part of it in one call, for less than a fault on each page.
     pub fn populate(&self, offset: usize, len: usize) {
         assert!(offset + len <= self.len);
         #[cfg(target_os = "linux")]

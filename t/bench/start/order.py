@@ -11,18 +11,22 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 
 HERE = Path(__file__).parent
-# A name that stands for more code than this, in all its instances, would bring mostly unused code.
+# A name can stand for many instances of a generic function. It is listed if they take no more than
+# this, or if a fair share of them run. Otherwise those that run are listed with their hashes, which
+# hold only for the same compiler and profile.
 MOST_BYTES = 48 << 10
+FAIR_SHARE = 1 / 4
 
 
 def pattern(symbol: str) -> str:
     """The symbol, with a star for each hash that changes from build to build."""
     if symbol.startswith("_ZN"):
         return re.sub(r"17h[0-9a-f]{16}E.*", "17h*", symbol)
-    return re.sub(r"Cs[0-9A-Za-z]+_", "Cs*_", symbol.split(".")[0])
+    return re.sub(r"Cs[0-9A-Za-z]+_", "Cs*_", symbol.split(".llvm.")[0])
 
 
 def functions_run(vm: str, program: str, folder: str) -> set[str]:
@@ -31,44 +35,45 @@ def functions_run(vm: str, program: str, folder: str) -> set[str]:
     command = [*tool, f"--callgrind-out-file={profile}", vm, str(HERE / program)]
     subprocess.run(
         command,
-        env={**os.environ, "CORELLA_CACHE_DIR": folder},
+        env={"PATH": os.environ["PATH"], "XDG_CACHE_HOME": folder},
         check=True,
         capture_output=True,
     )
-    return {
-        pattern(name)
-        for name in re.findall(r"^fn=([^'\n]+)", profile.read_text(), re.MULTILINE)
-    }
+    return set(re.findall(r"^fn=([^'\n]+)", profile.read_text(), re.MULTILINE))
+
+
+def total_sizes(sizes: dict[str, int], symbols: Iterable[str]) -> Counter[str]:
+    """How many bytes of code each pattern has among these symbols."""
+    totals: Counter[str] = Counter()
+    for symbol in symbols:
+        totals[pattern(symbol)] += sizes[symbol]
+    return totals
 
 
 def main(vm: str) -> None:
-    sizes: Counter[str] = Counter()
-    instances: Counter[str] = Counter()
-    for line in subprocess.check_output(
-        ["nm", "--print-size", vm], text=True
-    ).splitlines():
-        if found := re.fullmatch(r"\w+ (\w+) [tT] (\S+)", line):
-            sizes[pattern(found[2])] += int(found[1], 16)
-            instances[pattern(found[2])] += 1
+    listing = subprocess.check_output(["nm", "--print-size", vm], text=True)
+    functions = re.findall(r"^\w+ (\w+) [tT] (\S+)$", listing, re.MULTILINE)
+    sizes = {symbol: int(size, 16) for size, symbol in functions}
+    everything = total_sizes(sizes, sizes)
     with tempfile.TemporaryDirectory() as folder:
         # The first run of each compiles, and the second finds the cache filled.
-        runs = [
-            functions_run(vm, name, folder)
-            for name in ("hello.pir", "more.pir")
-            for _ in range(2)
-        ]
-    print(
-        "/* The functions that run at the start. t/bench/start/order.py writes this file. */"
-    )
+        programs = ["hello.pir", "hello.pir", "more.pir", "more.pir"]
+        runs = [functions_run(vm, name, folder) for name in programs]
+    print("/* The functions that run at the start, from t/bench/start/order.py. */")
     print("SECTIONS { .text.start : {")
     placed: set[str] = set()
     for run in (runs[1], runs[3], runs[0] | runs[2]):
+        used = total_sizes(sizes, run & sizes.keys())
+        names = set()
+        for symbol in run & sizes.keys():
+            name = pattern(symbol)
+            is_cheap = everything[name] <= max(MOST_BYTES, used[name] / FAIR_SHARE)
+            names.add(name if is_cheap else symbol.split(".llvm.")[0])
         for name in sorted(
-            run & set(sizes) - placed, key=lambda name: (instances[name] > 1, name)
+            names - placed, key=lambda it: (everything[it] > used[it], it)
         ):
-            if instances[name] == 1 or sizes[name] <= MOST_BYTES:
-                print(f"*(.text*.{name})")
-        placed |= run
+            print(f"*(.text*.{name})")
+        placed |= names
     print("} } INSERT BEFORE .text;")
 
 
