@@ -1,4 +1,4 @@
-//! Links the release build of the command so that it starts quickly on Linux.
+//! Links an optimised build of the command so that it starts quickly on Linux.
 //! `docs/performance.md` gives the reasons. An option that the linker refuses is left out.
 
 use std::env;

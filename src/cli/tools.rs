@@ -84,7 +84,12 @@ pub fn main() -> u8 {
 }
 
 fn check(vm: &Vm, files: &[PathBuf]) -> i64 {
-    let failures = files.iter().filter_map(|file| vm.read_program(file).err());
+    // Loading bytecode verifies a sub only when it is used.
+    let check_one = |file: &PathBuf| {
+        let unloadable = |error| vm.unloadable(&file.display().to_string(), &error);
+        vm.read_program(file)?.decode_all().map_err(unloadable)
+    };
+    let failures = files.iter().filter_map(|file| check_one(file).err());
     failures.map(|thrown| vm.report_uncaught(thrown)).max().unwrap_or(0)
 }
 

@@ -35,7 +35,7 @@ fn the_ops_have_parrots_numbers() {
 fn files_from_every_machine_run_alike() {
     for (sample, output) in [(calls as fn() -> _, CALLS_OUTPUT), (constants, CONSTANTS_OUTPUT)] {
         for machine in MACHINES {
-            let program = Program::from_bytes_lazily(&sample().to_bytes(machine)).unwrap();
+            let program = Program::from_bytes_lazily(sample().to_bytes(machine)).unwrap();
             assert_eq!(output_of(program), output, "{machine:?}");
         }
     }

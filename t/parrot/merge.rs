@@ -38,7 +38,7 @@ fn libraries() -> [String; 2] {
 #[test]
 fn each_program_keeps_its_subids_language_namespace_and_constants() {
     let [a, b] = libraries().map(|source| Engine::new().compile("lib.pir", source).unwrap());
-    let parrots = Program::from_bytes_lazily(&constants().to_bytes(MACHINES[0])).unwrap();
+    let parrots = Program::from_bytes_lazily(constants().to_bytes(MACHINES[0])).unwrap();
     let later_main = Engine::new().compile("late.pir", ".sub late :main\n.end").unwrap();
     let merged = pir::merge([a, b, parrots, later_main]).unwrap();
     assert_eq!(output_of(merged), [LIBRARIES_OUTPUT, CONSTANTS_OUTPUT].concat());

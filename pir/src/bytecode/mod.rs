@@ -119,7 +119,9 @@ impl Program {
     pub fn decode_all(&mut self) -> Result<(), LoadError> {
         self.strings.decode_all();
         for sub in &mut self.subs {
-            sub.code = sub.code.read_once()?.into_owned().into();
+            if let Cow::Owned(code) = sub.code.read_once()? {
+                sub.code = code.into();
+            }
         }
         Ok(())
     }

@@ -76,7 +76,7 @@ fn the_verifier_refuses_each_kind_of_fault() {
         let error = program.verify().expect_err(wanted);
         assert!(error.message.contains(wanted), "{error} should say {wanted}");
         assert!(Program::from_bytes(&program.to_bytes()).is_err());
-        if let Ok(lazy) = Program::from_bytes_lazily(&program.to_bytes()) {
+        if let Ok(lazy) = Program::from_bytes_lazily(program.to_bytes()) {
             assert!(lazy.subs[0].code.read_once().is_err());
             assert_eq!(lazy.subs[0].code[0].name(), "die", "{wanted}");
         }
