@@ -84,6 +84,9 @@ pub struct Options {
     /// Compile a sub once its ops have run this often on average; 0 compiles everything at once
     #[arg(long, value_name = "N", env = "CORELLA_JIT_THRESHOLD")]
     pub jit_threshold: Option<u32>,
+    /// Let `schedule` start up to this many threads, and not one for each core; 0 starts none
+    #[arg(long, value_name = "N")]
+    pub numthreads: Option<usize>,
     /// Print the prefix that libraries come from, instead of running
     #[arg(long)]
     pub runtime_prefix: bool,
@@ -123,7 +126,7 @@ struct Ignored {
     #[arg(aliases = ["parrot-debug", "imcc-debug"], num_args = 0..=1, require_equals = true)]
     _level: Option<String>,
     #[arg(hide = true, short = 'R', short_alias = 'g', long = "runcore")]
-    #[arg(aliases = ["gc", "hash-seed", "numthreads", "gc-nursery-size", "gc-dynamic-threshold", "gc-min-threshold"])]
+    #[arg(aliases = ["gc", "hash-seed", "gc-nursery-size", "gc-dynamic-threshold", "gc-min-threshold"])]
     _setting: Option<String>,
 }
 

@@ -118,6 +118,7 @@ pub(super) fn refuse_overwriting_source(vm: &Vm, output: &Path, input: &Path) ->
 
 fn run(vm: &Vm, options: &Options, program: Program) -> Res<()> {
     vm.heap.set_limit(options.max_heap);
+    vm.tasks.pool_size.set(options.numthreads);
     if options.line_buffered {
         vm.io.buffer_lines();
     }

@@ -105,7 +105,7 @@ impl Unit {
     }
 
     /// Makes `value` what the program's references to a constant give.
-    pub(super) fn replace_constant(&self, vm: &Vm, id: usize, value: Pmc) {
+    pub fn replace_constant(&self, vm: &Vm, id: usize, value: Pmc) {
         self.constants.set(id, value);
         if self.constant_is_linked.get(id) != Some(true) {
             return;

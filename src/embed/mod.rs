@@ -123,6 +123,12 @@ impl Engine {
         self.0.vm.heap.set_limit(bytes);
     }
 
+    /// Lets `schedule` start up to this many threads, as `--numthreads` does. With 0 it keeps its
+    /// tasks on the engine's own. Set it before any code runs.
+    pub fn set_thread_count(&self, count: usize) {
+        self.0.vm.tasks.pool_size.set(Some(count));
+    }
+
     /// Sets how much of the thread's stack a call may use. At first it is 1 MiB.
     pub fn set_stack_budget(&self, bytes: usize) {
         self.0.vm.heap.set_stack_budget(bytes);

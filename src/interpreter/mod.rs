@@ -84,6 +84,15 @@ impl Executor for Tiers {
         run(vm, &self.jit, start)
     }
 
+    fn machine_maker(&self) -> crate::tasks::MachineMaker {
+        let threshold = self.jit.threshold();
+        Box::new(move || {
+            let vm = Vm::new();
+            vm.jit().set_threshold(threshold);
+            vm
+        })
+    }
+
     fn note_linked(&self, code: Code) {
         self.jit.watch(code);
     }

@@ -17,6 +17,10 @@ pub struct Jit {}
 impl Jit {
     pub fn set_threshold(&self, _: Option<u32>) {}
 
+    pub fn threshold(&self) -> Option<u32> {
+        None
+    }
+
     pub fn keep_every_frame(&self) {}
 
     pub fn statistics(&self) -> Option<Statistics> {

@@ -78,6 +78,10 @@ impl Jit {
         self.threshold.set(threshold);
     }
 
+    pub fn threshold(&self) -> Option<u32> {
+        self.threshold.get()
+    }
+
     /// Makes every call enter a frame, so that the running frame is always the running sub's.
     pub fn keep_every_frame(&self) {
         self.keeps_every_frame.set(true);

@@ -90,6 +90,12 @@ impl Cache {
         Some(Cache { folder, build })
     }
 
+    /// A folder in which an executable has its own name, and also `parrot`.
+    pub fn alias_as_parrot(&self, executable: &std::path::Path) -> Option<PathBuf> {
+        let key = xxh3_128(executable.as_os_str().as_encoded_bytes());
+        self.folder.links_to(executable, key, &[executable.file_name()?, "parrot".as_ref()]).ok()
+    }
+
     /// `kind` tells what the content is, and all else that decides what it is made into.
     fn key(&self, kind: &[u8], content_hash: u128) -> u128 {
         xxh3_128(&join([&self.build, kind, &content_hash.to_le_bytes()]))

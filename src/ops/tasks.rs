@@ -5,7 +5,7 @@ use crate::code::Pc;
 use pmc::prelude::*;
 
 pub fn schedule(vm: &Vm, task: Pmc) -> Res<()> {
-    vm.scheduler().schedule_local(vm, task)
+    vm.scheduler().schedule(vm, task)
 }
 
 pub fn schedule_local(vm: &Vm, task: Pmc) -> Res<()> {

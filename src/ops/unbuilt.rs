@@ -14,3 +14,14 @@ pub fn branch_by(vm: &Vm, _distance: i64) -> Res<()> {
 pub fn branch_by_with(vm: &Vm, _: Pmc, distance: i64) -> Res<()> {
     branch_by(vm, distance)
 }
+
+macro_rules! conditional {
+    ($($name:ident $holds:tt),*) => {$(
+        pub fn $name(vm: &Vm, left: i64, right: i64, distance: i64) -> Res<()> {
+            if left $holds right { branch_by(vm, distance) } else { Ok(()) }
+        }
+    )*};
+}
+
+conditional!(branch_by_if_eq ==, branch_by_if_ne !=, branch_by_if_lt <, branch_by_if_le <=);
+conditional!(branch_by_if_gt >, branch_by_if_ge >=);

@@ -5,6 +5,7 @@
 //! limit, the files that were used longest ago are deleted.
 
 use nix::unistd::geteuid;
+use std::ffi::OsStr;
 use std::fs::{self, DirBuilder, File, Metadata, OpenOptions};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
@@ -84,6 +85,24 @@ impl CacheFolder {
         new.write_all(&bytes)?;
         new.persist(self.path_of(key))?;
         Ok(())
+    }
+
+    /// A folder inside it in which each name is a link to `target`.
+    pub fn links_to(&self, target: &Path, key: u128, names: &[&OsStr]) -> io::Result<PathBuf> {
+        let links = CacheFolder { path: self.path.join(format!("{key:032x}")), most_blocks: 0 };
+        self.create().and_then(|()| links.create())?;
+        // Commands are run from there, so nobody else may be able to change it.
+        if !is_private(&fs::metadata(&self.path)?) || !is_private(&fs::symlink_metadata(&links.path)?) {
+            return Err(io::ErrorKind::PermissionDenied.into());
+        }
+        for link in names.iter().map(|name| links.path.join(name)) {
+            // It is there already after the first time.
+            _ = std::os::unix::fs::symlink(target, &link);
+            if fs::read_link(&link)? != target {
+                return Err(io::ErrorKind::AlreadyExists.into());
+            }
+        }
+        Ok(links.path)
     }
 
     fn create(&self) -> io::Result<()> {

@@ -2,6 +2,10 @@
 
 use std::ffi::OsStr;
 use std::mem::MaybeUninit;
+use std::sync::RwLock;
+
+/// Held for reading by the calls in which C reads the process's environment.
+pub(super) static ENVIRONMENT: RwLock<()> = RwLock::new(());
 
 #[derive(Clone, Copy)]
 pub struct Date {
@@ -22,6 +26,7 @@ pub struct Date {
 /// The date of a time in seconds since 1970. None if its year is out of range.
 pub fn date(seconds: i64, local: bool) -> Option<Date> {
     let convert = if local { libc::localtime_r } else { libc::gmtime_r };
+    let _reading = ENVIRONMENT.read();
     let mut fields = MaybeUninit::uninit();
     // SAFETY: the result is null, or points at the filled structure.
     let time = unsafe { convert(&seconds, fields.as_mut_ptr()).as_ref() }?;
@@ -43,7 +48,8 @@ pub(super) fn set_time_zone(zone: Option<&OsStr>) {
     unsafe extern "C" {
         safe fn tzset();
     }
-    // SAFETY: the `corella` command has no other thread that reads the environment from C.
+    let _writing = ENVIRONMENT.write();
+    // SAFETY: the `corella` command's other threads read the environment from C only with the lock.
     unsafe {
         match zone {
             Some(zone) => std::env::set_var("TZ", zone),

@@ -4,21 +4,26 @@ use std::cell::{Cell, RefCell, RefMut};
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::process::Command;
+use std::sync::Arc;
+
+pub type Variables = BTreeMap<OsString, OsString>;
 
 /// The environment that the program sees and its commands get.
 ///
 /// It is a copy, because changing the process's own is not safe beside an embedder's threads.
 #[derive(Default)]
 pub struct Environment {
-    copy: RefCell<Option<BTreeMap<OsString, OsString>>>,
+    copy: RefCell<Option<Arc<Variables>>>,
     /// Whether there is no embedder, so that the time zone and signals may be changed.
     pub owns_process: Cell<bool>,
+    has_changed: Cell<bool>,
 }
 
 impl Environment {
     /// Sets or removes a variable. Neither the name nor the value holds a NUL.
     pub fn change(&self, name: OsString, value: Option<OsString>) {
         let mut variables = self.variables();
+        self.has_changed.set(true);
         if name == "TZ" && self.owns_process.get() {
             super::calendar::set_time_zone(value.as_deref());
         }
@@ -28,10 +33,21 @@ impl Environment {
         };
     }
 
-    pub fn variables(&self) -> RefMut<'_, BTreeMap<OsString, OsString>> {
+    pub fn variables(&self) -> RefMut<'_, Variables> {
         RefMut::map(self.copy.borrow_mut(), |copy| {
-            copy.get_or_insert_with(|| std::env::vars_os().collect())
+            Arc::make_mut(copy.get_or_insert_with(|| Arc::new(std::env::vars_os().collect())))
         })
+    }
+
+    /// The variables, if they are not the process's own, for another thread to take over.
+    pub fn changed(&self) -> Option<Arc<Variables>> {
+        self.copy.borrow().clone().filter(|_| self.has_changed.get())
+    }
+
+    pub fn take_over(&self, variables: Option<Arc<Variables>>) {
+        if variables.is_some() {
+            self.copy.replace(variables);
+        }
     }
 
     /// A command that gets these variables.
@@ -41,7 +57,7 @@ impl Environment {
         }
         let mut command = Command::new(program);
         if let Some(variables) = &*self.copy.borrow() {
-            command.env_clear().envs(variables);
+            command.env_clear().envs(&**variables);
         }
         command
     }

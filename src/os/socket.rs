@@ -59,6 +59,7 @@ impl Address {
 
 /// The addresses of a host. With none named, those of loopback, or to listen on, of every interface.
 pub fn look_up(host: Option<&str>, port: u16, to_listen: bool) -> io::Result<Vec<Address>> {
+    let _reading = super::calendar::ENVIRONMENT.read();
     let hosts: [IpAddr; 2] = match host {
         Some(host) => return Ok((host, port).to_socket_addrs()?.map(Address::Internet).collect()),
         None if to_listen => [Ipv4Addr::UNSPECIFIED.into(), Ipv6Addr::UNSPECIFIED.into()],

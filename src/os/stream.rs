@@ -57,6 +57,12 @@ impl Descriptor {
     }
 }
 
+/// A socket on its way to another thread, with what has been read from it but not used.
+pub struct Detached {
+    socket: OwnedFd,
+    unread: Vec<u8>,
+}
+
 #[derive(Default)]
 pub struct Stream {
     device: Device,
@@ -96,6 +102,16 @@ impl Stream {
     pub(super) fn on_socket(socket: impl Into<OwnedFd>) -> Stream {
         let buffering = Buffering::Unbuffered;
         Stream { is_socket: true, buffering, ..Stream::new(socket, true, true) }
+    }
+
+    /// Closes a socket's stream but not the socket, which another thread can then take up.
+    pub fn detach(&mut self) -> io::Result<Detached> {
+        let (socket, unread) = (self.device.file()?.try_clone()?.into(), self.unread().to_vec());
+        self.close().map(|()| Detached { socket, unread })
+    }
+
+    pub fn reattach(Detached { socket, unread }: Detached) -> Stream {
+        Stream { input: unread, ..Stream::on_socket(socket) }
     }
 
     pub fn to_writer(writer: Box<dyn Write>) -> Stream {
@@ -229,6 +245,15 @@ impl Stream {
             Err(error) if error.kind() == io::ErrorKind::WouldBlock => Ok(false),
             outcome => outcome.map(|()| true),
         }
+    }
+
+    /// Takes what has been buffered since the last newline, unless that fills the buffer.
+    pub fn take_unfinished_line(&mut self) -> Vec<u8> {
+        self.output.with(|output| {
+            let whole = memchr::memrchr(b'\n', output.unsent()).map_or(0, |at| at + 1);
+            let is_short = output.unsent().len() - whole < BUFFER_SIZE;
+            if is_short { output.bytes.split_off(output.sent + whole) } else { Vec::new() }
+        })
     }
 
     /// Gives up on the buffered output, once its loss has been reported.

@@ -36,3 +36,13 @@ pub fn cpu_seconds() -> [[f64; 2]; 2] {
 pub fn thread_time() -> std::time::Duration {
     nix::time::ClockId::CLOCK_THREAD_CPUTIME_ID.now().map(Into::into).unwrap_or_default()
 }
+
+/// A monotonic clock that is quick to read, and may be a few milliseconds behind.
+#[inline]
+pub fn coarse_time() -> std::time::Duration {
+    #[cfg(target_os = "linux")]
+    let clock = nix::time::ClockId::CLOCK_MONOTONIC_COARSE;
+    #[cfg(not(target_os = "linux"))]
+    let clock = nix::time::ClockId::CLOCK_MONOTONIC;
+    clock.now().map(Into::into).unwrap_or_default()
+}

@@ -19,6 +19,8 @@ pub enum State {
     Held,
     /// It is returning to native code, which another task's native call lies above.
     Buried,
+    /// It stands for a task of another thread.
+    Away,
     Finished,
 }
 
@@ -32,6 +34,10 @@ pub const DEADLOCKED: i64 = 4;
 pub const FAILED_UNSEEN: i64 = 8;
 /// It is among the timers, or the waiters for a descriptor.
 pub const WAITS_OUTSIDE: i64 = 16;
+/// It is away, and has asked to hear of its task's end.
+pub const WATCHING: i64 = 32;
+/// Another thread has sent it, and it counts towards this one's load.
+pub const IS_GUEST: i64 = 64;
 
 #[pmc_type(name = "(Fiber)")]
 pub struct Fiber {
@@ -50,8 +56,12 @@ pub struct Fiber {
     /// The exception that ended it.
     pub failure: Field<Pmc>,
     pub mailbox: List<Pmc>,
-    /// The fibers that wait for its end.
+    /// The fibers that wait for its end, and the other threads' watches.
     pub waiters: List<Pmc>,
+    /// If it has gone to another thread, a Proxy of its task there.
+    pub remote: Field<Pmc>,
+    /// If it has come from another thread with a copy of its data, what it knows of the original.
+    pub origin: Field<Pmc>,
 }
 
 #[pmc_impl]
@@ -66,9 +76,9 @@ impl Fiber {
         self.state.set(state as i64);
     }
 
-    /// Whether it has been scheduled, and has not ended since.
+    /// Whether it has been scheduled here, and has not ended since.
     pub fn is_active(&self) -> bool {
-        !self.is_in(State::New) && !self.is_in(State::Finished)
+        !self.is_in(State::New) && !self.is_in(State::Finished) && !self.is_in(State::Away)
     }
 
     #[inline(always)]

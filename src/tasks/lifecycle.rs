@@ -69,6 +69,9 @@ impl Scheduler {
         let Some(task) = self.task_for(vm, object)? else { return Ok(()) };
         let fiber = self.fiber_of(vm, task);
         if fiber.is_in(State::Held) || self.prepare_to_run(vm, fiber)? {
+            if !fiber.remote.get().is_null() {
+                fiber.remote.set(Pmc::NULL);
+            }
             self.enqueue(vm, fiber);
         }
         Ok(())
@@ -93,20 +96,19 @@ impl Scheduler {
         let invoke = |class: Class| class.find_override(Override::of(Entry::invoke));
         match self.as_task(object).filter(|_| object.class().and_then(invoke).is_none()) {
             None => vm.start_chain(object, &[]),
-            Some(task) => match (task.code.get().non_null(), task.data.get().non_null()) {
-                (None, _) => Err(vm.error(ErrorKind::InvalidOperation, "The task has no code")),
-                (Some(code), data) => vm.start_chain(code, data.map(Value::Pmc).as_slice()),
-            },
+            Some(task) if task.code.get().is_null() => {
+                Err(vm.error(ErrorKind::InvalidOperation, "The task has no code"))
+            }
+            Some(task) => vm.start_chain(task.code.get(), &[task.data.get().into()]),
         }
     }
 
-    /// Reports the exception that has ended the running task, and keeps it for `wait`.
+    /// Reports the exception that has ended a task, and keeps it for `wait`.
     #[cold]
-    pub(super) fn note_failure(&self, vm: &Vm, exception: Ref<Exception>) {
-        let fiber = self.current.get();
+    pub(super) fn note_failure(&self, vm: &Vm, fiber: Ref<Fiber>, exception: Ref<Exception>) {
         fiber.failure.set(exception.pmc());
         fiber.set_flag(FAILED_UNSEEN, true);
-        self.unseen_failures.fetch_add(1, Relaxed);
+        self.unseen_failures.borrow().fetch_add(1, Relaxed);
         self.without_switching(vm, || {
             let (message, backtrace) = vm.describe_exception(exception);
             vm.io.write_error(vm, &format!("Uncaught in a task: {message}\n{backtrace}"));
@@ -123,13 +125,11 @@ impl Scheduler {
             fiber.frame.set(FrameRef(None));
             fiber.suspension.set(Pmc::NULL);
         }
-        self.wake_waiters(vm, fiber);
-    }
-
-    pub(super) fn wake_waiters(&self, vm: &Vm, fiber: Ref<Fiber>) {
+        self.note_end(fiber);
         while let Some(waiter) = fiber.waiters.shift() {
-            if let Some(waiter) = waiter.exactly(self.fiber_class) {
-                self.wake(vm, waiter);
+            match waiter.exactly(self.fiber_class) {
+                Some(waiter) => self.wake(vm, waiter),
+                None => self.report_end(vm, fiber, waiter),
             }
         }
     }
@@ -137,7 +137,9 @@ impl Scheduler {
     /// Ends a task for good. No handler of its own runs.
     pub(super) fn kill(&self, vm: &Vm, fiber: Ref<Fiber>) {
         fiber.set_flag(KILLED, true);
-        if self.is_current(fiber) && fiber.is_active() {
+        if fiber.is_in(State::Away) {
+            self.kill_afar(vm, fiber);
+        } else if self.is_current(fiber) && fiber.is_active() {
             vm.heap.requests().raise(Request::Schedule);
             self.wake(vm, fiber);
         } else if !self.is_main(fiber) && !self.loops.has_calls(fiber) {
@@ -165,6 +167,9 @@ impl Scheduler {
         let not_task =
             || vm.error(ErrorKind::InvalidOperation, "Argument to wait op must be a Task");
         let fiber = self.fiber_of(vm, self.as_task(object).ok_or_else(not_task)?);
+        if fiber.is_in(State::Away) {
+            self.watch_from_afar(vm, fiber);
+        }
         if !fiber.is_in(State::Finished) {
             if self.is_current(fiber) {
                 let message = "Deadlock: a task cannot wait for itself";
@@ -179,13 +184,16 @@ impl Scheduler {
     /// The exception that ended it, which is then no longer the program's failure.
     pub(super) fn see_failure(&self, fiber: Ref<Fiber>) -> Pmc {
         if fiber.take_flag(FAILED_UNSEEN) {
-            _ = self.unseen_failures.fetch_update(Relaxed, Relaxed, |count| count.checked_sub(1));
+            _ = self.unseen_failures.borrow().fetch_update(Relaxed, Relaxed, |count| count.checked_sub(1));
         }
         fiber.failure.get()
     }
 
     #[inline]
     pub(super) fn send(&self, vm: &Vm, fiber: Ref<Fiber>, message: Pmc) -> Res<()> {
+        if fiber.is_in(State::Away) {
+            return self.send_afar(vm, fiber, message);
+        }
         // One that has ended in any other way can be scheduled again.
         if !fiber.has(KILLED) {
             fiber.mailbox.push(vm, message)?;
@@ -209,8 +217,9 @@ impl Scheduler {
             return outcome;
         }
         let outcome = outcome.and_then(|()| self.run_until_stuck(vm));
+        self.stop_threads(vm);
         self.kill_all(vm);
-        let message = match self.unseen_failures.swap(0, Relaxed) {
+        let message = match self.unseen_failures.borrow().swap(0, Relaxed) {
             0 => return outcome,
             1 => "A task has failed, and nothing waited for it".into(),
             count => format!("{count} tasks have failed, and nothing waited for them"),

@@ -56,11 +56,15 @@ impl Loops {
     }
 }
 
+fn exit_status(thrown: Throw) -> Option<i64> {
+    let exception = thrown.exception()?.cast::<Exception>()?;
+    let is_exit = exception.severity.get() == Severity::Exit as i64;
+    if is_exit { Some(exception.exit_code.get()) } else { None }
+}
+
 /// Whether it is more than the failure of one task.
 fn ends_program(thrown: Throw) -> bool {
-    let is_exit = |exception: Ref<Exception>| exception.severity.get() == Severity::Exit as i64;
-    thrown.cause() == Cause::Interrupt
-        || thrown.exception().and_then(Pmc::cast).is_some_and(is_exit)
+    thrown.cause() == Cause::Interrupt || exit_status(thrown).is_some()
 }
 
 impl Scheduler {
@@ -147,6 +151,9 @@ impl Scheduler {
         if let Err(thrown) = outcome
             && (ends_program(thrown) || self.is_main(fiber) && !is_nested)
         {
+            if let Some(status) = exit_status(thrown) {
+                self.pass_exit_on(vm, status);
+            }
             self.loops.abort(thrown);
         }
         if is_nested || self.is_main(fiber) {
@@ -161,7 +168,7 @@ impl Scheduler {
             && !ends_program(thrown)
             && let Some(exception) = thrown.exception().and_then(Pmc::cast)
         {
-            self.note_failure(vm, exception);
+            self.note_failure(vm, fiber, exception);
         }
         self.finish(vm, fiber);
         self.take_up(vm, self.choose(vm))

@@ -13,6 +13,7 @@
 //! | `preemption` | Ending a task's turn. |
 //! | `output` | Writes that would block. |
 //! | `listing` | What the debugger shows. |
+//! | `threads` | The pool of other threads. |
 //! | `types` | What PIR sees. |
 
 mod fiber;
@@ -22,30 +23,35 @@ mod loops;
 mod output;
 mod preemption;
 mod scheduler;
+mod threads;
 mod types;
 mod waiting;
 
 pub use scheduler::Scheduler;
+pub use threads::MachineMaker;
 pub use types::TYPES;
-pub use waiting::Manner;
+pub use waiting::{Deadline, Manner};
 
 use crate::Vm;
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 
-/// A machine's scheduler, if it has one.
 #[derive(Default)]
-pub struct Tasks(OnceCell<Box<Scheduler>>);
+pub struct Tasks {
+    scheduler: OnceCell<Box<Scheduler>>,
+    /// How many threads `schedule` may start. By default it is one for each core.
+    pub pool_size: Cell<Option<usize>>,
+}
 
 impl Tasks {
     #[inline(always)]
     pub fn existing(&self) -> Option<&Scheduler> {
-        self.0.get().map(|scheduler| &**scheduler)
+        self.scheduler.get().map(|scheduler| &**scheduler)
     }
 }
 
 impl Vm {
     #[inline(always)]
     pub(crate) fn scheduler(&self) -> &Scheduler {
-        self.tasks.0.get_or_init(|| Box::new(Scheduler::new(self)))
+        self.tasks.scheduler.get_or_init(|| Box::new(Scheduler::new(self)))
     }
 }

@@ -5,7 +5,8 @@
 
 use super::fiber::State;
 use super::{Manner, Scheduler};
-use crate::Vm;
+use super::threads::Threads;
+use crate::{Standard, Vm};
 use crate::os::poller::{EXCEPTION, READ, WRITE};
 use crate::vm::io::SharedStream;
 use hashbrown::HashMap;
@@ -57,7 +58,53 @@ impl Scheduler {
     /// Hands all that the program has written to the system, as far as that takes no waiting.
     pub fn publish_output(&self, vm: &Vm) {
         // A stream that fails keeps its bytes, and reports the error when it is itself flushed.
+        vm.io.for_each_unflushed(|stream| _ = self.send_whole_lines(vm, stream));
+    }
+
+    /// The same before a read, which the user must see the prompt of.
+    pub fn publish_prompt(&self, vm: &Vm) {
         vm.io.for_each_unflushed(|stream| _ = self.send_or_postpone(vm, stream));
+    }
+
+    /// The same, but for standard output and standard error.
+    pub(super) fn publish_files(&self, vm: &Vm) {
+        vm.io.for_each_unflushed(|stream| {
+            if !vm.io.is_console(stream) {
+                _ = self.send_or_postpone(vm, stream);
+            }
+        });
+    }
+
+    /// Like [`Scheduler::send_or_postpone`], but keeps the start of a line back while other
+    /// threads' lines may land in the middle of it.
+    fn send_whole_lines(&self, vm: &Vm, stream: &SharedStream) -> io::Result<Option<i32>> {
+        let is_shared = |threads: &Threads| vm.io.is_console(stream) && threads.expects_lines();
+        if !self.threads.get().is_some_and(|threads| is_shared(threads)) {
+            return self.send_or_postpone(vm, stream);
+        }
+        let unfinished = stream.borrow_mut().take_unfinished_line();
+        let outcome = self.send_or_postpone(vm, stream);
+        stream.borrow_mut().buffer(|bytes| bytes.extend(unfinished));
+        outcome
+    }
+
+    /// Writes another thread's lines, ahead of any that this one has only begun.
+    pub(super) fn print_lines(&self, vm: &Vm, which: Standard, lines: &[u8]) -> Res<()> {
+        let shared = vm.io.stream(which);
+        let mut stream = shared.borrow_mut();
+        if !stream.writable {
+            return Ok(());
+        }
+        let unfinished = stream.take_unfinished_line();
+        let (_, is_due) = stream.buffer(|bytes| bytes.extend_from_slice(lines));
+        drop(stream);
+        if is_due && which == Standard::Error {
+            _ = self.send_whole_lines(vm, vm.io.stream(Standard::Output));
+        }
+        // Waiting here is what holds back workers that print faster than the reader reads.
+        let flushed = if is_due { shared.borrow_mut().flush(&vm.io.waiter) } else { Ok(()) };
+        shared.borrow_mut().buffer(|bytes| bytes.extend(unfinished));
+        flushed.map_err(|error| vm.io.failed_write(vm, shared, &error))
     }
 
     /// Flushes a stream that the running op has written to.
@@ -65,7 +112,7 @@ impl Scheduler {
         if !vm.io.is_standard_output(stream) {
             self.publish_before(vm, stream);
         }
-        match self.send_or_postpone(vm, stream) {
+        match self.send_whole_lines(vm, stream) {
             Ok(None) => {}
             Ok(Some(number)) => {
                 let writer = self.current.get().pmc().raw() as usize;
@@ -81,6 +128,8 @@ impl Scheduler {
     fn publish_before(&self, vm: &Vm, stream: &SharedStream) {
         if stream.borrow().is_socket() {
             self.publish_output(vm);
+        } else if self.threads.get().is_some_and(|threads| threads.expects_lines()) {
+            _ = self.send_whole_lines(vm, vm.io.stream(Standard::Output));
         } else {
             vm.io.synchronize_output();
         }

@@ -105,6 +105,9 @@ impl Scheduler {
         }
         vm.heap.requests().take(Request::Schedule);
         vm.pc.set(pc);
+        if let Some(threads) = self.threads.get() {
+            threads.read_letters(vm)?;
+        }
         let (fiber, has_ticked) = (self.current.get(), self.turns.has_ticked());
         if has_ticked {
             self.turns.is_ticking.set(false);

@@ -4,6 +4,7 @@ use super::fiber::{Fiber, KILLED, State, Suspension, WAITS_OUTSIDE};
 use super::loops::Loops;
 use super::output::Backlog;
 use super::preemption::Turns;
+use super::threads::Threads;
 use super::types::Task;
 use super::waiting::Waits;
 use crate::Vm;
@@ -12,8 +13,9 @@ use crate::vm::frame::FrameRef;
 use crate::vm::{Position, TASK_CALL};
 use pmc::ClassOf;
 use pmc::prelude::*;
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::VecDeque;
+use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 
@@ -25,6 +27,8 @@ pub struct Scheduler {
     /// The outermost of those calls, while another task runs.
     pub(super) main_call: Cell<u64>,
     pub(super) current: Cell<Ref<Fiber>>,
+    /// That fiber's address, for a worker's console.
+    pub(super) running: Rc<Cell<usize>>,
     pub(super) bottom: Position,
     /// It may hold tasks that have been killed since.
     queue: RefCell<VecDeque<Ref<Fiber>>>,
@@ -34,8 +38,8 @@ pub struct Scheduler {
     /// Whether the scheduler itself is calling PIR, which then cannot wait.
     pub(super) is_busy: Cell<bool>,
     pub(super) last_id: Cell<i64>,
-    /// How many tasks have failed with no `wait` to say so.
-    pub(super) unseen_failures: Arc<AtomicUsize>,
+    /// How many tasks of any thread have failed with no `wait` to say so.
+    pub(super) unseen_failures: RefCell<Arc<AtomicUsize>>,
     /// What `addhandler` has been given.
     pub(super) event_handlers: RefCell<Rooted<Pmc>>,
     /// The tasks that have started, if there is a debugger.
@@ -44,6 +48,7 @@ pub struct Scheduler {
     pub(super) loops: Loops,
     pub(super) turns: Turns,
     pub(super) backlog: Backlog,
+    pub(super) threads: OnceCell<Box<Threads>>,
 }
 
 impl Trace for Scheduler {
@@ -52,6 +57,9 @@ impl Trace for Scheduler {
         (self.main, self.current.get()).trace(tracer);
         self.bottom.frame.trace(tracer);
         self.loops.trace(tracer);
+        if let Some(threads) = self.threads.get() {
+            threads.trace(tracer);
+        }
         let queue = self.queue.borrow();
         if tracer.is_minor() {
             queue.iter().rev().take(self.recently_queued.take()).for_each(|it| it.trace(tracer));
@@ -76,19 +84,21 @@ impl Scheduler {
             main,
             main_call: Cell::new(0),
             current: Cell::new(main),
+            running: Rc::default(),
             bottom: vm.bottom_position(),
             queue: RefCell::default(),
             recently_queued: Cell::new(0),
             collections: Cell::new(0),
             is_busy: Cell::new(false),
             last_id: Cell::new(0),
-            unseen_failures: Arc::default(),
+            unseen_failures: RefCell::default(),
             event_handlers: RefCell::default(),
             started: RefCell::default(),
             waits: Waits::default(),
             loops: Loops::default(),
             turns: Turns::default(),
             backlog: Backlog::default(),
+            threads: OnceCell::new(),
         }
     }
 
@@ -223,6 +233,7 @@ impl Scheduler {
     #[inline(always)]
     pub(super) fn take_up(&self, vm: &Vm, fiber: Ref<Fiber>) -> Res<Pc> {
         self.current.set(fiber);
+        self.running.set(fiber.pmc().raw() as usize);
         fiber.set_state(State::Running);
         self.turns.begin();
         vm.set_outermost_call(if self.is_main(fiber) { self.main_call.get() } else { TASK_CALL });

@@ -51,6 +51,17 @@ impl Deadline {
         Deadline(Deadline::now().0.saturating_add(((time - time_now) * 1e9).ceil() as i64))
     }
 
+    /// The time on a clock that is quick to read, and moves every few milliseconds. It can be
+    /// compared only with other times from that clock.
+    #[inline]
+    pub fn coarsely_now() -> Deadline {
+        Deadline(crate::os::system::coarse_time().as_nanos() as i64)
+    }
+
+    pub fn remaining(self) -> Duration {
+        Duration::from_nanos(self.0.saturating_sub(Deadline::now().0).max(0) as u64)
+    }
+
     pub fn has_passed(self) -> bool {
         self != Deadline::NEVER && self <= Deadline::now()
     }
@@ -348,16 +359,18 @@ impl Scheduler {
         if self.has_ready_tasks() {
             return Ok(());
         }
-        if !self.expects_outside() {
-            self.report_deadlock(vm);
-            return Ok(());
-        }
-        let first = self.waits.timers.borrow().first_key_value().map(|(key, _)| key.0);
-        let left = |at: Deadline| {
-            Duration::from_nanos(at.0.saturating_sub(Deadline::now().0).max(0) as u64)
+        let until = self.waits.timers.borrow().first_key_value().map(|(key, _)| key.0);
+        let is_stuck = match self.threads.get() {
+            Some(threads) => self.idle_among_threads(vm, threads, until)?,
+            None if self.expects_outside() => {
+                self.poll(vm, until.map(Deadline::remaining)).map(|()| false)?
+            }
+            None => true,
         };
-        self.poll(vm, first.map(left))?;
         vm.check_interrupt()?;
+        if is_stuck && !self.has_ready_tasks() {
+            self.report_deadlock(vm);
+        }
         self.run_timers(vm)
     }
 

@@ -170,9 +170,9 @@ impl ParrotInterpreter {
         vm.scheduler().schedule_local(vm, task)
     }
 
-    /// Not supported: it raises an error.
+    /// Runs a task on the thread of the object that a Proxy stands for.
     #[method]
-    fn schedule_proxied(_: Pmc, vm: &Vm, _task: Pmc, _proxy: Pmc) -> Res<()> {
-        Err(vm.not_built("tasks and threads"))
+    fn schedule_proxied(_: Pmc, vm: &Vm, task: Pmc, proxy: Pmc) -> Res<()> {
+        vm.scheduler().schedule_proxied(vm, task, proxy)
     }
 }

@@ -31,7 +31,6 @@ macro_rules! unbuilt_types {
 }
 
 unbuilt_types! {
-    "threads": Proxy;
     "the Packfile types other than PackfileView": Packfile PackfileAnnotation PackfileAnnotations
         PackfileBytecodeSegment PackfileConstantTable PackfileDebug PackfileDirectory PackfileOpMap
         PackfileRawSegment PackfileSegment;

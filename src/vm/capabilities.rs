@@ -34,7 +34,7 @@ impl Capability {
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Capabilities {
     denied: Cell<u8>,
     /// Where the host has said that code may be found, which holds with files denied too.
@@ -51,6 +51,11 @@ impl Capabilities {
     pub fn set(&self, capability: Capability, is_allowed: bool) {
         let others = self.denied.get() & !capability.bit();
         self.denied.set(if is_allowed { others } else { others | capability.bit() });
+    }
+
+    pub fn copy_from(&self, other: &Capabilities) {
+        self.denied.set(other.denied.get());
+        self.code_folders.borrow_mut().clone_from(&other.code_folders.borrow());
     }
 
     #[inline]

@@ -28,7 +28,16 @@ pub fn executable() -> std::path::PathBuf {
 }
 
 pub fn describe_build(vm: &Vm) -> Pmc {
-    let entries = entries(&vm.installation()).into_iter();
+    let installation = vm.installation();
+    let mut entries = entries(&installation);
+    // Some programs start another VM as `parrot` in `build_dir`, whatever `test_prog` says.
+    if vm.loader.bundle.get().is_none()
+        && !installation.bin.join("parrot").exists()
+        && let Some(folder) = vm.loader.cache.get().and_then(|it| it.alias_as_parrot(&executable()))
+    {
+        entries.insert("build_dir", folder.into());
+    }
+    let entries = entries.into_iter();
     vm.hash_of(entries.map(|(key, value)| (key, vm.new_string(from_os_str(vm, value)))))
 }
 

@@ -76,6 +76,8 @@ pub(crate) trait Executor: Any + Trace {
     /// The same, for the first result as an int.
     fn call_for_int(&self, vm: &Vm, callable: Pmc, args: &[Value]) -> Res<i64>;
 
+    fn machine_maker(&self) -> crate::tasks::MachineMaker;
+
     /// Hears of code that is about to run for the first time.
     fn note_linked(&self, code: Code);
 }

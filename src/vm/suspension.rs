@@ -1,4 +1,5 @@
-//! Putting a task's frames aside, and taking them up again. This is all that tasks know of frames.
+//! Putting a task's frames aside, and taking them up again. With the scopes that closures take
+//! to other threads, this is all that tasks know of frames.
 //!
 //! A task goes on exactly once from where it stopped, so its chain is not captured: its frames
 //! return to their pools as usual, and its compiled code stays.
@@ -8,6 +9,8 @@ use super::frame::FrameRef;
 use super::nesting::TASK_CALL;
 use super::{Frame, Position, Vm};
 use crate::code::Pc;
+use crate::types::Sub;
+use hashbrown::HashSet;
 use pmc::prelude::*;
 
 impl Vm {
@@ -54,5 +57,53 @@ impl Vm {
         }
         self.frame.set(frame);
         frame.code.try_instruction_at(address)
+    }
+}
+
+/// The scope that a call of it would have now, if that is one that has run.
+fn scope_of(sub: Ref<Sub>) -> Option<Frame> {
+    sub.outer_frame.get().0.or_else(|| sub.outer_sub.get().cast::<Sub>()?.latest_frame.get().0)
+}
+
+impl Vm {
+    pub(crate) fn is_closure(sub: Ref<Sub>) -> bool {
+        sub.outer_frame.get().0.is_some()
+    }
+
+    /// A number that tells its scope from any other that is alive.
+    pub(crate) fn scope_address(sub: Ref<Sub>) -> Option<usize> {
+        scope_of(sub).map(|frame| frame.raw() as usize)
+    }
+
+    /// The sub, or a closure of it if it would take its scope from the latest call of its `:outer`.
+    pub(crate) fn with_scope(&self, sub: Ref<Sub>) -> Pmc {
+        if Vm::is_closure(sub) || scope_of(sub).is_none() { sub.pmc() } else { self.bare_closure(sub) }
+    }
+
+    /// A plain Sub with the same code, closed over the scope that a call of `sub` would have.
+    pub(crate) fn bare_closure(&self, sub: Ref<Sub>) -> Pmc {
+        let closure = self.classes().sub.create(self);
+        closure.code.set(sub.code.get());
+        closure.name.set(sub.name.get());
+        closure.outer_frame.set(FrameRef(scope_of(sub)));
+        closure.pmc()
+    }
+
+    /// Makes `sub` close over what `closure` does.
+    pub(crate) fn take_scope(&self, sub: Ref<Sub>, closure: Ref<Sub>) {
+        sub.outer_frame.set(closure.outer_frame.get());
+        self.invalidate_caches();
+    }
+
+    /// Adds the objects in a closure's lexicals, but for the scopes whose addresses are in `seen`.
+    pub(crate) fn list_captured(&self, sub: Ref<Sub>, seen: &mut HashSet<usize>, to: &mut Rooted<Pmc>) {
+        let scopes = sub.outer_frame.get().0.into_iter().flat_map(Frame::scopes);
+        for frame in scopes.take_while(|frame| seen.insert(frame.raw() as usize)) {
+            for (_, &register) in frame.code.body(self).lexicals.iter() {
+                if let Value::Pmc(object) = frame.get(register) {
+                    to.push(object);
+                }
+            }
+        }
     }
 }

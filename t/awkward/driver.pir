@@ -54,6 +54,8 @@
     dec rounds
     if rounds > 0 goto next_round
     say 'all tried'
+    # Returning would wait for the timers that have been started.
+    exit 0
 .end
 
 # The names of the methods or attributes of a class and its ancestors.
@@ -73,6 +75,17 @@
     unless $P0 goto next_class
     $S0 = shift $P0
     if $S0 == 'chroot' goto next_name
+    # These would look a string up as a host's name, or use an address.
+    $S1 = ' ' . $S0
+    $S1 .= ' '
+    $I0 = index ' sockaddr getaddrinfo bind connect send_to ', $S1
+    if $I0 >= 0 goto next_name
+    # These wait for as long as they are told to.
+    $I0 = index ' can_read can_write has_exception select ', $S1
+    $S1 = class
+    if $S1 != 'Select' goto wanted
+    if $I0 >= 0 goto next_name
+  wanted:
     push names, $S0
     goto next_name
   done:

@@ -99,5 +99,7 @@
     $I0 = 3
   over:
     is($I0, 2, 'jump to a label')
+    .fails({lt 1, 2, 4}, 'Corella does not support a number in place of a label; use set_addr and jump')
+    gt 1, 2, 4
     .fails({branch $I0}, 'Corella does not support a number in place of a label; use set_addr and jump')
 .end

@@ -126,6 +126,13 @@ macro_rules! machine_ops {
             branch(in I) = unbuilt::branch_by, calls, facts last_resort;
             local_branch(in P, in I) = unbuilt::branch_by_with, calls, facts last_resort;
             runinterp(in P, in I) = unbuilt::branch_by_with, calls, facts last_resort;
+            /// The same, but only if the first two ints compare in this way.
+            eq(in I, in I, in I) = unbuilt::branch_by_if_eq, calls, facts last_resort;
+            ne(in I, in I, in I) = unbuilt::branch_by_if_ne, calls, facts last_resort;
+            lt(in I, in I, in I) = unbuilt::branch_by_if_lt, calls, facts last_resort;
+            le(in I, in I, in I) = unbuilt::branch_by_if_le, calls, facts last_resort;
+            gt(in I, in I, in I) = unbuilt::branch_by_if_gt, calls, facts last_resort;
+            ge(in I, in I, in I) = unbuilt::branch_by_if_ge, calls, facts last_resort;
         }
     };
 }

@@ -57,6 +57,12 @@ impl Class {
         names
     }
 
+    /// Makes it do a role whose members it has already.
+    pub fn note_role(self, rt: &Runtime, role: crate::Pmc) {
+        self.object().roles.borrow_mut().push(role);
+        self.forget_names(rt);
+    }
+
     /// Call after changing its name or its roles.
     pub(crate) fn forget_names(self, rt: &Runtime) {
         for class in self.descendants() {

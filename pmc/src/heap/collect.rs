@@ -39,6 +39,10 @@ impl Heap {
         }
     }
 
+    pub fn is_tortured(&self) -> bool {
+        self.collector.torture.get()
+    }
+
     /// Keeps what `item` refers to alive as long as the heap.
     pub fn keep_forever(&self, item: &(impl Trace + ?Sized)) {
         let permanent = &self.collector.permanent;

@@ -52,13 +52,15 @@ pub struct Freezer<'a> {
     /// Holds everything that has a number, once overrides may collect garbage.
     kept: Option<Rooted<Value>>,
     scopes: Scopes,
+    is_shared: Sharing<'a>,
     job: &'a mut Job,
 }
 
 /// What a freeze is asked for besides its root, and what it has found.
 #[derive(Default)]
 pub struct Job {
-    pub sharing: Option<Sharing>,
+    /// The objects that have been left out, in the order that the image numbers them.
+    pub shared: Rooted<Pmc>,
     pub pushed: Pushed,
     pub refusals: Vec<Refusal>,
     /// What an earlier attempt refused. If there is one, the freeze runs no override but takes
@@ -66,14 +68,8 @@ pub struct Job {
     pub rehearsed: Option<Refusal>,
 }
 
-/// Objects that are left out of the image, for whoever thaws it to supply.
-// Unrooted: the caller keeps them.
-pub struct Sharing {
-    /// Each with its position in the caller's list.
-    pub offered: HashMap<Pmc, usize>,
-    /// The positions of those that the graph leads to, in the order that the image numbers them.
-    pub used: Vec<usize>,
-}
+/// Picks the objects that are left out of the image, for whoever thaws it to supply.
+pub type Sharing<'a> = Option<&'a dyn Fn(Pmc) -> bool>;
 
 /// Why a freeze ended early.
 pub enum Stop {
@@ -84,7 +80,7 @@ pub enum Stop {
     Unwritable(io::Error),
 }
 
-pub fn freeze(rt: &Runtime, root: Pmc, job: &mut Job, to: &mut dyn Write) -> Result<(), Stop> {
+pub fn freeze(rt: &Runtime, root: Pmc, is_shared: Sharing, job: &mut Job, to: &mut dyn Write) -> Result<(), Stop> {
     let mut work = rt.images.freezing.take().unwrap_or_default();
     work.restart(rt);
     let word_if_plain = |class: Class| {
@@ -100,6 +96,7 @@ pub fn freeze(rt: &Runtime, root: Pmc, job: &mut Job, to: &mut dyn Write) -> Res
         array_word: word_if_plain(*rt.core().array),
         hash_word: word_if_plain(*rt.core().hash),
         scopes: Scopes::default(),
+        is_shared,
         job,
     };
     let outcome = freezer.walk(root);
@@ -250,7 +247,9 @@ impl<'a> Freezer<'a> {
         self.keep(object);
         fetch_past(object.raw());
         let core = self.rt.core();
-        if let Some(float) = object.exactly(core.float) {
+        if self.is_shared.is_some() {
+            self.object_unless_shared(object);
+        } else if let Some(float) = object.exactly(core.float) {
             self.out.number(Number::float(float.fv.get()));
         } else if let Some(integer) = object.exactly(core.integer) {
             self.out.number(Number::integer(integer.iv.get()));
@@ -298,7 +297,7 @@ impl<'a> Freezer<'a> {
     /// Its state stays in registers.
     #[inline(always)]
     fn run_of_numbers(&mut self, objects: &[Pmc]) -> usize {
-        if self.kept.is_some() {
+        if self.kept.is_some() || self.is_shared.is_some() {
             return 0;
         }
         let (float, integer) = (self.rt.core().float, self.rt.core().integer);
@@ -352,7 +351,19 @@ impl<'a> Freezer<'a> {
         }
     }
 
-    /// A new object, if it is not a plain Integer, Float or String.
+    #[cold]
+    #[inline(never)]
+    fn object_unless_shared(&mut self, object: Pmc) {
+        if !self.is_shared.is_some_and(|is_shared| is_shared(object)) {
+            return self.aggregate(object);
+        }
+        let entry = LiveEntry::Shared(self.job.shared.len());
+        self.job.shared.push(object);
+        let class_entry = self.work.catalog.add(self.rt, entry, 0, &mut self.out);
+        self.out.object(class_entry);
+    }
+
+    /// A new object, which is seldom a plain Integer, Float or String.
     #[inline(never)]
     fn aggregate(&mut self, object: Pmc) {
         // An image shows nothing of an object's history, such as having outgrown its cell.
@@ -457,11 +468,7 @@ impl<'a> Freezer<'a> {
                 value => self.out.number(Number::float(f64::from_bits(value.to_bits()))),
             };
         }
-        let shared = self.job.sharing.as_mut().and_then(|Sharing { offered, used }| {
-            used.push(*offered.get(&object)?);
-            Some(LiveEntry::Shared(used.len() - 1))
-        });
-        if let Some(named) = shared.or_else(|| LiveEntry::named(rt, object)) {
+        if let Some(named) = LiveEntry::named(rt, object) {
             if let LiveEntry::Class(class) = named
                 && let Err(fault) = require_findable(rt, class)
             {
@@ -470,10 +477,8 @@ impl<'a> Freezer<'a> {
             let class_entry = self.work.catalog.add(rt, named, 0, &mut self.out);
             return self.out.object(class_entry);
         }
-        // Any object may be a shared one, so none must be found by its class word alone.
-        let key = if self.job.sharing.is_some() { !word } else { word };
         let FreezeWorkspace { entry_of, catalog, .. } = self.work;
-        let (class_entry, plan) = entry_of.entry(key).or_insert_with(|| {
+        let (class_entry, plan) = entry_of.entry(word).or_insert_with(|| {
             let plan = catalog.plan_for(rt, object, class);
             (catalog.add(rt, LiveEntry::Instance(plan.clone()), word, &mut self.out), plan)
         });

@@ -97,30 +97,40 @@ impl Write for Memory {
 impl Runtime {
     /// The image of everything that `root` leads to.
     pub fn freeze(&self, root: Pmc) -> Res<Vec<u8>> {
-        self.freeze_in_memory(root, &mut Job::default(), usize::MAX, |image| Ok(image.to_vec()))
+        self.freeze_in_memory(root, None, &mut Job::default(), usize::MAX, |image| Ok(image.to_vec()))
     }
 
     /// [`Runtime::freeze`], but for the subs in `offered`, which the image only refers to. Also gives
     /// the positions of those that [`Runtime::thaw_sharing`] needs, in the order that it needs them.
     pub fn freeze_sharing(&self, root: Pmc, offered: &[Pmc]) -> Res<(Vec<u8>, Vec<usize>)> {
-        let sharing =
-            Sharing { offered: offered.iter().copied().zip(0..).collect(), used: Vec::new() };
-        let job = &mut Job { sharing: Some(sharing), ..Job::default() };
-        let image = self.freeze_in_memory(root, job, usize::MAX, |image| Ok(image.to_vec()))?;
-        Ok((image, job.sharing.take().map(|sharing| sharing.used).unwrap_or_default()))
+        // Unrooted: the caller keeps them.
+        let positions: hashbrown::HashMap<Pmc, usize> = offered.iter().copied().zip(0..).collect();
+        let (image, used) = self.freeze_without(root, &|object| positions.contains_key(&object))?;
+        Ok((image, used.iter().map(|object| positions[object]).collect()))
+    }
+
+    /// The same for the objects that pass a test, which runs no PIR. Gives those objects.
+    pub fn freeze_without(
+        &self,
+        root: Pmc,
+        is_shared: &dyn Fn(Pmc) -> bool,
+    ) -> Res<(Vec<u8>, crate::Rooted<Pmc>)> {
+        let (mut job, copy) = (Job::default(), |image: &mut Scratch<u8>| Ok(image.to_vec()));
+        let image = self.freeze_in_memory(root, Some(is_shared), &mut job, usize::MAX, copy)?;
+        Ok((image, job.shared))
     }
 
     /// [`Runtime::freeze`], as a binary string.
     pub fn freeze_to_str(&self, root: Pmc) -> Res<Str> {
         let limit = MAX_STRING_LENGTH.min(self.heap.limit());
-        self.freeze_in_memory(root, &mut Job::default(), limit, |image| {
+        self.freeze_in_memory(root, None, &mut Job::default(), limit, |image| {
             self.heap.in_bulk(|| self.take_str(image, Encoding::Binary))
         })
     }
 
     /// [`Runtime::freeze`], a frame at a time. `stream` must run no PIR, and is not flushed.
     pub fn freeze_to(&self, root: Pmc, stream: &mut dyn Write) -> Res<()> {
-        self.run_job(root, &mut Job::default(), stream, |error| {
+        self.run_job(root, None, &mut Job::default(), stream, |error| {
             self.error(ErrorKind::PioError, format!("Cannot freeze: {error}"))
         })
     }
@@ -128,13 +138,14 @@ impl Runtime {
     fn freeze_in_memory<T>(
         &self,
         root: Pmc,
+        is_shared: Sharing,
         job: &mut Job,
         limit: usize,
         take: impl FnOnce(&mut Scratch<u8>) -> Res<T>,
     ) -> Res<T> {
         let mut image = Memory { bytes: self.images.output.take(), limit };
         image.bytes.clear();
-        self.run_job(root, job, &mut image, |_| {
+        self.run_job(root, is_shared, job, &mut image, |_| {
             let message = "Cannot freeze: the image is too large for memory; write it to a handle";
             self.error(ErrorKind::AllocationError, message)
         })?;
@@ -146,12 +157,13 @@ impl Runtime {
     fn run_job(
         &self,
         root: Pmc,
+        is_shared: Sharing,
         job: &mut Job,
         to: &mut dyn Write,
         unwritable: impl FnOnce(io::Error) -> crate::Throw,
     ) -> Res<()> {
-        self.heap.enter(|| freeze::freeze(self, root, job, to)).map_err(|stop| match stop {
-            Stop::Refused => refusal::explain(self, root, job),
+        self.heap.enter(|| freeze::freeze(self, root, is_shared, job, to)).map_err(|stop| match stop {
+            Stop::Refused => refusal::explain(self, root, is_shared, job),
             Stop::Thrown(throw) => throw,
             Stop::Unwritable(error) => unwritable(error),
             Stop::TooManyObjects => {

@@ -3,7 +3,7 @@
 //! What was written may have gone down a stream, and was not written in order of distance. So the
 //! graph is frozen once more, as a rehearsal that runs no PIR, and that image is searched.
 
-use super::freeze::{Job, freeze};
+use super::freeze::{Job, Sharing, freeze};
 use super::{Fault, Memory, Outline};
 use crate::{ErrorKind, Pmc, Rooted, Runtime, Throw, Value};
 use hashbrown::HashMap;
@@ -44,12 +44,12 @@ impl Pushed {
 
 /// The error for a job that has refusals: the one nearest to the root, and the path to it.
 #[cold]
-pub fn explain(rt: &Runtime, root: Pmc, job: &mut Job) -> Throw {
+pub fn explain(rt: &Runtime, root: Pmc, is_shared: Sharing, job: &mut Job) -> Throw {
     let first = job.refusals.swap_remove(0);
     job.refusals.clear();
     job.rehearsed = Some(first.clone());
     let mut image = Memory { bytes: Default::default(), limit: LARGEST_SEARCHED };
-    let outline = freeze(rt, root, job, &mut image).ok().map(|()| Outline::read(&image.bytes));
+    let outline = freeze(rt, root, is_shared, job, &mut image).ok().map(|()| Outline::read(&image.bytes));
     let by_number: HashMap<usize, &Refusal> =
         job.refusals.iter().rev().map(|refusal| (refusal.number, refusal)).collect();
     let nearest =

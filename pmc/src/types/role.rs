@@ -10,7 +10,7 @@ pub struct Role {
     #[attribute(read_only)]
     pub name: Field<Str>,
     #[attribute(read_only, shared)]
-    pub(crate) namespace: Field<Pmc>,
+    pub namespace: Field<Pmc>,
     /// Every role that it has, through other roles too.
     #[attribute(shared)]
     roles: Boxed<Vec<Pmc>>,

@@ -125,7 +125,7 @@ impl LoadedUnits {
     }
 
     /// The earliest first.
-    pub(super) fn all(&self) -> Rooted<Ref<Unit>> {
+    pub fn all(&self) -> Rooted<Ref<Unit>> {
         self.0.borrow().all.iter().filter(|it| it.is_alive()).map(|it| it.unit).collect()
     }
 

@@ -2,6 +2,7 @@
 
 mod alarm;
 mod event_handler;
+mod proxy;
 mod scheduler;
 mod scheduler_message;
 mod select;
@@ -11,7 +12,10 @@ mod task;
 mod timer;
 
 pub use event_handler::EventHandler;
+pub use proxy::Proxy;
 pub use scheduler_message::SchedulerMessage;
+pub use select::Select;
+pub use socket::Socket;
 pub use task::Task;
 pub use timer::Timer;
 
@@ -22,11 +26,12 @@ use pmc::types::Key;
 pub static TYPES: &[DeferredType] = &[
     DeferredType::of::<alarm::Alarm>(),
     DeferredType::of::<EventHandler>(),
+    DeferredType::of::<Proxy>(),
     DeferredType::of::<scheduler::SchedulerObject>(),
     DeferredType::of::<SchedulerMessage>(),
-    DeferredType::of::<select::Select>().in_library("select"),
+    DeferredType::of::<Select>().in_library("select"),
     DeferredType::of::<sockaddr::Sockaddr>(),
-    DeferredType::of::<socket::Socket>(),
+    DeferredType::of::<Socket>(),
     DeferredType::of::<Task>(),
     DeferredType::of::<Timer>(),
 ];

@@ -4,7 +4,7 @@ use crate::Vm;
 use crate::os::error::{self, describe};
 use crate::os::poller::{READ, Readiness, WRITE};
 use crate::os::socket::{self, Address, Family, Progress, Style};
-use crate::os::stream::{BUFFER_SIZE, Descriptor, Stream};
+use crate::os::stream::{BUFFER_SIZE, Descriptor, Detached, Stream};
 use crate::tasks::Manner;
 use crate::types::FileHandle;
 use crate::vm::Capability;
@@ -117,6 +117,35 @@ impl Socket {
         this.connecting.set(0);
     }
 
+    /// Takes what another thread needs to have it, if it is a plain, open Socket. Here it is closed.
+    pub fn detach(object: Pmc, vm: &Vm) -> Res<Option<(Detached, [i64; 3])>> {
+        let is_plain = object.class().is_some_and(|class| class.native().is_some());
+        let Some(this) = object.cast::<Socket>().filter(|_| is_plain) else { return Ok(None) };
+        let stream = this.shared();
+        let Some(number) = stream.borrow().descriptor() else { return Ok(None) };
+        vm.io.flush(vm, &stream)?;
+        vm.scheduler().note_closing(vm, number);
+        let detached = checked(vm, "dup", stream.borrow_mut().detach())?;
+        Ok(Some((detached, this.numbers())))
+    }
+
+    /// The Socket that another thread has detached.
+    pub fn adopt(vm: &Vm, detached: Option<Detached>, numbers: [i64; 3]) -> Pmc {
+        Self::around(vm, detached.map(Stream::reattach).unwrap_or_default(), numbers).pmc()
+    }
+
+    fn around(vm: &Vm, stream: Stream, numbers: [i64; 3]) -> Ref<Socket> {
+        let this = vm.define_once::<Socket>().create(vm);
+        Self::init(this, vm);
+        Self::attach(this, vm, stream, numbers);
+        this
+    }
+
+    /// Its family, type and protocol.
+    fn numbers(&self) -> [i64; 3] {
+        [self.family.get(), self.kind.get(), self.protocol.get()]
+    }
+
     /// For a call that reaches out, which the host must still allow.
     fn descriptor(this: Ref<Self>, vm: &Vm, call: &str) -> Res<Descriptor> {
         vm.require(Capability::Sockets)?;
@@ -180,6 +209,7 @@ impl Socket {
             protocol.try_into().map_err(|_| refuse(format!("Unsupported protocol: {protocol}")))?;
         let domain = family_of(vm, family)?;
         let stream = with_room(vm, "socket", || socket::open(domain, style, number))?;
+        vm.io.close(vm, &this.shared())?;
         Self::attach(this, vm, stream, [family, kind, protocol]);
         Ok(())
     }
@@ -246,11 +276,7 @@ impl Socket {
         loop {
             let descriptor = Self::descriptor(this, vm, "accept on")?;
             if let Some(stream) = with_room(vm, "accept", || descriptor.accept())? {
-                let peer = vm.create::<Socket>();
-                Self::init(peer, vm);
-                let kind = [this.family.get(), this.kind.get(), this.protocol.get()];
-                Self::attach(peer, vm, stream, kind);
-                return Ok(peer);
+                return Ok(Self::around(vm, stream, this.numbers()));
             }
             vm.scheduler().block_for(vm, descriptor, READ, Manner::Restart)?;
         }

@@ -3,7 +3,7 @@ use crate::Vm;
 use crate::tasks::fiber::{Fiber, KILLED, State};
 use pmc::prelude::*;
 
-/// A call that runs beside others: `code`, with `data` as its argument if that is not null.
+/// A call that runs beside others: `code`, with `data` as its argument.
 #[pmc_type(provides = "invokable")]
 pub struct Task {
     #[attribute(fresh, transient)]
@@ -70,8 +70,7 @@ impl Task {
     /// Calls its code at once, in the running task.
     #[vtable]
     fn invoke(this: Ref<Self>, vm: &Vm, _: Args) -> Res<Values> {
-        let data = this.data.get().non_null().map(Value::Pmc);
-        vm.call(this.code.get(), data.as_slice())
+        vm.call(this.code.get(), &[this.data.get().into()])
     }
 
     #[vtable(restartable)]
@@ -118,16 +117,19 @@ impl Task {
         Ok(())
     }
 
-    /// One of `new`, `active`, `finished`, `failed` and `killed`.
+    /// One of `new`, `active`, `finished`, `failed` and `killed`. News from another thread comes late.
     #[method]
     fn status(this: Ref<Self>, vm: &Vm) -> Res<Str> {
         let fiber = vm.scheduler().fiber_of(vm, this);
+        if fiber.is_in(State::Away) {
+            vm.scheduler().watch_from_afar(vm, fiber);
+        }
         Ok(vm.intern(match () {
             _ if !fiber.failure.get().is_null() => "failed",
             _ if fiber.has(KILLED) => "killed",
             _ if fiber.is_in(State::Finished) => "finished",
-            _ if fiber.is_active() => "active",
-            _ => "new",
+            _ if fiber.is_in(State::New) => "new",
+            _ => "active",
         }))
     }
 }

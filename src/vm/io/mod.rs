@@ -54,7 +54,7 @@ impl Trace for Streams {
 
 impl Streams {
     #[inline]
-    fn stream(&self, which: Standard) -> &SharedStream {
+    pub fn stream(&self, which: Standard) -> &SharedStream {
         self.standard[which as usize].get_or_init(|| {
             let is_input = which == Standard::Input;
             let mut stream = Stream::copy_of(which as i32, is_input, !is_input).unwrap_or_default();
@@ -79,6 +79,13 @@ impl Streams {
             stream.buffering = Buffering::Unbuffered;
         }
         flushed
+    }
+
+    /// Gives a new machine's standard output or standard error to `writer`, with no buffer between.
+    pub fn write_through(&self, which: Standard, writer: Box<dyn Write>) {
+        let mut stream = Stream::to_writer(writer);
+        stream.buffering = Buffering::Unbuffered;
+        self.standard[which as usize].get_or_init(|| Rc::new(stream.into()));
     }
 
     /// Has standard output written line by line, as on a terminal.
@@ -186,6 +193,11 @@ impl Streams {
 
     fn is_standard(&self, which: Standard, stream: &SharedStream) -> bool {
         self.standard[which as usize].get().is_some_and(|own| Rc::ptr_eq(own, stream))
+    }
+
+    /// Whether it is standard output or standard error.
+    pub fn is_console(&self, stream: &SharedStream) -> bool {
+        self.is_standard_output(stream) || self.is_standard(Standard::Error, stream)
     }
 
     pub fn is_standard_output(&self, stream: &SharedStream) -> bool {

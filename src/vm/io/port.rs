@@ -234,7 +234,11 @@ impl<'a> Port<'a> {
             vm.io.synchronize();
             return Ok(Some(self.stream.borrow_mut().fill(waiter)));
         };
-        scheduler.publish_output(vm);
+        if self.stream.borrow().is_socket() {
+            scheduler.publish_output(vm);
+        } else {
+            scheduler.publish_prompt(vm);
+        }
         let mut stream = self.stream.borrow_mut();
         let filled = stream.fill_now(waiter).transpose();
         if let (None, Some(descriptor)) = (&filled, stream.own_descriptor()) {

@@ -39,6 +39,8 @@ fn run(setting: Setting, body: impl FnOnce(&Engine) -> Result<()>) -> Run {
     engine.set_heap_limit(Some(HEAP_LIMIT));
     engine.set_jit_threshold(setting.jit_threshold);
     engine.set_torture(setting.torture);
+    engine.deny(corella::Capability::Sockets);
+    engine.set_thread_count(0);
     let output = engine.capture_output().expect("nothing is waiting to be written");
     engine.redirect_errors(std::io::sink()).expect("nothing is waiting to be written");
     engine.set_deadline(Some(Instant::now() + setting.time_limit));

@@ -4,13 +4,14 @@ use pir::Op;
 use pir::ops::{Direction, FAMILIES, Type};
 
 /// The ops that are not tried here, and why.
-pub const LEFT_OUT: [(&str, &str); 6] = [
+pub const LEFT_OUT: [(&str, &str); 7] = [
     (
         "time get_id get_addr interpinfo stringinfo sysinfo stat lstat",
         "the answer differs between runs",
     ),
     ("sleep spawnw fdopen dlfunc dlvar new_callback", "they wait, or reach outside the process"),
-    ("end runinterp", "they end or restart the program"),
+    ("schedule schedule_local addhandler wait receive", "a task would run in a later trial"),
+    ("end terminate runinterp", "they end or restart the program"),
     ("jump local_return", "an arbitrary address makes an endless loop"),
     ("trace", "it turns the JIT off"),
     ("debug_print", "it shows dead registers, which compiled code does not keep"),

@@ -16,7 +16,7 @@ pub struct ClassObject {
     #[attribute(read_only, shared)]
     pub namespace: Field<Pmc>,
     #[attribute(shared)]
-    pub(crate) roles: Boxed<Vec<Pmc>>,
+    pub roles: Boxed<Vec<Pmc>>,
     /// The names of the methods that roles do not supply.
     #[attribute(private, shared)]
     resolved_names: Field<Pmc>,

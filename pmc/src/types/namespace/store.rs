@@ -62,6 +62,15 @@ impl NameSpace {
         self.children.borrow().iter().nth(position)?.1.cast()
     }
 
+    pub fn children(&self) -> Rooted<(Str, Ref<NameSpace>)> {
+        self.children.borrow().iter().filter_map(|(&name, it)| Some((name, it.cast()?))).collect()
+    }
+
+    /// The place of each variable.
+    pub fn globals(&self) -> Rooted<(Str, Ref<Global>)> {
+        self.variables.borrow().iter().filter_map(|(&name, it)| Some((name, it.cast()?))).collect()
+    }
+
     /// Its class or role, or null.
     pub fn class_object(&self) -> Pmc {
         self.class.get()

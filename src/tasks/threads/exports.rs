@@ -1,0 +1,156 @@
+//! The objects that other threads refer to, and this thread's Proxy of each of theirs.
+
+use super::Threads;
+use super::inbox::{Inbox, Letter};
+use crate::Vm;
+use crate::tasks::types::{Proxy, Task};
+use hashbrown::HashMap;
+use pmc::prelude::*;
+use std::cell::RefCell;
+use std::rc::{self, Rc};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{self, Arc};
+
+/// The name by which other threads know an object. Its thread keeps it for as long as this lasts.
+pub struct Export {
+    pub(super) number: u64,
+    pub(super) owner: Arc<Inbox>,
+    pub(super) is_task: bool,
+    /// If it is a plain array or hash, how many elements it had when its thread last looked.
+    pub size: AtomicUsize,
+}
+
+impl Drop for Export {
+    fn drop(&mut self) {
+        self.owner.post(Letter::Release(self.number));
+    }
+}
+
+/// What a Proxy holds of its object. It is dropped as soon as the Proxy is found dead.
+#[derive(Default)]
+pub struct Import {
+    pub export: Option<Arc<Export>>,
+    alive: Rc<()>,
+}
+
+impl Import {
+    pub fn of(name: &Arc<Export>) -> Import {
+        Import { export: Some(name.clone()), alive: Rc::default() }
+    }
+}
+
+#[allow(unsafe_code)]
+// SAFETY: it holds no handle.
+unsafe impl Data for Import {
+    fn trace(&self, _: &mut Tracer) {}
+
+    fn duplicate(&self, _: &Runtime) -> Import {
+        Import { export: self.export.clone(), alive: Rc::default() }
+    }
+}
+
+#[derive(Default)]
+pub struct Exports {
+    objects: RefCell<HashMap<u64, Pmc>>,
+    names: RefCell<HashMap<Pmc, sync::Weak<Export>>>,
+    /// A Proxy here is used only while its `Weak` says that it is alive.
+    proxies: RefCell<HashMap<u64, (rc::Weak<()>, Pmc)>>,
+}
+
+impl Trace for Exports {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.objects.borrow().values().for_each(|object| object.trace(tracer));
+    }
+}
+
+impl Exports {
+    pub fn bind(&self, vm: &Vm, name: &Arc<Export>, object: Pmc) {
+        vm.heap.keep_for_cache(object);
+        self.objects.borrow_mut().insert(name.number, object);
+        self.names.borrow_mut().insert(object, Arc::downgrade(name));
+    }
+
+    /// The object of one of this thread's exports, or null if it never arrived.
+    pub fn object(&self, name: &Export) -> Pmc {
+        self.objects.borrow().get(&name.number).copied().unwrap_or_default()
+    }
+
+    pub fn release(&self, number: u64) {
+        let Some(object) = self.objects.borrow_mut().remove(&number) else { return };
+        let mut names = self.names.borrow_mut();
+        if names.get(&object).is_some_and(|name| name.strong_count() == 0) {
+            names.remove(&object);
+        }
+    }
+}
+
+/// How many elements it has, if it is an array or a hash that no PIR serves. Otherwise 0.
+pub fn plain_size(vm: &Vm, object: Pmc) -> usize {
+    let is_plain = |class: Class| {
+        class.native().is_some() && (class.provides(vm, "array") || class.provides(vm, "hash"))
+    };
+    if object.class().is_some_and(is_plain) { object.elements(vm).unwrap_or(0) as usize } else { 0 }
+}
+
+impl Threads {
+    pub(super) fn new_export(&self, owner: &Arc<Inbox>, is_task: bool) -> Arc<Export> {
+        let (number, size) = (self.pool.new_export_number(), AtomicUsize::new(0));
+        Arc::new(Export { number, owner: owner.clone(), is_task, size })
+    }
+
+    /// The name of an object, or of the one that it stands for.
+    pub(super) fn export(&self, vm: &Vm, object: Pmc) -> Arc<Export> {
+        let (scheduler, task) = (vm.scheduler(), object.cast::<Task>());
+        let proxy = task.map_or(object, |task| scheduler.fiber_of(vm, task).remote.get());
+        let known = Proxy::export_of(proxy)
+            .or_else(|| self.exports.names.borrow().get(&object).and_then(sync::Weak::upgrade));
+        let name = known.unwrap_or_else(|| {
+            let name = self.new_export(&self.inbox, task.is_some());
+            self.exports.bind(vm, &name, object);
+            name
+        });
+        if self.owns(&name) {
+            name.size.store(plain_size(vm, object), Relaxed);
+        }
+        name
+    }
+
+    pub(super) fn owns(&self, name: &Export) -> bool {
+        Arc::ptr_eq(&name.owner, &self.inbox)
+    }
+
+    /// This thread's one Proxy of another's object.
+    pub(super) fn proxy(&self, vm: &Vm, name: &Arc<Export>) -> Ref<Proxy> {
+        let mut proxies = self.exports.proxies.borrow_mut();
+        let known = proxies.get(&name.number).filter(|(alive, _)| alive.strong_count() > 0);
+        if let Some(proxy) = known.and_then(|(_, proxy)| proxy.cast()) {
+            return proxy;
+        }
+        if proxies.len() == proxies.capacity() {
+            proxies.retain(|_, (alive, _)| alive.strong_count() > 0);
+            let live = proxies.len();
+            proxies.reserve(live);
+        }
+        let import = Import::of(name);
+        let alive = Rc::downgrade(&import.alive);
+        let proxy = Proxy::of(vm, import);
+        proxies.insert(name.number, (alive, proxy.pmc()));
+        proxy
+    }
+
+    /// What stands here for an export: the object itself, a Task or a Proxy.
+    pub(super) fn import(&self, vm: &Vm, name: &Arc<Export>) -> Pmc {
+        if self.owns(name) {
+            return self.exports.object(name);
+        }
+        let proxy = self.proxy(vm, name);
+        if !name.is_task {
+            return proxy.pmc();
+        }
+        if proxy.snapshot.get().is_null() {
+            let scheduler = vm.scheduler();
+            scheduler.stand_for(vm, scheduler.new_task(vm, Pmc::NULL, Pmc::NULL), proxy);
+        }
+        proxy.snapshot.get()
+    }
+}

@@ -1,0 +1,383 @@
+//! Describing the main machine's code, classes and globals, for the workers to clone.
+//!
+//! Only what has changed since the last description is sent. No `:load` or `:init` sub runs again:
+//! what those have done is in the classes and the globals, whose values are shared.
+
+use super::Threads;
+use super::replica::{Change, Place, Settings};
+use crate::Vm;
+use crate::code::Unit;
+use crate::types::Sub;
+use crate::vm::Singleton;
+use hashbrown::{HashMap, HashSet};
+use pmc::prelude::*;
+use pmc::types::{Global, Hash, NameSpace, NativeMethod, Role};
+use std::cell::RefCell;
+use std::sync::Arc;
+
+/// What the workers have been told.
+#[derive(Default)]
+pub struct Original {
+    /// The epoch, and the number of the next sub to be loaded, as of the last description.
+    described_at: Cell<(u64, u32)>,
+    is_describing: Cell<bool>,
+    settings: RefCell<Option<Settings>>,
+    languages: Cell<usize>,
+    units: RefCell<Vec<Ref<Unit>>>,
+    unit_numbers: RefCell<HashMap<Pmc, usize>>,
+    /// The namespaces, classes and roles.
+    known: RefCell<HashSet<Pmc>>,
+    /// The changes to those that add something once.
+    facts: RefCell<HashSet<Fact>>,
+    /// Of a [`Place::Scope`], it has the address of the scope.
+    values: RefCell<HashMap<Place, (usize, Pmc)>>,
+    /// A variable can get a new value in the same epoch.
+    variables: RefCell<Vec<Variable>>,
+    /// For each of those that has, the number of that change.
+    rebindings: RefCell<HashMap<Place, u64>>,
+}
+
+struct Variable {
+    global: Ref<Global>,
+    value: Pmc,
+    place: Place,
+}
+
+/// Classes are numbered as on the main thread.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Fact {
+    Extension(String),
+    Parent(usize, usize),
+    /// With its name and its type.
+    Attribute(usize, String, Option<String>),
+    HasRole(usize, Path),
+    TypeMap { language: usize, core: usize, replacement: usize },
+}
+
+/// The names from the root namespace down.
+pub type Path = Arc<[String]>;
+
+impl Trace for Original {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.units.borrow().trace(tracer);
+        self.known.borrow().iter().for_each(|object| object.trace(tracer));
+        self.values.borrow().values().for_each(|value| value.1.trace(tracer));
+        for variable in self.variables.borrow().iter() {
+            (variable.global, variable.value).trace(tracer);
+        }
+    }
+}
+
+impl Original {
+    pub fn number_of(&self, unit: Ref<Unit>) -> Option<usize> {
+        self.unit_numbers.borrow().get(&unit.pmc()).copied()
+    }
+
+    pub fn unit(&self, number: usize) -> Option<Ref<Unit>> {
+        self.units.borrow().get(number).copied()
+    }
+
+    /// Tells the workers what is new. With `all_variables`, it also looks for new values of old ones.
+    pub fn describe(&self, vm: &Vm, threads: &Threads, all_variables: bool) -> Res<()> {
+        // Sharing a value can run an override, which may send something itself.
+        if self.is_describing.replace(true) {
+            return Ok(());
+        }
+        let mut walk = Walk { vm, threads, original: self, places: Vec::new(), values: Rooted::new() };
+        let now = (vm.epoch().get(), vm.next_code_id.get());
+        let outcome = if self.described_at.replace(now) != now {
+            walk.settings().and_then(|()| walk.everything())
+        } else if all_variables {
+            walk.settings().and_then(|()| walk.rebound_variables())
+        } else {
+            Ok(())
+        };
+        self.is_describing.set(false);
+        outcome
+    }
+}
+
+fn path_of(namespace: Ref<NameSpace>) -> Path {
+    namespace.path().iter().map(|name| name.to_string()).collect()
+}
+
+struct Walk<'a> {
+    vm: &'a Vm,
+    threads: &'a Threads,
+    original: &'a Original,
+    /// The places whose values are new, and those values.
+    places: Vec<Place>,
+    values: Rooted<Pmc>,
+}
+
+impl Walk<'_> {
+    fn record(&self, change: Change) {
+        self.threads.pool.record(change, None);
+    }
+
+    fn is_new(&self, object: Pmc) -> bool {
+        self.vm.heap.keep_for_cache(object);
+        self.original.known.borrow_mut().insert(object)
+    }
+
+    fn state(&self, fact: Fact) {
+        if self.original.facts.borrow_mut().insert(fact.clone()) {
+            self.record(Change::Fact(fact));
+        }
+    }
+
+    fn place(&mut self, place: Place, value: Pmc) {
+        self.place_as(place, value.raw() as usize, || value);
+    }
+
+    /// The value is new if `identity` is. It must keep alive what has that address.
+    fn place_as(&mut self, place: Place, identity: usize, value: impl FnOnce() -> Pmc) {
+        let mut known = self.original.values.borrow_mut();
+        if known.get(&place).is_none_or(|known| known.0 != identity) {
+            let value = value();
+            self.vm.heap.keep_for_cache(value);
+            known.insert(place.clone(), (identity, value));
+            self.places.push(place);
+            self.values.push(value);
+        }
+    }
+
+    fn settings(&self) -> Res<()> {
+        let settings = Settings::of(self.vm);
+        if self.original.settings.borrow().as_ref() != Some(&settings) {
+            self.record(Change::Settings(settings.clone().into()));
+            self.original.settings.replace(Some(settings));
+        }
+        Ok(())
+    }
+
+    fn rebound_variables(&mut self) -> Res<()> {
+        for variable in self.original.variables.borrow_mut().iter_mut() {
+            if variable.value != variable.global.value.get() {
+                variable.value = variable.global.value.get();
+                self.place(variable.place.clone(), variable.value);
+            }
+        }
+        // Each goes by itself, so that its next value can take its place.
+        for (place, &value) in self.places.iter().zip(self.values.iter()) {
+            let outdated = self.original.rebindings.borrow().get(place).copied();
+            if let Some(change) = self.change(std::slice::from_ref(place), &[value])? {
+                let number = self.threads.pool.record(change, outdated);
+                self.original.rebindings.borrow_mut().insert(place.clone(), number);
+            }
+        }
+        Ok(())
+    }
+
+    /// `None` if there is a value among them that cannot be sent.
+    fn change(&self, places: &[Place], values: &[Pmc]) -> Res<Option<Change>> {
+        let parcel = self.vm.catch(|| self.threads.share_all(self.vm, values))?;
+        Ok(parcel.ok().map(|parcel| Change::Values(places.to_vec(), parcel)))
+    }
+
+    fn everything(&mut self) -> Res<()> {
+        self.libraries()?;
+        self.languages();
+        self.namespaces()?;
+        self.type_maps();
+        self.units();
+        if self.places.is_empty() {
+            return Ok(());
+        }
+        if let Some(change) = self.change(&self.places, &self.values)? {
+            self.record(change);
+            return Ok(());
+        }
+        // The workers lack only what cannot be sent.
+        for (place, value) in self.places.chunks(1).zip(self.values.chunks(1)) {
+            self.change(place, value)?.into_iter().for_each(|change| self.record(change));
+        }
+        Ok(())
+    }
+
+    fn libraries(&mut self) -> Res<()> {
+        let vm = self.vm;
+        for (name, _) in vm.table(Singleton::Extensions)?.entries() {
+            self.state(Fact::Extension(name.to_string()));
+        }
+        for (name, compiler) in vm.table(Singleton::Compilers)?.entries() {
+            if !compiler.is::<crate::types::Compiler>() {
+                self.place(Place::Compiler(name.to_string()), compiler);
+            }
+        }
+        for (name, path) in vm.table(Singleton::Libraries)?.entries() {
+            self.place(Place::Library(name.to_string()), path);
+        }
+        for which in [Singleton::LibPaths, Singleton::Arguments] {
+            let Ok(list) = vm.catch(|| self.threads.copy(vm, vm.singleton(which)?))? else { continue };
+            let (place, identity) = (Place::List(which as usize), list.fingerprint() as usize);
+            let old = self.original.values.borrow_mut().insert(place, (identity, Pmc::NULL));
+            if old.is_none_or(|old| old.0 != identity) {
+                self.record(Change::List(which, list));
+            }
+        }
+        Ok(())
+    }
+
+    fn languages(&self) {
+        let known = &self.original.languages;
+        while !self.vm.hll_name(known.get()).is_null() {
+            self.record(Change::Language(self.vm.hll_name(known.get()).to_string()));
+            known.update(|count| count + 1);
+        }
+    }
+
+    fn namespaces(&mut self) -> Res<()> {
+        self.original.variables.borrow_mut().clear();
+        let mut pending = Rooted::<Ref<NameSpace>>::from_slice(&[self.vm.root_namespace()]);
+        let mut holders = Rooted::<Ref<NameSpace>>::new();
+        while let Some(namespace) = pending.pop() {
+            let path = path_of(namespace);
+            if self.is_new(namespace.pmc()) {
+                self.record(Change::Namespace(path.clone()));
+            }
+            for (name, child) in namespace.children() {
+                if child.parent.get() == namespace.pmc() && child.name.get() == name {
+                    pending.push(child);
+                } else {
+                    self.place(Place::Variable(path.clone(), name.to_string()), child.pmc());
+                }
+            }
+            for (name, global) in namespace.globals() {
+                let (place, value) = (Place::Variable(path.clone(), name.to_string()), global.value.get());
+                self.place(place.clone(), value);
+                self.vm.heap.keep_for_cache(global.pmc());
+                self.original.variables.borrow_mut().push(Variable { global, value, place });
+            }
+            if let Some(role) = namespace.class_object().cast::<Role>() {
+                self.role(role, &path)?;
+            } else if namespace.class().is_some() {
+                holders.push(namespace);
+            }
+        }
+        // A class can be an ancestor of many, and is described once.
+        let mut described = HashSet::new();
+        for namespace in holders {
+            let Some(class) = namespace.class() else { continue };
+            self.class(class, &mut described);
+            if class.object().namespace.get() != namespace.pmc() {
+                self.place(Place::ClassOf(path_of(namespace)), class.pmc());
+            }
+        }
+        Ok(())
+    }
+
+    fn role(&mut self, role: Ref<Role>, path: &Path) -> Res<()> {
+        if self.is_new(role.pmc()) {
+            self.record(Change::Role(path.clone()));
+        }
+        let methods = role.pmc().inspect_str(self.vm, self.vm.intern("methods"))?;
+        for (name, method) in methods.expect::<Hash>(self.vm)?.entries() {
+            self.place(Place::RoleMethod(path.clone(), name.to_string()), method);
+        }
+        Ok(())
+    }
+
+    fn introduce(&self, class: Class) {
+        if self.is_new(class.pmc()) {
+            let home = class.object().namespace.get().cast::<NameSpace>();
+            let path = home.filter(|home| home.class() == Some(class)).map(path_of);
+            let native = class.native().map(|_| class.full_name().to_string());
+            self.record(Change::Class { number: class.number(), native, path });
+        }
+    }
+
+    /// Describes a class and its ancestors, the most basic first.
+    fn class(&mut self, class: Class, described: &mut HashSet<usize>) {
+        let order = class.search_order();
+        order.iter().for_each(|&ancestor| self.introduce(ancestor));
+        for &class in order.iter().rev().filter(|class| described.insert(class.number())) {
+            let number = class.number();
+            let parents = if class.native().is_some() { class.mixins() } else { class.parents() };
+            for parent in parents {
+                self.introduce(parent);
+                self.state(Fact::Parent(number, parent.number()));
+            }
+            if class.native().is_none() {
+                self.members(class);
+            }
+            let methods: Rooted<(Str, Pmc)> = class.own_methods().iter().map(|(&a, &b)| (a, b)).collect();
+            for (name, method) in methods.into_iter().filter(|it| !it.1.is::<NativeMethod>()) {
+                self.place(Place::Method(number, name.to_string()), method);
+            }
+            let properties = class.pmc().properties().cast::<Hash>();
+            for (name, value) in properties.into_iter().flat_map(|all| all.entries()) {
+                self.place(Place::Property(number, name.to_string()), value);
+            }
+        }
+    }
+
+    fn members(&mut self, class: Class) {
+        let number = class.number();
+        for attribute in class.own_attributes().iter() {
+            let declared = attribute.declared_type;
+            let type_name = if declared.is_null() { None } else { Some(declared.to_string()) };
+            self.state(Fact::Attribute(number, attribute.name.to_string(), type_name));
+        }
+        for role in class.object().roles.borrow().iter().filter_map(|role| role.cast::<Role>()) {
+            if let Some(namespace) = role.namespace.get().cast() {
+                self.state(Fact::HasRole(number, path_of(namespace)));
+            }
+        }
+        for (name, &sub) in class.own_overrides().iter() {
+            self.place(Place::Override(number, name.to_string()), sub);
+        }
+    }
+
+    fn type_maps(&mut self) {
+        let classes = Runtime::classes(self.vm);
+        for language in 1..self.original.languages.get() {
+            for &core in classes.iter().filter(|class| class.native().is_some()) {
+                let replacement = self.vm.mapped_class_in(language, core);
+                if replacement != core {
+                    self.class(replacement, &mut HashSet::new());
+                    self.introduce(core);
+                    let (core, replacement) = (core.number(), replacement.number());
+                    self.state(Fact::TypeMap { language, core, replacement });
+                }
+            }
+        }
+    }
+
+    fn units(&mut self) {
+        for &unit in self.vm.loaded_units.all().iter().rev() {
+            let Some(program) = unit.program() else { continue };
+            let number = self.original.number_of(unit).unwrap_or_else(|| self.add_unit(unit, &program));
+            for (id, constant) in program.constants.iter().enumerate() {
+                let pir::Constant::Sub(sub) = *constant else { continue };
+                let value = unit.constant(pir::ConstantId(id as u32));
+                if unit.subs.get(sub.0 as usize) != Some(value) && !value.is_null() {
+                    self.place(Place::Constant(number, id), value);
+                }
+            }
+            for (index, sub) in unit.subs.iter().enumerate() {
+                if let Some(sub) = sub.cast::<Sub>()
+                    && let Some(scope) = Vm::scope_address(sub)
+                {
+                    let vm = self.vm;
+                    self.place_as(Place::Scope(number, index), scope, || vm.bare_closure(sub));
+                }
+            }
+        }
+    }
+
+    fn add_unit(&self, unit: Ref<Unit>, program: &pir::Program) -> usize {
+        let mut program = program.clone();
+        if crate::code::runs_when_compiled(&program) {
+            for sub in program.subs.iter_mut() {
+                (sub.flags.immediate, sub.flags.postcomp) = (false, false);
+            }
+        }
+        self.record(Change::Unit(program));
+        let mut units = self.original.units.borrow_mut();
+        self.vm.heap.keep_for_cache(unit.pmc());
+        self.original.unit_numbers.borrow_mut().insert(unit.pmc(), units.len());
+        units.push(unit);
+        units.len() - 1
+    }
+}
