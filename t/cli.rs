@@ -1,6 +1,7 @@
 //! The `corella` command and the loader, as a user meets them.
 
 mod debugger;
+mod tasks;
 
 use std::fs;
 use std::io::Write;

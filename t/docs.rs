@@ -20,6 +20,11 @@ fn check_examples(page: &str) {
 }
 
 #[test]
+fn the_page_on_tasks_prints_what_it_says() {
+    check_examples(include_str!("../docs/tasks.md"));
+}
+
+#[test]
 fn the_tutorial_prints_what_it_says() {
     check_examples(include_str!("../docs/tutorial.md"));
 }

@@ -92,7 +92,9 @@ impl CacheFolder {
         let links = CacheFolder { path: self.path.join(format!("{key:032x}")), most_blocks: 0 };
         self.create().and_then(|()| links.create())?;
         // Commands are run from there, so nobody else may be able to change it.
-        if !is_private(&fs::metadata(&self.path)?) || !is_private(&fs::symlink_metadata(&links.path)?) {
+        if !is_private(&fs::metadata(&self.path)?)
+            || !is_private(&fs::symlink_metadata(&links.path)?)
+        {
             return Err(io::ErrorKind::PermissionDenied.into());
         }
         for link in names.iter().map(|name| links.path.join(name)) {

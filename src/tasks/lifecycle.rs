@@ -184,7 +184,10 @@ impl Scheduler {
     /// The exception that ended it, which is then no longer the program's failure.
     pub(super) fn see_failure(&self, fiber: Ref<Fiber>) -> Pmc {
         if fiber.take_flag(FAILED_UNSEEN) {
-            _ = self.unseen_failures.borrow().fetch_update(Relaxed, Relaxed, |count| count.checked_sub(1));
+            _ = self
+                .unseen_failures
+                .borrow()
+                .fetch_update(Relaxed, Relaxed, |count| count.checked_sub(1));
         }
         fiber.failure.get()
     }

@@ -4,11 +4,11 @@
 //! The scheduler sends them as the reader makes room, and the task waits for that before its next op.
 
 use super::fiber::State;
-use super::{Manner, Scheduler};
 use super::threads::Threads;
-use crate::{Standard, Vm};
+use super::{Manner, Scheduler};
 use crate::os::poller::{EXCEPTION, READ, WRITE};
 use crate::vm::io::SharedStream;
+use crate::{Standard, Vm};
 use hashbrown::HashMap;
 use pmc::heap::Request;
 use pmc::prelude::*;

@@ -77,7 +77,11 @@ impl Vm {
 
     /// The sub, or a closure of it if it would take its scope from the latest call of its `:outer`.
     pub(crate) fn with_scope(&self, sub: Ref<Sub>) -> Pmc {
-        if Vm::is_closure(sub) || scope_of(sub).is_none() { sub.pmc() } else { self.bare_closure(sub) }
+        if Vm::is_closure(sub) || scope_of(sub).is_none() {
+            sub.pmc()
+        } else {
+            self.bare_closure(sub)
+        }
     }
 
     /// A plain Sub with the same code, closed over the scope that a call of `sub` would have.
@@ -96,7 +100,12 @@ impl Vm {
     }
 
     /// Adds the objects in a closure's lexicals, but for the scopes whose addresses are in `seen`.
-    pub(crate) fn list_captured(&self, sub: Ref<Sub>, seen: &mut HashSet<usize>, to: &mut Rooted<Pmc>) {
+    pub(crate) fn list_captured(
+        &self,
+        sub: Ref<Sub>,
+        seen: &mut HashSet<usize>,
+        to: &mut Rooted<Pmc>,
+    ) {
         let scopes = sub.outer_frame.get().0.into_iter().flat_map(Frame::scopes);
         for frame in scopes.take_while(|frame| seen.insert(frame.raw() as usize)) {
             for (_, &register) in frame.code.body(self).lexicals.iter() {

@@ -6,6 +6,7 @@
 .loadlib 'dynlexpad'
 .loadlib 'gziphandle'
 .loadlib 'rational'
+.loadlib 'select'
 
 .macro attempt(code)
     push_eh .$next

@@ -11,8 +11,7 @@ use std::fmt::Write;
 use std::process::{Command, Stdio};
 
 /// These run commands, wait, or end or restart the program, as they should.
-const LEFT_OUT: [&str; 7] =
-    ["spawnw", "sleep", "wait", "receive", "end", "terminate", "runinterp"];
+const LEFT_OUT: [&str; 7] = ["spawnw", "sleep", "wait", "receive", "end", "terminate", "runinterp"];
 
 /// Every way to write the operands of an op: a `V` or a `K` can be of any kind.
 fn operand_kinds(op: Op) -> Vec<Vec<char>> {

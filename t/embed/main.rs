@@ -6,6 +6,7 @@ mod interrupts;
 mod native_type;
 mod round_trip;
 mod running;
+mod tasks;
 mod values;
 
 use corella::{Engine, Result};

@@ -80,7 +80,13 @@ pub enum Stop {
     Unwritable(io::Error),
 }
 
-pub fn freeze(rt: &Runtime, root: Pmc, is_shared: Sharing, job: &mut Job, to: &mut dyn Write) -> Result<(), Stop> {
+pub fn freeze(
+    rt: &Runtime,
+    root: Pmc,
+    is_shared: Sharing,
+    job: &mut Job,
+    to: &mut dyn Write,
+) -> Result<(), Stop> {
     let mut work = rt.images.freezing.take().unwrap_or_default();
     work.restart(rt);
     let word_if_plain = |class: Class| {

@@ -97,7 +97,9 @@ impl Write for Memory {
 impl Runtime {
     /// The image of everything that `root` leads to.
     pub fn freeze(&self, root: Pmc) -> Res<Vec<u8>> {
-        self.freeze_in_memory(root, None, &mut Job::default(), usize::MAX, |image| Ok(image.to_vec()))
+        self.freeze_in_memory(root, None, &mut Job::default(), usize::MAX, |image| {
+            Ok(image.to_vec())
+        })
     }
 
     /// [`Runtime::freeze`], but for the subs in `offered`, which the image only refers to. Also gives
@@ -162,14 +164,16 @@ impl Runtime {
         to: &mut dyn Write,
         unwritable: impl FnOnce(io::Error) -> crate::Throw,
     ) -> Res<()> {
-        self.heap.enter(|| freeze::freeze(self, root, is_shared, job, to)).map_err(|stop| match stop {
-            Stop::Refused => refusal::explain(self, root, is_shared, job),
-            Stop::Thrown(throw) => throw,
-            Stop::Unwritable(error) => unwritable(error),
-            Stop::TooManyObjects => {
-                self.error(ErrorKind::AllocationError, "Cannot freeze: too many objects")
-            }
-        })
+        self.heap.enter(|| freeze::freeze(self, root, is_shared, job, to)).map_err(
+            |stop| match stop {
+                Stop::Refused => refusal::explain(self, root, is_shared, job),
+                Stop::Thrown(throw) => throw,
+                Stop::Unwritable(error) => unwritable(error),
+                Stop::TooManyObjects => {
+                    self.error(ErrorKind::AllocationError, "Cannot freeze: too many objects")
+                }
+            },
+        )
     }
 
     /// The graph in `image`, ours or Parrot 8.2's. The classes that the program lacks are made.

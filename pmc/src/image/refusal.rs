@@ -49,7 +49,8 @@ pub fn explain(rt: &Runtime, root: Pmc, is_shared: Sharing, job: &mut Job) -> Th
     job.refusals.clear();
     job.rehearsed = Some(first.clone());
     let mut image = Memory { bytes: Default::default(), limit: LARGEST_SEARCHED };
-    let outline = freeze(rt, root, is_shared, job, &mut image).ok().map(|()| Outline::read(&image.bytes));
+    let outline =
+        freeze(rt, root, is_shared, job, &mut image).ok().map(|()| Outline::read(&image.bytes));
     let by_number: HashMap<usize, &Refusal> =
         job.refusals.iter().rev().map(|refusal| (refusal.number, refusal)).collect();
     let nearest =

@@ -40,7 +40,8 @@ impl Write for Writer {
 impl Console {
     pub fn install(vm: &Vm, pool: &Arc<Pool>) -> Rc<Console> {
         let running = vm.scheduler().running.clone();
-        let console = Rc::new(Console { pool: pool.clone(), running, unfinished: RefCell::default() });
+        let console =
+            Rc::new(Console { pool: pool.clone(), running, unfinished: RefCell::default() });
         for which in STREAMS {
             vm.io.write_through(which, Box::new(Writer(console.clone(), which)));
         }
@@ -48,10 +49,12 @@ impl Console {
     }
 
     fn add(&self, which: Standard, bytes: &[u8]) {
-        let (mut unfinished, key) = (self.unfinished.borrow_mut(), (self.running.get(), which as usize));
+        let (mut unfinished, key) =
+            (self.unfinished.borrow_mut(), (self.running.get(), which as usize));
         let mut text = unfinished.remove(&key).unwrap_or_default();
         text.extend_from_slice(bytes);
-        let after_newline = memchr::memrchr(b'\n', bytes).map(|at| text.len() - bytes.len() + at + 1);
+        let after_newline =
+            memchr::memrchr(b'\n', bytes).map(|at| text.len() - bytes.len() + at + 1);
         let whole = after_newline.unwrap_or(if text.len() < BUFFER_SIZE { 0 } else { text.len() });
         let rest = if whole == 0 { std::mem::take(&mut text) } else { text.split_off(whole) };
         if !rest.is_empty() {

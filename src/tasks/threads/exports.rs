@@ -5,6 +5,7 @@ use super::inbox::{Inbox, Letter};
 use crate::Vm;
 use crate::tasks::types::{Proxy, Task};
 use hashbrown::HashMap;
+use pmc::image::{Fault, ImageResult, ImageSink};
 use pmc::prelude::*;
 use std::cell::RefCell;
 use std::rc::{self, Rc};
@@ -46,6 +47,14 @@ unsafe impl Data for Import {
 
     fn duplicate(&self, _: &Runtime) -> Import {
         Import { export: self.export.clone(), alive: Rc::default() }
+    }
+
+    fn freeze(&self, to: ImageSink) -> ImageResult<()> {
+        if self.export.is_none() {
+            to.empty()
+        } else {
+            Err(Fault::new("its object is another thread's"))
+        }
     }
 }
 

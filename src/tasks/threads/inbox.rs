@@ -46,9 +46,22 @@ pub enum Letter {
     Message(Arc<Export>, Parcel),
     Kill(Arc<Export>),
     /// Asks for a [`Letter::Done`].
-    Watch { task: Arc<Export>, watcher: Arc<Export> },
-    Done { task: Arc<Export>, watcher: Arc<Export>, failure: Parcel, flags: i64 },
-    Ask { about: Arc<Export>, question: Question, from: Arc<Inbox>, ticket: u64 },
+    Watch {
+        task: Arc<Export>,
+        watcher: Arc<Export>,
+    },
+    Done {
+        task: Arc<Export>,
+        watcher: Arc<Export>,
+        failure: Parcel,
+        flags: i64,
+    },
+    Ask {
+        about: Arc<Export>,
+        question: Question,
+        from: Arc<Inbox>,
+        ticket: u64,
+    },
     Answer(u64, Answer),
     /// No other thread refers to the export with this number any more.
     Release(u64),

@@ -147,7 +147,9 @@ impl Threads {
     }
 
     fn add_watcher(&self, vm: &Vm, task: &Arc<Export>, watcher: &Arc<Export>) -> Res<()> {
-        let (scheduler, Some(fiber)) = (vm.scheduler(), self.fiber(vm, task)) else { return Ok(()) };
+        let (scheduler, Some(fiber)) = (vm.scheduler(), self.fiber(vm, task)) else {
+            return Ok(());
+        };
         let watch = vm.new_array(&[task, watcher].map(|name| Proxy::holding(vm, name)))?.pmc();
         if fiber.is_in(State::Finished) {
             scheduler.report_end(vm, fiber, watch);
@@ -243,7 +245,8 @@ impl Threads {
         loop {
             let is_hopeless = owner.is_closed();
             self.read_letters(vm)?;
-            if let Some(answer) = self.answers.borrow_mut().get_mut(&ticket).and_then(Option::take) {
+            if let Some(answer) = self.answers.borrow_mut().get_mut(&ticket).and_then(Option::take)
+            {
                 return Ok(answer);
             }
             if is_hopeless {

@@ -51,7 +51,11 @@ pub enum Fact {
     /// With its name and its type.
     Attribute(usize, String, Option<String>),
     HasRole(usize, Path),
-    TypeMap { language: usize, core: usize, replacement: usize },
+    TypeMap {
+        language: usize,
+        core: usize,
+        replacement: usize,
+    },
 }
 
 /// The names from the root namespace down.
@@ -83,7 +87,8 @@ impl Original {
         if self.is_describing.replace(true) {
             return Ok(());
         }
-        let mut walk = Walk { vm, threads, original: self, places: Vec::new(), values: Rooted::new() };
+        let mut walk =
+            Walk { vm, threads, original: self, places: Vec::new(), values: Rooted::new() };
         let now = (vm.epoch().get(), vm.next_code_id.get());
         let outcome = if self.described_at.replace(now) != now {
             walk.settings().and_then(|()| walk.everything())
@@ -209,7 +214,9 @@ impl Walk<'_> {
             self.place(Place::Library(name.to_string()), path);
         }
         for which in [Singleton::LibPaths, Singleton::Arguments] {
-            let Ok(list) = vm.catch(|| self.threads.copy(vm, vm.singleton(which)?))? else { continue };
+            let Ok(list) = vm.catch(|| self.threads.copy(vm, vm.singleton(which)?))? else {
+                continue;
+            };
             let (place, identity) = (Place::List(which as usize), list.fingerprint() as usize);
             let old = self.original.values.borrow_mut().insert(place, (identity, Pmc::NULL));
             if old.is_none_or(|old| old.0 != identity) {
@@ -244,7 +251,8 @@ impl Walk<'_> {
                 }
             }
             for (name, global) in namespace.globals() {
-                let (place, value) = (Place::Variable(path.clone(), name.to_string()), global.value.get());
+                let (place, value) =
+                    (Place::Variable(path.clone(), name.to_string()), global.value.get());
                 self.place(place.clone(), value);
                 self.vm.heap.keep_for_cache(global.pmc());
                 self.original.variables.borrow_mut().push(Variable { global, value, place });
@@ -301,7 +309,8 @@ impl Walk<'_> {
             if class.native().is_none() {
                 self.members(class);
             }
-            let methods: Rooted<(Str, Pmc)> = class.own_methods().iter().map(|(&a, &b)| (a, b)).collect();
+            let methods: Rooted<(Str, Pmc)> =
+                class.own_methods().iter().map(|(&a, &b)| (a, b)).collect();
             for (name, method) in methods.into_iter().filter(|it| !it.1.is::<NativeMethod>()) {
                 self.place(Place::Method(number, name.to_string()), method);
             }
@@ -347,7 +356,8 @@ impl Walk<'_> {
     fn units(&mut self) {
         for &unit in self.vm.loaded_units.all().iter().rev() {
             let Some(program) = unit.program() else { continue };
-            let number = self.original.number_of(unit).unwrap_or_else(|| self.add_unit(unit, &program));
+            let number =
+                self.original.number_of(unit).unwrap_or_else(|| self.add_unit(unit, &program));
             for (id, constant) in program.constants.iter().enumerate() {
                 let pir::Constant::Sub(sub) = *constant else { continue };
                 let value = unit.constant(pir::ConstantId(id as u32));

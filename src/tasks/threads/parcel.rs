@@ -259,7 +259,9 @@ impl Threads {
             Parcel::Null => Pmc::NULL,
             Parcel::Int(int) => vm.new_integer(*int),
             Parcel::Num(num) => vm.new_float(*num),
-            Parcel::Ascii(text) => vm.new_string(vm.str_from_bytes(text.as_bytes(), Encoding::Ascii)?),
+            Parcel::Ascii(text) => {
+                vm.new_string(vm.str_from_bytes(text.as_bytes(), Encoding::Ascii)?)
+            }
             Parcel::Shared(name, glimpse) => {
                 let object = self.import(vm, name);
                 if let (Some(glimpse), Some(until)) = (glimpse, fresh_until)
@@ -275,7 +277,8 @@ impl Threads {
                     Role::Main(original) => original.unit(number),
                     Role::Worker(replica, _) => replica.unit(number),
                 };
-                let missing = || vm.error(ErrorKind::LibraryError, "This thread could not load the sub");
+                let missing =
+                    || vm.error(ErrorKind::LibraryError, "This thread could not load the sub");
                 unit.and_then(|unit| unit.subs.get(index)).ok_or_else(missing)?
             }
             Parcel::Socket(socket, kind) => Socket::adopt(vm, lock(socket).take(), *kind),

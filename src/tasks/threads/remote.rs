@@ -74,7 +74,11 @@ impl Scheduler {
             shell: self.shell_of(vm, threads, task)?,
             code: threads.share(vm, task.code.get())?,
             shared: task.shared.to_vec().into_iter().map(share).collect::<Res<_>>()?,
-            origin: if is_copied { Some(Parcel::Shared(threads.export(vm, data), None)) } else { None },
+            origin: if is_copied {
+                Some(Parcel::Shared(threads.export(vm, data), None))
+            } else {
+                None
+            },
             data: threads.hand_over(vm, data)?,
             messages: (fiber.mailbox.to_vec().into_iter())
                 .map(|message| threads.hand_over(vm, message))

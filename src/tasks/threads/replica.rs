@@ -67,7 +67,11 @@ pub enum Change {
     Settings(Mutex<Settings>),
     Language(String),
     Namespace(Path),
-    Class { number: usize, native: Option<String>, path: Option<Path> },
+    Class {
+        number: usize,
+        native: Option<String>,
+        path: Option<Path>,
+    },
     Role(Path),
     Fact(Fact),
     Unit(pir::Program),
@@ -165,7 +169,8 @@ impl Replica {
                 }
             }
             Change::Values(places, values) => {
-                let values = threads.unpack(vm, values)?.expect::<FixedArray<Pmc>>(vm)?.items.to_vec();
+                let values =
+                    threads.unpack(vm, values)?.expect::<FixedArray<Pmc>>(vm)?.items.to_vec();
                 for (place, value) in places.iter().zip(values) {
                     _ = vm.catch(|| self.put(vm, place, value))?;
                 }
@@ -198,11 +203,15 @@ impl Replica {
             Place::Variable(path, name) if value.is::<NameSpace>() => {
                 namespace(vm, path).store(vm, vm.str(name), value);
             }
-            Place::Variable(path, name) => namespace(vm, path).set_variable(vm, vm.str(name), value),
+            Place::Variable(path, name) => {
+                namespace(vm, path).set_variable(vm, vm.str(name), value)
+            }
             Place::ClassOf(path) if value.as_class().is_some() => {
                 vm.call_method(namespace(vm, path).pmc(), "set_class", &[value.into()])?;
             }
-            Place::Method(class, name) => self.class(vm, *class)?.set_method(vm, vm.str(name), value),
+            Place::Method(class, name) => {
+                self.class(vm, *class)?.set_method(vm, vm.str(name), value)
+            }
             Place::Override(class, name) => {
                 if let Some(entry) = Override::named(name) {
                     self.class(vm, *class)?.set_override(vm, entry, value);
@@ -225,7 +234,9 @@ impl Replica {
                     vm.take_scope(sub.expect(vm)?, value.expect(vm)?);
                 }
             }
-            Place::Compiler(name) => vm.table(Singleton::Compilers)?.insert(vm, vm.str(name), value),
+            Place::Compiler(name) => {
+                vm.table(Singleton::Compilers)?.insert(vm, vm.str(name), value)
+            }
             Place::Library(name) => vm.table(Singleton::Libraries)?.insert(vm, vm.str(name), value),
             Place::ClassOf(_) | Place::List(_) => {}
         }

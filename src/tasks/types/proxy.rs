@@ -35,7 +35,9 @@ pub struct Proxy {
 /// An operand as a native type can use it.
 fn plain(vm: &Vm, value: Value) -> Res<Value> {
     match value {
-        Value::Pmc(object) => object.cast().map_or(Ok(value), |it| Proxy::read(it, vm).map(Into::into)),
+        Value::Pmc(object) => {
+            object.cast().map_or(Ok(value), |it| Proxy::read(it, vm).map(Into::into))
+        }
         native => Ok(native),
     }
 }
@@ -268,20 +270,24 @@ impl Proxy {
 
     #[cold]
     fn refresh(this: Ref<Self>, vm: &Vm) -> Res<()> {
+        if Self::export_of(this.pmc()).is_none() {
+            return Ok(());
+        }
         let (threads, name) = Self::route(this, vm)?;
         let (generation, started) = (threads.generation.get(), Instant::now());
         let answer = threads.ask(vm, name, Question::Snapshot)?;
         // Unpacking takes about as long again.
         let until = Self::fresh_until(2 * started.elapsed());
         let glimpses = Some(until).filter(|_| generation == threads.generation.get());
-        let snapshot = threads.unpack_as_of(vm, answer.first().unwrap_or(&Parcel::Null), glimpses)?;
+        let snapshot =
+            threads.unpack_as_of(vm, answer.first().unwrap_or(&Parcel::Null), glimpses)?;
         this.remember(snapshot, generation, until);
         Ok(())
     }
 
     #[inline]
     fn read(this: Ref<Self>, vm: &Vm) -> Res<Pmc> {
-        let message = "Only its methods can be used from another thread";
+        let message = "The Proxy's object cannot be read from this thread";
         Self::look(this, vm)?.ok_or_else(|| vm.error(ErrorKind::InvalidOperation, message))
     }
 }

@@ -92,14 +92,17 @@ const SPECIAL: &[&str] = &[
 const ADDRESSES: [&str; 8] =
     ["Ptr", "PtrBuf", "PtrObj", "Pointer", "UnManagedStruct", "ManagedStruct", "NCI", "Callback"];
 
+/// These know the time, or start tasks that would run in a later trial.
+const SCHEDULING: [&str; 4] = ["Task", "Scheduler", "Alarm", "Timer"];
+
 /// Those above, and every other core type.
 pub static PMCS: LazyLock<Vec<&str>> = LazyLock::new(|| {
     let mut command = Command::new(env!("CARGO_BIN_EXE_corella"));
     let reference = command.args(["reference", "types"]).output().unwrap().stdout;
     let reference = String::from_utf8(reference).unwrap().leak();
     let core = reference.lines().filter_map(|line| line.strip_prefix("## "));
-    let others =
-        Vec::from_iter(core.filter(|name| !COMMON.contains(name) && !ADDRESSES.contains(name)));
+    let known = [COMMON, &ADDRESSES, &SCHEDULING].concat();
+    let others = Vec::from_iter(core.filter(|name| !known.contains(name)));
     assert!(others.len() > 40);
     [COMMON, SPECIAL, &others].concat()
 });
