@@ -159,6 +159,10 @@ impl<'a> Runner<'a> {
             self.show_progress(&jobs, &run);
             self.wait(&mut jobs, &mut signals, &mut buffer)?;
 
+            // In a terminal, Ctrl-C reaches the tests too, and their end is not their own fault.
+            if signals.interrupt().is_some() {
+                jobs.iter_mut().for_each(|job| job.abort(Abort::Interrupted));
+            }
             let now = Instant::now();
             for job in jobs.extract_if(.., |job| job.is_over(now)) {
                 self.finish(job, &mut buffer, &mut run)?;

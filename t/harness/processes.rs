@@ -1,24 +1,31 @@
 //! When a test's processes start and end.
 
 use std::io::{BufRead, BufReader};
-use std::process::{Child, ChildStdout, Stdio};
+use std::process::{Child, Stdio};
+use std::sync::mpsc::{Receiver, channel};
+use std::time::Duration;
 
 use crate::suite::{PASS, Suite};
 
 /// A harness that is still running. It is killed when this is dropped.
-struct Running(Child, BufReader<ChildStdout>);
+struct Running(Child, Receiver<String>);
 
 impl Running {
     fn start(suite: &Suite, args: &str) -> Running {
         let mut child =
             suite.command(args).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let stdout = BufReader::new(child.stdout.take().unwrap());
-        Running(child, stdout)
+        let (sender, lines) = channel();
+        std::thread::spawn(move || {
+            stdout.lines().try_for_each(|line| sender.send(line.ok()?).ok())
+        });
+        Running(child, lines)
     }
 
     /// What it prints before the next line that starts so.
-    fn until(&mut self, start: &str) -> String {
-        let lines = (&mut self.1).lines().map(Result::unwrap);
+    fn until(&self, start: &str) -> String {
+        let lines =
+            std::iter::repeat_with(|| self.1.recv_timeout(Duration::from_secs(60)).unwrap());
         lines.take_while(|line| !line.starts_with(start)).collect()
     }
 }
@@ -95,8 +102,8 @@ fn watching_runs_the_tests_that_a_change_affects() {
     suite.write("t/includes.t", ".sub main\n.include 'plan.pir'\nsay 'ok'\n.end\n");
     suite.write("t/loads.t", ".sub main\nload_bytecode 'late.pbc'\n.end\n");
     suite.write("plan.pir", "say '1..1'\n");
-    let mut harness = Running::start(&suite, "--watch -lq");
-    let mut next_run = || {
+    let harness = Running::start(&suite, "--watch -lq");
+    let next_run = || {
         let printed = harness.until("Result");
         let ran =
             ["includes", "loads", "new", "shell"].map(|it| printed.contains(&format!("{it}.t .")));
