@@ -10,8 +10,13 @@ use pir::ops::{Direction, Type};
 use std::fmt::Write;
 use std::process::{Command, Stdio};
 
-/// These run commands, wait, or end or restart the program, as they should.
-const LEFT_OUT: [&str; 7] = ["spawnw", "sleep", "wait", "receive", "end", "terminate", "runinterp"];
+/// These run commands or C, wait, or end or restart the program, as they should.
+const LEFT_OUT: [&str; 9] =
+    ["spawnw", "dlfunc", "dlvar", "sleep", "wait", "receive", "end", "terminate", "runinterp"];
+
+/// These take any int for an address, as C does. `t/nci` has their refusals.
+const FOLLOW_ADDRESSES: &str =
+    "Ptr PtrBuf PtrObj Pointer UnManagedStruct ManagedStruct StructView NCI Callback";
 
 /// Every way to write the operands of an op: a `V` or a `K` can be of any kind.
 fn operand_kinds(op: Op) -> Vec<Vec<char>> {
@@ -93,7 +98,9 @@ fn every_operation_gives_a_value_or_an_exception() {
     let setting = |name| std::env::var(name).unwrap_or_else(|_| "1".into());
     let (seed, rounds) = (setting("CORELLA_SEED"), setting("CORELLA_ROUNDS"));
     let reference = corella(&["reference", "types"]).unwrap();
-    let types: Vec<_> = reference.lines().filter_map(|line| line.strip_prefix("## ")).collect();
+    let types = reference.lines().filter_map(|line| line.strip_prefix("## "));
+    let types =
+        Vec::from_iter(types.filter(|&name| FOLLOW_ADDRESSES.split(' ').all(|it| it != name)));
     assert!(types.len() > 50);
     let try_type = |name: &&str| {
         let arguments = ["--max-heap", "64M", &compiled, &seed, &rounds, name, &types.join(" ")];
