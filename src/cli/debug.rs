@@ -20,6 +20,9 @@ struct Options {
     /// Run the commands in this file before those
     #[arg(short = 'x', long = "command", value_name = "FILE")]
     script: Option<PathBuf>,
+    /// Let `schedule` use this many other threads, whose tasks cannot be debugged
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    numthreads: usize,
     /// Serve the Debug Adapter Protocol on standard input and output, for an editor
     #[arg(long, exclusive = true)]
     dap: bool,
@@ -76,6 +79,7 @@ fn debug(options: &Options, front_end: &'static dyn FrontEnd) -> u8 {
         let mut started = None;
         let status = super::with_vm(super::new_vm(), |vm| {
             let session = Session::attach(vm, front_end);
+            vm.tasks.pool_size.set(Some(options.numthreads));
             options.search.apply(vm)?;
             match vm.catch(|| vm.read_program(Path::new(&options.program[0])))? {
                 Ok(program) => {
