@@ -1,4 +1,4 @@
-# Makes, runs and waits for N tasks, a hundred at a time.
+# Makes and runs N tasks, a hundred at a time.
 .sub main :main
     .param pmc arguments
     .const 'Sub' code = 'count'
@@ -13,8 +13,12 @@
     dec left
     $I0 = left % 100
     if $I0 goto next
-    wait task
+    pass
     if left goto next
+  finish:
+    pass
+    $I0 = arguments[1]
+    if counter < $I0 goto finish
     say counter
 .end
 

@@ -9,7 +9,6 @@
     setattribute $P1, 'data', $P0
     schedule_local $P1
     take_turns($P0)
-    wait $P1
     $I0 *= 2
     say $I0
 .end
