@@ -2,6 +2,7 @@
 
 use nix::sys::resource::{Resource, UsageWho, getrlimit, getrusage};
 use nix::sys::time::TimeValLike;
+use nix::time::ClockId;
 
 /// How far the main thread's stack may grow.
 pub fn stack_size() -> Option<usize> {
@@ -34,15 +35,24 @@ pub fn cpu_seconds() -> [[f64; 2]; 2] {
 
 /// How long the processor has worked for this thread.
 pub fn thread_time() -> std::time::Duration {
-    nix::time::ClockId::CLOCK_THREAD_CPUTIME_ID.now().map(Into::into).unwrap_or_default()
+    ClockId::CLOCK_THREAD_CPUTIME_ID.now().map(Into::into).unwrap_or_default()
 }
 
-/// A monotonic clock that is quick to read, and may be a few milliseconds behind.
+/// A monotonic clock and the time of day, as they can be read most quickly.
+#[cfg(target_os = "linux")]
+const COARSE_CLOCKS: [ClockId; 2] =
+    [ClockId::CLOCK_MONOTONIC_COARSE, ClockId::CLOCK_REALTIME_COARSE];
+#[cfg(not(target_os = "linux"))]
+const COARSE_CLOCKS: [ClockId; 2] = [ClockId::CLOCK_MONOTONIC, ClockId::CLOCK_REALTIME];
+
+/// A monotonic time, which may be a few milliseconds behind.
 #[inline]
 pub fn coarse_time() -> std::time::Duration {
-    #[cfg(target_os = "linux")]
-    let clock = nix::time::ClockId::CLOCK_MONOTONIC_COARSE;
-    #[cfg(not(target_os = "linux"))]
-    let clock = nix::time::ClockId::CLOCK_MONOTONIC;
-    clock.now().map(Into::into).unwrap_or_default()
+    COARSE_CLOCKS[0].now().map(Into::into).unwrap_or_default()
+}
+
+/// The time since 1970 began, which may be as far behind.
+#[inline]
+pub fn coarse_time_of_day() -> std::time::Duration {
+    COARSE_CLOCKS[1].now().map(Into::into).unwrap_or_default()
 }

@@ -1,12 +1,11 @@
 //! Starting, ending and killing tasks, and what they say to each other.
 
 use super::Scheduler;
-use super::fiber::{DEADLOCKED, FAILED_UNSEEN, Fiber, KILLED, NOT_PREEMPTIBLE, State};
+use super::fiber::{DEADLOCKED, FAILED_UNSEEN, FiberRef, KILLED, NOT_PREEMPTIBLE, State};
 use super::types::{EventHandler, SchedulerMessage, Task, is_callable};
 use super::waiting::Manner;
 use crate::Vm;
 use crate::code::Pc;
-use crate::vm::frame::FrameRef;
 use pmc::heap::Request;
 use pmc::prelude::*;
 use pmc::types::Exception;
@@ -19,11 +18,11 @@ impl Scheduler {
         object.exactly(self.task_class).or_else(|| object.cast())
     }
 
-    #[inline]
-    pub(super) fn fiber_of(&self, vm: &Vm, task: Ref<Task>) -> Ref<Fiber> {
-        task.fiber.get().exactly(self.fiber_class).unwrap_or_else(|| {
-            let fiber = self.fiber_class.create(vm);
-            task.pair_with(task.pmc(), fiber);
+    #[inline(always)]
+    pub(super) fn fiber_of(&self, vm: &Vm, task: Ref<Task>) -> FiberRef {
+        self.as_fiber(task.fiber.get()).unwrap_or_else(|| {
+            let fiber = FiberRef::new(vm, self.fiber_class, task.pmc());
+            task.fiber.set(fiber.pmc());
             fiber
         })
     }
@@ -37,11 +36,12 @@ impl Scheduler {
     }
 
     /// The task that scheduling an object runs. An event that nothing handles has none.
-    #[inline]
+    #[inline(always)]
     pub(super) fn task_for(&self, vm: &Vm, object: Pmc) -> Res<Option<Ref<Task>>> {
-        if let Some(task) = self.as_task(object) {
-            return Ok(Some(task));
-        }
+        self.as_task(object).map_or_else(|| self.new_task_for(vm, object), |task| Ok(Some(task)))
+    }
+
+    fn new_task_for(&self, vm: &Vm, object: Pmc) -> Res<Option<Ref<Task>>> {
         if object.is::<SchedulerMessage>() {
             let handlers = Rooted::<Pmc>::from_slice(&self.event_handlers.borrow());
             for &handler in handlers.iter().rev() {
@@ -69,32 +69,32 @@ impl Scheduler {
         let Some(task) = self.task_for(vm, object)? else { return Ok(()) };
         let fiber = self.fiber_of(vm, task);
         if fiber.is_in(State::Held) || self.prepare_to_run(vm, fiber)? {
-            if !fiber.remote.get().is_null() {
-                fiber.remote.set(Pmc::NULL);
-            }
+            fiber.remote.clear();
             self.enqueue(vm, fiber);
         }
         Ok(())
     }
 
     /// Forgets any earlier run. Says whether it is to run at all.
-    pub(super) fn prepare_to_run(&self, vm: &Vm, fiber: Ref<Fiber>) -> Res<bool> {
+    #[inline(always)]
+    pub(super) fn prepare_to_run(&self, vm: &Vm, fiber: FiberRef) -> Res<bool> {
         if fiber.is_active() {
             return Err(vm.error(ErrorKind::InvalidOperation, "The task is already scheduled"));
         }
         if !fiber.failure.get().is_null() {
-            fiber.failure.set(Pmc::NULL);
+            fiber.failure.clear();
             fiber.set_flag(FAILED_UNSEEN, false);
         }
         Ok(!fiber.has(KILLED))
     }
 
     /// Calls the code of the task that has just become the running one.
-    pub(super) fn start(&self, vm: &Vm, fiber: Ref<Fiber>) -> Res<Pc> {
+    pub(super) fn start(&self, vm: &Vm, fiber: FiberRef) -> Res<Pc> {
         vm.leave_chain(self.bottom);
         let object = fiber.task.get();
         let invoke = |class: Class| class.find_override(Override::of(Entry::invoke));
-        match self.as_task(object).filter(|_| object.class().and_then(invoke).is_none()) {
+        let of_subclass = || object.cast().filter(|_| object.class().and_then(invoke).is_none());
+        match object.exactly(self.task_class).or_else(of_subclass) {
             None => vm.start_chain(object, &[]),
             Some(task) if task.code.get().is_null() => {
                 Err(vm.error(ErrorKind::InvalidOperation, "The task has no code"))
@@ -105,7 +105,7 @@ impl Scheduler {
 
     /// Reports the exception that has ended a task, and keeps it for `wait`.
     #[cold]
-    pub(super) fn note_failure(&self, vm: &Vm, fiber: Ref<Fiber>, exception: Ref<Exception>) {
+    pub(super) fn note_failure(&self, vm: &Vm, fiber: FiberRef, exception: Ref<Exception>) {
         fiber.failure.set(exception.pmc());
         fiber.set_flag(FAILED_UNSEEN, true);
         self.unseen_failures.borrow().fetch_add(1, Relaxed);
@@ -116,18 +116,17 @@ impl Scheduler {
     }
 
     /// Ends a task that has no native call in progress.
-    pub(super) fn finish(&self, vm: &Vm, fiber: Ref<Fiber>) {
+    #[inline]
+    pub(super) fn finish(&self, vm: &Vm, fiber: FiberRef) {
         self.stop_waiting(fiber);
         fiber.set_state(State::Finished);
         fiber.set_flag(NOT_PREEMPTIBLE | DEADLOCKED, false);
         fiber.deadline.set(0);
-        if fiber.frame.get().0.is_some() {
-            fiber.frame.set(FrameRef(None));
-            fiber.suspension.set(Pmc::NULL);
-        }
+        fiber.frame.clear();
+        fiber.suspension.clear();
         self.note_end(fiber);
         while let Some(waiter) = fiber.waiters.shift() {
-            match waiter.exactly(self.fiber_class) {
+            match self.as_fiber(waiter) {
                 Some(waiter) => self.wake(vm, waiter),
                 None => self.report_end(vm, fiber, waiter),
             }
@@ -135,7 +134,7 @@ impl Scheduler {
     }
 
     /// Ends a task for good. No handler of its own runs.
-    pub(super) fn kill(&self, vm: &Vm, fiber: Ref<Fiber>) {
+    pub(super) fn kill(&self, vm: &Vm, fiber: FiberRef) {
         fiber.set_flag(KILLED, true);
         if fiber.is_in(State::Away) {
             self.kill_afar(vm, fiber);
@@ -182,7 +181,7 @@ impl Scheduler {
     }
 
     /// The exception that ended it, which is then no longer the program's failure.
-    pub(super) fn see_failure(&self, fiber: Ref<Fiber>) -> Pmc {
+    pub(super) fn see_failure(&self, fiber: FiberRef) -> Pmc {
         if fiber.take_flag(FAILED_UNSEEN) {
             _ = self
                 .unseen_failures
@@ -193,13 +192,13 @@ impl Scheduler {
     }
 
     #[inline]
-    pub(super) fn send(&self, vm: &Vm, fiber: Ref<Fiber>, message: Pmc) -> Res<()> {
+    pub(super) fn send(&self, vm: &Vm, fiber: FiberRef, message: Pmc) -> Res<()> {
         if fiber.is_in(State::Away) {
             return self.send_afar(vm, fiber, message);
         }
         // One that has ended in any other way can be scheduled again.
         if !fiber.has(KILLED) {
-            fiber.mailbox.push(vm, message)?;
+            fiber.add_message(vm, message)?;
         }
         if fiber.is_in(State::Receiving) {
             self.enqueue(vm, fiber);
@@ -209,7 +208,7 @@ impl Scheduler {
 
     #[inline]
     pub fn receive(&self, vm: &Vm) -> Res<Pmc> {
-        self.current.get().mailbox.shift().ok_or_else(|| self.block_op(vm, State::Receiving))
+        self.current.get().take_message().ok_or_else(|| self.block_op(vm, State::Receiving))
     }
 
     /// Ends a program whose main sub has ended with `outcome`. If that is no failure, the other

@@ -1,11 +1,10 @@
 //! What the debugger needs of the scheduler.
 
 use super::Scheduler;
-use super::fiber::{Fiber, State};
+use super::fiber::{FiberRef, State};
 use super::types::Task;
 use crate::Vm;
 use crate::vm::Position;
-use pmc::prelude::*;
 
 /// A task that has been scheduled and has not ended.
 pub struct Listed {
@@ -18,7 +17,7 @@ pub struct Listed {
 impl Scheduler {
     /// Nothing else lists a task that waits for a message, so that it can be collected.
     #[cold]
-    pub(super) fn keep_for_debugger(&self, fiber: Ref<Fiber>) {
+    pub(super) fn keep_for_debugger(&self, fiber: FiberRef) {
         let mut started = self.started.borrow_mut();
         if started.len().is_power_of_two() {
             *started = started.iter().copied().filter(|it| it.is_active()).collect();
@@ -33,7 +32,7 @@ impl Scheduler {
 
     /// In the order of their ids.
     pub fn list(&self, vm: &Vm) -> Vec<Listed> {
-        let describe = |fiber: &Ref<Fiber>| {
+        let describe = |fiber: &FiberRef| {
             let states = [
                 (State::Running, "running"),
                 (State::Ready, "ready"),

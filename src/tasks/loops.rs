@@ -5,7 +5,7 @@
 //! ends while another's lies above it is *buried* until that one has ended too.
 
 use super::Scheduler;
-use super::fiber::{Fiber, KILLED, State, Suspension};
+use super::fiber::{FiberRef, KILLED, State, Suspension};
 use crate::Vm;
 use crate::code::Pc;
 use crate::vm::Ending;
@@ -18,7 +18,7 @@ use std::cell::RefCell;
 #[derive(Default)]
 pub struct Loops {
     /// The stopped tasks that have nested loops, each with its innermost native call.
-    owners: RefCell<Vec<(u64, Ref<Fiber>)>>,
+    owners: RefCell<Vec<(u64, FiberRef)>>,
     /// How many tasks are buried.
     buried: Cell<usize>,
     /// What is ending the program, on its way through every task's loops to the main task.
@@ -50,9 +50,9 @@ impl Loops {
     }
 
     /// Whether a stopped task has nested loops.
-    pub fn has_calls(&self, fiber: Ref<Fiber>) -> bool {
+    pub fn has_calls(&self, fiber: FiberRef) -> bool {
         !fiber.suspension.get().is_null()
-            && self.owners.borrow().iter().any(|owner| owner.1.pmc() == fiber.pmc())
+            && self.owners.borrow().iter().any(|owner| owner.1 == fiber)
     }
 }
 
@@ -69,7 +69,7 @@ fn ends_program(thrown: Throw) -> bool {
 
 impl Scheduler {
     /// The task whose native call the innermost loop serves.
-    pub(super) fn owner_of_innermost_loop(&self, vm: &Vm) -> Ref<Fiber> {
+    pub(super) fn owner_of_innermost_loop(&self, vm: &Vm) -> FiberRef {
         if vm.owns_innermost_loop() {
             return self.current.get();
         }
@@ -78,7 +78,7 @@ impl Scheduler {
     }
 
     /// That task, if it must run now: it has been waiting to leave, or the program is ending.
-    pub(super) fn task_for_innermost_loop(&self, vm: &Vm) -> Option<Ref<Fiber>> {
+    pub(super) fn task_for_innermost_loop(&self, vm: &Vm) -> Option<FiberRef> {
         if !self.loops.need_attention() {
             return None;
         }
@@ -98,7 +98,7 @@ impl Scheduler {
     }
 
     #[cold]
-    pub(super) fn save_calls(&self, vm: &Vm, fiber: Ref<Fiber>) {
+    pub(super) fn save_calls(&self, vm: &Vm, fiber: FiberRef) {
         let (suspension, saved) = (vm.create::<Suspension>(), vm.save_calls());
         if let Some(call) = saved.innermost_nested_call() {
             self.loops.owners.borrow_mut().push((call, fiber));
@@ -109,11 +109,11 @@ impl Scheduler {
 
     /// The rest of taking up a task that has more than frames, or is not to go on at `pc`.
     #[cold]
-    pub(super) fn take_up_calls(&self, vm: &Vm, fiber: Ref<Fiber>, pc: Option<Pc>) -> Res<Pc> {
+    pub(super) fn take_up_calls(&self, vm: &Vm, fiber: FiberRef, pc: Option<Pc>) -> Res<Pc> {
         let mut next = Ok(pc.unwrap_or(Pc::leave()));
         if let Some(suspension) = fiber.suspension.get().cast::<Suspension>() {
-            fiber.suspension.set(Pmc::NULL);
-            self.loops.owners.borrow_mut().retain(|owner| owner.1.pmc() != fiber.pmc());
+            fiber.suspension.clear();
+            self.loops.owners.borrow_mut().retain(|owner| owner.1 != fiber);
             let saved = std::mem::take(&mut *suspension.calls.borrow_mut());
             if let Some(ending) = vm.restore_calls(saved) {
                 next = ending.map(|()| Pc::leave());

@@ -115,7 +115,7 @@ impl Scheduler {
         match self.send_whole_lines(vm, stream) {
             Ok(None) => {}
             Ok(Some(number)) => {
-                let writer = self.current.get().pmc().raw() as usize;
+                let writer = self.current.get().key();
                 self.backlog.latest_write.set(Some((writer, number)));
                 vm.heap.requests().raise(Request::Schedule);
             }
@@ -139,7 +139,7 @@ impl Scheduler {
     pub(super) fn await_backlog(&self, vm: &Vm) -> Res<bool> {
         let fiber = self.current.get();
         let written = self.backlog.latest_write.take();
-        let Some((_, number)) = written.filter(|it| it.0 == fiber.pmc().raw() as usize) else {
+        let Some((_, number)) = written.filter(|it| it.0 == fiber.key()) else {
             return Ok(false);
         };
         let stream = self.backlog.streams.borrow().get(&number).cloned();

@@ -1,6 +1,6 @@
 //! The queue of tasks that can run, and the switch from one to the next.
 
-use super::fiber::{Fiber, KILLED, State, Suspension, WAITS_OUTSIDE};
+use super::fiber::{Fiber, FiberRef, KILLED, State, Suspension, WAITS_OUTSIDE};
 use super::loops::Loops;
 use super::output::Backlog;
 use super::preemption::Turns;
@@ -9,7 +9,6 @@ use super::types::Task;
 use super::waiting::Waits;
 use crate::Vm;
 use crate::code::Pc;
-use crate::vm::frame::FrameRef;
 use crate::vm::{Position, TASK_CALL};
 use pmc::ClassOf;
 use pmc::prelude::*;
@@ -23,15 +22,15 @@ pub struct Scheduler {
     pub(super) fiber_class: ClassOf<Fiber>,
     pub(super) task_class: ClassOf<Task>,
     /// The task that the host's calls run in.
-    pub(super) main: Ref<Fiber>,
+    pub(super) main: FiberRef,
     /// The outermost of those calls, while another task runs.
     pub(super) main_call: Cell<u64>,
-    pub(super) current: Cell<Ref<Fiber>>,
+    pub(super) current: Cell<FiberRef>,
     /// That fiber's address, for a worker's console.
     pub(super) running: Rc<Cell<usize>>,
     pub(super) bottom: Position,
     /// It may hold tasks that have been killed since.
-    queue: RefCell<VecDeque<Ref<Fiber>>>,
+    queue: RefCell<VecDeque<FiberRef>>,
     /// How many at its end may be young.
     recently_queued: Cell<usize>,
     collections: Cell<i64>,
@@ -43,7 +42,7 @@ pub struct Scheduler {
     /// What `addhandler` has been given.
     pub(super) event_handlers: RefCell<Rooted<Pmc>>,
     /// The tasks that have started, if there is a debugger.
-    pub(super) started: RefCell<Rooted<Ref<Fiber>>>,
+    pub(super) started: RefCell<Rooted<FiberRef>>,
     pub(super) waits: Waits,
     pub(super) loops: Loops,
     pub(super) turns: Turns,
@@ -75,8 +74,9 @@ impl Scheduler {
     pub(super) fn new(vm: &Vm) -> Scheduler {
         let (fiber_class, task_class) = (vm.define::<Fiber>(), vm.define_once::<Task>());
         vm.define::<Suspension>();
-        let (main, task) = (fiber_class.create(vm), task_class.create(vm));
-        task.pair_with(task.pmc(), main);
+        let task = task_class.create(vm);
+        let main = FiberRef::new(vm, fiber_class, task.pmc());
+        task.fiber.set(main.pmc());
         main.set_state(State::Running);
         Scheduler {
             fiber_class,
@@ -102,18 +102,23 @@ impl Scheduler {
         }
     }
 
+    #[inline(always)]
+    pub(super) fn as_fiber(&self, object: Pmc) -> Option<FiberRef> {
+        FiberRef::of(object, self.fiber_class)
+    }
+
     pub fn current_task(&self) -> Pmc {
         self.current.get().task.get()
     }
 
     #[inline(always)]
-    pub(super) fn is_main(&self, fiber: Ref<Fiber>) -> bool {
-        fiber.pmc() == self.main.pmc()
+    pub(super) fn is_main(&self, fiber: FiberRef) -> bool {
+        fiber == self.main
     }
 
     #[inline(always)]
-    pub(super) fn is_current(&self, fiber: Ref<Fiber>) -> bool {
-        fiber.pmc() == self.current.get().pmc()
+    pub(super) fn is_current(&self, fiber: FiberRef) -> bool {
+        fiber == self.current.get()
     }
 
     #[inline(always)]
@@ -121,13 +126,13 @@ impl Scheduler {
         !self.queue.borrow().is_empty()
     }
 
-    pub(super) fn ready_tasks(&self) -> Rooted<Ref<Fiber>> {
+    pub(super) fn ready_tasks(&self) -> Rooted<FiberRef> {
         self.queue.borrow().iter().filter(|fiber| fiber.is_in(State::Ready)).copied().collect()
     }
 
     /// Puts it at the end of the queue.
     #[inline(always)]
-    pub(super) fn enqueue(&self, vm: &Vm, fiber: Ref<Fiber>) {
+    pub(super) fn enqueue(&self, vm: &Vm, fiber: FiberRef) {
         fiber.set_state(State::Ready);
         self.queue.borrow_mut().push_back(fiber);
         self.recently_queued.update(|count| count + 1);
@@ -144,14 +149,14 @@ impl Scheduler {
     }
 
     #[inline(always)]
-    pub(super) fn dequeue(&self) -> Option<Ref<Fiber>> {
+    pub(super) fn dequeue(&self) -> Option<FiberRef> {
         let mut queue = self.queue.borrow_mut();
         std::iter::from_fn(|| queue.pop_front()).find(|fiber| fiber.is_in(State::Ready))
     }
 
     /// Lets it run again, if it is waiting.
     #[inline]
-    pub(super) fn wake(&self, vm: &Vm, fiber: Ref<Fiber>) {
+    pub(super) fn wake(&self, vm: &Vm, fiber: FiberRef) {
         if fiber.is_in(State::Blocked) || fiber.is_in(State::Receiving) {
             self.stop_waiting(fiber);
             self.enqueue(vm, fiber);
@@ -159,7 +164,7 @@ impl Scheduler {
     }
 
     #[inline(always)]
-    pub(super) fn stop_waiting(&self, fiber: Ref<Fiber>) {
+    pub(super) fn stop_waiting(&self, fiber: FiberRef) {
         if fiber.take_flag(WAITS_OUTSIDE) {
             self.waits.forget(fiber);
         }
@@ -190,7 +195,7 @@ impl Scheduler {
 
     /// The task to run next. It waits for one if need be.
     #[inline(always)]
-    pub(super) fn choose(&self, vm: &Vm) -> Ref<Fiber> {
+    pub(super) fn choose(&self, vm: &Vm) -> FiberRef {
         if !self.loops.need_attention()
             && let Some(fiber) = self.dequeue()
         {
@@ -200,7 +205,7 @@ impl Scheduler {
     }
 
     #[inline(never)]
-    fn choose_slowly(&self, vm: &Vm) -> Ref<Fiber> {
+    fn choose_slowly(&self, vm: &Vm) -> FiberRef {
         loop {
             if let Some(fiber) = self.task_for_innermost_loop(vm).or_else(|| self.dequeue()) {
                 // Its turn must end for whatever the others wait for.
@@ -219,7 +224,7 @@ impl Scheduler {
     pub(super) fn put_aside(&self, vm: &Vm, pc: Pc) {
         let fiber = self.current.get();
         let (frame, address) = vm.suspend_chain(pc);
-        fiber.frame.set(frame);
+        fiber.set_frame(frame);
         fiber.address.set(address);
         fiber.collections.set(self.collections.get());
         if self.is_main(fiber) {
@@ -231,9 +236,9 @@ impl Scheduler {
     }
 
     #[inline(always)]
-    pub(super) fn take_up(&self, vm: &Vm, fiber: Ref<Fiber>) -> Res<Pc> {
+    pub(super) fn take_up(&self, vm: &Vm, fiber: FiberRef) -> Res<Pc> {
         self.current.set(fiber);
-        self.running.set(fiber.pmc().raw() as usize);
+        self.running.set(fiber.key());
         fiber.set_state(State::Running);
         self.turns.begin();
         vm.set_outermost_call(if self.is_main(fiber) { self.main_call.get() } else { TASK_CALL });
@@ -243,7 +248,7 @@ impl Scheduler {
             }
             return self.start(vm, fiber);
         };
-        fiber.frame.set(FrameRef(None));
+        fiber.frame.clear();
         let has_aged = fiber.collections.get() != self.collections.get();
         let pc = vm.resume_chain(frame, fiber.address.get(), has_aged);
         match pc {

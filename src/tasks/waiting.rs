@@ -3,7 +3,7 @@
 //! Whatever blocks looks again when it wakes, so a task may be woken for no reason.
 
 use super::Scheduler;
-use super::fiber::{DEADLOCKED, Fiber, State, WAITS_OUTSIDE};
+use super::fiber::{DEADLOCKED, FiberRef, State, WAITS_OUTSIDE};
 use super::types::Timer;
 use crate::Vm;
 use crate::os::poller::{Poller, Readiness, WRITE, Waker};
@@ -73,7 +73,7 @@ pub type Descriptors = SmallVec<[(Descriptor, Readiness); 1]>;
 /// What happens at a time.
 #[derive(Clone, Copy)]
 pub(super) enum Due {
-    Wake(Ref<Fiber>),
+    Wake(FiberRef),
     /// An Alarm's task or sub.
     Schedule(Pmc),
     Tick(Pmc),
@@ -95,12 +95,12 @@ pub struct Waits {
     timers: RefCell<BTreeMap<(Deadline, usize), Due>>,
     alarms_set: Cell<usize>,
     by_descriptor: RefCell<HashMap<i32, DescriptorWaiters>>,
-    descriptors_of: RefCell<HashMap<Pmc, SmallVec<[i32; 2]>>>,
+    descriptors_of: RefCell<HashMap<FiberRef, SmallVec<[i32; 2]>>>,
     poller: OnceCell<(RefCell<Poller>, Arc<Waker>)>,
 }
 
 // Unrooted: it is part of `Waits`.
-type DescriptorWaiters = SmallVec<[(Ref<Fiber>, Readiness); 1]>;
+type DescriptorWaiters = SmallVec<[(FiberRef, Readiness); 1]>;
 
 impl Trace for Waits {
     fn trace(&self, tracer: &mut Tracer) {
@@ -137,24 +137,24 @@ impl Waits {
     }
 
     /// Takes a task out of whatever it waits for.
-    pub(super) fn forget(&self, fiber: Ref<Fiber>) {
+    pub(super) fn forget(&self, fiber: FiberRef) {
         self.remove_timer(Deadline(fiber.deadline.get()), fiber.pmc());
         let mut by_descriptor = self.by_descriptor.borrow_mut();
-        for number in self.descriptors_of.borrow_mut().remove(&fiber.pmc()).unwrap_or_default() {
+        for number in self.descriptors_of.borrow_mut().remove(&fiber).unwrap_or_default() {
             if let Some(waiters) = by_descriptor.get_mut(&number) {
-                waiters.retain(|waiter| waiter.0.pmc() != fiber.pmc());
+                waiters.retain(|waiter| waiter.0 != fiber);
             }
         }
     }
 
     /// The tasks that wait here.
-    pub(super) fn tasks(&self) -> Rooted<Ref<Fiber>> {
+    pub(super) fn tasks(&self) -> Rooted<FiberRef> {
         let (timers, descriptors_of) = (self.timers.borrow(), self.descriptors_of.borrow());
         let sleepers = timers.values().filter_map(|due| match due {
-            Due::Wake(fiber) if !descriptors_of.contains_key(&fiber.pmc()) => Some(*fiber),
+            Due::Wake(fiber) if !descriptors_of.contains_key(fiber) => Some(*fiber),
             _ => None,
         });
-        sleepers.chain(descriptors_of.keys().filter_map(|fiber| fiber.cast())).collect()
+        sleepers.chain(descriptors_of.keys().copied()).collect()
     }
 }
 
@@ -249,7 +249,7 @@ impl Scheduler {
     pub(super) fn enlist(
         &self,
         vm: &Vm,
-        fiber: Ref<Fiber>,
+        fiber: FiberRef,
         descriptors: &[(Descriptor, Readiness)],
     ) -> Res<()> {
         descriptors.iter().try_for_each(|(descriptor, _)| self.watch(vm, descriptor))?;
@@ -260,7 +260,7 @@ impl Scheduler {
                 by_descriptor.entry(descriptor.number()).or_default().push((fiber, *wanted));
             }
             let numbers = descriptors.iter().map(|(descriptor, _)| descriptor.number());
-            self.waits.descriptors_of.borrow_mut().insert(fiber.pmc(), numbers.collect());
+            self.waits.descriptors_of.borrow_mut().insert(fiber, numbers.collect());
             vm.heap.keep_for_cache(fiber.pmc());
         }
         Ok(())

@@ -29,8 +29,8 @@ const COLLECTIONS: [&str; 10] = [
     "Table",
     "Queue",
 ];
-const HANDLES: [&str; 4] = ["Pmc", "Str", "Value", "Ref"];
-const EMBEDDING_HANDLES: [&str; 4] = ["Pmc", "Str", "Raw", "Ref"];
+const HANDLES: [&str; 5] = ["Pmc", "Str", "Value", "Ref", "FiberRef"];
+const EMBEDDING_HANDLES: [&str; 5] = ["Pmc", "Str", "Raw", "Ref", "FiberRef"];
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())

@@ -4,7 +4,7 @@ use super::exports::plain_size;
 use super::inbox::{Answer, Consignment, Inbox, Letter, Question};
 use super::{Export, Parcel, Role, Threads};
 use crate::Vm;
-use crate::tasks::fiber::{FAILED_UNSEEN, Fiber, IS_GUEST, KILLED, State};
+use crate::tasks::fiber::{FAILED_UNSEEN, FiberRef, IS_GUEST, KILLED, State};
 use crate::tasks::types::{Proxy, Task};
 use crate::tasks::{Deadline, Manner, Scheduler};
 use pmc::heap::Request;
@@ -62,7 +62,7 @@ impl Threads {
                 if let Some(place) = self.answers.borrow_mut().get_mut(&ticket) {
                     *place = Some(answer);
                 }
-                let asker = self.askers.borrow().get(&ticket).and_then(|fiber| fiber.cast());
+                let asker = self.askers.borrow().get(&ticket).copied();
                 asker.into_iter().for_each(|fiber| scheduler.wake(vm, fiber));
             }
             Letter::Release(number) => self.exports.release(number),
@@ -84,7 +84,7 @@ impl Threads {
         Ok(())
     }
 
-    fn fiber(&self, vm: &Vm, task: &Export) -> Option<Ref<Fiber>> {
+    fn fiber(&self, vm: &Vm, task: &Export) -> Option<FiberRef> {
         let scheduler = vm.scheduler();
         Some(scheduler.fiber_of(vm, scheduler.as_task(self.exports.object(task))?))
     }
@@ -108,7 +108,7 @@ impl Threads {
         Ok(())
     }
 
-    fn fail(&self, vm: &Vm, fiber: Ref<Fiber>, exception: Pmc) {
+    fn fail(&self, vm: &Vm, fiber: FiberRef, exception: Pmc) {
         if let Some(exception) = exception.cast::<Exception>() {
             vm.scheduler().note_failure(vm, fiber, exception);
         }
@@ -128,7 +128,7 @@ impl Threads {
         task.data.set(copy);
         let shared = shared.iter().map(unpack).collect::<Res<Rooted<Pmc>>>()?;
         task.shared.extend(vm, &shared)?;
-        fiber.mailbox.extend(vm, &messages.iter().map(unpack).collect::<Res<Rooted<Pmc>>>()?)?;
+        messages.iter().try_for_each(|message| fiber.add_message(vm, unpack(message)?))?;
         if let Some(origin) = origin {
             let (original, fingerprint) = (unpack(origin)?, data.fingerprint() as i64);
             fiber.origin.set(vm.new_array(&[copy, original, vm.new_integer(fingerprint)])?.pmc());
@@ -170,7 +170,9 @@ impl Threads {
         failure: &Parcel,
         flags: i64,
     ) -> Res<()> {
-        let Some(fiber) = self.exports.object(watcher).cast::<Fiber>() else { return Ok(()) };
+        let Some(fiber) = vm.scheduler().as_fiber(self.exports.object(watcher)) else {
+            return Ok(());
+        };
         // The Task may have been scheduled again since.
         let latest = Proxy::export_of(fiber.remote.get());
         if !fiber.is_in(State::Away) || !latest.is_some_and(|latest| Arc::ptr_eq(&latest, task)) {
@@ -254,7 +256,7 @@ impl Threads {
             }
             vm.check_interrupt()?;
             if is_call && !scheduler.is_busy.get() {
-                self.askers.borrow_mut().insert(ticket, scheduler.current.get().pmc());
+                self.askers.borrow_mut().insert(ticket, scheduler.current.get());
                 scheduler.block(vm, State::Blocked, Manner::InPlace)?;
             } else if self.inbox.fall_asleep(false) {
                 let polled = scheduler.poll(vm, Some(PATIENCE));

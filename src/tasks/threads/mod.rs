@@ -28,6 +28,7 @@ pub use parcel::Parcel;
 pub use worker::MachineMaker;
 
 use super::Scheduler;
+use super::fiber::FiberRef;
 use crate::Vm;
 use console::Console;
 use exports::Exports;
@@ -53,7 +54,7 @@ pub struct Threads {
     /// By ticket: the questions that this thread has asked, with their answers once those have come.
     answers: RefCell<HashMap<u64, Option<Answer>>>,
     /// By ticket: the tasks that wait for an answer, while the others run.
-    askers: RefCell<HashMap<u64, Pmc>>,
+    askers: RefCell<HashMap<u64, FiberRef>>,
     /// By ticket: who is to get the results of the calls that this thread makes for others.
     callers: RefCell<HashMap<u64, (Arc<Inbox>, u64)>>,
 }

@@ -6,7 +6,7 @@ use super::inbox::{Consignment, Inbox, Letter};
 use super::{Export, Parcel, Role, Threads};
 use crate::Vm;
 use crate::tasks::Scheduler;
-use crate::tasks::fiber::{FAILED_UNSEEN, Fiber, IS_GUEST, KILLED, State, WATCHING};
+use crate::tasks::fiber::{FAILED_UNSEEN, FiberRef, IS_GUEST, KILLED, State, WATCHING};
 use crate::tasks::types::{Proxy, Task};
 use crate::vm::io::system_calls::checked;
 use pmc::prelude::*;
@@ -80,7 +80,7 @@ impl Scheduler {
                 None
             },
             data: threads.hand_over(vm, data)?,
-            messages: (fiber.mailbox.to_vec().into_iter())
+            messages: (fiber.messages().into_iter())
                 .map(|message| threads.hand_over(vm, message))
                 .collect::<Res<_>>()?,
         };
@@ -91,7 +91,7 @@ impl Scheduler {
         if !threads.post(vm, to, Letter::Start(Box::new(consignment))) {
             return Err(vm.error(ErrorKind::InvalidOperation, "The object's thread has ended"));
         }
-        fiber.mailbox.resize(vm, 0)?;
+        while fiber.take_message().is_some() {}
         self.stand_for(vm, task, threads.proxy(vm, &name));
         if !fiber.waiters.is_empty() {
             self.watch_from_afar(vm, fiber);
@@ -120,11 +120,11 @@ impl Scheduler {
         proxy.snapshot.set(task.pmc());
     }
 
-    fn destination(&self, fiber: Ref<Fiber>) -> Option<(&Threads, Arc<Export>)> {
+    fn destination(&self, fiber: FiberRef) -> Option<(&Threads, Arc<Export>)> {
         Some((&**self.threads.get()?, Proxy::export_of(fiber.remote.get())?))
     }
 
-    pub(in crate::tasks) fn send_afar(&self, vm: &Vm, fiber: Ref<Fiber>, message: Pmc) -> Res<()> {
+    pub(in crate::tasks) fn send_afar(&self, vm: &Vm, fiber: FiberRef, message: Pmc) -> Res<()> {
         let Some((threads, task)) = self.destination(fiber) else { return Ok(()) };
         threads.describe(vm, true)?;
         let message = threads.hand_over(vm, message)?;
@@ -132,14 +132,14 @@ impl Scheduler {
         Ok(())
     }
 
-    pub(in crate::tasks) fn kill_afar(&self, vm: &Vm, fiber: Ref<Fiber>) {
+    pub(in crate::tasks) fn kill_afar(&self, vm: &Vm, fiber: FiberRef) {
         if let Some((threads, task)) = self.destination(fiber) {
             threads.post(vm, &task.owner.clone(), Letter::Kill(task));
         }
     }
 
     /// Has a fiber that is away finish when its task does.
-    pub(in crate::tasks) fn watch_from_afar(&self, vm: &Vm, fiber: Ref<Fiber>) {
+    pub(in crate::tasks) fn watch_from_afar(&self, vm: &Vm, fiber: FiberRef) {
         let Some((threads, task)) = self.destination(fiber) else { return };
         if fiber.has(WATCHING) {
             return;
@@ -154,7 +154,7 @@ impl Scheduler {
 
     /// Tells another thread that a task has ended. `watch` is an array of what that knows the task
     /// by, and of its own fiber. If the task has failed, seeing that is now up to the other thread.
-    pub(in crate::tasks) fn report_end(&self, vm: &Vm, fiber: Ref<Fiber>, watch: Pmc) {
+    pub(in crate::tasks) fn report_end(&self, vm: &Vm, fiber: FiberRef, watch: Pmc) {
         let Some((threads, watch)) = self.threads.get().zip(watch.cast::<FixedArray<Pmc>>()) else {
             return;
         };
@@ -170,13 +170,14 @@ impl Scheduler {
     }
 
     /// What this thread owes the others when one of its tasks ends.
-    pub(in crate::tasks) fn note_end(&self, fiber: Ref<Fiber>) {
+    #[inline]
+    pub(in crate::tasks) fn note_end(&self, fiber: FiberRef) {
         let Some(threads) = self.threads.get() else { return };
         if let Role::Worker(_, console) = &threads.role {
-            console.end_lines_of(fiber.pmc().raw() as usize);
+            console.end_lines_of(fiber.key());
         }
         if fiber.take_flag(IS_GUEST) {
-            fiber.origin.set(Pmc::NULL);
+            fiber.origin.clear();
             _ = threads.inbox.load.fetch_update(SeqCst, SeqCst, |load| load.checked_sub(1));
         }
     }

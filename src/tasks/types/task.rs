@@ -1,6 +1,7 @@
-use super::{is_callable, is_hash, seconds_since_1970, set_from_hash};
+use super::{is_callable, is_hash, set_from_hash};
 use crate::Vm;
-use crate::tasks::fiber::{Fiber, KILLED, State};
+use crate::os::system::coarse_time_of_day;
+use crate::tasks::fiber::{KILLED, State};
 use pmc::prelude::*;
 
 /// A call that runs beside others: `code`, with `data` as its argument.
@@ -8,6 +9,7 @@ use pmc::prelude::*;
 pub struct Task {
     #[attribute(fresh, transient)]
     pub id: Cell<i64>,
+    /// It is read from a clock that may be a few milliseconds behind.
     birthtime: Cell<f64>,
     #[attribute(shared)]
     pub code: Field<Pmc>,
@@ -30,18 +32,12 @@ fn access(field: &Field<Pmc>, value: Option<Pmc>) -> Pmc {
 
 #[pmc_impl]
 impl Task {
-    /// `this` is the object that `self` is part of.
-    pub(in crate::tasks) fn pair_with(&self, this: Pmc, fiber: Ref<Fiber>) {
-        self.fiber.set(fiber.pmc());
-        fiber.task.set(this);
-    }
-
     #[vtable]
     pub fn init(this: Ref<Self>, vm: &Vm) {
         let last_id = &vm.scheduler().last_id;
         last_id.update(|id| id + 1);
         this.id.set(last_id.get());
-        this.birthtime.set(seconds_since_1970());
+        this.birthtime.set(coarse_time_of_day().as_secs_f64());
     }
 
     /// Takes the code, or a Hash with any of `code`, `data` and `birthtime`.

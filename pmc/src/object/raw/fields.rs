@@ -69,6 +69,23 @@ impl<T: Reference> Field<T> {
         // SAFETY: a field is always part of a cell.
         unsafe { heap::write_barrier_at(self) }
     }
+
+    /// [`Field::set`], which need not search for the start of the cell.
+    ///
+    /// # Safety
+    /// It is part of the cell of `object` itself, which has not moved its slots.
+    #[inline(always)]
+    pub unsafe fn set_within(&self, object: Pmc, value: T) {
+        self.0.set(value);
+        object.write_barrier();
+    }
+
+    /// Makes it null, which needs no barrier.
+    #[inline(always)]
+    pub fn clear(&self) {
+        // SAFETY: a `Reference` can be null.
+        self.0.set(unsafe { std::mem::zeroed() });
+    }
 }
 
 /// A [`Field`] that refers to a record, whatever its type. A clone shares the record.

@@ -1,5 +1,10 @@
 //! The state of one task. It is apart from the Task, which a program can clone or overwrite.
 
+#[allow(unsafe_code)]
+mod handle;
+
+pub use handle::FiberRef;
+
 use crate::vm::SavedCalls;
 use crate::vm::frame::FrameRef;
 use pmc::prelude::*;
@@ -38,6 +43,8 @@ pub const WAITS_OUTSIDE: i64 = 16;
 pub const WATCHING: i64 = 32;
 /// Another thread has sent it, and it counts towards this one's load.
 pub const IS_GUEST: i64 = 64;
+/// `first_message` holds one, which may be null.
+const HAS_MESSAGE: i64 = 128;
 
 #[pmc_type(name = "(Fiber)")]
 pub struct Fiber {
@@ -55,7 +62,9 @@ pub struct Fiber {
     pub deadline: Cell<i64>,
     /// The exception that ended it.
     pub failure: Field<Pmc>,
-    pub mailbox: List<Pmc>,
+    /// Most tasks have one message at a time, and so need no list.
+    first_message: Field<Pmc>,
+    later_messages: List<Pmc>,
     /// The fibers that wait for its end, and the other threads' watches.
     pub waiters: List<Pmc>,
     /// If it has gone to another thread, a Proxy of its task there.
@@ -97,6 +106,33 @@ impl Fiber {
         let was_on = self.has(flag);
         self.set_flag(flag, false);
         was_on
+    }
+}
+
+impl FiberRef {
+    #[inline(always)]
+    pub fn add_message(self, rt: &Runtime, message: Pmc) -> Res<()> {
+        if self.has(HAS_MESSAGE) || !self.later_messages.is_empty() {
+            return self.later_messages.push(rt, message);
+        }
+        self.set_flag(HAS_MESSAGE, true);
+        self.set_first_message(message);
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub fn take_message(self) -> Option<Pmc> {
+        if !self.take_flag(HAS_MESSAGE) {
+            return self.later_messages.shift();
+        }
+        let message = self.first_message.get();
+        self.first_message.clear();
+        Some(message)
+    }
+
+    pub fn messages(self) -> Rooted<Pmc> {
+        let first = Some(self.first_message.get()).filter(|_| self.has(HAS_MESSAGE));
+        first.into_iter().chain(self.later_messages.iter()).collect()
     }
 }
 
