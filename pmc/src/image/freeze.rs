@@ -140,7 +140,7 @@ impl<'a> Freezer<'a> {
         if self.is_refused() {
             return Err(Stop::Refused);
         }
-        if self.work.objects.overflowed() || self.work.texts.all().len() >= u32::MAX as usize {
+        if self.work.objects.overflowed() || self.work.texts.overflowed() {
             return Err(Stop::TooManyObjects);
         }
         self.out.finish().map_err(Stop::Unwritable)

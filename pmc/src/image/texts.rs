@@ -11,7 +11,13 @@ use std::ops::Range;
 
 const GROUP: usize = size_of::<u64>();
 const RECENT: usize = 32;
-const FEWEST_GROUPS: usize = 4;
+const FEWEST_GROUPS: usize = 8;
+/// A table of this many groups stays in the cache, and needs no huge page but for its strings.
+const CACHED_GROUPS: usize = 2048;
+/// A string of this many characters is never written twice.
+const LONG: usize = 128;
+/// The first strings in a table include the common ones, which even a small table finds.
+const COMMON: usize = 1024;
 const EACH_BYTE: u64 = u64::from_ne_bytes([1; GROUP]);
 const TOP_BITS: u64 = EACH_BYTE << 7;
 
@@ -20,15 +26,78 @@ fn are_alike(one: Str, other: Str) -> bool {
     one.is_same(other) || one.encoding() == other.encoding() && one == other
 }
 
+/// The numbers of the strings that have been written.
+///
+/// A table that outgrows the processor's cache costs more than all the rest of a freeze, and is in
+/// vain if the strings are all different. So the short ones are forgotten whenever many have come
+/// and few have come again. That goes by counts, so it is the same in every process.
+#[derive(Default)]
+pub struct TextNumbers {
+    short: Texts,
+    long: Texts,
+    count: u32,
+}
+
+impl TextNumbers {
+    pub fn restart(&mut self) {
+        self.short.clear();
+        self.long.clear();
+        self.count = 0;
+    }
+
+    /// Whether so many were numbered that the numbers are no longer distinct.
+    pub fn overflowed(&self) -> bool {
+        self.count == u32::MAX
+    }
+
+    /// Those that it remembers.
+    pub fn all(&self) -> impl Iterator<Item = &Str> {
+        self.short.known.iter().chain(self.long.known.iter()).map(|known| &known.text)
+    }
+
+    /// Starts to fetch the group where the search for `text` will begin.
+    #[inline(always)]
+    pub fn prefetch(&self, text: Str) {
+        let Texts { tags, places, .. } = if text.len() < LONG { &self.short } else { &self.long };
+        if tags.len() > CACHED_GROUPS {
+            let group = text.hash_code() as usize & (tags.len() - 1);
+            prefetch(tags.as_ptr().wrapping_add(group));
+            prefetch(places.as_ptr().wrapping_add(group * GROUP));
+        }
+    }
+
+    /// The number that `text` has. If it has none, it gets the next and the result is `None`.
+    #[inline(always)]
+    pub fn earlier(&mut self, text: Str) -> Option<u32> {
+        let is_short = text.len() < LONG;
+        let texts = if is_short { &mut self.short } else { &mut self.long };
+        if texts.known.len() >= texts.tags.len() * (GROUP - 2) {
+            texts.make_room(is_short);
+        }
+        let earlier = texts.find_or_add(text, self.count);
+        self.count = self.count.saturating_add(earlier.is_none().into());
+        earlier
+    }
+}
+
 /// A hash table in groups of eight, as hashbrown's is, but in [`Scratch`] memory and with no
 /// deletion. A new string, the costly case, reads nothing but one word of `tags`.
 #[derive(Default)]
-pub struct TextNumbers {
+struct Texts {
     /// A byte for each place: zero, or the top bit and seven of the hash. A group fills in order.
     tags: Scratch<u64>,
+    /// Positions in `known`.
     places: Scratch<u32>,
-    /// By number, each with its hash.
-    texts: Scratch<(Str, u32)>,
+    known: Scratch<Known>,
+    /// How many searches have found a string that is not among the first [`COMMON`].
+    finds: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Known {
+    text: Str,
+    hash: u32,
+    number: u32,
 }
 
 #[inline(always)]
@@ -36,45 +105,32 @@ fn tag_of(hash: u32) -> u64 {
     u64::from(hash >> 25 | 0x80)
 }
 
-impl TextNumbers {
-    pub fn restart(&mut self) {
-        self.texts.clear();
+impl Texts {
+    fn clear(&mut self) {
+        self.known.clear();
         self.tags.clear();
+        self.finds = 0;
     }
 
-    pub fn all(&self) -> impl ExactSizeIterator<Item = &Str> {
-        self.texts.iter().map(|(text, _)| text)
-    }
-
-    /// Starts to fetch the group where the search for `text` will begin.
+    /// There must be room for one more.
     #[inline(always)]
-    pub fn prefetch(&self, text: Str) {
-        let group = text.hash_code() as usize & self.tags.len().wrapping_sub(1);
-        prefetch(self.tags.as_ptr().wrapping_add(group));
-        prefetch(self.places.as_ptr().wrapping_add(group.wrapping_mul(GROUP)));
-    }
-
-    /// The number that `text` has. If it has none, it gets the next and the result is `None`.
-    #[inline(always)]
-    pub fn earlier(&mut self, text: Str) -> Option<u32> {
-        if self.texts.len() >= self.tags.len() * (GROUP - 2) {
-            self.grow();
-        }
+    fn find_or_add(&mut self, text: Str, number: u32) -> Option<u32> {
         let (hash, mask) = (text.hash_code(), self.tags.len() - 1);
         let mut group = hash as usize & mask;
         loop {
-            let tags = self.tags[group];
-            let differences = tags ^ (tag_of(hash) * EACH_BYTE);
+            let differences = self.tags[group] ^ (tag_of(hash) * EACH_BYTE);
             let mut matches = differences.wrapping_sub(EACH_BYTE) & !differences & TOP_BITS;
             while matches != 0 {
-                let number = self.places[group * GROUP + matches.trailing_zeros() as usize / 8];
-                if are_alike(self.texts[number as usize].0, text) {
-                    return Some(number);
+                let at = self.places[group * GROUP + matches.trailing_zeros() as usize / 8] as usize;
+                let known = self.known[at];
+                if known.hash == hash && are_alike(known.text, text) {
+                    self.finds += usize::from(at >= COMMON);
+                    return Some(known.number);
                 }
                 matches &= matches - 1;
             }
-            if self.place(group, hash, self.texts.len()) {
-                self.texts.push((text, hash));
+            if self.place(group, hash, self.known.len()) {
+                self.known.push(Known { text, hash, number });
                 return None;
             }
             group = (group + 1) & mask;
@@ -83,27 +139,33 @@ impl TextNumbers {
 
     /// Returns false if the group is full.
     #[inline(always)]
-    fn place(&mut self, group: usize, hash: u32, number: usize) -> bool {
+    fn place(&mut self, group: usize, hash: u32, position: usize) -> bool {
         let tags = &mut self.tags[group];
         let used = GROUP - tags.leading_zeros() as usize / 8;
         if used < GROUP {
             *tags |= tag_of(hash) << (8 * used);
-            self.places[group * GROUP + used] = number as u32;
+            self.places[group * GROUP + used] = position as u32;
         }
         used < GROUP
     }
 
     #[cold]
     #[inline(never)]
-    fn grow(&mut self) {
-        let groups = (self.tags.len() * 4).max(FEWEST_GROUPS);
+    fn make_room(&mut self, may_forget: bool) {
+        let mut groups = self.tags.len();
+        if may_forget && groups >= CACHED_GROUPS && self.finds < self.known.len() / 64 {
+            self.clear();
+            groups = CACHED_GROUPS;
+        } else {
+            groups = (groups * 4).max(FEWEST_GROUPS);
+        }
         self.tags.clear();
         self.tags.extend_with(groups, 0);
         self.places.extend_with((groups * GROUP).saturating_sub(self.places.len()), 0);
-        for number in 0..self.texts.len() {
-            let (_, hash) = self.texts[number];
+        for position in 0..self.known.len() {
+            let hash = self.known[position].hash;
             let mut group = hash as usize;
-            while !self.place(group & (groups - 1), hash, number) {
+            while !self.place(group & (groups - 1), hash, position) {
                 group += 1;
             }
         }

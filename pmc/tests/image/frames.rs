@@ -136,3 +136,19 @@ fn results_in_bulk_put_off_a_collection_only_so_far() {
     });
     assert_eq!(asks_for_one, [false, true]);
 }
+
+#[test]
+fn many_strings_that_come_again_stay_shared() {
+    let rt = runtime();
+    let long = rt.str(&"long ".repeat(30));
+    let words = Vec::from_iter((0..30_000).map(|at| rt.str(&format!("word {at}"))));
+    let stored = |texts: &[Str]| {
+        let array = rt.new_array(texts).unwrap().pmc();
+        let image = rt.freeze(array).unwrap();
+        assert!(listing(&rt, rt.thaw(&image).unwrap()) == listing(&rt, array));
+        Outline::read(&image).unwrap().strings.len()
+    };
+    assert_eq!(stored(&[&[long], &words[..], &[long]].concat()), 30_001);
+    let recalled = (0..words.len()).flat_map(|at| [words[at], words[at / 2]]);
+    assert_eq!(stored(&Vec::from_iter(recalled)), 30_000);
+}
