@@ -322,7 +322,7 @@
     .param pmc subject
     $P0 = get_global 'class'
     $S0 = $P0
-    $I0 = index 'OS File FileHandle', $S0
+    $I0 = index 'OS File FileHandle ImageCodec', $S0
     if $I0 >= 0 goto tame
     .tailcall any_P(subject)
   tame:

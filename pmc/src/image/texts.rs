@@ -121,7 +121,8 @@ impl Texts {
             let differences = self.tags[group] ^ (tag_of(hash) * EACH_BYTE);
             let mut matches = differences.wrapping_sub(EACH_BYTE) & !differences & TOP_BITS;
             while matches != 0 {
-                let at = self.places[group * GROUP + matches.trailing_zeros() as usize / 8] as usize;
+                let at =
+                    self.places[group * GROUP + matches.trailing_zeros() as usize / 8] as usize;
                 let known = self.known[at];
                 if known.hash == hash && are_alike(known.text, text) {
                     self.finds += usize::from(at >= COMMON);
