@@ -211,6 +211,12 @@
     $P1[4] = twenty
     $P0 = $P1['4']
     is($P0, 20, 'and stores under a number')
+    $P0 = new 'Hash'
+    $P0['key'] = 1
+    $P1 = new 'ResizablePMCArray'
+    splice $P1, $P0, 0, 0
+    $S0 = $P1[0]
+    is($S0, 'key', 'splice goes through an iterator')
 .end
 
 .sub handles

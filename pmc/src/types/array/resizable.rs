@@ -163,13 +163,28 @@ impl<E: ArrayElement> ResizableArray<E> {
         Ok(Rooted::from(&gathered.items))
     }
 
+    fn iterated(rt: &Runtime, source: Pmc) -> Res<Rooted<E, 8>> {
+        rt.become_irrevocable()?;
+        let (iterator, gathered) = (source.get_iter(rt)?, rt.new_array::<E>(&[])?);
+        while iterator.get_bool(rt)? {
+            Self::push(gathered, rt, iterator.shift(rt, E::KIND)?)?;
+        }
+        Ok(Rooted::from(&gathered.items))
+    }
+
     #[vtable(restartable)]
     fn splice(this: Ref<Self>, rt: &Runtime, source: Pmc, offset: i64, count: i64) -> Res<()> {
         if E::KIND == Kind::Str && !source.is::<FixedArray<E>>() {
             let message = format!("{}: illegal type for splice!", E::RESIZABLE_NAME);
             return Err(rt.error(ErrorKind::InvalidOperation, message));
         }
-        let (count, items) = (size_from(rt, count)?, Self::items_of(rt, source)?);
+        let count = size_from(rt, count)?;
+        let is_iterable = source.class().is_some_and(|it| it.customizes(crate::Entry::get_iter));
+        let items = if is_iterable && !source.is::<FixedArray<E>>() {
+            Self::iterated(rt, source)?
+        } else {
+            Self::items_of(rt, source)?
+        };
         let start = position(offset, this.items.len());
         let start = start.ok_or_else(|| Self::bad_index(rt, "splice"))?;
         if E::KIND == Kind::Str && start > this.items.len() {
