@@ -243,6 +243,16 @@
     maker.'send'($S0)
 .end
 
+.sub use_nameless_class
+    ($P0, $P1) = inherit()
+    $P2 = typeof $P1
+    $P2 = getprop $P2, 'label'
+    $S0 = $P2
+    $S1 = $P1
+    $S0 .= $S1
+    $P0.'send'($S0)
+.end
+
 .sub classes
     $P0 = newclass 'Shape'
     addattribute $P0, 'side'
@@ -254,6 +264,14 @@
     $P1.'resize'(3)
     $P2 = ask('use_classes', $P1, $P1)
     is($P2, '[4][9]9Square1', 'a thread has the classes, with their methods, overrides and roles')
+    $P0 = subclass 'Square'
+    $P1 = box 'anonymous'
+    setprop $P0, 'label', $P1
+    $P1 = new $P0
+    $P1.'resize'(4)
+    null $P2
+    $P2 = ask('use_nameless_class', $P2, $P1)
+    is($P2, 'anonymous[16]', 'a shared object brings a class that has no name')
     $P0 = subclass 'Task', 'Job'
     addattribute $P0, 'boss'
     $P0 = new 'Job'

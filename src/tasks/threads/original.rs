@@ -27,6 +27,7 @@ pub struct Original {
     unit_numbers: RefCell<HashMap<Pmc, usize>>,
     /// The namespaces, classes and roles.
     known: RefCell<HashSet<Pmc>>,
+    classes: RefCell<HashMap<usize, Class>>,
     /// The changes to those that add something once.
     facts: RefCell<HashSet<Fact>>,
     /// Of a [`Place::Scope`], it has the address of the scope.
@@ -81,14 +82,27 @@ impl Original {
         self.units.borrow().get(number).copied()
     }
 
+    pub fn class(&self, number: usize) -> Option<Class> {
+        self.classes.borrow().get(&number).copied()
+    }
+
+    /// Tells the workers of a class that no namespace leads to, and gives its number.
+    pub fn describe_class(&self, vm: &Vm, threads: &Threads, class: Class) -> Res<usize> {
+        if self.class(class.number()).is_none() {
+            let mut walk = Walk::new(vm, threads, self);
+            walk.class(class, &mut HashSet::new());
+            walk.record_values()?;
+        }
+        Ok(class.number())
+    }
+
     /// Tells the workers what is new. With `all_variables`, it also looks for new values of old ones.
     pub fn describe(&self, vm: &Vm, threads: &Threads, all_variables: bool) -> Res<()> {
         // Sharing a value can run an override, which may send something itself.
         if self.is_describing.replace(true) {
             return Ok(());
         }
-        let mut walk =
-            Walk { vm, threads, original: self, places: Vec::new(), values: Rooted::new() };
+        let mut walk = Walk::new(vm, threads, self);
         let now = (vm.epoch().get(), vm.next_code_id.get());
         let outcome = if self.described_at.replace(now) != now {
             walk.settings().and_then(|()| walk.everything())
@@ -115,7 +129,11 @@ struct Walk<'a> {
     values: Rooted<Pmc>,
 }
 
-impl Walk<'_> {
+impl<'a> Walk<'a> {
+    fn new(vm: &'a Vm, threads: &'a Threads, original: &'a Original) -> Walk<'a> {
+        Walk { vm, threads, original, places: Vec::new(), values: Rooted::new() }
+    }
+
     fn record(&self, change: Change) {
         self.threads.pool.record(change, None);
     }
@@ -186,6 +204,10 @@ impl Walk<'_> {
         self.namespaces()?;
         self.type_maps();
         self.units();
+        self.record_values()
+    }
+
+    fn record_values(&self) -> Res<()> {
         if self.places.is_empty() {
             return Ok(());
         }
@@ -288,6 +310,7 @@ impl Walk<'_> {
 
     fn introduce(&self, class: Class) {
         if self.is_new(class.pmc()) {
+            self.original.classes.borrow_mut().insert(class.number(), class);
             let home = class.object().namespace.get().cast::<NameSpace>();
             let path = home.filter(|home| home.class() == Some(class)).map(path_of);
             let native = class.native().map(|_| class.full_name().to_string());

@@ -4,6 +4,7 @@
 //! image leaves out what cannot be frozen or must keep its identity, and each of those is a parcel too.
 
 use super::inbox::lock;
+use super::replica::lacking_class;
 use super::{Export, Role, Threads};
 use crate::Vm;
 use crate::os::stream::Detached;
@@ -28,6 +29,10 @@ pub enum Parcel {
     Shared(Arc<Export>, Option<Box<Parcel>>),
     /// A sub as it was loaded, by the numbers of its unit and of its place there.
     Code(usize, usize),
+    /// A class that has no name, by the main thread's number for it.
+    Class(usize),
+    /// An instance of such a class, with the value of each attribute.
+    Instance(usize, Vec<Parcel>),
     Socket(Mutex<Option<Detached>>, [i64; 3]),
     Image(Vec<u8>, Vec<Parcel>),
 }
@@ -37,7 +42,8 @@ impl Parcel {
     pub fn fingerprint(&self) -> u64 {
         let hash = xxhash_rust::xxh3::xxh3_64_with_seed;
         match self {
-            Parcel::Null | Parcel::Socket(..) => 0,
+            Parcel::Null | Parcel::Socket(..) | Parcel::Instance(..) => 0,
+            Parcel::Class(number) => hash(&number.to_le_bytes(), u64::MAX),
             Parcel::Int(int) => hash(&int.to_le_bytes(), 1),
             Parcel::Num(num) => hash(&num.to_le_bytes(), 2),
             Parcel::Ascii(text) => hash(text.as_bytes(), 3),
@@ -179,7 +185,8 @@ impl Threads {
             return Ok(Parcel::Null);
         }
         if !is_code(object) && !goes_by_name(object) {
-            return Ok(self.by_name(vm, object));
+            let number = object.as_class().map(|class| self.number_class(vm, class)).transpose()?;
+            return Ok(number.flatten().map_or_else(|| self.by_name(vm, object), Parcel::Class));
         }
         let object = object.cast().map_or(object, |sub| vm.with_scope(sub));
         if let Some(sub) = self.unchanged_sub(object) {
@@ -244,8 +251,42 @@ impl Threads {
         if is_bound_to_thread(object) || is_code(object) || object.as_class().is_some() {
             return Ok(Parcel::Null);
         }
+        if let Some(instance) = self.nameless_instance(vm, object)? {
+            return Ok(instance);
+        }
         let properties = object.properties();
         self.image(vm, object, &|it| it != object && it != properties, |it| self.share(vm, it))
+    }
+
+    /// An image would have a class with no name made anew, without its methods and properties.
+    /// P6object's prototypes are of such classes.
+    fn nameless_instance(&self, vm: &Vm, object: Pmc) -> Res<Option<Parcel>> {
+        let Some(class) = object.class().filter(|class| !goes_by_name(class.pmc())) else {
+            return Ok(None);
+        };
+        let slots = &class.layout().slots;
+        if slots.iter().any(|slot| slot.attribute.owner.is_none_or(|it| it.native().is_some())) {
+            return Ok(None);
+        }
+        let values: Rooted<Value> = slots.iter().map(|slot| object.read_slot(slot)).collect();
+        let Some(number) = self.number_class(vm, class)? else { return Ok(None) };
+        let values = values.into_iter().map(|value| self.share_value(vm, value));
+        Ok(Some(Parcel::Instance(number, values.collect::<Res<_>>()?)))
+    }
+
+    /// `None` for a class that a worker has made.
+    fn number_class(&self, vm: &Vm, class: Class) -> Res<Option<usize>> {
+        match &self.role {
+            Role::Main(original) => original.describe_class(vm, self, class).map(Some),
+            Role::Worker(replica, _) => Ok(replica.number_of_class(class)),
+        }
+    }
+
+    fn numbered_class(&self, vm: &Vm, number: usize) -> Res<Class> {
+        match &self.role {
+            Role::Main(original) => original.class(number).ok_or_else(|| lacking_class(vm)),
+            Role::Worker(replica, _) => replica.class(vm, number),
+        }
     }
 
     /// The values that come with shared objects are good until `fresh_until`.
@@ -280,6 +321,17 @@ impl Threads {
                 let missing =
                     || vm.error(ErrorKind::LibraryError, "This thread could not load the sub");
                 unit.and_then(|unit| unit.subs.get(index)).ok_or_else(missing)?
+            }
+            Parcel::Class(number) => self.numbered_class(vm, *number)?.pmc(),
+            Parcel::Instance(number, values) => {
+                let class = self.numbered_class(vm, *number)?;
+                let object = class.allocate(vm);
+                for (slot, value) in class.layout().slots.iter().zip(values) {
+                    let value = Value::Pmc(self.unpack_as_of(vm, value, fresh_until)?);
+                    let kind = slot.attribute.ty.kind().unwrap_or(Kind::Pmc);
+                    object.write_slot(slot, value.convert(vm, kind)?);
+                }
+                object
             }
             Parcel::Socket(socket, kind) => Socket::adopt(vm, lock(socket).take(), *kind),
             Parcel::Image(bytes, parts) => {

@@ -127,9 +127,14 @@ impl Replica {
         outcome
     }
 
-    fn class(&self, vm: &Vm, number: usize) -> Res<Class> {
+    /// The main thread's number for a class that is a clone of one of its own.
+    pub fn number_of_class(&self, class: Class) -> Option<usize> {
+        self.classes.borrow().iter().find(|known| *known.1 == class).map(|known| *known.0)
+    }
+
+    pub fn class(&self, vm: &Vm, number: usize) -> Res<Class> {
         let known = self.classes.borrow().get(&number).copied();
-        known.ok_or_else(|| vm.error(ErrorKind::NoClass, "This thread lacks a class"))
+        known.ok_or_else(|| lacking_class(vm))
     }
 
     fn apply(&self, vm: &Vm, threads: &Threads, change: &Change) -> Res<()> {
@@ -242,6 +247,10 @@ impl Replica {
         }
         Ok(())
     }
+}
+
+pub fn lacking_class(vm: &Vm) -> Throw {
+    vm.error(ErrorKind::NoClass, "This thread could not clone the class")
 }
 
 fn native_class(vm: &Vm, name: &str) -> Res<Class> {
