@@ -60,7 +60,7 @@ pub struct Threads {
 }
 
 enum Role {
-    Main(Original),
+    Main(Box<Original>),
     Worker(Replica, Rc<Console>),
 }
 
@@ -134,7 +134,7 @@ impl Scheduler {
         }
         let pool = Pool::new(vm, self.unseen_failures.borrow().clone());
         let inbox = pool.main.clone();
-        let threads = Threads::new(vm, pool, inbox, Role::Main(Original::default()))?;
+        let threads = Threads::new(vm, pool, inbox, Role::Main(Box::default()))?;
         Ok(self.threads.get_or_init(|| Box::new(threads)))
     }
 }

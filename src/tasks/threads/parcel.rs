@@ -84,7 +84,12 @@ pub fn is_bound_to_thread(object: Pmc) -> bool {
 }
 
 fn is_code(object: Pmc) -> bool {
-    object.is::<Sub>() || object.is::<MultiSub>()
+    object.cast::<Sub>().is_some_and(|sub| sub.code().is_some()) || object.is::<MultiSub>()
+}
+
+/// The slots that an image would hold.
+fn stored_slots(class: Class) -> impl Iterator<Item = &'static pmc::class::Slot> {
+    class.layout().slots.iter().filter(|slot| slot.is_frozen())
 }
 
 /// Whether every thread has its own by the same name.
@@ -264,11 +269,11 @@ impl Threads {
         let Some(class) = object.class().filter(|class| !goes_by_name(class.pmc())) else {
             return Ok(None);
         };
-        let slots = &class.layout().slots;
-        if slots.iter().any(|slot| slot.attribute.owner.is_none_or(|it| it.native().is_some())) {
+        if stored_slots(class).any(|slot| slot.attribute.flags.trusted) {
             return Ok(None);
         }
-        let values: Rooted<Value> = slots.iter().map(|slot| object.read_slot(slot)).collect();
+        let values: Rooted<Value> =
+            stored_slots(class).map(|slot| object.read_slot(slot)).collect();
         let Some(number) = self.number_class(vm, class)? else { return Ok(None) };
         let values = values.into_iter().map(|value| self.share_value(vm, value));
         Ok(Some(Parcel::Instance(number, values.collect::<Res<_>>()?)))
@@ -326,7 +331,7 @@ impl Threads {
             Parcel::Instance(number, values) => {
                 let class = self.numbered_class(vm, *number)?;
                 let object = class.allocate(vm);
-                for (slot, value) in class.layout().slots.iter().zip(values) {
+                for (slot, value) in stored_slots(class).zip(values) {
                     let value = Value::Pmc(self.unpack_as_of(vm, value, fresh_until)?);
                     let kind = slot.attribute.ty.kind().unwrap_or(Kind::Pmc);
                     object.write_slot(slot, value.convert(vm, kind)?);
