@@ -32,6 +32,9 @@ pub struct Runtime {
     pub heap: Heap,
     pub random: crate::number::Random,
     epoch: Cell<u64>,
+    /// What the epoch was just after the latest change of each kind.
+    names_epoch: Cell<u64>,
+    methods_epoch: Cell<u64>,
     /// How many times any class's methods have changed.
     pub(crate) method_version: Cell<u64>,
     pub characters: crate::string::Characters,
@@ -60,6 +63,8 @@ impl Runtime {
             heap: Heap::new(),
             random: Default::default(),
             epoch: Cell::new(1),
+            names_epoch: Cell::new(1),
+            methods_epoch: Cell::new(1),
             method_version: Cell::new(0),
             characters: Default::default(),
             byte_lengths: Default::default(),
@@ -149,9 +154,37 @@ impl Runtime {
         &self.epoch
     }
 
+    /// The epoch for a cache of a class, a namespace or a global. A change of methods leaves it.
+    #[inline(always)]
+    pub fn names_epoch(&self) -> u64 {
+        self.names_epoch.get()
+    }
+
+    /// The epoch for a cache of methods or of a multi's candidates. A new global leaves it.
+    #[inline(always)]
+    pub fn methods_epoch(&self) -> u64 {
+        self.methods_epoch.get()
+    }
+
     /// Call after changing what a class, a method, a global's name or a multi resolves to.
     pub fn invalidate_caches(&self) {
-        self.epoch.set(self.epoch.get() + 1);
+        self.advance(&self.names_epoch);
+        self.advance(&self.methods_epoch);
+    }
+
+    /// Call instead if only a global has come or gone.
+    pub(crate) fn invalidate_globals(&self) {
+        self.advance(&self.names_epoch);
+    }
+
+    /// Call instead if only a class's methods have changed.
+    pub(crate) fn invalidate_methods(&self) {
+        self.advance(&self.methods_epoch);
+    }
+
+    fn advance(&self, narrower: &Cell<u64>) {
+        self.epoch.update(|epoch| epoch + 1);
+        narrower.set(self.epoch.get());
     }
 
     /// Call after changing what an object that may exist already does for an op, or what a

@@ -1,10 +1,10 @@
 //! The linked form of an instruction.
 
-use super::sites::Site;
+use super::sites::{Site, SitePlace};
 use pir::Op;
 use pir::ops::{OpInfo, Type};
 use pmc::{Kind, Override};
-use std::cell::{Cell, OnceCell};
+use std::cell::Cell;
 
 /// A register or a constant: a typed place in a frame. Only the linker makes them.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -99,7 +99,7 @@ pub struct Instruction {
     pub operands: [u32; 4],
     /// The class word that the fast path expects, or 0. It keeps the class alive.
     pub guard: Cell<usize>,
-    pub site: OnceCell<Box<Site>>,
+    pub site: SitePlace,
 }
 
 const _: () = assert!(size_of::<Instruction>() == 48);
@@ -123,7 +123,7 @@ impl Instruction {
             entry: Cell::new(0),
             operands: [0; 4],
             guard: Cell::new(0),
-            site: OnceCell::new(),
+            site: SitePlace::empty(),
         }
     }
 
@@ -188,14 +188,14 @@ impl Instruction {
     }
 
     #[inline(always)]
-    pub fn site(&self) -> Option<&Site> {
-        self.site.get().map(|site| &**site)
+    pub fn site(&self) -> Option<Site<'_>> {
+        self.site.get()
     }
 
     #[inline(always)]
     pub fn offset(&self, operand: usize) -> u32 {
         match (self.operands.get(operand), self.site()) {
-            (Some(&offset), _) | (None, Some(&Site::FifthOperand(offset))) => offset,
+            (Some(&offset), _) | (None, Some(Site::FifthOperand(offset))) => offset,
             // Only an instruction on scratch words has no site for it.
             _ => (operand * size_of::<usize>()) as u32,
         }

@@ -1,6 +1,6 @@
 //! The linker: lays out a sub's frame and turns its instructions into their runnable form.
 
-use super::sites::{CallSite, KeyedSite, Site};
+use super::sites::{CallSite, KeyedSite, Lists, SitePlace};
 use super::{Body, Code, Destination, DynamicKey, Form, Instruction, Register, Unit};
 use crate::Vm;
 use crate::vm::calls::{Argument, ArgumentList, Parameter, ParameterList};
@@ -70,7 +70,6 @@ pub fn link(vm: &Vm, code: Code) -> Body {
         instructions: instructions.into(),
         parameters,
         takes_parameters_late: source.iter().skip(1).any(is_get_params),
-        lexical_bits: lexicals.iter().fold(0, |bits, (&name, _)| bits | Body::bit_of(name)),
         lexicals,
         loops: loops.into(),
         first_register: linker.first_register,
@@ -273,7 +272,7 @@ impl Linker<'_> {
             };
             match linked.operands.get_mut(position) {
                 Some(place) => *place = word,
-                None => linked.site = Box::new(Site::FifthOperand(word)).into(),
+                None => linked.site = SitePlace::for_fifth_operand(word),
             }
         }
 
@@ -313,14 +312,17 @@ impl Linker<'_> {
                 (linked.operands[0], linked.kinds) = (only.offset, only.kind as u8);
             }
             let results = results.unwrap_or_else(|| ParameterList::new(Vec::new()));
-            linked.site =
-                Box::new(Site::Call(CallSite::new(arguments, results, has_constant_name))).into();
+            let lists = Lists { arguments, results };
+            linked.site = match info.operands.len() {
+                1 => SitePlace::with(lists),
+                _ => SitePlace::with(CallSite::new(lists, has_constant_name)),
+            };
         }
         let is_index = |(ty, operand): (Type, &Operand)| ty == Type::K && dynamic_keys(operand) > 0;
         match self.dynamic_keys.last() {
             Some(key) if self.next_spare == 1 && typed_operands(source).any(is_index) => {
                 let site = KeyedSite { parts: key.parts.clone(), steps: Default::default() };
-                linked.site = Box::new(Site::Keyed(site)).into();
+                linked.site = SitePlace::with(site);
             }
             _ if self.next_spare > 0 => linked.set_form(Form::BUILD_KEYS),
             _ => {}

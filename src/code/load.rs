@@ -158,6 +158,8 @@ impl Vm {
     ) -> Code {
         let data = CodeData {
             external_bytes: Cell::new(0),
+            // Any name may be among them, until it is linked.
+            lexical_bits: Cell::new(u64::MAX),
             parameter_kinds: Cell::new(Kinds::IRREGULAR_PARAMETERS),
             pool: Cell::new(None),
             entry: Cell::new(Pc::leave()),

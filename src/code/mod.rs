@@ -32,7 +32,10 @@ use std::ops::RangeInclusive;
 use std::rc::Rc;
 
 /// One sub's code. The fields that a call reads come first, and are set when it is linked.
+#[repr(C)]
 pub struct CodeData {
+    /// Unique in this VM, even after the code has been collected.
+    pub id: u32,
     /// The kinds of its parameters if all are plain, so that matching arguments can be copied.
     pub parameter_kinds: Cell<Kinds>,
     /// The first free frame.
@@ -47,11 +50,11 @@ pub struct CodeData {
     pub encloses: Cell<bool>,
     /// Whether the VM has it listed as having a pool to empty.
     pub is_pooling: Cell<bool>,
+    /// [`Body::bit_of`] each of its lexicals, so that a search passes most frames at a glance.
+    lexical_bits: Cell<u64>,
+    pub hll: usize,
     /// The offsets of its parameters, if they are all plain.
     pub parameter_offsets: [Cell<u32>; Kinds::MAX_LENGTH],
-    /// Unique in this VM, even after the code has been collected.
-    pub id: u32,
-    pub hll: usize,
     pub program: Rc<pir::Program>,
     /// Its position among the program's subs.
     pub index: usize,
@@ -74,8 +77,6 @@ pub struct Body {
     pub takes_parameters_late: bool,
     // Unrooted: the unit keeps its strings.
     pub lexicals: Table<Str, Register>,
-    /// [`Body::bit_of`] each of them, so that a search passes most frames at a glance.
-    lexical_bits: u64,
     /// The kind of each register and constant, in frame order.
     pub kinds: Box<[Option<Kind>]>,
     /// The word of a frame where the registers of each kind start.
@@ -141,16 +142,13 @@ impl CodeData {
 
     /// Estimates afresh what it takes outside the heap, and counts any growth towards a collection.
     fn measure(&self, vm: &Vm) {
-        /// What a site's lists of arguments and results and its plan take.
-        const BYTES_BEHIND_SITE: usize = 192;
         let mut bytes = if self.index == 0 { self.program.size_in_memory() } else { 0 };
         if let Some(body) = self.linked() {
             bytes += size_of::<pir::Sub>() + size_of_val(&*self.source().annotations);
-            let sites = body.instructions.iter().filter(|op| op.site().is_some()).count();
-            // The instructions count twice, for the sites that they get when they run.
-            bytes += 2 * size_of_val(&*body.instructions)
-                + size_of_val(&*body.skeleton)
-                + sites * (size_of::<sites::Site>() + BYTES_BEHIND_SITE);
+            let sites: usize = body.instructions.iter().map(|op| op.site.size()).sum();
+            // Each counts twice: instructions get sites when they run, and sites point to lists.
+            bytes +=
+                2 * size_of_val(&*body.instructions) + size_of_val(&*body.skeleton) + 2 * sites;
         }
         vm.heap.note_external(bytes.saturating_sub(self.external_bytes.replace(bytes)));
     }
@@ -242,6 +240,7 @@ impl Code {
     #[cold]
     fn link(&self, vm: &Vm) -> &Body {
         let body = self.body.get_or_init(|| link::link(vm, *self));
+        self.lexical_bits.set(body.lexicals.iter().fold(0, |all, it| all | Body::bit_of(*it.0)));
         self.measure(vm);
         vm.linked_code.borrow_mut().insert(self.id, *self);
         self.entry.set(Pc::of(&body.instructions[usize::from(body.parameters.is_some())]));
@@ -263,11 +262,10 @@ impl Code {
 
     #[inline(always)]
     pub fn lexical(self, vm: &Vm, name: Str) -> Option<Register> {
-        let body = self.body(vm);
-        if body.lexical_bits & Body::bit_of(name) == 0 {
+        if self.lexical_bits.get() & Body::bit_of(name) == 0 {
             None
         } else {
-            body.lexicals.get(&name).copied()
+            self.body(vm).lexicals.get(&name).copied()
         }
     }
 

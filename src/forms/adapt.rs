@@ -4,7 +4,7 @@ use super::generic::{receiver, step, step_with_keys};
 use super::seen::Seen;
 use super::table;
 use crate::Vm;
-use crate::code::sites::Site;
+use crate::code::sites::{AttributeSite, Site};
 use crate::code::{Code, Form, Instruction, Pc};
 use crate::vm::Frame;
 use pmc::Res;
@@ -24,7 +24,7 @@ pub fn forget_guesses(code: Code) {
         instruction.detail.set(0);
         instruction.set_form(Form::STALE);
         match instruction.site() {
-            Some(Site::Attribute(offsets, _)) => offsets.clear(),
+            Some(Site::Attribute(AttributeSite { offsets, .. })) => offsets.clear(),
             Some(Site::Query(answers)) => answers.by_class.clear(),
             _ => {}
         }
@@ -57,7 +57,7 @@ pub(super) fn adapt_and_step(vm: &Vm, frame: Frame, pc: Pc) -> Res<Pc> {
         site => {
             pc.count_miss();
             pc.misses.get() <= MAX_RETRIES
-                || matches!(site, Some(Site::Attribute(..) | Site::Lexical(_) | Site::Query(_)))
+                || matches!(site, Some(Site::Attribute(_) | Site::Lexical(_) | Site::Query(_)))
         }
     };
     if should_choose && let Some(form) = choose(Seen { vm, frame, pc, is_current: false }) {

@@ -43,6 +43,24 @@ pub extern "C" fn grow_array(vm: &Vm, array: usize, holds_references: usize, _: 
     grown.is_err().into()
 }
 
+/// Sets the length of an array, which is as for [`grow_array`]. Returns 1 if there is no room.
+pub extern "C" fn resize_array(
+    vm: &Vm,
+    array: usize,
+    holds_references: usize,
+    len: usize,
+) -> usize {
+    let items = (array as RawCell).wrapping_add(1);
+    // SAFETY: as there.
+    let resized = unsafe {
+        match holds_references {
+            0 => (*items.cast::<List<i64>>()).resize(vm, len),
+            _ => (*items.cast::<List<Pmc>>()).resize(vm, len),
+        }
+    };
+    resized.is_err().into()
+}
+
 #[inline]
 pub extern "C" fn is_namespace(_: &Vm, value: usize, _: usize, _: usize) -> usize {
     pmc(value).is::<NameSpace>().into()
@@ -101,6 +119,11 @@ fn frame(word: usize) -> Frame {
 pub extern "C" fn capture_chain(_: &Vm, running: usize, _: usize, _: usize) -> usize {
     frame(running).capture_chain();
     running
+}
+
+/// What a handler of this type of exception keeps, or null.
+pub extern "C" fn list_of_one_type(vm: &Vm, kind: usize, _: usize, _: usize) -> usize {
+    crate::types::type_list(vm, &[Value::Int(kind as i64)]).unwrap_or_default().raw() as usize
 }
 
 /// A closure of a plain Sub that has an `:outer`.

@@ -83,12 +83,12 @@ impl<'a> Operands<'a> {
 
     #[inline(always)]
     fn Args(&mut self) -> &'a ArgumentList {
-        &self.pc.call_site().arguments
+        &self.pc.lists().arguments
     }
 
     #[inline(always)]
     fn Params(&mut self) -> &'a ParameterList {
-        &self.pc.call_site().results
+        &self.pc.lists().results
     }
 
     /// Stores the first operand, which its row gives the type `T`.

@@ -37,3 +37,14 @@ impl Payload for Guard {
         guard
     }
 }
+
+impl Payload for (Guard, u16) {
+    fn pack(self) -> (Guard, u16) {
+        self
+    }
+
+    #[inline(always)]
+    fn unpack(guard: Guard, detail: u16) -> Self {
+        (guard, detail)
+    }
+}

@@ -6,7 +6,7 @@
 use super::machine::{Ask, Condition, Helper, LookUp, Machine, WORD};
 use super::op_fn::OpFn;
 use crate::Vm;
-use crate::code::sites::{ByClass, CallSite, Offset, Site};
+use crate::code::sites::{Answers, AttributeSite, ByClass, CallSite, Lists, Offset, Site};
 use crate::code::{Pc, Register};
 use crate::nci::direct::Plan;
 use crate::vm::{Frame, Position};
@@ -49,11 +49,14 @@ impl<'a> Running<'a> {
 
     #[inline(always)]
     pub(super) fn call_site(&self) -> &'a CallSite {
-        // SAFETY: the linker gives every op with a list a call site, which lives as long as the code.
-        unsafe {
-            let Some(Site::Call(site)) = self.pc.site() else { std::hint::unreachable_unchecked() };
-            &*std::ptr::from_ref(site)
-        }
+        // SAFETY: the linker gives every call a site, which lives as long as the code.
+        unsafe { &*std::ptr::from_ref(self.pc.site.of_kind().unwrap_unchecked()) }
+    }
+
+    #[inline(always)]
+    pub(super) fn lists(&self) -> &'a Lists {
+        // SAFETY: a site lives as long as the code.
+        unsafe { &*std::ptr::from_ref(self.pc.lists()) }
     }
 
     #[inline(always)]
@@ -211,7 +214,7 @@ impl Machine for Running<'_> {
 
     #[inline(always)]
     fn ask_class(&self, value: usize, _: Ask) -> Option<usize> {
-        let Site::Query(answers) = self.pc.site()? else { return None };
+        let answers: &Answers = self.pc.site.of_kind()?;
         Some(answers.get(self.vm, self.pmc(value).class_word())?.to_bits() as usize)
     }
 
@@ -275,10 +278,11 @@ impl Machine for Running<'_> {
     #[inline(always)]
     fn looked_up(&self, _: LookUp) -> Option<Pmc> {
         match self.pc.site()? {
-            Site::Lookup(cache) | Site::Attribute(_, cache) => cache.get(self.vm),
-            Site::Call(CallSite { lexical, .. }) | Site::Lexical(lexical) => {
-                lexical.global.get(self.vm)
+            Site::Lookup(cache) | Site::Attribute(AttributeSite { owner: cache, .. }) => {
+                cache.get(self.vm)
             }
+            Site::Call(site) => site.extras().lexical.global.get(self.vm),
+            Site::Lexical(site) => site.global.get(self.vm),
             _ => None,
         }
     }

@@ -4,7 +4,7 @@ use super::machine::LookUp;
 use super::payload::Guard;
 use crate::Vm;
 use crate::code::Pc;
-use crate::code::sites::{Site, UntilEpoch};
+use crate::code::sites::{SiteKind, UntilEpoch};
 use crate::vm::Frame;
 use pmc::object::MOVED;
 use pmc::prelude::*;
@@ -69,9 +69,9 @@ impl Seen<'_> {
         Conversion::between(self.vm, Some(self.frame.code.hll), kind, Kind::Pmc) == Conversion::Box
     }
 
-    /// The instruction's site, which `make` supplies if it has none.
-    pub fn site(&self, make: impl FnOnce() -> Site) -> &Site {
-        self.pc.site.get_or_init(|| Box::new(make()))
+    /// The instruction's site, which is made if it has none. `None` if it has one of another kind.
+    pub fn site<T: SiteKind + Default>(&self) -> Option<&T> {
+        self.pc.site.or_blank()
     }
 
     pub fn look_up(&self, look_up: LookUp) -> Option<Pmc> {
@@ -80,10 +80,7 @@ impl Seen<'_> {
 
     /// Puts an answer in the instruction's site, for `Machine::looked_up`.
     pub fn remember(&self, found: Pmc) -> Option<()> {
-        let Site::Lookup(cache) = self.site(|| Site::Lookup(UntilEpoch::default())) else {
-            return None;
-        };
-        cache.set(self.vm, found);
+        self.site::<UntilEpoch>()?.set(self.vm, found);
         Some(())
     }
 }

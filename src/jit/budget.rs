@@ -1,4 +1,4 @@
-//! The two limits on compiling. Past either, the interpreter carries on.
+//! The limits on compiling. Past any, the interpreter carries on.
 
 use crate::os::system::thread_time;
 use std::time::Duration;
@@ -13,6 +13,10 @@ const SHARE: u32 = 14;
 /// The head start for code that has stayed hot while it waited.
 const PROVEN_HEAD_START: Duration = Duration::from_millis(40);
 
+/// Compiling pays once the code has run this many times as much as it took to become hot.
+const HEATS_TO_PAY: u32 = 8;
+const SHORTEST_EXPECTED: Duration = Duration::from_millis(150);
+
 /// Limits the time that a whole run spends compiling. It counts processor time, so a busy
 /// machine changes nothing.
 pub struct Clock {
@@ -22,6 +26,14 @@ pub struct Clock {
 impl Clock {
     pub fn start() -> Clock {
         Clock { started: thread_time() }
+    }
+
+    /// Whether code that has gathered its heat from `since` until now runs so much of the time that
+    /// compiling will pay. A run is expected to last as long again as it has.
+    pub fn is_recent(&self, since: Duration) -> bool {
+        let now = thread_time();
+        let expected = now.saturating_sub(self.started).max(SHORTEST_EXPECTED);
+        now.saturating_sub(since) * HEATS_TO_PAY <= expected
     }
 
     /// Whether there is time to compile this many ops, when compiling has taken `spent` so far.

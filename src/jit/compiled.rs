@@ -102,6 +102,8 @@ pub struct SubState {
     pub is_too_large: Cell<bool>,
     /// Roughly how many of its ops the interpreter has run since it was last compiled.
     pub heat: Cell<u64>,
+    /// The processor time at which that count started.
+    pub warming_since: Cell<Option<std::time::Duration>>,
     /// How often it has been hot and not compiled.
     pub waits: Cell<u32>,
     /// How many of its calls have been reported.

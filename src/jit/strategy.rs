@@ -120,7 +120,7 @@ pub fn role(pc: Pc) -> Role {
 
 /// The values of an instruction whose role is to return.
 pub fn returned_values(pc: Pc) -> Vec<Register> {
-    pc.call_site().arguments.items.iter().map(|item| item.register).collect()
+    pc.lists().arguments.items.iter().map(|item| item.register).collect()
 }
 
 /// Whether any results suit the call at `pc`.
@@ -131,7 +131,7 @@ pub fn ignores_results(vm: &Vm, pc: Pc) -> bool {
 /// The registers that take a call's results, if they are all plain.
 pub fn result_registers(pc: Pc) -> Option<Vec<Register>> {
     match pc.destination {
-        Destination::List => pc.call_site().results.plain_registers(),
+        Destination::List => pc.lists().results.plain_registers(),
         _ => Some(pc.result().into_iter().collect()),
     }
 }
@@ -327,7 +327,7 @@ impl<'a> Strategist<'a> {
             && is_reliable(pc, site)
             && !site.calls_natives.get()
             && !self.jit.keeps_every_frame.get()
-            && site.multis.borrow().is_empty()
+            && site.extras().multis.borrow().is_empty()
             && self.callees(site).into_iter().all(fits);
         if suits { Some(Strategy::Call(Rc::new([]), Fallback::Indirect)) } else { None }
     }
@@ -368,8 +368,8 @@ impl<'a> Strategist<'a> {
         if callee == Callee::Named {
             global_called(vm, code, pc)?;
         }
-        if site.epoch.get() == vm.epoch().get() && !site.multis.borrow().is_empty() {
-            let choices = site.multis.borrow();
+        if site.epoch.get() == vm.methods_epoch() && !site.extras().multis.borrow().is_empty() {
+            let choices = site.extras().multis.borrow();
             let candidate = |choice: &crate::code::sites::MultiChoice| {
                 let selection = Selection::Candidate(
                     choice.multi,

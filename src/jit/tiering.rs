@@ -108,6 +108,8 @@ impl Jit {
         // A trip takes some of the branches, not all.
         let work = count_run(trip).div_ceil(2) * u64::from(self.trips());
         state.heat.update(|heat| heat + work);
+        let since = state.warming_since.get().unwrap_or_else(thread_time);
+        state.warming_since.set(Some(since));
         // Compiling the caller would take this sub along.
         if let Some(caller) = vm.frame().caller().filter(|_| hot_loop.is_none()) {
             caller.code.compiled().heat.update(|heat| heat + work / 2);
@@ -125,6 +127,10 @@ impl Jit {
         }
         // Whatever comes of it, the next look waits until as much has run again.
         state.heat.set(0);
+        state.warming_since.set(None);
+        if threshold == DEFAULT_THRESHOLD && !self.clock.is_recent(since) {
+            return;
+        }
         let (size, waits) = (state.size.take(), state.waits.replace(state.waits.get() + 1));
         let may_be_inlined = || {
             let is_called_from_pir = !vm.frame().has(CALLED_NATIVELY);

@@ -1,5 +1,5 @@
 use super::Continuation;
-
+use crate::Vm;
 use pmc::prelude::*;
 use pmc::types::Exception;
 
@@ -11,7 +11,7 @@ const WHOLE_GROUP: i64 = 0xffff;
 pub struct ExceptionHandler {
     base: Continuation,
     #[attribute(shared)]
-    handled_types: Field<Pmc>,
+    pub handled_types: Field<Pmc>,
     #[attribute(shared)]
     handled_types_except: Field<Pmc>,
     min_severity: Cell<i64>,
@@ -21,10 +21,15 @@ pub struct ExceptionHandler {
     invoked: Cell<i64>,
 }
 
-fn contains(rt: &Runtime, types: Pmc, kind: i64) -> Res<bool> {
-    for index in 0..types.elements(rt)? {
-        let listed = types.get_keyed(rt, index.into(), Kind::Int)?.to_int(rt)?;
-        if listed == kind || listed & WHOLE_GROUP == WHOLE_GROUP && listed == kind | WHOLE_GROUP {
+fn contains(vm: &Vm, types: Pmc, kind: i64) -> Res<bool> {
+    let covers = |listed| {
+        listed == kind || listed & WHOLE_GROUP == WHOLE_GROUP && listed == kind | WHOLE_GROUP
+    };
+    if let Some(array) = types.exactly(vm.classes().integer_array) {
+        return Ok(array.items.iter().any(covers));
+    }
+    for index in 0..types.elements(vm)? {
+        if covers(types.get_keyed(vm, index.into(), Kind::Int)?.to_int(vm)?) {
             return Ok(true);
         }
     }
@@ -32,18 +37,24 @@ fn contains(rt: &Runtime, types: Pmc, kind: i64) -> Res<bool> {
 }
 
 /// An array of the types, or null if there are none.
-fn type_list(rt: &Runtime, types: &[Value]) -> Res<Pmc> {
-    let numbers =
-        types.iter().map(|kind| kind.to_int(rt)).collect::<Res<smallvec::SmallVec<[i64; 4]>>>()?;
-    Ok(if types.is_empty() { Pmc::NULL } else { rt.new_array(&numbers)?.pmc() })
+pub fn type_list(vm: &Vm, types: &[Value]) -> Res<Pmc> {
+    if types.is_empty() {
+        return Ok(Pmc::NULL);
+    }
+    let array = vm.classes().integer_array.create(vm);
+    for kind in types {
+        let kind = kind.to_int(vm)?;
+        array.items.push(vm, kind)?;
+    }
+    Ok(array.pmc())
 }
 
 #[pmc_impl]
 impl ExceptionHandler {
     #[vtable]
-    fn init_int(this: Ref<Self>, rt: &Runtime, kind: i64) -> Res<()> {
-        this.pmc().init(rt)?;
-        Self::handle_types(this, rt, Rest(&[kind.into()]))
+    fn init_int(this: Ref<Self>, vm: &Vm, kind: i64) -> Res<()> {
+        this.pmc().init(vm)?;
+        Self::handle_types(this, vm, Rest(&[kind.into()]))
     }
 
     #[vtable(restartable)]
@@ -66,7 +77,7 @@ impl ExceptionHandler {
 
     /// Whether it would catch this exception.
     #[method]
-    pub fn can_handle(this: Ref<Self>, rt: &Runtime, exception: Pmc) -> Res<bool> {
+    pub fn can_handle(this: Ref<Self>, vm: &Vm, exception: Pmc) -> Res<bool> {
         let Some(exception) = exception.cast::<Exception>() else { return Ok(false) };
         let (severity, kind) = (exception.severity.get(), exception.kind.get());
         let (min, max) = (this.min_severity.get(), this.max_severity.get());
@@ -74,8 +85,8 @@ impl ExceptionHandler {
             return Ok(false);
         }
         match (this.handled_types.get().non_null(), this.handled_types_except.get().non_null()) {
-            (Some(types), _) => contains(rt, types, kind),
-            (None, Some(types)) => Ok(!contains(rt, types, kind)?),
+            (Some(types), _) => contains(vm, types, kind),
+            (None, Some(types)) => Ok(!contains(vm, types, kind)?),
             (None, None) => Ok(true),
         }
     }
@@ -100,13 +111,13 @@ impl ExceptionHandler {
 
     /// Makes it catch only these types.
     #[method(restartable)]
-    fn handle_types(this: Ref<Self>, rt: &Runtime, types: Rest) -> Res<()> {
-        type_list(rt, types.0).map(|types| this.handled_types.set(types))
+    fn handle_types(this: Ref<Self>, vm: &Vm, types: Rest) -> Res<()> {
+        type_list(vm, types.0).map(|types| this.handled_types.set(types))
     }
 
     /// Makes it catch all but these types.
     #[method(restartable)]
-    fn handle_types_except(this: Ref<Self>, rt: &Runtime, types: Rest) -> Res<()> {
-        type_list(rt, types.0).map(|types| this.handled_types_except.set(types))
+    fn handle_types_except(this: Ref<Self>, vm: &Vm, types: Rest) -> Res<()> {
+        type_list(vm, types.0).map(|types| this.handled_types_except.set(types))
     }
 }

@@ -34,7 +34,7 @@ pub use compiler::Compiler;
 pub use continuation::Continuation;
 pub use coroutine::{Coroutine, CoroutineState};
 pub use dyn_lex_pad::DynLexPad;
-pub use exception_handler::ExceptionHandler;
+pub use exception_handler::{ExceptionHandler, type_list};
 pub use exception_origin::ExceptionOrigin;
 pub use file_handle::FileHandle;
 pub use handle::{Handle, as_core, print_to};
@@ -64,6 +64,7 @@ pub struct VmClasses {
     pub throw_state: ClassOf<ThrowState>,
     pub multi_sub: ClassOf<MultiSub>,
     /// By the [`Kind`](pmc::Kind) of their elements.
+    pub integer_array: ClassOf<pmc::types::ResizableArray<i64>>,
     pub resizable_arrays: [pmc::Class; 4],
     /// The class word of the plain box for each [`Kind`](pmc::Kind), or 0.
     pub box_words: [usize; 4],
@@ -89,6 +90,7 @@ pub fn define_all(vm: &Vm) -> VmClasses {
         throw_state: vm.define(),
         multi_sub: vm.class_of(),
         box_words: pmc::Kind::ALL.map(|kind| vm.box_class(kind).map_or(0, |class| class.word())),
+        integer_array: vm.class_of(),
         resizable_arrays: [
             *vm.class_of::<ResizableArray<i64>>(),
             *vm.class_of::<ResizableArray<f64>>(),

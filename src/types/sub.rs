@@ -118,9 +118,14 @@ impl Sub {
         macro_rules! copy {
             ($($field:ident)*) => { $(this.$field.set(other.$field.get());)* };
         }
+        // Compiled code and the choices of multis rest on these, once the sub has code.
+        let basis = |sub: Ref<Self>| (sub.code(), sub.outer_sub.get(), sub.multi_signature.get());
+        let was_blank = this.code().is_none() && other.multi_signature.get().is_null();
+        if !was_blank && basis(this) != basis(other) {
+            rt.invalidate_caches();
+        }
         copy!(code outer_frame latest_frame outer_sub namespace multi_signature hll);
         copy!(name subid method_name ns_entry_name vtable_name);
-        rt.invalidate_caches();
         Ok(())
     }
 

@@ -302,6 +302,15 @@ impl Frame {
         fits
     }
 
+    /// A step of a route: copies a register, or sets an int to 1 if `from` is 0.
+    #[inline(always)]
+    pub fn copy_register_or_one(self, source: Frame, from: u32, to: u32) {
+        // SAFETY: a route is only used with frames of the two subs that it was made for.
+        unsafe {
+            self.write::<u64>(to, std::hint::select_unpredictable(from == 0, 1, source.read(from)));
+        }
+    }
+
     /// Copies each `(from, to)` pair of offsets, which a call plan found to be of one kind.
     #[inline(always)]
     pub fn copy_registers(self, source: Frame, moves: impl Iterator<Item = (u32, u32)>) {

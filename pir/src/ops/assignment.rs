@@ -23,13 +23,13 @@ macro_rules! assignment_ops {
                 facts restartable keeps_classes, forms boxes::Unbox;
             /// Changes a PMC's value, and possibly its type.
             set(in P, in I) = assignment::set_integer, calls via set_integer_native,
-                facts restartable, forms boxes::Store;
+                facts restartable, forms (boxes::Store, arrays::SetLength);
             set(in P, in N) = assignment::set_number, calls via set_number_native,
                 facts restartable, forms boxes::Store;
             set(in P, in S) = assignment::set_string, calls via set_string_native,
                 facts restartable, forms boxes::Store;
             assign(in P, in I) = assignment::set_integer, calls via set_integer_native,
-                facts restartable, forms boxes::Store;
+                facts restartable, forms (boxes::Store, arrays::SetLength);
             assign(in P, in N) = assignment::set_number, calls via set_number_native,
                 facts restartable, forms boxes::Store;
             assign(in P, in S) = assignment::assign_string, calls via assign_string_native,

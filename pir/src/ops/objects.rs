@@ -10,20 +10,20 @@ macro_rules! object_ops {
                 facts restartable keeps_classes, forms instances::New<Language>;
             /// Makes an instance, and hands `init_pmc` or `init_int` an argument.
             new(out P, in S, in P) = object::new_with, calls,
-                facts restartable keeps_classes, forms instances::Construct<Language>;
+                facts restartable keeps_classes, forms instances::NewWith<Language>;
             new(out P, in P, in P) = object::new_with, calls,
-                facts restartable keeps_classes, forms instances::Construct<Language>;
+                facts restartable keeps_classes, forms instances::NewWith<Language>;
             new(out P, in S, in I) = object::new_with, calls,
-                facts restartable keeps_classes, forms instances::Construct<Language>;
+                facts restartable keeps_classes, forms instances::NewWith<Language>;
             new(out P, in P, in I) = object::new_with, calls,
-                facts restartable keeps_classes, forms instances::Construct<Language>;
+                facts restartable keeps_classes, forms instances::NewWith<Language>;
             /// Like `new`, with a key that starts at the root namespace.
             root_new(out P, in P) = object::root_new, calls,
                 facts restartable keeps_classes, forms instances::New<Root>;
             root_new(out P, in P, in P) = object::root_new_with, calls,
-                facts restartable keeps_classes, forms instances::Construct<Root>;
+                facts restartable keeps_classes, forms instances::NewWith<Root>;
             root_new(out P, in P, in I) = object::root_new_with, calls,
-                facts restartable keeps_classes, forms instances::Construct<Root>;
+                facts restartable keeps_classes, forms instances::NewWith<Root>;
             /// Makes a class with a name, a key or a namespace.
             newclass(out P, in V) = object::newclass, calls;
             /// Makes a class with one parent: anonymous, or with a name.

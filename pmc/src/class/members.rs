@@ -93,6 +93,9 @@ impl Class {
             class.resolve_vtable();
         }
         self.forget_methods(rt);
+        if self.may_be_cached() {
+            rt.invalidate_caches();
+        }
     }
 
     /// Fills the vtable from the linearization, the most basic class first.

@@ -59,10 +59,14 @@ impl Class {
     pub fn forget_methods(self, rt: &Runtime) {
         rt.method_version.update(|version| version + 1);
         self.method_cache.changed_at.set(rt.method_version.get());
-        // No site has met a class that has neither instances nor descendants.
-        if self.is_sealed() || !self.children.borrow().is_empty() {
-            rt.invalidate_caches();
+        if self.may_be_cached() {
+            rt.invalidate_methods();
         }
+    }
+
+    /// No site has met a class that has neither instances nor descendants.
+    pub(super) fn may_be_cached(self) -> bool {
+        self.is_sealed() || !self.children.borrow().is_empty()
     }
 
     #[inline(always)]

@@ -91,6 +91,30 @@ pub(crate) unsafe fn heap_of<'a>(cell: RawCell) -> &'a Heap {
     unsafe { &*(*directory_of(cell)).heap }
 }
 
+/// For cells of each number of granules, a bit for each granule at which one starts.
+static CELL_STARTS: [u64; 17] = {
+    let (mut all, mut bit) = ([0; 17], 0);
+    while bit < 16 * u64::BITS as usize {
+        let (size, granule) = (bit / 64 + 1, bit % 64);
+        all[size] |= ((granule % size == 0) as u64) << granule;
+        bit += 1;
+    }
+    all
+};
+
+/// A bit for each mark that is set.
+#[inline(always)]
+fn nonzero_bytes(marks: &[[u8; 8]; 8]) -> u64 {
+    const LOW_BITS: u64 = 0x0101_0101_0101_0101;
+    /// Multiplying by this gathers the low bit of each byte in the top one.
+    const GATHER: u64 = 0x0102_0408_1020_4080;
+    const { assert!((OLD | REMEMBERED) == 3) };
+    marks.iter().enumerate().fold(0, |bits, (index, &eight)| {
+        let eight = u64::from_le_bytes(eight);
+        bits | ((eight | eight >> 1) & LOW_BITS).wrapping_mul(GATHER) >> 56 << (8 * index)
+    })
+}
+
 impl Header {
     fn small(start: usize, space: usize, cell_size: usize) -> Header {
         Header {
@@ -282,6 +306,31 @@ impl Block {
         BLOCK_SIZE
     }
 
+    /// The offsets around the first unmarked cells from `offset` on, if they lie within the next 64
+    /// marks. It has no loop whose length the processor would have to guess.
+    #[inline(always)]
+    fn near_free_run(self, offset: usize) -> Option<(usize, usize)> {
+        const WINDOW: usize = u64::BITS as usize;
+        let cell_starts = CELL_STARTS.get(self.header().cell_size / GRANULE)?;
+        if offset + WINDOW * GRANULE > BLOCK_SIZE {
+            return None;
+        }
+        // SAFETY: these are marks of this block.
+        let marked = nonzero_bytes(unsafe { &*self.marks().add(offset / GRANULE).cast() });
+        let first = (cell_starts & !marked).trailing_zeros();
+        let after = marked.checked_shr(first).filter(|&later| later != 0)?.trailing_zeros();
+        Some((offset + first as usize * GRANULE, offset + (first + after) as usize * GRANULE))
+    }
+
+    #[inline(always)]
+    fn far_free_run(self, mut offset: usize) -> (usize, usize) {
+        let header = self.header();
+        while offset < header.end.into() && self.is_marked(offset) {
+            offset += header.cell_size;
+        }
+        (offset, self.next_marked(offset))
+    }
+
     /// Hands out the next stretch of unmarked cells of a small block.
     #[inline(always)]
     pub fn next_free_run(self) -> Option<(*mut u8, *mut u8)> {
@@ -289,10 +338,8 @@ impl Block {
         let (mut start, end) = (usize::from(header.allocated_to.get()), usize::from(header.end));
         let mut limit = end;
         if header.live.get() != 0 {
-            while start < end && self.is_marked(start) {
-                start += header.cell_size;
-            }
-            limit = self.next_marked(start).min(end);
+            let run = self.near_free_run(start).unwrap_or_else(|| self.far_free_run(start));
+            (start, limit) = (run.0, run.1.min(end));
         }
         header.allocated_to.set(limit as u16);
         (start < limit)

@@ -1,10 +1,11 @@
 //! The site of a call.
 
 use super::{ByClass, CLASSES_PER_SITE, LexicalSite, class_object};
-use crate::vm::calls::{ArgumentList, CallPlan, ParameterList};
+use crate::code::Code;
+use crate::vm::calls::{ArgumentList, CallPlan, ParameterList, Route};
 use pmc::prelude::*;
 use smallvec::SmallVec;
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 /// The choice among a MultiSub's candidates for arguments of these class words.
@@ -20,50 +21,111 @@ impl MultiChoice {
     }
 }
 
-/// Any op with lists: a call, a return, or one of the ops that spell those out.
-pub struct CallSite {
+/// The lists among an instruction's operands. One that it lacks is empty.
+pub struct Lists {
     /// For a method call, the object comes first.
     pub arguments: ArgumentList,
+    pub results: ParameterList,
+}
+
+/// What the usual call reads comes first.
+#[repr(C)]
+pub struct CallSite {
+    /// The way into the first sub that it has called, if that is short enough.
+    route: OnceCell<Route>,
     /// The epoch that `methods` and `multis` hold for.
     pub epoch: Cell<u64>,
     pub methods: ByClass<Pmc>,
-    /// Whether the sub's or method's name is the same every time.
-    pub has_constant_name: bool,
-    pub results: ParameterList,
-    /// For a call by name: the lexical of that name, or else its `Global`.
-    pub lexical: LexicalSite,
-    pub multis: RefCell<Vec<MultiChoice>>,
+    pub lists: Lists,
     /// The ids of the first few subs that it has called, for the JIT; then zeros.
     pub callees: [Cell<u32>; CLASSES_PER_SITE + 1],
+    /// Whether the sub's or method's name is the same every time.
+    pub has_constant_name: bool,
     /// Whether it has called a method that is written in Rust.
     pub calls_natives: Cell<bool>,
     /// Whether it has called anything else but a plain sub, or with a varying number of arguments.
     pub calls_others: Cell<bool>,
-    /// How many arguments it passed the first time, if it flattens an array.
-    pub flattened_count: Cell<Option<usize>>,
+    extras: OnceCell<Box<Extras>>,
+}
+
+/// What most sites never need.
+#[derive(Default)]
+pub struct Extras {
+    /// For a call by name: the lexical of that name, or else its `Global`.
+    pub lexical: LexicalSite,
     pub plans: RefCell<SmallVec<[Rc<CallPlan>; 1]>>,
+    pub multis: RefCell<Vec<MultiChoice>>,
+    /// How many arguments it passed the first time, if it flattens an array.
+    flattened_count: Cell<Option<usize>>,
+}
+
+impl std::ops::Deref for CallSite {
+    type Target = Lists;
+
+    #[inline(always)]
+    fn deref(&self) -> &Lists {
+        &self.lists
+    }
+}
+
+impl Trace for CallSite {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.methods.trace(tracer);
+        if let Some(extras) = self.extras.get() {
+            extras.lexical.global.latest().trace(tracer);
+            let choices = extras.multis.borrow();
+            choices.iter().flat_map(MultiChoice::objects).for_each(|it| it.trace(tracer));
+        }
+    }
 }
 
 impl CallSite {
-    pub fn new(
-        arguments: ArgumentList,
-        results: ParameterList,
-        has_constant_name: bool,
-    ) -> CallSite {
+    pub fn new(lists: Lists, has_constant_name: bool) -> CallSite {
         CallSite {
-            arguments,
+            route: OnceCell::new(),
             epoch: Cell::new(0),
             methods: ByClass::default(),
-            has_constant_name,
-            results,
-            lexical: LexicalSite::default(),
-            multis: RefCell::default(),
+            lists,
             callees: Default::default(),
+            has_constant_name,
             calls_natives: Cell::new(false),
             calls_others: Cell::new(false),
-            flattened_count: Cell::new(None),
-            plans: RefCell::default(),
+            extras: OnceCell::new(),
         }
+    }
+
+    #[inline(always)]
+    pub fn extras(&self) -> &Extras {
+        self.extras.get_or_init(Box::default)
+    }
+
+    #[inline(always)]
+    pub fn plans(&self) -> Option<std::cell::Ref<'_, SmallVec<[Rc<CallPlan>; 1]>>> {
+        Some(self.extras.get()?.plans.borrow())
+    }
+
+    #[inline(always)]
+    pub fn route(&self) -> Option<&Route> {
+        self.route.get()
+    }
+
+    /// Takes the route if it has none yet, and says whether it did.
+    pub fn offer_route(&self, route: Option<Route>) -> bool {
+        route.is_some_and(|route| self.route.set(route).is_ok())
+    }
+
+    /// Notes a call of a sub whose parameters have the kinds of the arguments.
+    #[inline(always)]
+    pub fn note_copying_call(&self, code: Code) {
+        if self.callees[0].get() == 0 {
+            self.note_first_copying_call(code);
+        }
+        self.note_callee(code.id);
+    }
+
+    #[cold]
+    fn note_first_copying_call(&self, code: Code) {
+        self.offer_route(Route::copying(&self.arguments, code));
     }
 
     #[inline(always)]
@@ -85,7 +147,12 @@ impl CallSite {
     /// Notes a call of a plain sub whose arguments had to be gathered.
     pub fn note_arguments(&self, args: Args) {
         let count = args.positional.len();
-        if self.flattened_count.replace(Some(count)).is_some_and(|earlier| earlier != count) {
+        if self
+            .extras()
+            .flattened_count
+            .replace(Some(count))
+            .is_some_and(|earlier| earlier != count)
+        {
             self.calls_others.set(true);
         }
     }
@@ -97,21 +164,23 @@ impl CallSite {
             && last.register.kind == Kind::Pmc;
         let is_only =
             is_array && last.name.is_none() && others.iter().all(|other| other.is_plain());
-        self.flattened_count.get()?.checked_sub(others.len()).filter(|_| is_only)
+        self.extras().flattened_count.get()?.checked_sub(others.len()).filter(|_| is_only)
     }
 
     /// Forgets what an earlier epoch found.
     #[inline(always)]
     pub fn refresh(&self, rt: &Runtime) {
-        if self.epoch.get() != rt.epoch().get() {
+        if self.epoch.get() != rt.methods_epoch() {
             self.start_epoch(rt);
         }
     }
 
     #[cold]
     fn start_epoch(&self, rt: &Runtime) {
-        self.epoch.set(rt.epoch().get());
+        self.epoch.set(rt.methods_epoch());
         self.methods.clear();
-        self.multis.borrow_mut().clear();
+        if let Some(extras) = self.extras.get() {
+            extras.multis.borrow_mut().clear();
+        }
     }
 }

@@ -12,29 +12,26 @@
 mod by_class;
 mod call;
 mod keyed;
+#[allow(unsafe_code)]
+mod place;
 
 pub use by_class::{Answers, ByClass, Offset};
-pub use call::{CallSite, MultiChoice};
+pub use call::{CallSite, Lists, MultiChoice};
 pub use keyed::{Container, KeyStep, KeyedSite, Part};
+pub use place::{Site, SiteKind, SitePlace};
 
 use super::{Instruction, Register, class_of_word};
 use crate::Vm;
 use crate::vm::Frame;
 use pmc::prelude::*;
+use smallvec::SmallVec;
 use std::cell::RefCell;
 
-#[allow(clippy::large_enum_variant)]
-#[repr(u8)]
-pub enum Site {
-    Call(CallSite),
-    /// With the class that declares it, if the op names one.
-    Attribute(ByClass<Offset>, UntilEpoch),
-    /// A class, or the `Global` that holds a variable.
-    Lookup(UntilEpoch),
-    Lexical(LexicalSite),
-    Query(Answers),
-    Keyed(KeyedSite),
-    FifthOperand(u32),
+#[derive(Default)]
+pub struct AttributeSite {
+    pub offsets: ByClass<Offset>,
+    /// The class that declares it, if the op names one.
+    pub owner: UntilEpoch,
 }
 
 /// Compiled code tests for this many classes or subs, one after the other.
@@ -55,7 +52,7 @@ pub struct UntilEpoch {
 impl UntilEpoch {
     #[inline(always)]
     pub fn get(&self, rt: &Runtime) -> Option<Pmc> {
-        if self.epoch.get() == rt.epoch().get() { Some(self.answer.get()) } else { None }
+        if self.epoch.get() == rt.names_epoch() { Some(self.answer.get()) } else { None }
     }
 
     /// The answer, in whatever epoch that was.
@@ -66,7 +63,7 @@ impl UntilEpoch {
 
     pub fn set(&self, rt: &Runtime, answer: Pmc) {
         rt.heap.keep_for_cache(answer);
-        self.epoch.set(rt.epoch().get());
+        self.epoch.set(rt.names_epoch());
         self.answer.set(answer);
     }
 }
@@ -75,7 +72,7 @@ impl UntilEpoch {
 #[derive(Default)]
 pub struct LexicalSite {
     /// The code id of each outer frame on the way.
-    pub path: RefCell<Vec<u32>>,
+    pub path: RefCell<SmallVec<[u32; 4]>>,
     /// `None` until the first lookup.
     pub found: Cell<Option<Option<Register>>>,
     /// The `Global` of that name, for an op that goes on to look there.
@@ -120,13 +117,8 @@ impl Trace for Instruction {
     fn trace(&self, tracer: &mut Tracer) {
         class_of_word(self.guard.get()).trace(tracer);
         match self.site() {
-            Some(Site::Call(site)) => {
-                site.methods.trace(tracer);
-                site.lexical.global.answer.get().trace(tracer);
-                let choices = site.multis.borrow();
-                choices.iter().flat_map(MultiChoice::objects).for_each(|it| it.trace(tracer));
-            }
-            Some(Site::Attribute(offsets, owner)) => {
+            Some(Site::Call(site)) => site.trace(tracer),
+            Some(Site::Attribute(AttributeSite { offsets, owner })) => {
                 offsets.trace(tracer);
                 owner.latest().trace(tracer);
             }
@@ -134,7 +126,7 @@ impl Trace for Instruction {
             Some(Site::Lexical(site)) => site.global.answer.get().trace(tracer),
             Some(Site::Query(answers)) => answers.by_class.trace(tracer),
             Some(Site::Keyed(site)) => site.trace(tracer),
-            Some(Site::FifthOperand(_)) | None => {}
+            Some(Site::Lists(_) | Site::FifthOperand(_)) | None => {}
         }
     }
 }
@@ -146,12 +138,15 @@ impl Instruction {
         self.guard.set(class_word);
     }
 
-    /// The site of an op that has a list among its operands.
+    /// The site of an op that calls with a list of arguments.
     #[inline(always)]
     pub fn call_site(&self) -> &CallSite {
-        match self.site() {
-            Some(Site::Call(site)) => site,
-            _ => unreachable!("the linker gives every op with a list a call site"),
-        }
+        self.site.of_kind().expect("the linker gives every call a site")
+    }
+
+    /// Those of an op that has any among its operands.
+    #[inline(always)]
+    pub fn lists(&self) -> &Lists {
+        self.site.of_kind().unwrap_or_else(|| &self.call_site().lists)
     }
 }

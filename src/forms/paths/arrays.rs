@@ -1,7 +1,7 @@
 //! Arrays. An index that is negative or past the end is left to [`keyed`](super::keyed).
 
 use super::{Condition, FastPath, Guard, Machine, Seen, WORD};
-use crate::forms::helpers::grow_array;
+use crate::forms::helpers::{grow_array, resize_array};
 use crate::forms::seen::starts_with;
 use pmc::prelude::*;
 use pmc::types::{ByteBuffer, FixedArray, PmcList, ResizableArray};
@@ -302,6 +302,38 @@ pub(super) fn extend<M: Machine>(
     let place = m.rarely(is_full, grown, || after_last)?;
     m.store(Kind::Int, array, LENGTH, m.add(length, m.constant(1)));
     Some(place)
+}
+
+pub type SetLength = (Resize<true>, Resize<false>);
+
+/// Shortens a resizable array, or gives a fixed one its size.
+pub struct Resize<const IS_RESIZABLE: bool>;
+
+impl<const IS_RESIZABLE: bool> FastPath for Resize<IS_RESIZABLE> {
+    /// With 1 if the elements are references.
+    type Payload = (Guard, u16);
+    const GUARDED_OPERAND: Option<usize> = Some(0);
+    const IS_INLINED: bool = false;
+
+    fn choose(seen: Seen) -> Option<(Guard, u16)> {
+        let (element, _) = describe(seen.value(0)).filter(|found| found.1 == IS_RESIZABLE)?;
+        Some((any_array(seen, 0)?, matches!(element, Kind::Str | Kind::Pmc).into()))
+    }
+
+    #[inline(always)]
+    fn run<M: Machine>(m: &M, (guard, holds_references): (Guard, u16)) -> Option<M::Next> {
+        let (array, wanted) = (m.expect_class(m.operand(0), guard.0)?, m.operand(1));
+        let length = m.load(Kind::Int, array, LENGTH);
+        let limit = if IS_RESIZABLE {
+            m.add(length, m.constant(1))
+        } else {
+            m.fail_if(length)?;
+            m.constant(pmc::object::MAX_LIST_LENGTH)
+        };
+        m.fail_if(m.compare(Condition::OutOfBounds, Kind::Int, wanted, limit))?;
+        m.fail_if(m.call(resize_array, [array, m.constant(holds_references.into()), wanted]))?;
+        m.next()
+    }
 }
 
 pub type Prepend = (Unshift<Numbers>, Unshift<References>);

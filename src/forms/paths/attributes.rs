@@ -4,7 +4,7 @@ use super::conversions::{can_convert, convert};
 use super::instances::named_class_at;
 use super::{FastPath, Guard, Machine, Payload, Seen};
 use crate::Vm;
-use crate::code::sites::{ByClass, Offset, Site};
+use crate::code::sites::{AttributeSite, Offset, Site};
 use crate::code::{Code, Pc};
 use pmc::Entry;
 use pmc::prelude::*;
@@ -44,11 +44,7 @@ impl Attribute {
             return None;
         }
         let offset = Offset(u16::try_from(slot.offset()).ok()?);
-        let Site::Attribute(offsets, known_owner) =
-            seen.site(|| Site::Attribute(ByClass::default(), Default::default()))
-        else {
-            return None;
-        };
+        let AttributeSite { offsets, owner: known_owner } = seen.site()?;
         if let Some(owner) = owner.map(Class::pmc) {
             if known_owner.latest() != owner {
                 offsets.clear();
@@ -69,13 +65,12 @@ impl Attribute {
     #[inline(always)]
     fn find<M: Machine>(self, m: &M, operand: usize, name: usize) -> Option<(M::Value, M::Value)> {
         let pc = m.pc();
-        let site =
-            || if let Site::Attribute(all, owner) = pc.site()? { Some((all, owner)) } else { None };
-        if name != operand + 1 && m.looked_up(owner)? != site()?.1.latest() {
+        let site = || pc.site.of_kind::<AttributeSite>();
+        if name != operand + 1 && m.looked_up(owner)? != site()?.owner.latest() {
             return None;
         }
         let first = (self.0.0, self.1);
-        m.offset_by_class(m.operand(operand), first, || Some(site()?.0))
+        m.offset_by_class(m.operand(operand), first, || Some(&site()?.offsets))
     }
 }
 
@@ -149,7 +144,7 @@ impl<const LAST: usize, const IS_BOXED: bool> FastPath for Write<LAST, IS_BOXED>
 /// The kind of slot for the operand. A site's offsets are all for one kind, so once it has some,
 /// that stays the same.
 fn slot_kind<const IS_BOXED: bool>(seen: Seen, operand: usize) -> Option<Kind> {
-    let is_settled = matches!(seen.pc.site(), Some(Site::Attribute(all, _)) if all.count() > 0);
+    let is_settled = matches!(seen.pc.site(), Some(Site::Attribute(AttributeSite { offsets: all, .. })) if all.count() > 0);
     if is_settled && !seen.is_current || IS_BOXED && seen.kind(operand) == Kind::Pmc {
         return None;
     }

@@ -50,7 +50,7 @@ impl Callee {
         match self {
             Callee::Given(operand) => Some(m.operand(operand)),
             Callee::Named => {
-                expect_no_lexical(m, &m.pc().call_site().lexical)?;
+                expect_no_lexical(m, &m.pc().call_site().extras().lexical)?;
                 global_value(m, global_called)
             }
             Callee::Method => None,
@@ -64,7 +64,7 @@ impl Callee {
         }
         let site = at.call_site();
         let method = site.methods.get(at.pmc(at.operand(0)).class_word());
-        method.filter(|_| site.epoch.get() == at.vm.epoch().get())
+        method.filter(|_| site.epoch.get() == at.vm.methods_epoch())
     }
 }
 
@@ -74,7 +74,7 @@ pub fn global_called(vm: &Vm, code: Code, pc: Pc) -> Option<Pmc> {
         return None;
     }
     let (Value::Str(name), None) =
-        (code.constant(pc.register(0))?, pc.call_site().lexical.found.get()?)
+        (code.constant(pc.register(0))?, pc.call_site().extras().lexical.found.get()?)
     else {
         return None;
     };
@@ -137,7 +137,7 @@ pub trait Count {
     fn results(at: Running<'_>) -> Results<'_>;
 
     fn choose(seen: Seen) -> Option<()> {
-        let values = &seen.pc.call_site().arguments;
+        let values = &seen.pc.lists().arguments;
         if values.kinds != Kinds::IRREGULAR_ARGUMENTS && Self::suits(values) {
             Some(())
         } else {
@@ -180,7 +180,7 @@ impl Count for Several {
 
     #[inline(always)]
     fn results(at: Running<'_>) -> Results<'_> {
-        Results::List(&at.call_site().arguments)
+        Results::List(&at.lists().arguments)
     }
 }
 

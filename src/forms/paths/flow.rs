@@ -104,6 +104,5 @@ computed_jumps! {
 
 #[inline(always)]
 fn return_stack(at: Running) -> Option<Ref<ResizableArray<i64>>> {
-    let class = at.vm.classes().resizable_arrays[Kind::Int as usize];
-    at.pmc(at.expect_class(at.operand(0), class.word())?).cast()
+    at.pmc(at.operand(0)).exactly(at.vm.classes().integer_array)
 }

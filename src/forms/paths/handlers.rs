@@ -1,8 +1,8 @@
 //! Installing and removing handlers. The latest is in a register like any other, so these need no frame.
 
 use super::{FastPath, Guard, Machine, Role, Seen, WORD};
-use crate::forms::helpers::capture_chain;
-use crate::types::{Continuation, InstalledHandler};
+use crate::forms::helpers::{capture_chain, list_of_one_type};
+use crate::types::{Continuation, ExceptionHandler, InstalledHandler};
 use crate::vm::frame::{CHAIN, FrameHeader, HANDLERS};
 use pmc::Native;
 use pmc::prelude::*;
@@ -111,4 +111,16 @@ pub fn new_continuation<M: Machine>(m: &M, class: Class) -> Option<M::Value> {
     let continuation = m.new_instance(class);
     m.store(Kind::Int, continuation, SCOPE, frame);
     Some(continuation)
+}
+
+/// Likewise for an ExceptionHandler, whose types are the third operand.
+#[inline(always)]
+pub fn new_typed_handler<M: Machine>(m: &M, class: Class) -> Option<M::Value> {
+    let types = match m.kind(2) {
+        Kind::Int => m.expect_object(m.call(list_of_one_type, [m.operand(2); 3]))?,
+        _ => m.operand(2),
+    };
+    let handler = new_continuation(m, class)?;
+    m.store(Kind::Pmc, handler, WORD + offset_of!(ExceptionHandler, handled_types), types);
+    Some(handler)
 }

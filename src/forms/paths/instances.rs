@@ -17,6 +17,8 @@ use std::marker::PhantomData;
 pub(in crate::forms) type New<L> =
     (NewPlain<L>, NewInitialized<L>, NewContinuation<L>, Construct<L>);
 
+pub(in crate::forms) type NewWith<L> = (NewTypedHandler<L>, Construct<L>);
+
 /// The operand, if it is a constant name or key.
 pub(super) fn constant_path(code: Code, pc: Pc, operand: usize) -> Option<Value> {
     match code.constant(pc.register(operand))? {
@@ -137,6 +139,28 @@ impl<L: FindsClass> FastPath for NewContinuation<L> {
     #[inline(always)]
     fn run<M: Machine>(m: &M, _: Guard) -> Option<M::Next> {
         m.give(super::handlers::new_continuation(m, class_to_make::<M, L>(m)?)?)
+    }
+}
+
+/// A plain ExceptionHandler, with the type or the list of types that it catches.
+pub(in crate::forms) struct NewTypedHandler<L>(PhantomData<L>);
+
+impl<L: FindsClass> FastPath for NewTypedHandler<L> {
+    type Payload = Guard;
+    const ROLE: Role = Role::OwnFrame;
+    const IS_INLINED: bool = false;
+
+    fn choose(seen: Seen) -> Option<Guard> {
+        let inits = [Entry::init, Entry::init_int, Entry::init_pmc];
+        choose_class::<L>(seen, |class| {
+            class == *seen.vm.classes().exception_handler
+                && !inits.into_iter().any(|entry| class.overrides(entry))
+        })
+    }
+
+    #[inline(always)]
+    fn run<M: Machine>(m: &M, _: Guard) -> Option<M::Next> {
+        m.give(super::handlers::new_typed_handler(m, class_to_make::<M, L>(m)?)?)
     }
 }
 

@@ -3,7 +3,7 @@
 use super::instances::named_class_at;
 use super::{FastPath, Machine, Seen};
 use crate::Vm;
-use crate::code::sites::{Answers, Site};
+use crate::code::sites::Answers;
 use crate::code::{Code, Pc, class_of_word};
 use pmc::Entry;
 use pmc::object::HAS_PROPERTIES;
@@ -23,9 +23,7 @@ impl<Q: Query> FastPath for Asking<Q> {
     fn choose(seen: Seen) -> Option<()> {
         let (vm, Value::Pmc(object)) = (seen.vm, seen.value(1)) else { return None };
         let answer = Q::ask(vm, seen.frame.code, seen.pc, object.class_word())?;
-        let Site::Query(answers) = seen.site(|| Site::Query(Answers::default())) else {
-            return None;
-        };
+        let answers: &Answers = seen.site()?;
         if answers.epoch.replace(vm.epoch().get()) != vm.epoch().get() {
             answers.by_class.clear();
         }

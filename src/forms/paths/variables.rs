@@ -3,7 +3,7 @@
 use super::instances::constant_path;
 use super::{Condition, FastPath, Machine, Seen, WORD};
 use crate::Vm;
-use crate::code::sites::{LexicalSite, Site};
+use crate::code::sites::LexicalSite;
 use crate::code::{Code, CodeData, Pc, Register};
 use crate::forms::LookUp;
 use crate::forms::helpers::is_namespace;
@@ -133,9 +133,7 @@ pub(super) fn expect_no_lexical<M: Machine>(m: &M, site: &LexicalSite) -> Option
 
 fn choose_lexical(seen: Seen, name: usize, value: usize) -> Option<()> {
     let name = seen.constant_name(name).filter(|_| !seen.vm.has_added_lexicals.get())?;
-    let Site::Lexical(site) = seen.site(|| Site::Lexical(LexicalSite::default())) else {
-        return None;
-    };
+    let site: &LexicalSite = seen.site()?;
     let (_, register) = site.find(seen.vm, seen.frame, || name)?;
     if register.kind == seen.kind(value) { Some(()) } else { None }
 }
@@ -144,7 +142,7 @@ fn choose_lexical(seen: Seen, name: usize, value: usize) -> Option<()> {
 #[inline(always)]
 fn lexical<M: Machine>(m: &M, value: usize) -> Option<(Option<M::Value>, Register)> {
     let pc = m.pc();
-    let Site::Lexical(site) = pc.site()? else { return None };
+    let site: &LexicalSite = pc.site.of_kind()?;
     let register = site.found.get()?.filter(|register| register.kind == m.kind(value))?;
     Some((follow_scopes(m, site)?, register))
 }
@@ -225,7 +223,7 @@ impl FastPath for FindGlobalName {
 
     /// [`FindLexicalName`] has searched the scopes.
     fn choose(seen: Seen) -> Option<()> {
-        let Site::Lexical(site) = seen.pc.site()? else { return None };
+        let site: &LexicalSite = seen.pc.site.of_kind()?;
         if site.found.get()?.is_some() || seen.vm.has_added_lexicals.get() {
             return None;
         }
@@ -239,7 +237,7 @@ impl FastPath for FindGlobalName {
     #[inline(always)]
     fn run<M: Machine>(m: &M, (): ()) -> Option<M::Next> {
         let pc = m.pc();
-        let Site::Lexical(site) = pc.site()? else { return None };
+        let site: &LexicalSite = pc.site.of_kind()?;
         expect_no_lexical(m, site)?;
         m.give(global_value(m, nearest_global)?)
     }

@@ -4,7 +4,7 @@ use super::ir::{I8, I32, I64, InstBuilder, Value, WORD, address_of};
 use super::state::{Content, Edge, NOT_NULL, Slot};
 use super::{Emitter, machine_type};
 use crate::Vm;
-use crate::code::sites::{ByClass, CLASSES_PER_SITE, Offset, Site};
+use crate::code::sites::{Answers, ByClass, CLASSES_PER_SITE, Offset};
 use crate::code::{Pc, Register};
 use crate::forms::{self, Ask, Condition, Helper, LookUp, Machine, Running};
 use crate::nci::direct::Plan;
@@ -313,7 +313,7 @@ impl Machine for Emitting<'_, '_> {
     fn ask_class(&self, value: Term, ask: Ask) -> Option<Term> {
         let (pc, slot) = (self.pc(), self.slot(value));
         let code = self.emitter().code();
-        let Site::Query(answers) = pc.site()? else { return None };
+        let answers: &Answers = pc.site.of_kind()?;
         let mut words: Vec<usize> =
             answers.by_class.entries().iter().map(|entry| entry.0).collect();
         if slot.class > NOT_NULL {

@@ -3,7 +3,7 @@
 use super::Emitter;
 use super::ir::{I64, InstBuilder, IntCC, Value, address_of};
 use super::state::{Edge, Slot};
-use crate::code::sites::Site;
+use crate::code::sites::{AttributeSite, Site};
 use crate::code::{Pc, Register};
 use crate::forms::{self, Role};
 use crate::jit::compiled::Reason;
@@ -32,8 +32,7 @@ impl Emitter<'_> {
     /// The register whose class the instruction has always found the same, and that class word.
     pub fn steady_guard(&self, pc: Pc) -> Option<(Register, usize)> {
         let register = pc.register(forms::description(pc.form.get()).guarded_operand?);
-        let is_polymorphic =
-            matches!(pc.site(), Some(Site::Attribute(offsets, _)) if offsets.count() > 1);
+        let is_polymorphic = matches!(pc.site(), Some(Site::Attribute(AttributeSite { offsets, .. })) if offsets.count() > 1);
         if pc.misses.get() > 0 || is_polymorphic || self.code().is_constant(register) {
             return None;
         }

@@ -1,6 +1,6 @@
 //! Starting a call.
 
-use super::{ArgumentList, CallPlan, Kinds, ParameterList, ReturnTo};
+use super::{ArgumentList, CallPlan, Kinds, ParameterList, ReturnTo, Route};
 use crate::Vm;
 use crate::code::sites::{CLASSES_PER_SITE, CallSite};
 use crate::code::{Code, Pc};
@@ -14,6 +14,8 @@ use std::rc::Rc;
 /// The arguments of a call, in the cheapest form that suits its callee.
 #[derive(Clone, Copy)]
 pub(super) enum Arguments<'a> {
+    /// Registers of this frame, and the site's own way into the sub.
+    Routed(Frame, &'a Route),
     /// Registers of this frame, which have the kinds of the parameters.
     Copied(Frame, &'a ArgumentList),
     /// Registers of this frame, and how they reach the parameters.
@@ -60,6 +62,10 @@ impl Vm {
     #[inline(always)]
     pub(super) fn receive(&self, frame: Frame, code: Code, arguments: Arguments) -> Res<()> {
         match arguments {
+            Arguments::Routed(caller, route) => {
+                route.follow(self, caller, frame);
+                Ok(())
+            }
             Arguments::Copied(caller, list) => {
                 frame.copy_registers(caller, list.moves_to(&code));
                 Ok(())
@@ -105,11 +111,15 @@ impl Vm {
         to: ReturnTo,
     ) -> Option<Position> {
         let code = sub.code()?;
-        if code.parameter_kinds.get() != site.arguments.kinds {
-            return self.call_by_plan_directly(site, sub, to.frame, to.pc);
-        }
-        site.note_callee(code.id);
-        self.enter(sub, code, to, Arguments::Copied(caller, &site.arguments)).ok()
+        let arguments = match site.route().filter(|route| route.leads_to(self, code)) {
+            Some(route) => Arguments::Routed(caller, route),
+            None if code.parameter_kinds.get() == site.arguments.kinds => {
+                site.note_copying_call(code);
+                Arguments::Copied(caller, &site.arguments)
+            }
+            None => return self.call_by_plan_directly(site, sub, to.frame, to.pc),
+        };
+        self.enter(sub, code, to, arguments).ok()
     }
 
     /// The return address comes apart so that it stays in machine registers.
@@ -121,7 +131,7 @@ impl Vm {
         return_frame: Frame,
         return_pc: Pc,
     ) -> Option<Position> {
-        let (caller, code, plans) = (self.frame(), sub.code()?, site.plans.borrow());
+        let (caller, code, plans) = (self.frame(), sub.code()?, site.plans()?);
         let plan = plans.iter().find(|plan| plan.code_id == code.id)?;
         if !plan.is_direct(self, caller, code.hll) {
             return None;
@@ -147,9 +157,14 @@ impl Vm {
             sub = self.plain_sub(candidate);
         }
         if let Some((sub, code)) = sub {
-            site.note_callee(code.id);
+            code.body(self);
             if code.parameter_kinds.get() == list.kinds {
+                site.note_copying_call(code);
                 return Ok(self.enter(sub, code, to, Arguments::Copied(caller, list))?.pc);
+            }
+            site.note_callee(code.id);
+            if let Some(route) = site.route().filter(|route| route.leads_to(self, code)) {
+                return Ok(self.enter(sub, code, to, Arguments::Routed(caller, route))?.pc);
             }
             if let Some(plan) = self.plan_for(site, code) {
                 return Ok(self.enter(sub, code, to, Arguments::Planned(caller, list, &plan))?.pc);
@@ -200,16 +215,21 @@ impl Vm {
 
     #[inline]
     fn plan_for(&self, site: &CallSite, code: Code) -> Option<Rc<CallPlan>> {
-        if let Some(plan) = site.plans.borrow().iter().find(|plan| plan.code_id == code.id) {
+        let plans = site.plans();
+        if let Some(plan) = plans.iter().flat_map(|all| all.iter()).find(|it| it.code_id == code.id)
+        {
             return Some(plan.clone());
         }
         let body = code.body(self);
-        if body.takes_parameters_late || site.plans.borrow().len() >= CLASSES_PER_SITE {
+        if body.takes_parameters_late || plans.is_some_and(|all| all.len() >= CLASSES_PER_SITE) {
             return None;
         }
         let plan =
             Rc::new(CallPlan::new(self, &site.arguments, body.parameters.as_ref()?, code.id)?);
-        site.plans.borrow_mut().push(plan.clone());
+        // A route is all that most sites need, so they keep no plan.
+        if !site.offer_route(plan.route()) {
+            site.extras().plans.borrow_mut().push(plan.clone());
+        }
         Some(plan)
     }
 

@@ -12,12 +12,14 @@ mod invoke;
 mod plan;
 mod resolve;
 mod returning;
+mod route;
 mod tail;
 
 pub use arguments::{Argument, ArgumentBuffer, ArgumentList, Kinds};
 pub use binding::{Binding, Parameter, ParameterList, slurp, slurp_named};
 pub use plan::CallPlan;
 pub use returning::Results;
+pub use route::Route;
 
 use crate::Vm;
 use crate::code::Pc;

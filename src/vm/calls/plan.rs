@@ -1,11 +1,13 @@
 //! [`CallPlan`]: the matching of arguments to parameters, worked out once.
 
-use super::{ArgumentList, Binding, ParameterList, slurp, slurp_named};
+use super::route::Step;
+use super::{ArgumentList, Binding, ParameterList, Route, slurp, slurp_named};
 use crate::Vm;
 use crate::code::Register;
 use crate::types::CallContext;
 use crate::vm::Frame;
 use pmc::prelude::*;
+use smallvec::SmallVec;
 
 /// So few arguments are gathered in a cell that is never refused.
 const SURELY_GATHERED: usize = 8;
@@ -78,6 +80,18 @@ impl CallPlan {
             Source::Signature => false,
         });
         Some(CallPlan { code_id, moves: moves.into(), others: others.into(), is_simple })
+    }
+
+    /// Its short form, if it has one.
+    pub fn route(&self) -> Option<Route> {
+        let other = |(to, source): &(Register, Source)| match (source, to.kind) {
+            (Source::Flag, Kind::Int) => Some((Step::One, to.offset)),
+            (&Source::Converted(from), Kind::Pmc) => Some((Step::Box(from), to.offset)),
+            _ => None,
+        };
+        let others: SmallVec<[_; 4]> = self.others.iter().map(other).collect::<Option<_>>()?;
+        let copies = self.moves.iter().map(|&(from, to)| (Step::Copy(from), to));
+        Route::new(self.code_id, copies.chain(others))
     }
 
     /// Whether [`CallPlan::apply`] would now neither fail nor run PIR.

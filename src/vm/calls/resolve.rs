@@ -93,16 +93,20 @@ impl Vm {
     pub(crate) fn sub_named(&self, site: &CallSite, name: Str) -> Res<Pmc> {
         if site.has_constant_name
             && !self.has_added_lexicals.get()
-            && site.lexical.find(self, self.frame(), || name).is_none()
+            && site.extras().lexical.find(self, self.frame(), || name).is_none()
         {
-            let cached =
-                site.lexical.global.get(self).and_then(|global| global.exactly(self.core().global));
+            let cached = site
+                .extras()
+                .lexical
+                .global
+                .get(self)
+                .and_then(|global| global.exactly(self.core().global));
             if let Some(sub) = cached.and_then(|global| global.value.get().non_null()) {
                 return Ok(sub);
             }
             // A nearer variable that is null now could be set with no change of epoch.
             let nearest = self.nearest_global(self.frame().code, name);
-            site.lexical.global.set(self, nearest.map(Ref::pmc).unwrap_or_default());
+            site.extras().lexical.global.set(self, nearest.map(Ref::pmc).unwrap_or_default());
         }
         self.require_sub(name)
     }
@@ -124,7 +128,7 @@ impl Vm {
         let fits = |choice: &&MultiChoice| {
             choice.multi == callee && class_words.clone().eq(choice.class_words.iter().copied())
         };
-        if let Some(choice) = site.multis.borrow().iter().find(fits) {
+        if let Some(choice) = site.extras().multis.borrow().iter().find(fits) {
             return Ok(Some(choice.candidate));
         }
         let candidate = site
@@ -136,7 +140,7 @@ impl Vm {
             return Ok(Some(candidate));
         }
         site.refresh(self);
-        let mut choices = site.multis.borrow_mut();
+        let mut choices = site.extras().multis.borrow_mut();
         if choices.len() == MULTI_CHOICES {
             choices.remove(0);
         }

@@ -1,6 +1,6 @@
 //! Ending a call: returning, and invoking a continuation.
 
-use super::{ArgumentList, ReturnTo};
+use super::{ArgumentList, Kinds, ParameterList, ReturnTo};
 use crate::Vm;
 use crate::code::sites::Site;
 use crate::code::{Destination, Pc, Register};
@@ -146,20 +146,22 @@ impl Vm {
                     return None;
                 };
                 let unwanted = values.items.len().checked_sub(site.results.items.len())?;
-                if values.kinds.without_last(unwanted) != site.results.kinds
-                    || unwanted > 0 && self.errors.may_be_on(RESULT_COUNT_ERRORS)
-                {
+                if unwanted > 0 && self.errors.may_be_on(RESULT_COUNT_ERRORS) {
                     return None;
                 }
-                let pairs = values.items.iter().zip(&site.results.items);
-                let moves = pairs.map(|(from, to)| (from.register.offset, to.register.offset));
-                caller.copy_registers(frame, moves);
+                if values.kinds.without_last(unwanted) == site.results.kinds {
+                    let pairs = values.items.iter().zip(&site.results.items);
+                    let moves = pairs.map(|(from, to)| (from.register.offset, to.register.offset));
+                    caller.copy_registers(frame, moves);
+                } else {
+                    self.deliver_all_converted(frame, values, caller, &site.results)?;
+                }
             }
         }
         Some(Position { frame: caller, pc: call.next() })
     }
 
-    #[inline(never)]
+    #[inline]
     fn deliver_converted(
         &self,
         frame: Frame,
@@ -169,6 +171,26 @@ impl Vm {
     ) -> Option<()> {
         caller.set_exactly(to, &frame.get(from).convert_plainly(self, caller.code.hll, to.kind)?);
         Some(())
+    }
+
+    #[inline(never)]
+    fn deliver_all_converted(
+        &self,
+        frame: Frame,
+        values: &ArgumentList,
+        caller: Frame,
+        results: &ParameterList,
+    ) -> Option<()> {
+        let pairs =
+            || values.items.iter().zip(&results.items).map(|it| (it.0.register, it.1.register));
+        let converts = |(from, to): (Register, Register)| {
+            from.kind == to.kind
+                || frame.get(from).converts_plainly(self, Some(caller.code.hll), to.kind)
+        };
+        if results.kinds == Kinds::IRREGULAR_PARAMETERS || !pairs().all(converts) {
+            return None;
+        }
+        pairs().try_for_each(|(from, to)| self.deliver_converted(frame, from, caller, to))
     }
 
     /// Resumes the caller with the results of its call.
@@ -203,7 +225,7 @@ impl Vm {
             )?,
             _ => {
                 let is_strict = self.errors_enabled(RESULT_COUNT_ERRORS);
-                to.pc.call_site().results.bind(self, to.frame, results, is_strict)?
+                to.pc.lists().results.bind(self, to.frame, results, is_strict)?
             }
         }
         Ok(to.pc.next())

@@ -41,7 +41,7 @@ impl NameSpace {
         let global = self.find_global(name).unwrap_or_else(|| {
             let global = rt.core().global.create(rt);
             self.variables.borrow_mut().insert(name, global.pmc());
-            rt.invalidate_caches();
+            rt.invalidate_globals();
             global
         });
         global.value.set(value);

@@ -6,7 +6,7 @@ mod plan;
 use super::conversions::{can_convert, convert};
 use super::{Condition, FastPath, Guard, Machine, Payload, Seen, WORD, arrays, hashes};
 use crate::code::class_of_word;
-use crate::code::sites::{Container, KeyStep, KeyedSite, Part, Site};
+use crate::code::sites::{Container, KeyStep, KeyedSite, Part};
 use pmc::Entry;
 use pmc::prelude::*;
 use pmc::types::HashIteratorKey;
@@ -65,9 +65,7 @@ impl Path {
     ) -> Option<Path> {
         let steps = plan::steps(seen, operand, entry)?;
         steps.last().filter(|last| suits(last.container))?;
-        let Site::Keyed(site) = seen.site(|| Site::Keyed(KeyedSite::default())) else {
-            return None;
-        };
+        let site: &KeyedSite = seen.site()?;
         let classes = steps.iter().filter_map(|step| class_of_word(step.class_word));
         classes.for_each(|class| seen.vm.heap.keep_for_cache(class.pmc()));
         let (guard, before) = (Guard(steps[0].class_word), site.steps.replace(steps));
@@ -82,7 +80,7 @@ impl Path {
     #[inline(always)]
     fn follow<M: Machine>(self, m: &M, operand: usize) -> Option<Last<M>> {
         let pc = m.pc();
-        let Site::Keyed(site) = pc.site()? else { return None };
+        let site: &KeyedSite = pc.site.of_kind()?;
         let (steps, mut inner) = (site.steps.borrow(), m.operand(operand));
         for (index, step) in steps.iter().enumerate() {
             let (container, object) = (step.container, m.expect_class(inner, step.class_word)?);
