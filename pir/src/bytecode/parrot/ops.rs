@@ -96,11 +96,12 @@ impl Library {
         let mut slots: Box<[_]> = variant.split('_').filter_map(slot).collect();
         let rows = Op::named(name).iter().copied();
         let wanted = &slots[usize::from(role == Role::TellInHalves)..];
-        let row = rows.into_iter().find(|row| {
+        let fitting = rows.filter(|row| {
             let types = row.info().operands;
             types.len() == wanted.len()
                 && wanted.iter().zip(types).all(|(&slot, &(_, ty))| fits(slot, ty))
-        })?;
+        });
+        let row = fitting.min_by_key(|row| row.info().facts.last_resort)?;
         // Parrot's names do not tell a label from an int.
         for (slot, (_, ty)) in slots.iter_mut().zip(row.info().operands) {
             if matches!(ty, Type::L | Type::A) {
@@ -168,7 +169,9 @@ impl Slot {
 fn every_op_has_a_row() {
     for library in Library::names().map(|name| Library::named(name).unwrap()) {
         for (number, op) in library.0.iter().enumerate() {
-            assert!(library.op(number).is_some(), "{op:?}");
+            let found = library.op(number).unwrap_or_else(|| panic!("{op:?}"));
+            // An int constant where a label can stand is that label.
+            assert!(!(found.row.info().facts.last_resort && op.1.ends_with("ic")), "{op:?}");
         }
     }
 }

@@ -147,9 +147,12 @@ impl<'a, U: Unit> Decoder<'a, U> {
 
     #[inline(always)]
     fn eat(&mut self, wanted: u8) -> bool {
-        let is_there = self.peek() == wanted;
-        self.at += usize::from(is_there);
-        is_there
+        // Rust 1.95 miscompiles the form of this that adds the comparison's result to `at`.
+        if self.peek() != wanted {
+            return false;
+        }
+        self.at += 1;
+        true
     }
 
     #[inline(always)]
