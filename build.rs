@@ -23,8 +23,8 @@ fn main() {
     }
     let script = Path::new(&variable("CARGO_MANIFEST_DIR")).join("src/start.ld");
     let options = [
-        // A fixed address leaves no pointers to relocate.
-        "-no-pie",
+        // A short list of the pointers to relocate is quick to read.
+        "-Wl,-z,pack-relative-relocs",
         // With the unwinder inside, there is one library less to load.
         "-Wl,--push-state,--whole-archive,-lgcc_eh,--pop-state",
         // The functions that run at the start lie together.
