@@ -442,7 +442,11 @@ fn the_manual_names_every_command_and_option_of_the_help() {
     let general = include_str!("../docs/command-line.md");
     for command in commands.chain([""]) {
         assert!(general.contains(&format!("`corella {command}")), "{command}");
-        let page = if command == "prove" { include_str!("../docs/testing.md") } else { general };
+        let page = match command {
+            "prove" => include_str!("../docs/testing.md"),
+            "debug" => include_str!("../docs/debugging.md"),
+            _ => general,
+        };
         let words: Vec<_> = page.split(|c: char| c != '-' && !c.is_alphanumeric()).collect();
         let help = folder.output(&format!("{command} --help"));
         for line in help.lines().map(str::trim).filter(|line| line.starts_with('-')) {
@@ -451,6 +455,50 @@ fn the_manual_names_every_command_and_option_of_the_help() {
             assert!(is_documented, "corella {command} {line}");
         }
     }
+}
+
+#[test]
+fn bash_completes_commands_options_and_files() {
+    let folder = Folder::with(&[("program one.pir", HELLO), ("demo.pir", HELLO)]);
+    folder.write("script", folder.output("completions bash").as_bytes());
+    let driver = r#"source ./script; COMP_WORDS=(corella "$@"); COMP_CWORD=$#
+        _corella corella "${COMP_WORDS[$#]}" "${COMP_WORDS[$# - 1]}"
+        IFS='|'; printf %s "${COMPREPLY[*]}""#;
+    // Where nothing is offered, bash offers files.
+    for (line, offered) in [
+        ("pro", "program one.pir|prove"),
+        ("--no", "--no-cache|--no-jit"),
+        ("--pb", ""),
+        ("-w de", ""),
+        ("-o prog", "program one.pir"),
+        ("prove --ju", "--junit"),
+        ("prove ''", ""),
+        ("prove --state fai", "failed"),
+        ("image a --d", "--dot|--diff"),
+        ("reference ''", "ops|types"),
+    ] {
+        let mut bash = Command::new("bash");
+        bash.args(["-c", driver, "bash"]).args(shlex::split(line).unwrap());
+        let output = bash.current_dir(folder.0.path()).output().unwrap();
+        assert_eq!(String::from_utf8_lossy(&output.stdout), offered, "{line}");
+    }
+}
+
+#[test]
+fn completions_and_the_manual_page_cover_every_command() {
+    let folder = Folder::with(&[]);
+    let help = folder.output("--help");
+    let listed = help.split_once("Commands").unwrap().1.lines().skip(1);
+    let [zsh, fish, page] =
+        ["completions zsh", "completions fish", "manual"].map(|line| folder.output(line));
+    for command in listed.map_while(|line| line.split_whitespace().next()) {
+        assert!(zsh.contains(&format!(" ({command})\n")), "{command}");
+        assert!(fish.contains(&format!("using_subcommand {command}\"")), "{command}");
+        assert!(page.contains(&format!(".SH \"CORELLA {}\"", command.to_uppercase())), "{command}");
+    }
+    assert!(zsh.starts_with("#compdef corella\n") && zsh.contains("'--junit=["));
+    assert!(fish.contains("-l junit") && !fish.contains("runcore"));
+    assert!(page.contains(r"\-\-junit") && page.contains("CORELLA_CACHE_SIZE"));
 }
 
 #[test]

@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 /// Make a standalone executable of a program and the libraries that it loads
 #[derive(Parser)]
 #[command(name = "corella bundle", no_binary_name = true, version)]
-struct Options {
+pub(super) struct Options {
     #[command(flatten)]
     search: Search,
     /// The executable to write

@@ -10,8 +10,8 @@ use std::path::{Path, PathBuf};
 
 /// Run a program in the debugger. Its `help` command lists what it can do.
 #[derive(Parser)]
-#[command(name = "corella debug", no_binary_name = true)]
-struct Options {
+#[command(name = "corella debug", no_binary_name = true, version)]
+pub(super) struct Options {
     #[command(flatten)]
     search: Search,
     /// Run this command first; it can be given several times

@@ -20,7 +20,7 @@ use std::path::{Path, PathBuf};
 /// Show a freeze image: its classes, counts and sizes, its graph, or how another differs
 #[derive(Parser)]
 #[command(name = "corella image", no_binary_name = true, version)]
-struct Options {
+pub(super) struct Options {
     /// The image; `-` reads standard input
     file: PathBuf,
     /// Print every object as JSON, with references for sharing and cycles

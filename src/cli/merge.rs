@@ -14,7 +14,7 @@ use std::path::PathBuf;
 /// Join programs into one bytecode file, each keeping its subids, language and namespace
 #[derive(Parser)]
 #[command(name = "corella merge", no_binary_name = true, version)]
-struct Options {
+pub(super) struct Options {
     #[command(flatten)]
     search: Search,
     /// The bytecode file to write, or - for standard output

@@ -13,6 +13,7 @@ mod prefix;
 mod profile;
 mod reference;
 mod run;
+mod shell;
 mod tools;
 
 #[doc(hidden)]
@@ -56,7 +57,7 @@ pub fn main() -> u8 {
             let vm = new_vm();
             crate::harness::main(rest, &|words| run::main(vm, words))
         }
-        Some("check" | "dis" | "graph" | "layout" | "reference") => tools::main(),
+        Some("check" | "completions" | "dis" | "graph" | "layout" | "manual" | "reference") => {tools::main()}
         _ => run::main(new_vm(), words),
     }
 }

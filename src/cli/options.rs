@@ -11,18 +11,21 @@ use std::path::{Path, PathBuf};
 
 const COMMANDS: &str = "\
 Commands (each has its own --help):
-  prove      Run test files and summarise their TAP
-  debug      Run a program in the debugger
-  check      Compile files without running them, and report every error
-  dis        Print a program as PIR that compiles again
-  merge      Join programs into one bytecode file
-  bundle     Make a standalone executable of a program and its libraries
-  prefix     Set up a folder that stands in for an installed Parrot
-  graph      Print a sub's control flow for Graphviz
-  layout     Print a class's slots and tables
-  image      Show what a freeze image holds
-  reference  Print the reference of the ops or of the types
+  prove        Run test files and summarise their TAP
+  debug        Run a program in the debugger
+  check        Compile files without running them, and report every error
+  dis          Print a program as PIR that compiles again
+  merge        Join programs into one bytecode file
+  bundle       Make a standalone executable of a program and its libraries
+  prefix       Set up a folder that stands in for an installed Parrot
+  graph        Print a sub's control flow for Graphviz
+  layout       Print a class's slots and tables
+  image        Show what a freeze image holds
+  reference    Print the reference of the ops or of the types
+  completions  Print a script with which a shell completes commands, options and files
+  manual       Print the manual page, for man";
 
+pub const ENVIRONMENT: &str = "\
 Environment:
   PARROT_INCLUDE, PARROT_LIBRARY  Folders to search after -I and -L, separated by ':'
   PARROT_DYNEXT                   The same after -X
@@ -30,13 +33,14 @@ Environment:
   CORELLA_CACHE_DIR               The folder of the compile cache, in place of ~/.cache/corella
   CORELLA_CACHE_SIZE              Its limit, in place of 128M
   CORELLA_NO_CACHE                If set, do as --no-cache does
-  CORELLA_TORTURE                 If set, collect garbage at every chance and check the heap
+  CORELLA_TORTURE                 If set, collect garbage at every chance and check the heap";
 
-Parrot's options for tuning its collector, optimiser and run core are accepted and ignored.";
+const IGNORED: &str = "Parrot's options for tuning its collector, optimiser and run core are accepted and ignored.";
 
 /// Corella runs PIR, the language of the Parrot virtual machine.
 #[derive(Parser, Default)]
-#[command(name = "corella", bin_name = "corella", version, after_help = COMMANDS, args_override_self = true)]
+#[command(name = "corella", bin_name = "corella", version, args_override_self = true)]
+#[command(after_help = [COMMANDS, ENVIRONMENT, IGNORED].join("\n\n"))]
 #[command(override_usage = "corella [OPTIONS] FILE [ARGS]...\n       corella COMMAND ...")]
 #[command(arg_required_else_help = true)]
 pub struct Options {
@@ -141,15 +145,18 @@ impl Options {
     }
 }
 
+pub fn command_names() -> impl Iterator<Item = &'static str> {
+    COMMANDS.lines().skip(1).filter_map(|line| line.split_whitespace().next())
+}
+
 /// What to add when there is no file of this name, in case a command was meant.
 pub fn command_hint(name: &str) -> String {
-    let commands = COMMANDS.lines().skip(1).map_while(|line| line.split_whitespace().next());
     match name {
         "help" | "version" => format!(" (did you mean '--{name}'?)"),
-        _ if commands.clone().any(|command| command == name) => {
+        _ if command_names().any(|command| command == name) => {
             format!(" (the command '{name}' goes before its options)")
         }
-        _ => pir::suggestion(name, commands),
+        _ => pir::suggestion(name, command_names()),
     }
 }
 

@@ -1,7 +1,7 @@
 //! The commands that look at a program instead of running it.
 
 use super::options::Search;
-use super::{layout, print, reference};
+use super::{layout, print, reference, shell};
 use crate::Vm;
 use crate::os::console::parse_options;
 use clap::{Parser, ValueEnum};
@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 #[derive(Parser)]
 #[command(name = "corella", bin_name = "corella", version, propagate_version = true)]
-enum Command {
+pub(super) enum Command {
     /// Compile files without running them, and report every error
     Check {
         #[command(flatten)]
@@ -49,10 +49,17 @@ enum Command {
         /// Which reference to print
         topic: Topic,
     },
+    /// Print a script with which a shell completes commands, options and files
+    Completions {
+        /// The shell that is to read it
+        shell: clap_complete::Shell,
+    },
+    /// Print the manual page, for man
+    Manual,
 }
 
 #[derive(Clone, ValueEnum)]
-enum Topic {
+pub(super) enum Topic {
     Ops,
     Types,
 }
@@ -78,6 +85,8 @@ pub fn main() -> u8 {
             }
             Command::Reference { topic: Topic::Ops } => reference::ops(),
             Command::Reference { topic: Topic::Types } => reference::types(vm),
+            Command::Completions { shell } => shell::completions(shell),
+            Command::Manual => shell::manual(),
         };
         print(vm, text.as_bytes()).map(|()| 0)
     })

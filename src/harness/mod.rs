@@ -78,6 +78,11 @@ pub(crate) fn main(args: impl Iterator<Item = OsString>, run_vm: Main) -> u8 {
     status.unwrap_or_else(trouble)
 }
 
+/// The options, for completions and the manual page.
+pub(crate) fn declared_options() -> clap::Command {
+    <Options as clap::CommandFactory>::command()
+}
+
 fn trouble(message: String) -> u8 {
     complain(&format!("corella prove: {message}"));
     TROUBLE

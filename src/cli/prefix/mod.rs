@@ -29,7 +29,7 @@ type Result<T> = std::result::Result<T, String>;
 /// Set up a folder with Parrot's libraries and commands, all run by Corella
 #[derive(Parser)]
 #[command(name = "corella prefix", no_binary_name = true, version)]
-struct Options {
+pub(super) struct Options {
     /// Where Parrot 8.2 is installed, such as /usr/local [default: that of the parrot on PATH]
     #[arg(long, value_name = "DIR")]
     from: Option<PathBuf>,
