@@ -1,6 +1,7 @@
 //! The processor: turning Cranelift's IR into code that can run.
 
 use super::runtime;
+use crate::os::instruction_cache;
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::ir::types::I64;
@@ -139,6 +140,8 @@ impl Generator {
         let mut pages = MmapMut::map_anon(code.code_buffer().len()).ok()?;
         pages.copy_from_slice(code.code_buffer());
         let frame_size = code.buffer.frame_layout().map_or(0, |layout| layout.frame_to_fp_offset);
-        Some(Executable { pages: pages.make_exec().ok()?, frame_size })
+        let pages = pages.make_exec().ok()?;
+        instruction_cache::flush(&pages);
+        Some(Executable { pages, frame_size })
     }
 }

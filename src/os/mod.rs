@@ -16,6 +16,7 @@ pub mod error;
 pub mod executable;
 pub mod file;
 pub mod gzip;
+pub mod instruction_cache;
 pub mod interrupt_key;
 pub mod job;
 pub mod mapping;

@@ -108,10 +108,11 @@ impl NativeStack {
     }
 }
 
-/// The registers that a caller may keep values in across a call.
+/// The registers that a caller may keep values in across a call. On AArch64 they include eight
+/// float registers, where an optimiser may leave a reference that it is only copying.
 #[inline(always)]
-fn preserved_registers() -> [usize; 12] {
-    let mut saved = [0; 12];
+fn preserved_registers() -> [usize; if cfg!(target_arch = "aarch64") { 19 } else { 8 }] {
+    let mut saved = [0; _];
     // SAFETY: the instructions only store registers into `saved`, which has room for them.
     unsafe {
         #[cfg(target_arch = "x86_64")]
@@ -124,6 +125,8 @@ fn preserved_registers() -> [usize; 12] {
         std::arch::asm!(
             "stp x19, x20, [x0]", "stp x21, x22, [x0, 16]", "stp x23, x24, [x0, 32]",
             "stp x25, x26, [x0, 48]", "stp x27, x28, [x0, 64]", "str x29, [x0, 80]",
+            "stp d8, d9, [x0, 88]", "stp d10, d11, [x0, 104]", "stp d12, d13, [x0, 120]",
+            "stp d14, d15, [x0, 136]",
             in("x0") saved.as_mut_ptr(), options(nostack),
         );
     }
