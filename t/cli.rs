@@ -444,7 +444,7 @@ fn the_manual_names_every_command_and_option_of_the_help() {
         assert!(general.contains(&format!("`corella {command}")), "{command}");
         let page = match command {
             "prove" => include_str!("../docs/testing.md"),
-            "debug" => include_str!("../docs/debugging.md"),
+            "debug" => concat!(include_str!("../docs/command-line.md"), include_str!("../docs/debugging.md")),
             _ => general,
         };
         let words: Vec<_> = page.split(|c: char| c != '-' && !c.is_alphanumeric()).collect();
