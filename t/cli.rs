@@ -444,7 +444,10 @@ fn the_manual_names_every_command_and_option_of_the_help() {
         assert!(general.contains(&format!("`corella {command}")), "{command}");
         let page = match command {
             "prove" => include_str!("../docs/testing.md"),
-            "debug" => concat!(include_str!("../docs/command-line.md"), include_str!("../docs/debugging.md")),
+            "debug" => concat!(
+                include_str!("../docs/command-line.md"),
+                include_str!("../docs/debugging.md")
+            ),
             _ => general,
         };
         let words: Vec<_> = page.split(|c: char| c != '-' && !c.is_alphanumeric()).collect();
@@ -492,7 +495,7 @@ fn completions_and_the_manual_page_cover_every_command() {
     let [zsh, fish, page] =
         ["completions zsh", "completions fish", "manual"].map(|line| folder.output(line));
     for command in listed.map_while(|line| line.split_whitespace().next()) {
-        assert!(zsh.contains(&format!(" ({command})\n")), "{command}");
+        assert!(zsh.contains(&format!("({command})\n")), "{command}");
         assert!(fish.contains(&format!("using_subcommand {command}\"")), "{command}");
         assert!(page.contains(&format!(".SH \"CORELLA {}\"", command.to_uppercase())), "{command}");
     }

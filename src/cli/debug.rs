@@ -28,6 +28,7 @@ pub(super) struct Options {
     dap: bool,
     /// PIR, PASM or bytecode, and then the program's arguments
     #[arg(value_name = "FILE", required_unless_present = "dap", trailing_var_arg = true)]
+    #[arg(value_hint = clap::ValueHint::FilePath)]
     program: Vec<OsString>,
 }
 

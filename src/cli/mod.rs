@@ -57,7 +57,9 @@ pub fn main() -> u8 {
             let vm = new_vm();
             crate::harness::main(rest, &|words| run::main(vm, words))
         }
-        Some("check" | "completions" | "dis" | "graph" | "layout" | "manual" | "reference") => {tools::main()}
+        Some("check" | "completions" | "dis" | "graph" | "layout" | "manual" | "reference") => {
+            tools::main()
+        }
         _ => run::main(new_vm(), words),
     }
 }

@@ -35,7 +35,8 @@ Environment:
   CORELLA_NO_CACHE                If set, do as --no-cache does
   CORELLA_TORTURE                 If set, collect garbage at every chance and check the heap";
 
-const IGNORED: &str = "Parrot's options for tuning its collector, optimiser and run core are accepted and ignored.";
+const IGNORED: &str =
+    "Parrot's options for tuning its collector, optimiser and run core are accepted and ignored.";
 
 /// Corella runs PIR, the language of the Parrot virtual machine.
 #[derive(Parser, Default)]
@@ -104,6 +105,7 @@ pub struct Options {
         required_unless_present = "runtime_prefix",
         trailing_var_arg = true
     )]
+    #[arg(value_hint = clap::ValueHint::FilePath)]
     pub program: Vec<OsString>,
 }
 

@@ -88,7 +88,8 @@ pub fn manual() -> String {
     for command in commands() {
         let title = format!("corella {}", command.get_name());
         page += &Roff::new().control("SH", [&*title.to_uppercase()]).render();
-        let mut command = command.bin_name(title).disable_help_flag(true).disable_version_flag(true);
+        let mut command =
+            command.bin_name(title).disable_help_flag(true).disable_version_flag(true);
         // The generator's own synopsis leaves out the values of options.
         let usage = command.render_usage().to_string().replace("Usage: ", "");
         let sections = render(
