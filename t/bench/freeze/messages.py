@@ -4,7 +4,9 @@ from typing import Any
 
 from timing import measure, mix, randoms
 
-SENTENCE = 'the goat ate my "hat" again and caf\u00e9 was closed so we walked home in rain'
+SENTENCE = (
+    'the goat ate my "hat" again and caf\u00e9 was closed so we walked home in rain'
+)
 
 
 def build(n: int) -> list[dict[str, Any]]:
@@ -19,7 +21,12 @@ def build(n: int) -> list[dict[str, Any]]:
         for _ in range(state % 4):
             state = next(states)
             tags.append(f"tag{state % 300}")
-        message = {"id": i + 1000000, "author": author, "text": " ".join(text), "tags": tags}
+        message = {
+            "id": i + 1000000,
+            "author": author,
+            "text": " ".join(text),
+            "tags": tags,
+        }
         if state % 3 == 0:
             message["place"] = [state % 90000 / 1000, state % 90000 / 1000 / 7]
         messages.append(message)
@@ -29,7 +36,9 @@ def build(n: int) -> list[dict[str, Any]]:
 def walk(messages: list[dict[str, Any]]) -> int:
     check = 0
     for m in messages:
-        check = mix(check, m["id"], m["author"]["followers"], len(m["text"]), len(m["tags"]))
+        check = mix(
+            check, m["id"], m["author"]["followers"], len(m["text"]), len(m["tags"])
+        )
         if "place" in m:
             check = mix(check, int(m["place"][1] * 1000000))
     return check
