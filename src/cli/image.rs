@@ -58,11 +58,11 @@ pub fn main(args: impl Iterator<Item = OsString>) -> u8 {
     {
         Ok((outline, newer)) => {
             let shown = show(&outline, newer.as_ref(), &options);
-            shown.map_or_else(|error| output_failed(&error, failure), u8::from).into()
+            shown.map_or_else(|error| output_failed(&error, failure), u8::from)
         }
         Err(message) => {
             complain(&message);
-            failure.into()
+            failure
         }
     }
 }

@@ -22,7 +22,7 @@ fn large_graph(rt: &Runtime, count: i64) -> Pmc {
         );
         // More lists of keys than have numbers at one time, and some that come again.
         record.insert(rt, rt.str(&format!("key{}", at % 5000)), rt.new_string(rt.str(&text)));
-        record.insert(rt, rt.str("number"), rt.new_integer((at - 9) * (at % 7) << (at % 3 * 20)));
+        record.insert(rt, rt.str("number"), rt.new_integer(((at - 9) * (at % 7)) << (at % 3 * 20)));
         let inner = rt.new_hash();
         inner.insert(rt, rt.str(&(at % 3).to_string()), rt.new_float(at as f64 / 10.0));
         record.insert(rt, rt.str("inner"), inner.pmc());
