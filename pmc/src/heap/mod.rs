@@ -19,6 +19,8 @@ mod collect;
 mod extents;
 #[deny(unsafe_code)]
 mod finalize;
+#[deny(unsafe_code)]
+mod huge_pages;
 mod mark;
 mod numbers;
 mod owner;

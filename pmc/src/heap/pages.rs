@@ -3,6 +3,7 @@
 use super::READ_SLACK;
 use super::block::{CHUNK_SIZE, FIRST_CELL, PAGE_SIZE};
 use super::extents::Extents;
+use super::huge_pages;
 use super::system::Mapping;
 use std::collections::BTreeMap;
 
@@ -67,7 +68,11 @@ impl Pages {
         }
         let chunk = self.map(CHUNK_SIZE)?;
         // A small program touches little of its only chunk.
-        chunk.use_huge_pages(!self.chunks.is_empty());
+        if self.chunks.is_empty() {
+            chunk.use_huge_pages(false);
+        } else {
+            huge_pages::choose_for(&chunk, 0);
+        }
         if self.chunks.is_empty() {
             chunk.populate(FIRST_CELL, USED_BY_ALL);
         }
@@ -103,7 +108,7 @@ impl Pages {
             }
             None => {
                 let fresh = self.map(len)?;
-                fresh.use_huge_pages(true);
+                huge_pages::choose_for(&fresh, 0);
                 fresh
             }
         };

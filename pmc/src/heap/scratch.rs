@@ -2,12 +2,12 @@
 //!
 //! Fresh memory from an allocator comes in small pages, whose faults cost eight times what huge
 //! pages do, and more than most work on the contents. So past a small size a `Scratch` has a mapping
-//! of its own, in huge pages. That grows with no copy, and can become a cell of the heap.
+//! of its own, in huge pages while those are quick. That grows with no copy, and can become a cell of the heap.
 
 use super::block::{CHUNK_SIZE, FIRST_CELL};
 use super::spaces::LARGEST_IN_CHUNK;
 use super::system::{Mapping, prefer_huge_pages};
-use super::{Heap, READ_SLACK, RawCell, out_of_memory};
+use super::{Heap, READ_SLACK, RawCell, huge_pages, out_of_memory};
 use std::ops::{Deref, DerefMut};
 use std::ptr::{NonNull, with_exposed_provenance_mut};
 
@@ -131,10 +131,12 @@ impl<T: Copy> Scratch<T> {
         let len = len.checked_next_multiple_of(CHUNK_SIZE)?;
         let items_of = |mapping: &Mapping| with_exposed_provenance_mut::<T>(mapping.start() + LEAD);
         if let Some(mapping) = &mut self.mapping {
+            let used = mapping.len();
             mapping.grow(len, CHUNK_SIZE)?;
+            huge_pages::filling(|| huge_pages::choose_for(mapping, used));
         } else {
             let mapping = Mapping::new(len, CHUNK_SIZE)?;
-            mapping.use_huge_pages(true);
+            huge_pages::filling(|| huge_pages::choose_for(&mapping, 0));
             // SAFETY: the mapping is new, and has room for the items.
             unsafe { items_of(&mapping).copy_from_nonoverlapping(self.first.as_ptr(), self.len) };
             (self.mapping, self.allocated) = (Some(mapping), Vec::new());
@@ -147,7 +149,9 @@ impl<T: Copy> Scratch<T> {
     /// A copy, which is in huge pages too if it is large.
     pub fn to_vec(&self) -> Vec<T> {
         let mut copy = Vec::with_capacity(self.len);
-        prefer_huge_pages(copy.spare_capacity_mut(), CHUNK_SIZE);
+        if !huge_pages::are_slow() {
+            prefer_huge_pages(copy.spare_capacity_mut(), CHUNK_SIZE);
+        }
         copy.extend_from_slice(self);
         copy
     }

@@ -2,6 +2,7 @@
 
 use std::ptr::null_mut;
 use std::sync::OnceLock;
+use std::time::Duration;
 
 static TRIM_ALLOCATOR: OnceLock<fn()> = OnceLock::new();
 
@@ -82,6 +83,23 @@ impl Mapping {
         unsafe { (larger.start as *mut u8).copy_from_nonoverlapping(self.start as _, self.len) };
         *self = larger;
         Some(())
+    }
+
+    /// Writes a zero at `offset`, in a page that is still unused, and gives the processor time that
+    /// this took.
+    pub fn time_to_touch(&self, offset: usize) -> Duration {
+        let now = || {
+            let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+            // SAFETY: it only writes the struct.
+            unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut time) };
+            Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+        };
+        let before = now();
+        if offset < self.len {
+            // SAFETY: the byte is this mapping's, and is zero already.
+            unsafe { ((self.start + offset) as *mut u8).write_volatile(0) };
+        }
+        now().saturating_sub(before)
     }
 
     /// Unmaps the pages past `len`, if there are any.
