@@ -426,8 +426,12 @@ impl<K: TableKey, V> Table<K, V> {
             .collect()
     }
 
-    pub fn iter(&self) -> impl DoubleEndedIterator<Item = (&K, &V)> {
-        self.entries.iter().filter(|entry| entry.is_live()).map(|entry| (&entry.key, &entry.value))
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (&K, &V)> {
+        let mut entries = self.entries.iter();
+        (0..self.len).map(move |_| {
+            let entry = entries.find(|entry| entry.is_live()).expect("`len` counts these");
+            (&entry.key, &entry.value)
+        })
     }
 
     pub fn values_mut(&mut self) -> impl Iterator<Item = &mut V> {

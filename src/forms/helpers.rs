@@ -9,7 +9,7 @@ use crate::vm::Frame;
 use pmc::heap::RawCell;
 use pmc::prelude::*;
 use pmc::string::Name;
-use pmc::types::{HashIterator, NameSpace};
+use pmc::types::{NameSpace, OrderedHashIterator};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 #[inline(always)]
@@ -66,6 +66,12 @@ pub extern "C" fn is_namespace(_: &Vm, value: usize, _: usize, _: usize) -> usiz
     pmc(value).is::<NameSpace>().into()
 }
 
+pub extern "C" fn look_up_global(_: &Vm, namespace: usize, name: usize, _: usize) -> usize {
+    // SAFETY: as the module says.
+    let name = unsafe { Str::from_raw(name as RawCell) };
+    pmc(namespace).cast::<NameSpace>().map_or(Pmc::NULL, |found| found.lookup(name)).raw() as usize
+}
+
 /// What the four below give for an int that is too long to be a [`Name`], or if there is no memory.
 pub const NO_WAY: usize = 1;
 
@@ -87,15 +93,22 @@ pub extern "C" fn claim_by_int(vm: &Vm, hash: usize, int: usize, _: usize) -> us
     Name::of_int(int as i64).and_then(|name| dictionary(hash).claim(vm, name)).unwrap_or(NO_WAY)
 }
 
-/// Of a plain HashIterator.
+/// Of the iterator of a Hash or an OrderedHash.
 pub extern "C" fn has_more_names(vm: &Vm, iterator: usize, _: usize, _: usize) -> usize {
-    pmc(iterator).exactly(vm.core().hash_iterator).is_some_and(|it| it.has_more()).into()
+    let has_more = match pmc(iterator).exactly(vm.core().hash_iterator) {
+        Some(plain) => plain.has_more(),
+        None => pmc(iterator).cast::<OrderedHashIterator>().is_some_and(|it| it.has_more()),
+    };
+    has_more.into()
 }
 
 /// Null, with the iterator unchanged, unless the next key is a string.
 pub extern "C" fn next_name(vm: &Vm, iterator: usize, _: usize, _: usize) -> usize {
-    let iterator = pmc(iterator).exactly(vm.core().hash_iterator);
-    iterator.and_then(|it| HashIterator::next_name(&it)).unwrap_or_default().raw() as usize
+    let name = match pmc(iterator).exactly(vm.core().hash_iterator) {
+        Some(plain) => plain.next_name(),
+        None => pmc(iterator).cast::<OrderedHashIterator>().and_then(|it| it.next_name()),
+    };
+    name.unwrap_or_default().raw() as usize
 }
 
 /// Attempts `new`, and gives null if that fails. The last word is the language, times four, plus the

@@ -65,6 +65,10 @@ pub trait Machine {
     fn branch_if(&self, condition: Self::Value, label: usize) -> Option<Self::Next>;
     /// What `set_addr` gives for the label at this operand.
     fn label_address(&self, label: usize) -> Self::Value;
+    /// What it gives for the next op.
+    fn next_address(&self) -> Self::Value;
+    /// Takes the steps of `first`, and goes to such an address. It gives up before those, if at all.
+    fn jump_to(&self, address: Self::Value, first: impl Fn()) -> Option<Self::Next>;
     /// `usual()`, or `rare()` if the condition is not zero. Neither may touch a register or a box.
     fn rarely(
         &self,

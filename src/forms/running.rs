@@ -152,6 +152,18 @@ impl Machine for Running<'_> {
     }
 
     #[inline(always)]
+    fn next_address(&self) -> usize {
+        self.frame.code.address_of(self.pc.next()) as usize
+    }
+
+    #[inline(always)]
+    fn jump_to(&self, address: usize, first: impl Fn()) -> Option<Position> {
+        let pc = self.frame.code.try_instruction_at(address as i64)?;
+        first();
+        self.at(pc)
+    }
+
+    #[inline(always)]
     fn rarely(
         &self,
         condition: usize,

@@ -10,7 +10,7 @@ use crate::Vm;
 use crate::code::{Form, Pc};
 use crate::vm::{Frame, Position};
 use pir::Op;
-use pir::ops::{Effect, Type};
+use pir::ops::Type;
 use pmc::Res;
 
 /// A power of two, and as many as the interpreter's loop has arms.
@@ -135,8 +135,7 @@ impl Transfer {
         match (role, info.operands) {
             (Role::Call(_), _) => Transfer::Call,
             (_, [.., (_, Type::L)]) => Transfer::Branch,
-            _ if info.facts.jumps => Transfer::Branch,
-            (Role::Framed, _) if matches!(info.effect, Effect::Leaves) => Transfer::Branch,
+            _ if info.facts.jumps || info.facts.computes_jump => Transfer::Branch,
             _ => Transfer::None,
         }
     }

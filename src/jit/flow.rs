@@ -6,6 +6,7 @@ use crate::vm::frame::HANDLERS;
 use pir::Operand;
 use pir::ops::{Direction, Effect, Type};
 use smallvec::SmallVec;
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
@@ -50,6 +51,7 @@ impl Registers {
 
 /// Liveness that has not settled after this many passes is taken to be everything.
 const MAX_PASSES: usize = 24;
+const MAX_COMPUTED_EDGES: usize = 128;
 const MAX_LIVENESS_BITS: usize = 1 << 24;
 
 /// What holds for a sub whatever it has run so far. The vectors go by instruction.
@@ -73,18 +75,51 @@ fn successors(code: &[pir::Instruction], index: usize) -> impl Iterator<Item = u
     code[index].branch_targets().map(|target| target as usize).chain(next)
 }
 
+/// The labels whose addresses it takes, and the ops that its local calls come back to.
+fn taken_labels(code: &[pir::Instruction]) -> impl Iterator<Item = usize> {
+    let labels = code.iter().flat_map(pir::Instruction::taken_addresses);
+    let after_links = (1..code.len()).filter(|&index| code[index - 1].op.info().facts.links);
+    labels.map(|label| label as usize).chain(after_links)
+}
+
+/// Those of them that compiled code tests for at a computed jump: all that have run, or none if
+/// that would make too many edges.
+pub fn destinations(code: Code) -> Vec<usize> {
+    let linked = code.instructions();
+    let jumps = linked.iter().filter(|op| op.has_run() && op.info().facts.computes_jump).count();
+    let mut all: Vec<_> =
+        taken_labels(&code.source().code).filter(|&index| linked[index].has_run()).collect();
+    all.sort_unstable();
+    all.dedup();
+    if jumps * all.len() > MAX_COMPUTED_EDGES { Vec::new() } else { all }
+}
+
+/// Like [`successors`], with the [`destinations`] of a computed jump, which `known` keeps.
+fn all_successors(
+    code: Code,
+    index: usize,
+    known: &OnceCell<Vec<usize>>,
+) -> impl Iterator<Item = usize> {
+    let source = &code.source().code[..];
+    let is_computed = source[index].op.info().facts.computes_jump;
+    let computed = if is_computed { &known.get_or_init(|| destinations(code))[..] } else { &[] };
+    let plain: SmallVec<[usize; 2]> = successors(source, index).collect();
+    plain.into_iter().chain(computed.iter().copied())
+}
+
 /// The instructions that have run, and that branches lead to from `roots` through such.
 pub fn reachable(code: Code, roots: &[usize]) -> Vec<Pc> {
     let (source, linked) = (&code.source().code[..], code.instructions());
     let (mut unvisited, mut seen, mut found) =
         (roots.to_vec(), vec![false; source.len()], Vec::new());
+    let computed = OnceCell::new();
     while let Some(index) = unvisited.pop() {
         if index < source.len()
             && linked[index].has_run()
             && !std::mem::replace(&mut seen[index], true)
         {
             found.push(Pc::of(&linked[index]));
-            unvisited.extend(successors(source, index));
+            unvisited.extend(all_successors(code, index, &computed));
         }
     }
     found
@@ -129,7 +164,6 @@ impl Flow {
         if source.code.iter().any(|instruction| instruction.op.info().facts.handles) {
             lexicals.insert(0);
         }
-        let taken = source.code.iter().flat_map(pir::Instruction::taken_addresses);
         let starts: Vec<usize> =
             source.block_starts().into_iter().map(|start| start as usize).collect();
         let ends = starts.iter().copied().skip(1).chain([source.code.len()]);
@@ -140,7 +174,7 @@ impl Flow {
             reads,
             writes,
             lexicals,
-            taken_labels: taken.map(|label| label as usize).collect(),
+            taken_labels: taken_labels(&source.code).collect(),
             blocks: starts.iter().zip(ends).map(|(&start, end)| start..end).collect(),
         };
         let mut all = Registers::empty(register_count);
@@ -162,9 +196,14 @@ impl Flow {
 
     /// One pass from the end. Returns whether anything changed.
     fn spread_use(&mut self, code: &[pir::Instruction]) -> bool {
+        let mut at_labels = Registers::empty(self.register_count);
+        self.taken_labels.iter().for_each(|&label| at_labels.add(&self.used[label]));
         let mut changed = false;
         for index in (0..code.len()).rev() {
             let mut used = Registers::empty(self.register_count);
+            if code[index].op.info().facts.computes_jump {
+                used.add(&at_labels);
+            }
             successors(code, index).for_each(|next| used.add(&self.used[next]));
             used.remove(&self.writes[index]);
             used.add(&self.lexicals);
@@ -233,12 +272,13 @@ impl Blocks {
         let entry = code.index_of(code.entry.get());
         let instructions: Vec<_> =
             flow.blocks.iter().map(|block| block.start.max(entry)..block.end).collect();
+        let computed = OnceCell::new();
         let leads_to = |block: usize| -> SmallVec<[usize; 2]> {
             if !instructions[block].clone().all(|index| code.instructions()[index].has_run()) {
                 return SmallVec::new();
             }
             let last = flow.blocks[block].end - 1;
-            successors(&code.source().code, last).map(|next| flow.block_of(next)).collect()
+            all_successors(code, last, &computed).map(|next| flow.block_of(next)).collect()
         };
 
         let mut order = Vec::new();

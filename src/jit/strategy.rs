@@ -1,7 +1,7 @@
 //! How each instruction is to be compiled, judged by what the interpreter has seen of it.
 
 use super::Jit;
-use super::flow::reachable;
+use super::flow::{destinations, reachable};
 use super::runtime::helper_calls::has_helper;
 use crate::Vm;
 use crate::code::sites::{CLASSES_PER_SITE, CallSite, Site};
@@ -105,6 +105,7 @@ pub struct Strategist<'a> {
     vm: &'a Vm,
     jit: &'a Jit,
     frameless: RefCell<HashMap<u32, bool>>,
+    has_destinations: RefCell<HashMap<u32, bool>>,
     depth: Cell<usize>,
 }
 
@@ -152,7 +153,13 @@ fn plain_method(vm: &Vm, class_word: usize, name: Str) -> Option<Pmc> {
 
 impl<'a> Strategist<'a> {
     pub fn new(vm: &'a Vm, jit: &'a Jit) -> Self {
-        Strategist { vm, jit, frameless: RefCell::default(), depth: Cell::new(0) }
+        Strategist {
+            vm,
+            jit,
+            frameless: RefCell::default(),
+            has_destinations: RefCell::default(),
+            depth: Cell::new(0),
+        }
     }
 
     pub fn strategy(&self, code: Code, pc: Pc) -> Strategy {
@@ -166,6 +173,9 @@ impl<'a> Strategist<'a> {
         match role(pc) {
             _ if matches!(pc.form.get(), Form::FRESH | Form::STALE) => Strategy::Unexplored,
             Role::Return => Strategy::Return,
+            _ if pc.info().facts.computes_jump && !self.has_destinations(code) => {
+                Strategy::Op(Fallback::Framed)
+            }
             Role::Call(_) | Role::Override | Role::Initializer { .. } => {
                 self.call(code, pc).unwrap_or(Strategy::Op(general))
             }
@@ -176,6 +186,14 @@ impl<'a> Strategist<'a> {
             }
             Role::Guarded | Role::Primitive | Role::Generic => Strategy::Op(general),
         }
+    }
+
+    fn has_destinations(&self, code: Code) -> bool {
+        *self
+            .has_destinations
+            .borrow_mut()
+            .entry(code.id)
+            .or_insert_with(|| !destinations(code).is_empty())
     }
 
     /// Whether the instruction has needed the interpreter in so few of its sub's calls that an exit

@@ -171,11 +171,7 @@ impl Jit {
             Strategy::Unexplored | Strategy::Return => 0,
             // Only the interpreter can replace a real frame.
             _ if pc.info().facts.tail => 0,
-            Strategy::Op(Fallback::Framed)
-                if role(pc) == Role::Framed && pc.info().effect == Effect::Leaves =>
-            {
-                -LOSS_OF_ENTERING
-            }
+            Strategy::Op(Fallback::Framed) if pc.info().facts.computes_jump => -LOSS_OF_ENTERING,
             _ if role(pc) == Role::OwnFrame => GAIN_OF_FAST_PATH,
             Strategy::Call(..) | Strategy::Native(_) => GAIN_OF_FRAMELESS_CALL,
             Strategy::Op(Fallback::Rare) => 0,

@@ -8,7 +8,7 @@ macro_rules! call_ops {
             /// Goes to the label.
             branch(in A) = flow::jump, leaves, facts jumps, forms flow::Jump;
             /// Goes to an address that `set_addr` gave, or to a label.
-            jump(in I) = flow::jump, leaves, forms flow::JumpTo;
+            jump(in I) = flow::jump, leaves, facts computes_jump, forms flow::JumpTo;
             jump(in A) = flow::jump, leaves, facts jumps;
             /// Gives the address of a label, or stores it in a continuation or handler.
             set_addr(out I, in A) = flow::address, pure, primitive Address;
@@ -23,7 +23,8 @@ macro_rules! call_ops {
             local_branch(in P, in A) = flow::local_branch, control,
                 facts jumps links, forms flow::LocalBranch;
             /// Pops an address from an array, and goes there.
-            local_return(in P) = flow::local_return, leaves, forms flow::LocalReturn;
+            local_return(in P) = flow::local_return, leaves,
+                facts computes_jump, forms flow::LocalReturn;
             /// Ends the program.
             end() = flow::end, leaves;
 

@@ -9,6 +9,8 @@ pub struct Facts {
     pub method: bool,
     /// It goes to its `A` operand at once.
     pub jumps: bool,
+    /// It goes to an address that it computes.
+    pub computes_jump: bool,
     /// It hands out the address of the next op, so a computed jump may come back there.
     pub links: bool,
     /// It changes the running frame's handlers.
@@ -38,6 +40,7 @@ impl Facts {
         tail: false,
         method: false,
         jumps: false,
+        computes_jump: false,
         links: false,
         handles: false,
         raises: false,

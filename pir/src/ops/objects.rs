@@ -123,7 +123,8 @@ macro_rules! object_ops {
             get_root_namespace(out P, in P) = namespace::get_root_namespace_at, calls,
                 facts restartable keeps_classes, forms variables::GetNamespace<Root>;
             /// Reads a variable in or below the running sub's namespace, or gives null.
-            get_global(out P, in S) = namespace::get_global, calls, forms variables::GetGlobal<Here>;
+            get_global(out P, in S) = namespace::get_global, calls,
+                forms (variables::GetGlobal<Here>, variables::GetOwnGlobal);
             get_global(out P, in P, in S) = namespace::get_global_at, calls,
                 forms variables::GetGlobal<Here>;
             /// Reads a variable in or below the running language's namespace, or gives null.

@@ -315,8 +315,10 @@ impl Block {
         if offset + WINDOW * GRANULE > BLOCK_SIZE {
             return None;
         }
+        let marks = self.marks().wrapping_add(offset / GRANULE);
+        super::prefetch(marks.wrapping_add(2 * WINDOW));
         // SAFETY: these are marks of this block.
-        let marked = nonzero_bytes(unsafe { &*self.marks().add(offset / GRANULE).cast() });
+        let marked = nonzero_bytes(unsafe { &*marks.cast() });
         let first = (cell_starts & !marked).trailing_zeros();
         let after = marked.checked_shr(first).filter(|&later| later != 0)?.trailing_zeros();
         Some((offset + first as usize * GRANULE, offset + (first + after) as usize * GRANULE))

@@ -43,7 +43,9 @@ pub use class::ClassObject;
 pub use complex::Complex;
 pub use exception::Exception;
 pub use float::Float;
-pub use hash::{AddrRegistry, Hash, HashIterator, HashIteratorKey, OrderedHash};
+pub use hash::{
+    AddrRegistry, Hash, HashIterator, HashIteratorKey, OrderedHash, OrderedHashIterator,
+};
 pub use image_io::{ImageFreezer, ImageThawer};
 pub use integer::Integer;
 pub use iterator::Iterator;

@@ -1,11 +1,9 @@
 //! Branches.
 
 use super::{Condition, FastPath, Guard, Machine, Role, Seen, arrays, iterators};
-use crate::forms::Running;
-use crate::vm::Position;
 use pmc::Entry;
 use pmc::prelude::*;
-use pmc::types::{Boolean, ResizableArray};
+use pmc::types::Boolean;
 
 pub type If = Test<true>;
 pub type Unless = Test<false>;
@@ -67,42 +65,59 @@ impl<const TRUTH: bool> FastPath for TestArray<TRUTH> {
     }
 }
 
-/// Declares a jump whose target the interpreter finds, given where it is.
-macro_rules! computed_jumps {
-    ($($name:ident = |$at:ident| $target:expr;)*) => {$(
-        pub struct $name;
+pub struct JumpTo;
 
-        impl FastPath for $name {
-            type Payload = ();
-            const ROLE: Role = Role::Framed;
+impl FastPath for JumpTo {
+    type Payload = ();
 
-            fn choose(_: Seen) -> Option<()> {
-                Some(())
-            }
+    fn choose(_: Seen) -> Option<()> {
+        Some(())
+    }
 
-            #[inline(always)]
-            fn run<M: Machine>(m: &M, (): ()) -> Option<M::Next> {
-                m.transfer(|$at| Some(Position { frame: $at.frame, pc: $target? }))
-            }
-        }
-    )*};
-}
-
-computed_jumps! {
-    JumpTo = |at| at.frame.code.try_instruction_at(at.operand(0) as i64);
-    LocalBranch = |at| {
-        let back = at.frame.code.address_of(at.pc.next());
-        return_stack(at)?.items.push(at.vm, back).ok()?;
-        at.jump(1).map(|label| label.pc)
-    };
-    LocalReturn = |at| {
-        let stack = return_stack(at)?;
-        let back = at.frame.code.try_instruction_at(stack.items.get(stack.items.len().wrapping_sub(1))?)?;
-        stack.items.pop().map(|_| back)
-    };
+    #[inline(always)]
+    fn run<M: Machine>(m: &M, (): ()) -> Option<M::Next> {
+        m.jump_to(m.operand(0), || {})
+    }
 }
 
 #[inline(always)]
-fn return_stack(at: Running) -> Option<Ref<ResizableArray<i64>>> {
-    at.pmc(at.operand(0)).exactly(at.vm.classes().integer_array)
+fn return_stack<M: Machine>(m: &M) -> Option<M::Value> {
+    m.expect_class(m.operand(0), m.vm().classes().integer_array.word())
+}
+
+pub struct LocalBranch;
+
+impl FastPath for LocalBranch {
+    type Payload = ();
+
+    fn choose(_: Seen) -> Option<()> {
+        Some(())
+    }
+
+    #[inline(always)]
+    fn run<M: Machine>(m: &M, (): ()) -> Option<M::Next> {
+        m.store(Kind::Int, arrays::extend(m, return_stack(m)?, false)?, 0, m.next_address());
+        m.jump(1)
+    }
+}
+
+pub struct LocalReturn;
+
+impl FastPath for LocalReturn {
+    type Payload = ();
+
+    fn choose(_: Seen) -> Option<()> {
+        Some(())
+    }
+
+    #[inline(always)]
+    fn run<M: Machine>(m: &M, (): ()) -> Option<M::Next> {
+        let stack = return_stack(m)?;
+        let last = m.subtract(m.load(Kind::Int, stack, arrays::LENGTH), m.constant(1));
+        let place = arrays::checked_address(m, stack, last)?;
+        m.jump_to(m.load(Kind::Int, place, 0), || {
+            m.store(Kind::Int, place, 0, m.constant(0));
+            m.store(Kind::Int, stack, arrays::LENGTH, last);
+        })
+    }
 }

@@ -7,6 +7,7 @@ use crate::forms::helpers::{has_more_names, next_name};
 use pmc::Native;
 use pmc::prelude::*;
 use pmc::types::ArrayIterator;
+use pmc::types::OrderedHashIterator;
 use std::marker::PhantomData;
 use std::mem::offset_of;
 
@@ -153,7 +154,8 @@ impl<const TRUTH: bool> FastPath for TestNames<TRUTH> {
     const GUARDED_OPERAND: Option<usize> = Some(0);
 
     fn choose(seen: Seen) -> Option<Guard> {
-        seen.exactly(0, *seen.vm.core().hash_iterator)
+        let plain = seen.exactly(0, *seen.vm.core().hash_iterator);
+        plain.or_else(|| seen.starts_with::<OrderedHashIterator>(0))
     }
 
     #[inline(always)]
@@ -164,7 +166,7 @@ impl<const TRUTH: bool> FastPath for TestNames<TRUTH> {
     }
 }
 
-/// `shift` of a hash's next key, as a string.
+/// `shift` of a hash's next key, where that gives a string or a String.
 pub struct NextName;
 
 impl FastPath for NextName {
@@ -172,11 +174,16 @@ impl FastPath for NextName {
     const GUARDED_OPERAND: Option<usize> = Some(1);
 
     fn choose(seen: Seen) -> Option<Guard> {
-        seen.exactly(1, *seen.vm.core().hash_iterator).filter(|_| seen.kind(0) == Kind::Str)
+        let is_string = seen.kind(0) == Kind::Str;
+        let is_boxed = seen.kind(0) == Kind::Pmc && seen.boxes_plainly(Kind::Str);
+        let plain = seen.exactly(1, *seen.vm.core().hash_iterator).filter(|_| is_string);
+        plain.or(seen.starts_with::<OrderedHashIterator>(1).filter(|_| is_string || is_boxed))
     }
 
     #[inline(always)]
     fn run<M: Machine>(m: &M, guard: Guard) -> Option<M::Next> {
-        m.give(m.expect_object(m.call(next_name, [m.expect_class(m.operand(1), guard.0)?; 3]))?)
+        let iterator = m.expect_class(m.operand(1), guard.0)?;
+        let name = m.expect_object(m.call(next_name, [iterator; 3]))?;
+        m.give(if m.kind(0) == Kind::Str { name } else { m.new_box(Kind::Str, name) })
     }
 }

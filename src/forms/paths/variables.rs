@@ -6,7 +6,7 @@ use crate::Vm;
 use crate::code::sites::LexicalSite;
 use crate::code::{Code, CodeData, Pc, Register};
 use crate::forms::LookUp;
-use crate::forms::helpers::is_namespace;
+use crate::forms::helpers::{is_namespace, look_up_global};
 use crate::vm::frame::{FrameHeader, OUTER_OFFSET};
 use pmc::prelude::*;
 use pmc::types::{Global, NameSpace};
@@ -72,6 +72,29 @@ impl<S: Start> FastPath for GetGlobal<S> {
     #[inline(always)]
     fn run<M: Machine>(m: &M, (): ()) -> Option<M::Next> {
         m.give(global_value(m, named_global::<S, 1>)?)
+    }
+}
+
+fn own_namespace(vm: &Vm, code: Code, _: Pc) -> Option<Pmc> {
+    Some(code.namespace(vm).pmc())
+}
+
+/// `get_global` of a name that varies. It needs no frame to know the namespace.
+pub struct GetOwnGlobal;
+
+impl FastPath for GetOwnGlobal {
+    type Payload = ();
+    const IS_INLINED: bool = false;
+
+    fn choose(seen: Seen) -> Option<()> {
+        seen.remember(seen.look_up(own_namespace)?)
+    }
+
+    #[inline(always)]
+    fn run<M: Machine>(m: &M, (): ()) -> Option<M::Next> {
+        let (namespace, name) = (m.object(m.looked_up(own_namespace)?), m.operand(1));
+        m.fail_if(m.is_zero(name))?;
+        m.give(m.call(look_up_global, [namespace, name, name]))
     }
 }
 

@@ -95,14 +95,20 @@ impl Emitter<'_> {
 
     /// Goes to the label of the instruction being translated if the condition holds.
     pub fn branch_to_label(&mut self, condition: Value) {
-        let taken = self.new_block();
-        self.branch_if(condition, taken);
-        let not_taken = self.suspend();
-        self.block = Some(taken);
+        let not_taken = self.split_on(condition);
         self.go_to_label();
         if let Some(edge) = not_taken {
             self.switch_to(edge);
         }
+    }
+
+    /// Carries on where the condition holds, and gives the path on which it does not.
+    pub fn split_on(&mut self, condition: Value) -> Option<Edge> {
+        let taken = self.new_block();
+        self.branch_if(condition, taken);
+        let not_taken = self.suspend();
+        self.block = Some(taken);
+        not_taken
     }
 
     pub fn label(&self) -> Option<usize> {

@@ -7,6 +7,8 @@ use crate::Vm;
 use crate::code::sites::{Answers, ByClass, CLASSES_PER_SITE, Offset};
 use crate::code::{Pc, Register};
 use crate::forms::{self, Ask, Condition, Helper, LookUp, Machine, Running};
+use crate::jit::compiled::Reason;
+use crate::jit::flow::destinations;
 use crate::nci::direct::Plan;
 use crate::types::Sub;
 use crate::vm::Position;
@@ -156,6 +158,30 @@ impl Machine for Emitting<'_, '_> {
     fn label_address(&self, _: usize) -> Term {
         let address = self.emitter().label_address();
         self.constant(address as usize)
+    }
+
+    fn next_address(&self) -> Term {
+        let code = self.emitter().code();
+        self.constant(code.address_of(self.pc().next()) as usize)
+    }
+
+    fn jump_to(&self, address: Term, first: impl Fn()) -> Option<()> {
+        let code = self.emitter().code();
+        let destinations = destinations(code);
+        if destinations.is_empty() {
+            return None;
+        }
+        for target in destinations {
+            let known = code.address_of(Pc::of(&code.instructions()[target]));
+            let is_there = self.word(self.compare_with(Condition::Equal, address, known as usize));
+            let elsewhere = self.emitter().split_on(is_there);
+            first();
+            self.emitter().go_to(target);
+            let Some(edge) = elsewhere else { return Some(()) };
+            self.emitter().switch_to(edge);
+        }
+        self.emitter().exit(Reason::Unexplored);
+        Some(())
     }
 
     fn rarely(

@@ -290,9 +290,7 @@ impl Emitter<'_> {
         for (index, source) in code.source().code.iter().enumerate() {
             let (info, pc) = (source.op.info(), Pc::of(&code.instructions()[index]));
             let Some(mut live) = flow.live.get(index + 1).cloned() else { break };
-            if code.machine_code.is_resumable.get() && info.effect != Effect::Pure
-                || info.facts.links
-            {
+            if code.machine_code.is_resumable.get() && info.effect != Effect::Pure {
                 self.resumable.add(&live);
             } else if pc.has_run() && self.strategy(pc).needs_frame() {
                 live.remove(&flow.writes[index]);

@@ -56,6 +56,18 @@ macro_rules! hash_iterator {
                 self.hash.get().cast::<$hash>().is_some_and(|hash| hash.has_any_in(self.serials()))
             }
 
+            /// Moves past the next entry and gives its key, if there is one and that is a string.
+            #[inline(always)]
+            pub fn next_name(&self) -> Option<Str> {
+                let (serial, Value::Str(name), _) = self.first()? else { return None };
+                if name.is_null() {
+                    return None;
+                }
+                self.start.set(serial as i64 + 1);
+                self.remaining.update(|remaining| remaining.saturating_sub(1));
+                Some(name)
+            }
+
             /// Narrows its range to `rest`, past one entry, and gives what `element` makes of that.
             #[inline(always)]
             fn advance(
@@ -138,18 +150,6 @@ macro_rules! hash_iterator {
 hash_iterator! {
     /// Walks a Hash. `shift` gives a key, or as a PMC a HashIteratorKey.
     HashIterator over Hash, Iterator::FROM_START,
-
-    /// Moves past the next entry and gives its key, if there is one and that is a string.
-    #[inline(always)]
-    pub fn next_name(&self) -> Option<Str> {
-        let (serial, Value::Str(name), _) = self.first()? else { return None };
-        if name.is_null() {
-            return None;
-        }
-        self.start.set(serial as i64 + 1);
-        self.remaining.update(|remaining| remaining.saturating_sub(1));
-        Some(name)
-    }
 
     #[vtable(restartable)]
     fn shift(this: Ref<Self>, rt: &Runtime, want: Kind) -> Res<Value> {

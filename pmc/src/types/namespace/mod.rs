@@ -55,8 +55,11 @@ impl NameSpace {
     /// Its variables and namespaces. Where a name is both, the variable.
     fn contents(&self, rt: &Runtime) -> Pmc {
         let (variables, children) = (self.variables.borrow(), self.children.borrow());
-        let names = variables.iter().chain(children.iter()).map(|(&name, _)| name);
-        hash_of(rt, names.map(|name| (name, self.lookup(name))))
+        let entry = |(&name, held): (&Str, &Pmc)| {
+            let value = held.exactly(rt.core().global).and_then(|it| it.value.get().non_null());
+            (name, value.unwrap_or_else(|| self.lookup(name)))
+        };
+        hash_of(rt, variables.iter().chain(children.iter()).map(entry))
     }
 
     /// The namespace that all but the last name of `key` lead to, and that last name.

@@ -168,6 +168,19 @@ impl Dictionary {
         positions.filter(move |&at| store.name(at).is_some())
     }
 
+    #[inline(always)]
+    fn first_among(store: Store, serials: Range<usize>) -> Option<usize> {
+        #[inline(never)]
+        fn search(store: Store, serials: Range<usize>) -> Option<usize> {
+            Dictionary::among(store, serials).next()
+        }
+        // Until something is deleted, a serial number is a position.
+        if store.serial(store.used()) != store.len() {
+            return search(store, serials);
+        }
+        if serials.start < serials.end.min(store.len()) { Some(serials.start) } else { None }
+    }
+
     /// How many entries have a lower serial number: what that number becomes in a thawed table.
     pub fn rank(&self, serial: usize) -> usize {
         match self.0.get() {
@@ -179,14 +192,14 @@ impl Dictionary {
 
     #[inline(always)]
     pub fn has_any_in(&self, serials: Range<usize>) -> bool {
-        self.0.get().is_some_and(|store| Self::among(store, serials).next().is_some())
+        self.0.get().is_some_and(|store| Self::first_among(store, serials).is_some())
     }
 
     /// The first entry among `serials`, with its own serial number.
     #[inline(always)]
     pub fn first_in(&self, serials: Range<usize>) -> Option<(usize, Str, Pmc)> {
         let store = self.0.get()?;
-        Self::among(store, serials).next().map(|at| view(store, at))
+        Self::first_among(store, serials).map(|at| view(store, at))
     }
 
     /// The last entry among `serials`, with its own serial number.
