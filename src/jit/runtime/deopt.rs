@@ -39,8 +39,8 @@ pub extern "C" fn leave(
     let mut allocated = Vec::new();
     let mut bits = |origin| match origin {
         Origin::Constant(bits) => bits,
-        // SAFETY: the code has filled this place, and nothing else refers to it.
         Origin::Spilled(Kind::Pmc, place) => {
+            // SAFETY: the code has filled this place, and nothing else refers to it.
             unspill(vm, unsafe { &mut *spilled.add(place) }) as u64
         }
         // SAFETY: as above.

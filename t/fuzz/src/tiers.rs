@@ -9,8 +9,17 @@ use std::time::Duration;
 const LONGER: Duration = Duration::from_millis(500);
 
 /// These can give other answers in another tier, even if two runs in one tier happen to agree.
-const VARYING_OPS: [&str; 9] =
-    ["schedule", "schedule_local", "rand", "time", "get_id", "get_addr", "interpinfo", "stringinfo", "sysinfo"];
+const VARYING_OPS: [&str; 9] = [
+    "schedule",
+    "schedule_local",
+    "rand",
+    "time",
+    "get_id",
+    "get_addr",
+    "interpinfo",
+    "stringinfo",
+    "sysinfo",
+];
 
 /// The tiers differ in how much heap and native stack they need.
 const LIMITS: [&str; 2] = ["out of memory", "maximum recursion depth"];

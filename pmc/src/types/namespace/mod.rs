@@ -138,8 +138,9 @@ impl NameSpace {
     #[vtable]
     fn set_keyed(this: Ref<Self>, rt: &Runtime, key: Value, value: Value) -> Res<()> {
         let value = value.to_pmc(rt)?;
-        let key = match crate::number::unboxed(rt, key) {
-            number @ Value::Int(_) => number.convert(rt, Kind::Str)?,
+        let key = match key {
+            Value::Int(_) => key.convert(rt, Kind::Str)?,
+            Value::Pmc(number) if number.is::<super::Integer>() => key.convert(rt, Kind::Str)?,
             _ => key,
         };
         let Some((at, name)) = Self::locate(this, rt, key, true)? else {

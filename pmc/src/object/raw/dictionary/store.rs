@@ -53,11 +53,11 @@ pub struct Vacancy {
 /// While it fits in the processor's cache, a sparser index saves more in collisions than it costs.
 #[inline(always)]
 fn index_len(capacity: usize) -> usize {
-    match capacity {
-        ..=SMALL => 0,
-        ..=1024 => 8 << (capacity - 1).ilog2(),
-        _ => 4 << (capacity - 1).ilog2(),
+    if capacity <= SMALL {
+        return 0;
     }
+    let spread = if capacity <= 1024 { 8 } else { 4 };
+    spread << (capacity - 1).ilog2()
 }
 
 impl Store {
