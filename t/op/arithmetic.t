@@ -1,6 +1,8 @@
 #!/usr/bin/env corella
 # Arithmetic on int and float registers.
 
+.include 't/pmc/fails.pir'
+
 .sub main :main
     .include 'test_more.pir'
     ints()
@@ -20,28 +22,8 @@
     $I2 = 0
     $I1 = $I0 % $I2
     is($I1, -7, 'x mod 0 is x')
-    $S9 = 'no error'
-    push_eh caught1
-    $I1 = $I0 / $I2
-    goto after1
-  caught1:
-    .get_results ($P9)
-    $S9 = $P9
-    finalize $P9
-  after1:
-    pop_eh
-    is($S9, 'Divide by zero', 'div by zero')
-    $S9 = 'no error'
-    push_eh caught2
-    $I1 = fdiv $I0, $I2
-    goto after2
-  caught2:
-    .get_results ($P9)
-    $S9 = $P9
-    finalize $P9
-  after2:
-    pop_eh
-    is($S9, 'Divide by zero', 'fdiv by zero')
+    .fails({$I1 = $I0 / $I2}, 'Divide by zero')  # div by zero
+    .fails({$I1 = fdiv $I0, $I2}, 'Divide by zero')  # fdiv by zero
     $I0 *= 3
     $I0 -= 4
     abs $I0
@@ -73,29 +55,9 @@
     $I0 = ceil $N0
     is($I0, -7, 'ceil')
     $N2 = 0
-    $S9 = 'no error'
-    push_eh caught1
-    $N1 = $N0 / $N2
-    goto after1
-  caught1:
-    .get_results ($P9)
-    $S9 = $P9
-    finalize $P9
-  after1:
-    pop_eh
-    is($S9, 'Divide by zero', 'div by zero')
+    .fails({$N1 = $N0 / $N2}, 'Divide by zero')  # div by zero
     $N1 = sqrt $N0
     $I0 = is_inf_or_nan $N1
     ok($I0, 'the root of a negative is NaN')
-    $S9 = 'no error'
-    push_eh caught2
-    $I0 = floor $N1
-    goto after2
-  caught2:
-    .get_results ($P9)
-    $S9 = $P9
-    finalize $P9
-  after2:
-    pop_eh
-    is($S9, 'Invalid number', 'NaN has no int')
+    .fails({$I0 = floor $N1}, 'Invalid number')  # NaN has no int
 .end

@@ -1,6 +1,8 @@
 #!/usr/bin/env corella
 # set, assign, setref, box and null.
 
+.include 't/pmc/fails.pir'
+
 .sub main :main
     .include 'test_more.pir'
     conversions()
@@ -44,17 +46,7 @@
     .const 'Float' half = '0.5'
     holds(half, 'Float 0.5', 'a constant has its declared type')
     null $P0
-    $S9 = 'no error'
-    push_eh caught1
-    $P0 = 1
-    goto after1
-  caught1:
-    .get_results ($P9)
-    $S9 = $P9
-    finalize $P9
-  after1:
-    pop_eh
-    is($S9, 'Null PMC access in set_integer_native()', 'a store into null')
+    .fails({$P0 = 1}, 'Null PMC access in set_integer_native()')  # a store into null
 .end
 
 # `expected` is the type, a space, and the value.

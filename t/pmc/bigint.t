@@ -1,6 +1,8 @@
 #!/usr/bin/env corella
 # BigInt.
 
+.include 't/pmc/fails.pir'
+
 .sub main :main
     .include 'test_more.pir'
     arithmetic()
@@ -15,28 +17,8 @@
     holds($P1, 'BigInt 4', 'mod')
     $P1 = fdiv $P0, 10
     holds($P1, 'BigInt -10000000000000000001', 'fdiv')
-    $S9 = 'no error'
-    push_eh caught1
-    $P1 = $P0 / 0
-    goto after1
-  caught1:
-    .get_results ($P9)
-    $S9 = $P9
-    finalize $P9
-  after1:
-    pop_eh
-    is($S9, 'Divide by zero', 'div by zero')
-    $S9 = 'no error'
-    push_eh caught2
-    $I0 = $P0
-    goto after2
-  caught2:
-    .get_results ($P9)
-    $S9 = $P9
-    finalize $P9
-  after2:
-    pop_eh
-    is($S9, 'bigint_get_long: number too big', 'too big for an int')
+    .fails({$P1 = $P0 / 0}, 'Divide by zero')  # div by zero
+    .fails({$I0 = $P0}, 'bigint_get_long: number too big')  # too big for an int
     $P1 = clone $P0
     $P0 -= $P0
     holds($P0, 'BigInt 0', 'both operands are one object')
@@ -53,17 +35,7 @@
     $P1 = $P0.'pow'(68)
     $S0 = $P1[16]
     is($S0, '100000000000000000', 'pow, in base 16')
-    $S9 = 'no error'
-    push_eh caught1
-    $P0.'pow'(9223372036854775807)
-    goto after1
-  caught1:
-    .get_results ($P9)
-    $S9 = $P9
-    finalize $P9
-  after1:
-    pop_eh
-    is($S9, 'BigInt: the result would have more than 1073741824 bits', 'a huge power')
+    .fails({$P0.'pow'(9223372036854775807)}, 'BigInt: the result would have more than 1073741824 bits')  # a huge power
 .end
 
 # `expected` is the type, a space, and the value.

@@ -1,6 +1,8 @@
 #!/usr/bin/env corella
 # BigNum.
 
+.include 't/pmc/fails.pir'
+
 .sub main :main
     .include 'test_more.pir'
     arithmetic()
@@ -23,28 +25,8 @@
     $S0 = freeze $P1
     $P1 = thaw $S0
     holds($P1, 'BigNum 1000000000000000000000000000000.3', 'freeze and thaw')
-    $S9 = 'no error'
-    push_eh caught1
-    $P2 = $P0 / 0
-    goto after1
-  caught1:
-    .get_results ($P9)
-    $S9 = $P9
-    finalize $P9
-  after1:
-    pop_eh
-    is($S9, 'Divide by zero', 'div by zero')
-    $S9 = 'no error'
-    push_eh caught2
-    $P0 = '1e99999999999999999999'
-    goto after2
-  caught2:
-    .get_results ($P9)
-    $S9 = $P9
-    finalize $P9
-  after2:
-    pop_eh
-    is($S9, 'BigNum: exponent beyond 1000000', 'a huge exponent')
+    .fails({$P2 = $P0 / 0}, 'Divide by zero')  # div by zero
+    .fails({$P0 = '1e99999999999999999999'}, 'BigNum: exponent beyond 1000000')  # a huge exponent
 .end
 
 # `expected` is the type, a space, and the value.

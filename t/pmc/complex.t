@@ -1,6 +1,8 @@
 #!/usr/bin/env corella
 # Complex.
 
+.include 't/pmc/fails.pir'
+
 .sub main :main
     .include 'test_more.pir'
     text()
@@ -14,17 +16,7 @@
     holds($P0, 'Complex -2.5+1i', 'spaces and a bare unit')
     $P0 = '1e+09-2i'
     holds($P0, 'Complex 1e+09-2i', 'it reads what it prints')
-    $S9 = 'no error'
-    push_eh caught1
-    $P0 = 'i + 1'
-    goto after1
-  caught1:
-    .get_results ($P9)
-    $S9 = $P9
-    finalize $P9
-  after1:
-    pop_eh
-    is($S9, 'Complex: malformed string', 'the real part comes first')
+    .fails({$P0 = 'i + 1'}, 'Complex: malformed string')  # the real part comes first
 .end
 
 .sub arithmetic
@@ -43,17 +35,7 @@
     $P0 = 2
     $P1 = $P0.'asin'()
     holds($P1, 'Complex 1.5708-1.31696i', 'on a branch cut')
-    $S9 = 'no error'
-    push_eh caught1
-    $P1 = $P0 / 0
-    goto after1
-  caught1:
-    .get_results ($P9)
-    $S9 = $P9
-    finalize $P9
-  after1:
-    pop_eh
-    is($S9, 'Divide by zero', 'div by zero')
+    .fails({$P1 = $P0 / 0}, 'Divide by zero')  # div by zero
 .end
 
 # `expected` is the type, a space, and the value.

@@ -1,6 +1,8 @@
 #!/usr/bin/env corella
 # Float.
 
+.include 't/pmc/fails.pir'
+
 .sub main :main
     .include 'test_more.pir'
     arithmetic()
@@ -14,17 +16,7 @@
     holds($P1, 'Float -0.5', 'mod')
     $P1 = fdiv $P0, 2
     holds($P1, 'Float 3', 'fdiv')
-    $S9 = 'no error'
-    push_eh caught1
-    $P1 = $P0 / 0
-    goto after1
-  caught1:
-    .get_results ($P9)
-    $S9 = $P9
-    finalize $P9
-  after1:
-    pop_eh
-    is($S9, 'float division by zero', 'div by zero')
+    .fails({$P1 = $P0 / 0}, 'float division by zero')  # div by zero
     inc $P0
     neg $P0
     holds($P0, 'Float -8.5', 'in place')

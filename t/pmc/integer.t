@@ -3,6 +3,8 @@
 
 .include 'errors.pasm'
 
+.include 't/pmc/fails.pir'
+
 .sub main :main
     .include 'test_more.pir'
     result_types()
@@ -30,17 +32,7 @@
     holds($P2, 'Float NaN', 'mod NaN')
     $P2 = $P0 + $P3
     holds($P2, 'Float 9.5', 'adding a Float')
-    $S9 = 'no error'
-    push_eh caught1
-    $P2 = $P0 % 0
-    goto after1
-  caught1:
-    .get_results ($P9)
-    $S9 = $P9
-    finalize $P9
-  after1:
-    pop_eh
-    is($S9, 'int modulus by zero', 'mod by zero')
+    .fails({$P2 = $P0 % 0}, 'int modulus by zero')  # mod by zero
     $P4 += $P3
     holds($P4, 'Float 8.5', 'adding a Float in place')
     $P4 = box 6
@@ -63,17 +55,7 @@
     $P1 = abs $P0
     holds($P1, 'BigInt 9223372036854775808', 'abs')
     errorson .PARROT_ERRORS_OVERFLOW_FLAG
-    $S9 = 'no error'
-    push_eh caught1
-    dec $P0
-    goto after1
-  caught1:
-    .get_results ($P9)
-    $S9 = $P9
-    finalize $P9
-  after1:
-    pop_eh
-    is($S9, 'Integer overflow', 'overflow as an error')
+    .fails({dec $P0}, 'Integer overflow')  # overflow as an error
     errorsoff .PARROT_ERRORS_OVERFLOW_FLAG
 .end
 
@@ -102,17 +84,7 @@
     $P0 = box -255
     $S0 = $P0.'get_as_base'(16)
     is($S0, '-ff', 'get_as_base')
-    $S9 = 'no error'
-    push_eh caught1
-    $P0.'get_as_base'(37)
-    goto after1
-  caught1:
-    .get_results ($P9)
-    $S9 = $P9
-    finalize $P9
-  after1:
-    pop_eh
-    is($S9, 'base out of bounds', 'a bad base')
+    .fails({$P0.'get_as_base'(37)}, 'base out of bounds')  # a bad base
     $P0.'set_random'(4, 4)
     is($P0, 4, 'set_random')
 .end

@@ -1,6 +1,8 @@
 #!/usr/bin/env corella
 # String.
 
+.include 't/pmc/fails.pir'
+
 .sub main :main
     .include 'test_more.pir'
     values()
@@ -36,17 +38,7 @@
     $P0 = 'zZ'
     $I0 = $P0.'to_int'(36)
     is($I0, 1295, 'to_int')
-    $S9 = 'no error'
-    push_eh caught1
-    $P0.'to_int'(10)
-    goto after1
-  caught1:
-    .get_results ($P9)
-    $S9 = $P9
-    finalize $P9
-  after1:
-    pop_eh
-    is($S9, 'invalid conversion to int - bad char z', 'a bad digit')
+    .fails({$P0.'to_int'(10)}, 'invalid conversion to int - bad char z')  # a bad digit
     $I0 = $P0.'is_integer'('-12')
     ok($I0, 'is_integer')
     $I0 = $P0.'is_integer'('-')
