@@ -93,6 +93,14 @@ impl Executor for Tiers {
         })
     }
 
+    fn has_shared_object(&self, vm: &Vm, name: &str) -> bool {
+        crate::nci::has_library(vm, name)
+    }
+
+    fn require_shared_object(&self, vm: &Vm, name: &str) -> Res<()> {
+        crate::nci::require_library(vm, name)
+    }
+
     fn note_linked(&self, code: Code) {
         self.jit.watch(code);
     }

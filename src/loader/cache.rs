@@ -74,6 +74,11 @@ impl Includes for Recorder<'_> {
     fn find(&self, name: &str, including_path: &str) -> Result<Source, String> {
         self.look_up(name, including_path, true)
     }
+
+    /// It needs no note, since loading the program looks again.
+    fn has_shared_object(&self, name: &str) -> bool {
+        self.includes.has_shared_object(name)
+    }
 }
 
 /// The key is part of it, so an entry under another's name does not pass.

@@ -284,7 +284,10 @@ impl Vm {
             hook(&program);
         }
         for &name in &program.libraries {
-            extensions::load(self, &String::from_utf8_lossy(program.text(name).bytes));
+            let name = String::from_utf8_lossy(program.text(name).bytes);
+            if extensions::load(self, &name).is_none() && extensions::check_required(&name).is_err() {
+                self.executor.require_shared_object(self, &name)?;
+            }
         }
         self.load_program(program)
     }

@@ -179,6 +179,10 @@ impl pir::Includes for LazyIncludes<'_> {
         let path = self.path.get_or_init(|| self.vm.search_path(SearchList::Include));
         path.as_ref().map_err(|_| String::new())?.find(name, including_path)
     }
+
+    fn has_shared_object(&self, name: &str) -> bool {
+        self.vm.executor.has_shared_object(self.vm, name)
+    }
 }
 
 impl pir::Includes for SearchPath<'_> {

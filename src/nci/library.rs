@@ -151,6 +151,20 @@ pub fn load_library(vm: &Vm, name: Str, flags: i64) -> Res<Pmc> {
     Ok(library.pmc())
 }
 
+/// Compiling must run none of a program's own code, so this opens only a library of the system.
+pub fn has_library(vm: &Vm, name: &str) -> bool {
+    let exists = |path: &PathBuf| {
+        let is_for_system = path.parent() == Some(Path::new(""));
+        if is_for_system { SharedObject::open(path, false).is_ok() } else { path.is_file() }
+    };
+    vm.capabilities.allows(Capability::NativeCalls)
+        && candidates(vm, name.as_ref()).is_ok_and(|paths| paths.iter().any(exists))
+}
+
+pub fn require_library(vm: &Vm, name: &str) -> Res<()> {
+    error_if_missing(vm, load_library(vm, vm.str(name), 0)?)
+}
+
 /// The address of a symbol, or what stands for a missing one. As on Parrot, anything but a loaded
 /// library means the process itself.
 fn find_symbol(vm: &Vm, library: Pmc, name: Str) -> Result<usize, Pmc> {

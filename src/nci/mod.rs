@@ -24,7 +24,7 @@ pub use abi::{RELAYED_INTS, relay};
 pub use callback::{new_callback, run_queued_callbacks};
 pub use data_type::DataType;
 pub use function::Nci;
-pub use library::{find_function, find_variable, load_library};
+pub use library::{find_function, find_variable, has_library, load_library, require_library};
 pub use pointers::address_in;
 
 use crate::Vm;

@@ -78,6 +78,10 @@ pub(crate) trait Executor: Any + Trace {
 
     fn machine_maker(&self) -> crate::tasks::MachineMaker;
 
+    /// These two serve a `.loadlib` that names no built-in library, when compiling and when loading.
+    fn has_shared_object(&self, vm: &Vm, name: &str) -> bool;
+    fn require_shared_object(&self, vm: &Vm, name: &str) -> Res<()>;
+
     /// Hears of code that is about to run for the first time.
     fn note_linked(&self, code: Code);
 }

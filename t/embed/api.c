@@ -103,6 +103,19 @@ static void commands_can_be_denied(void) {
     OK(corella_allow(vm, CORELLA_COMMANDS, true));
 }
 
+static void tasks_can_stay_on_this_thread(void) {
+    // Another thread would set a global of its own.
+    const char *source = ".sub main\n$P0 = get_global 'task'\nschedule $P0\n.end\n"
+                         ".sub task\n$P0 = box 7\nset_global 'mark', $P0\n.end";
+    CorellaValue mark;
+    int64_t number;
+    OK(corella_set_thread_count(vm, 0));
+    OK(corella_run(vm, compiled(source), NULL, 0));
+    OK(corella_global(vm, "mark", &mark));
+    OK(corella_to_int(vm, mark, &number));
+    assert(number == 7);
+}
+
 static void any_status_but_ok_is_a_failure(void) {
     OK(corella_define_function(vm, "odd", minus_one, NULL));
     assert(corella_run(vm, compiled(".sub main\nodd()\n.end"), NULL, 0) == CORELLA_ERROR);
@@ -264,6 +277,7 @@ int main(void) {
     failures_of_programs();
     any_status_but_ok_is_a_failure();
     commands_can_be_denied();
+    tasks_can_stay_on_this_thread();
     results_may_overwrite_arguments();
     releasing_a_vm_reports_lost_output();
     interrupts_and_deadlines();

@@ -3,6 +3,7 @@
 
 .include 't/pmc/fails.pir'
 .include 'datatypes.pasm'
+.loadlib 'libc.so.6'
 
 .sub main :main
     .include 'test_more.pir'

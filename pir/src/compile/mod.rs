@@ -46,6 +46,11 @@ impl Source {
 pub trait Includes {
     /// The error is the message to show.
     fn find(&self, name: &str, including_path: &str) -> Result<Source, String>;
+
+    /// Whether a `.loadlib` that [`Session::check_library`] refuses names a shared object.
+    fn has_shared_object(&self, _name: &str) -> bool {
+        false
+    }
 }
 
 /// Refuses every `.include`.
@@ -95,7 +100,8 @@ impl Session {
         includes: &dyn Includes,
     ) -> Result<Program, CompileError> {
         self.nested.clear();
-        lower::lower(&macros::expand(source, includes, &mut self.macros)?, syntax, self)
+        let expansion = macros::expand(source, includes, &mut self.macros)?;
+        lower::lower(&expansion, syntax, includes, self)
     }
 }
 

@@ -527,6 +527,10 @@ CorellaStatus corella_set_heap_limit(CorellaVm vm, size_t bytes);
 // Sets how much of the thread's stack a call may use. At first it is 1 MiB.
 CorellaStatus corella_set_stack_budget(CorellaVm vm, size_t bytes);
 
+// Lets `schedule` start up to this many threads, in place of one for each core. With 0 its tasks
+// stay on this one. Set it before any code runs.
+CorellaStatus corella_set_thread_count(CorellaVm vm, size_t count);
+
 // Lets programs do something, or makes them throw when they try.
 CorellaStatus corella_allow(CorellaVm vm, uint32_t capability, bool allowed);
 

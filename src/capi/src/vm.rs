@@ -27,6 +27,13 @@ pub extern "C" fn corella_set_stack_budget(vm: CorellaVm, bytes: usize) -> Corel
     guard(|| engine(vm).map(|engine| engine.set_stack_budget(bytes)))
 }
 
+/// Lets `schedule` start up to this many threads, in place of one for each core. With 0 its tasks
+/// stay on this one. Set it before any code runs.
+#[unsafe(no_mangle)]
+pub extern "C" fn corella_set_thread_count(vm: CorellaVm, count: usize) -> CorellaStatus {
+    guard(|| engine(vm).map(|engine| engine.set_thread_count(count)))
+}
+
 /// What a program can do outside its VM: call C, which alone is denied at first,
 pub const CORELLA_NATIVE_CALLS: u32 = 0;
 /// use files,

@@ -39,6 +39,7 @@ enum Parse {
 pub fn lower(
     expansion: &Expansion,
     syntax: Syntax,
+    includes: &dyn super::Includes,
     session: &mut super::Session,
 ) -> Result<Program, CompileError> {
     let mut errors = Errors { expansion, found: Vec::new() };
@@ -52,6 +53,7 @@ pub fn lower(
     let lines: Vec<_> = parses.into_iter().map(find).collect();
     let mut unit = Unit {
         syntax,
+        includes,
         session,
         lines: &lines,
         locations: Vec::with_capacity(lines.len()),
@@ -154,6 +156,7 @@ impl Errors<'_> {
 /// What the subs of a file share.
 struct Unit<'a> {
     syntax: Syntax,
+    includes: &'a dyn super::Includes,
     session: &'a mut super::Session,
     /// Every line of the expansion.
     lines: &'a [&'a Distinct<'a>],
