@@ -14,6 +14,38 @@ pub struct DynLexPad {
 
 #[pmc_impl]
 impl DynLexPad {
+    fn of(frame: Frame) -> Option<Ref<Self>> {
+        frame.context().cast::<CallContext>()?.pad.get().cast()
+    }
+
+    /// The names that have been added to a frame's pad, with their values.
+    pub fn added_to(frame: Frame) -> Rooted<(Str, Pmc)> {
+        let Some(pad) = DynLexPad::of(frame) else { return Rooted::new() };
+        pad.added.borrow().iter().map(|(&name, &value)| (name, value)).collect()
+    }
+
+    /// Gives a thawed frame a pad with these names. Like any thawed object, that runs no `init`.
+    pub fn restore(vm: &Vm, frame: Frame, added: &[(Str, Pmc)]) -> Option<()> {
+        let own = *vm.define_once::<Self>();
+        let mapped = vm.mapped_class_in(frame.code.hll, *vm.class_of::<LexPad>());
+        let is_suitable = mapped.linearization().contains(&own) && !mapped.layout().is_metaclass;
+        let pad = if is_suitable { mapped } else { own }.allocate(vm);
+        pad.cast::<LexPad>()?.frame.set(frame.capture());
+        CallContext::of(vm, frame).pad.set(pad);
+        let pad = pad.cast::<Self>()?;
+        added.iter().for_each(|&(name, value)| pad.add(vm, name, value));
+        Some(())
+    }
+
+    fn add(&self, vm: &Vm, name: Str, value: Pmc) {
+        self.added.borrow_mut().insert(name, value);
+        // The name may hide one that a site has found in an outer scope, or as a global.
+        if !vm.has_added_lexicals.replace(true) {
+            vm.invalidate_caches();
+            vm.invalidate_guards();
+        }
+    }
+
     /// The pad of the first of `frames` that has `name`, if it has it by addition.
     #[inline]
     pub fn holding(vm: &Vm, frames: impl Iterator<Item = Frame>, name: Str) -> Option<Pmc> {
@@ -22,7 +54,7 @@ impl DynLexPad {
         }
         frames
             .take_while(|frame| frame.code.lexical(vm, name).is_none())
-            .filter_map(|frame| frame.context().cast::<CallContext>()?.pad.get().cast::<Self>())
+            .filter_map(DynLexPad::of)
             .find(|pad| pad.added.borrow().get(&name).is_some())
             .map(Ref::pmc)
     }
@@ -66,12 +98,7 @@ impl DynLexPad {
             return frame.store_lexical(vm, register, value);
         }
         let value = value.to_pmc(vm)?;
-        this.added.borrow_mut().insert(name, value);
-        // The name may hide one that a site has found in an outer scope, or as a global.
-        if !vm.has_added_lexicals.replace(true) {
-            vm.invalidate_caches();
-            vm.invalidate_guards();
-        }
+        this.add(vm, name, value);
         Ok(())
     }
 

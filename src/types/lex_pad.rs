@@ -10,7 +10,7 @@ use pmc::types::{Hash, Key};
 #[pmc_type(provides = "hash")]
 pub struct LexPad {
     #[attribute(name = "ctx")]
-    frame: Field<FrameRef>,
+    pub(super) frame: Field<FrameRef>,
     #[attribute(shared)]
     lexinfo: Field<Pmc>,
 }

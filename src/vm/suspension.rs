@@ -9,7 +9,7 @@ use super::frame::FrameRef;
 use super::nesting::TASK_CALL;
 use super::{Frame, Position, Vm};
 use crate::code::Pc;
-use crate::types::Sub;
+use crate::types::{DynLexPad, Sub};
 use hashbrown::HashSet;
 use pmc::prelude::*;
 
@@ -113,6 +113,7 @@ impl Vm {
                     to.push(object);
                 }
             }
+            to.extend(DynLexPad::added_to(frame).iter().map(|added| added.1));
         }
     }
 }

@@ -12,6 +12,7 @@
     hiding()
     adding()
     calling()
+    freezing()
     $P0 = fresh()
     is_null($P0, 'each call has its own names')
 
@@ -97,6 +98,30 @@
     $P0['by_name'] = $P1
     $I0 = by_name()
     is($I0, 42, 'a call by name finds an added name')
+.end
+
+.sub freezing :lex
+    $P0 = getinterp
+    $P0 = $P0['lexpad']
+    $P0['added'] = 'kept'
+    .const 'Sub' reader = 'read_added'
+    $P1 = newclosure reader
+    $S0 = freeze $P1
+    $P0['added'] = 'changed'
+    $P1 = thaw $S0
+    $S0 = $P1()
+    is($S0, 'kept in Variables', 'a frozen closure has the added names')
+.end
+
+.sub read_added :outer(freezing)
+    $P0 = find_lex 'added'
+    $S0 = $P0
+    $P0 = getinterp
+    $P0 = $P0['outer'; 'lexpad']
+    $S1 = typeof $P0
+    $S0 .= ' in '
+    $S0 .= $S1
+    .return ($S0)
 .end
 
 .sub answer

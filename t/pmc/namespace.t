@@ -53,5 +53,23 @@
     $P1.'add_namespace'('ring', $P1)
     $P2 = $P1.'get_name'()
     ok($P2, 'a ring of namespaces does not hang')
+
+    $P1 = newclass 'Route'
+    $P1 = new $P1
+    $P1 = barn.'make_namespace'($P1)
+    $P1 = $P1.'get_name'()
+    $S0 = join '/', $P1
+    is($S0, 'parrot/Farm/Barn/0/1', 'an object that acts as an array is a path')
     done_testing()
+.end
+
+.namespace ['Route']
+
+.sub elements :vtable
+    .return (2)
+.end
+
+.sub get_string_keyed_int :vtable
+    .param int index
+    .return (index)
 .end

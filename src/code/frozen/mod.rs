@@ -6,6 +6,8 @@
 //! code:  [full name, the sub's fingerprint, its program's fingerprint, its position there]
 //! scope: [code, a Hash of its lexicals, the outer scope or null]
 //! ```
+//!
+//! If names have been added to a scope's DynLexPad, a Hash of those is its fourth element.
 
 mod fingerprint;
 mod loaded;
@@ -15,7 +17,7 @@ pub use loaded::{Identity, LoadedUnits};
 
 use super::{Code, CodeRef};
 use crate::Vm;
-use crate::types::Sub;
+use crate::types::{DynLexPad, Sub};
 use crate::vm::Frame;
 use hashbrown::{HashMap, HashSet};
 use loaded::Found;
@@ -113,7 +115,14 @@ impl Frozen {
                 };
                 lexicals.insert(vm, name, value);
             }
-            outer = array(vm, &[self.code(vm, frame.code)?, lexicals.pmc(), outer])?;
+            let mut scope = Rooted::<Pmc, 4>::from_slice(&[self.code(vm, frame.code)?, lexicals.pmc(), outer]);
+            let added = DynLexPad::added_to(frame);
+            if !added.is_empty() {
+                let hash = vm.new_hash();
+                added.into_iter().for_each(|(name, value)| hash.insert(vm, name, value));
+                scope.push(hash.pmc());
+            }
+            outer = array(vm, &scope)?;
             self.arrays.insert(frame.raw() as usize, outer);
             self.frames.push(frame);
         }
@@ -186,7 +195,7 @@ impl Thawed {
     ) -> ImageResult<Option<Frame>> {
         let (mut new, mut seen) = (Vec::new(), HashSet::new());
         while !frozen.is_null() {
-            let [code, lexicals, outer] = parts(frozen)?;
+            let [code, lexicals, outer] = parts(frozen).or_else(|_| parts(frozen).map(|[a, b, c, _]| [a, b, c]))?;
             let (code, is_by_name) = self.code(vm, code, options)?;
             if !encloses(code, inner) {
                 require_allowed(code, options)?;
@@ -220,6 +229,10 @@ impl Thawed {
                     Fault::new(format!("the lexical '{name}' of the sub '{sub}' has another type"))
                 })?;
                 frame.store_lexical(vm, register, value).map_err(|_| malformed())?;
+            }
+            if let Ok([_, _, _, added]) = parts(frozen) {
+                let added = added.cast::<Hash>().ok_or_else(malformed)?.entries();
+                DynLexPad::restore(vm, frame, &added).ok_or_else(malformed)?;
             }
             self.frames.insert(frozen, frame);
             scope = Some(frame);

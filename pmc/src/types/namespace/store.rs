@@ -1,7 +1,7 @@
 //! What a namespace holds, for Rust code: variables, further namespaces, and subs for its class.
 
 use super::{Global, NameSpace};
-use crate::Override;
+use crate::{Entry, Override};
 use crate::prelude::*;
 use crate::types::{FixedArray, Key, MultiSub, NativeMethod, Role, StringPmc};
 
@@ -94,6 +94,16 @@ impl NameSpace {
     }
 }
 
+/// Whether it is an array, or an object that acts as one.
+fn lists_names(rt: &Runtime, object: Pmc) -> bool {
+    let acts_as_array = |class: Class| {
+        class.provides(rt, "array") || class.find_override(Override::of(Entry::elements)).is_some()
+    };
+    object.is::<FixedArray<Str>>()
+        || object.is::<FixedArray<Pmc>>()
+        || !NameSpace::is_path(object.into()) && object.class().is_some_and(acts_as_array)
+}
+
 /// Calls `step` with each name of a path and whether it is the last, until that returns false.
 /// Returns whether it came to the end.
 #[inline]
@@ -104,7 +114,7 @@ pub(super) fn walk(
 ) -> Res<bool> {
     if let Value::Pmc(array) = path
         && array.exactly(rt.core().key).is_none()
-        && (array.is::<FixedArray<Str>>() || array.is::<FixedArray<Pmc>>())
+        && lists_names(rt, array)
     {
         let length = array.elements(rt)?;
         for index in 0..length {
