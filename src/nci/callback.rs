@@ -11,15 +11,17 @@ use super::pointers::Ptr;
 use super::signature::Signature;
 use super::{State, invalid, property};
 use crate::Vm;
+use crate::os::poller::Waker;
 use crate::vm::{Capability, Root};
 use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
 use pmc::heap::{Request, Requester};
+use pmc::Context;
 use pmc::prelude::*;
 use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::rc::Rc;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 /// What any thread may know of an entry point that is in use.
 struct Route {
@@ -37,6 +39,8 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 struct Queue {
     calls: Mutex<VecDeque<Call>>,
     requester: Requester,
+    /// Wakes the machine if all its tasks are waiting.
+    waker: OnceLock<Arc<Waker>>,
 }
 
 /// A call from C, with its strings copied so that it can wait.
@@ -58,6 +62,10 @@ impl Call {
         let queue = self.route.queue.clone();
         lock(&queue.calls).push_back(self);
         queue.requester.raise(Request::Callbacks);
+        if let Some(waker) = queue.waker.get() {
+            // It fails only if the descriptor is closed, and the waker owns that.
+            _ = waker.wake();
+        }
     }
 
     /// What tells the callbacks of its entry point apart.
@@ -120,7 +128,8 @@ impl Drop for Callbacks {
 
 impl Callbacks {
     pub fn new(vm: &Vm) -> Callbacks {
-        let queue = Queue { calls: Mutex::default(), requester: vm.heap.requests().requester() };
+        let requester = vm.heap.requests().requester();
+        let queue = Queue { calls: Mutex::default(), requester, waker: OnceLock::new() };
         Callbacks { claims: RefCell::default(), queue: Arc::new(queue), is_draining: false.into() }
     }
 
@@ -230,6 +239,10 @@ pub fn run_queued_callbacks(vm: &Vm) -> Res<()> {
     if vm.heap.requests().has(Request::Callbacks) { drain(vm) } else { Ok(()) }
 }
 
+fn run_in_task(rt: &Runtime, _: Args) -> Res<Values> {
+    run_queued_callbacks(Vm::of(rt)?).map(|()| Values::new())
+}
+
 #[cold]
 fn drain(vm: &Vm) -> Res<()> {
     vm.heap.requests().clear(Request::Callbacks);
@@ -274,9 +287,12 @@ pub fn new_callback(vm: &Vm, sub: Pmc, user_data: Pmc, letters: Str) -> Res<Pmc>
     let full = || invalid(vm, "There are too many callbacks: release those that C is done with");
     vm.may_call_c_directly.set(false);
     let callbacks = &State::of(vm).callbacks;
+    let waker = vm.scheduler().serve_callbacks_with(vm, run_in_task)?;
+    callbacks.queue.waker.get_or_init(|| waker);
     let number =
         callbacks.add(signature, key, Target { sub, user_data, holders: 0, _roots: roots });
     let number = number.ok_or_else(full)?;
+    vm.scheduler().expect_callbacks(true);
     let code = Span { size: Some(0), ..Span::foreign(abi::entry_point(number)) };
     let callback = Ptr::to::<Callback>(vm, code);
     callback.entry_point.set(number as i64 + 1);
@@ -302,7 +318,9 @@ impl Callback {
     fn release(this: Ref<Self>, vm: &Vm) -> Res<()> {
         vm.require(Capability::NativeCalls)?;
         if let Some(number) = (this.entry_point.take() as usize).checked_sub(1) {
-            State::of(vm).callbacks.remove(number, this.key.get() as u64);
+            let callbacks = &State::of(vm).callbacks;
+            callbacks.remove(number, this.key.get() as u64);
+            vm.scheduler().expect_callbacks(!callbacks.is_empty());
         }
         this.point_at(Span::default());
         Ok(())

@@ -2,7 +2,7 @@
 
 use crate::Vm;
 use crate::code::Pc;
-use crate::types::Continuation;
+use crate::types::{Continuation, Coroutine};
 use crate::vm::calls::{ArgumentList, ParameterList, ReturnTo};
 use crate::vm::{PARAM_COUNT_ERRORS, RESULT_COUNT_ERRORS};
 use pmc::prelude::*;
@@ -93,7 +93,11 @@ pub fn invokecc(vm: &Vm, callee: Pmc) -> Res<Pc> {
 }
 
 pub fn invoke(vm: &Vm, callee: Pmc, continuation: Pmc) -> Res<Pc> {
-    invoke_pending(vm, callee, continuation.expect::<Continuation>(vm)?.as_return_address(vm)?)
+    let to = continuation.expect::<Continuation>(vm)?.as_return_address(vm)?;
+    let Some(coroutine) = callee.cast::<Coroutine>() else { return invoke_pending(vm, callee, to) };
+    // Its yields come back here. Only its end goes to the continuation.
+    coroutine.ending.set(continuation);
+    invokecc(vm, callee)
 }
 
 /// `method` is a name, or the method itself.

@@ -218,8 +218,10 @@ impl Scheduler {
         if !vm.is_idle() {
             return outcome;
         }
+        self.set_ending(true);
         let outcome = outcome.and_then(|()| self.run_until_stuck(vm));
         self.stop_threads(vm);
+        self.set_ending(false);
         self.kill_all(vm);
         let message = match self.unseen_failures.borrow().swap(0, Relaxed) {
             0 => return outcome,
@@ -227,6 +229,13 @@ impl Scheduler {
             count => format!("{count} tasks have failed, and nothing waited for them"),
         };
         outcome.and_then(|()| Err(vm.error(ErrorKind::InvalidOperation, message)))
+    }
+
+    fn set_ending(&self, is_ending: bool) {
+        self.is_ending.set(is_ending);
+        if let Some(threads) = self.threads.get() {
+            threads.set_ending(is_ending);
+        }
     }
 
     /// Runs the other tasks until none can go on.

@@ -12,10 +12,12 @@
 //! | `loops` | Tasks that stop below native code. |
 //! | `preemption` | Ending a task's turn. |
 //! | `output` | Writes that would block. |
+//! | `callbacks` | Calls from C that arrive while every task waits. |
 //! | `listing` | What the debugger shows. |
 //! | `threads` | The pool of other threads. |
 //! | `types` | What PIR sees. |
 
+mod callbacks;
 mod fiber;
 mod lifecycle;
 mod listing;

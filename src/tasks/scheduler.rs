@@ -1,5 +1,6 @@
 //! The queue of tasks that can run, and the switch from one to the next.
 
+use super::callbacks::Callbacks;
 use super::fiber::{Fiber, FiberRef, KILLED, State, Suspension, WAITS_OUTSIDE};
 use super::loops::Loops;
 use super::output::Backlog;
@@ -9,7 +10,7 @@ use super::types::Task;
 use super::waiting::Waits;
 use crate::Vm;
 use crate::code::Pc;
-use crate::vm::{Position, TASK_CALL};
+use crate::vm::{Frame, Position, TASK_CALL};
 use pmc::ClassOf;
 use pmc::prelude::*;
 use std::cell::{OnceCell, RefCell};
@@ -36,6 +37,8 @@ pub struct Scheduler {
     collections: Cell<i64>,
     /// Whether the scheduler itself is calling PIR, which then cannot wait.
     pub(super) is_busy: Cell<bool>,
+    /// Whether the main sub has returned, and the other tasks are having their last turns.
+    pub(super) is_ending: Cell<bool>,
     pub(super) last_id: Cell<i64>,
     /// How many tasks of any thread have failed with no `wait` to say so.
     pub(super) unseen_failures: RefCell<Arc<AtomicUsize>>,
@@ -47,6 +50,7 @@ pub struct Scheduler {
     pub(super) loops: Loops,
     pub(super) turns: Turns,
     pub(super) backlog: Backlog,
+    pub(super) callbacks: Callbacks,
     pub(super) threads: OnceCell<Box<Threads>>,
 }
 
@@ -90,6 +94,7 @@ impl Scheduler {
             recently_queued: Cell::new(0),
             collections: Cell::new(0),
             is_busy: Cell::new(false),
+            is_ending: Cell::new(false),
             last_id: Cell::new(0),
             unseen_failures: RefCell::default(),
             event_handlers: RefCell::default(),
@@ -98,6 +103,7 @@ impl Scheduler {
             loops: Loops::default(),
             turns: Turns::default(),
             backlog: Backlog::default(),
+            callbacks: Callbacks::default(),
             threads: OnceCell::new(),
         }
     }
@@ -109,6 +115,18 @@ impl Scheduler {
 
     pub fn current_task(&self) -> Pmc {
         self.current.get().task.get()
+    }
+
+    /// What [`Scheduler::has_stopped_in`] knows the running task by.
+    #[inline(always)]
+    pub fn current_fiber(&self) -> Pmc {
+        self.current.get().pmc()
+    }
+
+    /// Whether a task is to go on in `frame`, or in a sub that it has called. Null is the main task.
+    pub fn has_stopped_in(&self, fiber: Pmc, frame: Frame) -> bool {
+        let top = self.as_fiber(fiber).unwrap_or(self.main).frame.get().0;
+        top.is_some_and(|top| top.chain().any(|stopped| stopped == frame))
     }
 
     #[inline(always)]

@@ -12,6 +12,7 @@ use crate::vm::Ending;
 use crate::vm::io::system_calls::checked;
 use hashbrown::HashMap;
 use pmc::Cause;
+use pmc::heap::Request;
 use pmc::prelude::*;
 use smallvec::SmallVec;
 use std::cell::{OnceCell, RefCell};
@@ -359,10 +360,13 @@ impl Scheduler {
         if self.has_ready_tasks() {
             return Ok(());
         }
-        let until = self.waits.timers.borrow().first_key_value().map(|(key, _)| key.0);
+        let mut until = self.waits.timers.borrow().first_key_value().map(|(key, _)| key.0);
+        if vm.heap.requests().has(Request::Callbacks) {
+            until = Some(Deadline::now());
+        }
         let is_stuck = match self.threads.get() {
             Some(threads) => self.idle_among_threads(vm, threads, until)?,
-            None if self.expects_outside() => {
+            None if self.expects_outside() || self.awaits_callbacks() => {
                 self.poll(vm, until.map(Deadline::remaining)).map(|()| false)?
             }
             None => true,
@@ -371,6 +375,7 @@ impl Scheduler {
         if is_stuck && !self.has_ready_tasks() {
             self.report_deadlock(vm);
         }
+        self.start_callbacks(vm);
         self.run_timers(vm)
     }
 

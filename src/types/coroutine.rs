@@ -22,6 +22,12 @@ pub struct Coroutine {
     #[attribute(private, fresh)]
     pub state: Cell<i64>,
     autoreset: Cell<i64>,
+    /// The fiber of the task that has called it, until it yields. Null if there were no tasks yet.
+    #[attribute(private, fresh, transient)]
+    pub runner: Field<Pmc>,
+    /// The Continuation that its `.return` goes to, if a call has given one.
+    #[attribute(private, fresh, transient)]
+    pub ending: Field<Pmc>,
 }
 
 #[pmc_impl]
@@ -29,6 +35,8 @@ impl Coroutine {
     /// Notes that it has returned.
     pub fn finish(&self) {
         self.frame.set(FrameRef(None));
+        self.runner.clear();
+        self.ending.clear();
         let state = if self.autoreset.get() == 0 {
             CoroutineState::Dead
         } else {
@@ -41,6 +49,7 @@ impl Coroutine {
     #[method]
     fn reset(this: Ref<Self>, _: &Runtime) {
         this.frame.set(FrameRef(None));
+        this.ending.clear();
         this.state.set(CoroutineState::Unstarted as i64);
     }
 

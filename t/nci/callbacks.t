@@ -10,6 +10,7 @@
     every_type()
     deferred()
     other_thread()
+    waking()
     releasing()
     done_testing()
 .end
@@ -132,6 +133,55 @@
     .param pmc seen
     .param int argument
     seen = argument
+.end
+
+.sub forward
+    .param pmc task
+    .param int argument
+    sleep 0
+    task.'send'(argument)
+.end
+
+# Has a thread of C's call back in a millisecond, and waits for that as a message.
+.sub await_timer
+    $P0 = getinterp
+    $P0 = $P0.'current_task'()
+    $P1 = get_global 'forward'
+    $P1 = new_callback $P1, $P0, 'vl'
+    $P2 = new 'StructView', [.DATATYPE_STRUCT; 5; .DATATYPE_LONG; .DATATYPE_INT; .DATATYPE_INT; .DATATYPE_PTR; .DATATYPE_SIZED; 40; 8]
+    $P3 = $P2.'alloc'()
+    $P2[$P3; 0] = 42
+    $P2[$P3; 2] = 2                     # SIGEV_THREAD
+    $P2[$P3; 3] = $P1
+    $P4 = box 0
+    $P5 = dlfunc $P9, 'timer_create', 'iip4'
+    $P5(1, $P3, $P4)
+    $P2 = new 'StructView', [.DATATYPE_STRUCT; 4; .DATATYPE_LONG; .DATATYPE_LONG; .DATATYPE_LONG; .DATATYPE_LONG]
+    $P3 = $P2.'alloc'()
+    $P2[$P3; 3] = 1000000
+    $P5 = dlfunc $P9, 'timer_settime', 'ilipp'
+    $P5($P4, 0, $P3, $P9)
+    $P6 = receive
+    .return ($P6)
+.end
+
+.sub report_timer
+    .param pmc maker
+    $P0 = await_timer()
+    maker.'send'($P0)
+.end
+
+.sub waking
+    $P0 = await_timer()
+    is($P0, 42, 'a call wakes a program whose tasks all wait')
+    $P0 = get_global 'report_timer'
+    $P0 = new 'Task', $P0
+    $P1 = getinterp
+    $P1 = $P1.'current_task'()
+    $P0.'data'($P1)
+    schedule $P0
+    $P0 = receive
+    is($P0, 42, '... on any thread, and neither callback keeps it from ending')
 .end
 
 .sub other_thread

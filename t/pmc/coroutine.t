@@ -10,7 +10,28 @@
     copies()
     exceptions()
     as_comparison()
+    with_continuation()
     done_testing()
+.end
+
+.sub with_continuation
+    $P0 = get_global 'one_two_three'
+    $P0 = clone $P0
+    $P1 = new 'Continuation'
+    set_label $P1, ended
+    $S0 = ''
+  again:
+    .begin_call
+    .call $P0, $P1
+    .get_result $S1
+    .end_call
+    $S0 .= $S1
+    goto again
+  ended:
+    .get_results ($S1)
+    $S0 .= '.'
+    $S0 .= $S1
+    is($S0, '12.3', 'only its return goes to the continuation of a call')
 .end
 
 .sub life_cycle

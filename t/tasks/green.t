@@ -16,6 +16,7 @@
     objects()
     queue()
     events()
+    coroutines()
     done_testing()
 .end
 
@@ -228,6 +229,37 @@
     schedule_local $P2
     check_events
     noted('ping', 'an event goes to the handler of its type')
+.end
+
+.sub count_slowly
+  again:
+    inc $I0
+    pass
+    .yield ($I0)
+    goto again
+.end
+
+.sub take_number
+    $S0 = count_slowly()
+    note($S0)
+.end
+
+.sub coroutines
+    $P0 = start('take_number')
+    pass
+    .fails({count_slowly()}, 'Cannot resume a coroutine that another task is running')
+    wait $P0
+    take_number()
+    $P0 = start('take_number')
+    pass
+    .fails({count_slowly()}, 'Cannot resume a coroutine that another task is running')
+    wait $P0
+    noted('1 2 3', 'tasks can take turns with a coroutine')
+    $P0 = start('take_number')
+    pass
+    $P0.'kill'()
+    $I0 = count_slowly()
+    is($I0, 5, 'one that a killed task was running goes on from its last yield')
 .end
 
 .namespace ['Greeter']

@@ -11,6 +11,7 @@
     large_arrays()
     globals()
     classes()
+    metaclasses()
     closures()
     relaying()
     endings()
@@ -282,6 +283,43 @@
     is($P1, 'Job', 'a subclass of Task keeps its class and attributes')
 .end
 
+.sub use_fields
+    $P0 = get_class 'Pen'
+    $P1 = new 'ResizableStringArray'
+    $S0 = typeof $P0
+    push $P1, $S0
+    $S0 = $P0.'describe'()
+    push $P1, $S0
+    $S0 = getattribute $P0, 'count'
+    push $P1, $S0
+    $P2 = getattribute $P0, 'goats'
+    $S0 = $P2[0]
+    push $P1, $S0
+    $S0 = join ' ', $P1
+    $P0 = inherit()
+    $P0.'send'($S0)
+.end
+
+.sub metaclasses
+    $P0 = subclass 'Class', 'Labelled'
+    $P0.'add_attribute'('label', 'String')
+    $P0 = new $P0
+    $P0.'name'('Pen')
+    $P0.'add_static'('count', 'Integer')
+    $P0.'add_static'('goats')
+    setattribute $P0, 'label', 'north'
+    setattribute $P0, 'count', 2
+    $P1 = split ' ', 'Ada Bo'
+    setattribute $P0, 'goats', $P1
+    $P2 = ask('use_fields')
+    is($P2, 'Labelled north 2 Ada', "a thread has a class's metaclass and static fields")
+    setattribute $P0, 'label', 'south'
+    setattribute $P0, 'count', 0
+    $P1[0] = 'Cy'
+    $P2 = ask('use_fields')
+    is($P2, 'Labelled south 0 Cy', 'with the values that they have when the task is scheduled')
+.end
+
 .sub closures
     .lex 'greeting', $P0
     .lex 'helper', $P1
@@ -422,6 +460,13 @@
     $S0 = self.'area'()
     $S0 = '[' . $S0
     $S0 .= ']'
+    .return ($S0)
+.end
+
+.namespace ['Labelled']
+
+.sub describe :method
+    $S0 = getattribute self, 'label'
     .return ($S0)
 .end
 

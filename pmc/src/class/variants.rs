@@ -42,7 +42,7 @@ impl Class {
     }
 
     /// Itself, or if it is outdated the variant that has all its attributes.
-    pub(crate) fn current(mut self, rt: &Runtime) -> Class {
+    pub fn current(mut self, rt: &Runtime) -> Class {
         loop {
             match self.succession.get() {
                 Succession::Current => return self,

@@ -3,22 +3,30 @@
 use super::Threads;
 use super::inbox::{Inbox, Letter};
 use crate::Vm;
+use crate::tasks::Deadline;
 use crate::tasks::types::{Proxy, Task};
 use hashbrown::HashMap;
 use pmc::image::{Fault, ImageResult, ImageSink};
 use pmc::prelude::*;
+use pmc::types::FixedArray;
 use std::cell::RefCell;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 use std::rc::{self, Rc};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{self, Arc};
+
+/// Asking for one element costs about as much as this many of a snapshot's.
+const ELEMENTS_PER_QUESTION: usize = 128;
+const NUMBERS_PER_QUESTION: usize = 16384;
 
 /// The name by which other threads know an object. Its thread keeps it for as long as this lasts.
 pub struct Export {
     pub(super) number: u64,
     pub(super) owner: Arc<Inbox>,
     pub(super) is_task: bool,
-    /// If it is a plain array or hash, how many elements it had when its thread last looked.
-    pub size: AtomicUsize,
+    /// What [`snapshot_cost`] gave when its thread last looked.
+    pub snapshot_cost: AtomicUsize,
 }
 
 impl Drop for Export {
@@ -64,6 +72,8 @@ pub struct Exports {
     names: RefCell<HashMap<Pmc, sync::Weak<Export>>>,
     /// A Proxy here is used only while its `Weak` says that it is alive.
     proxies: RefCell<HashMap<u64, (rc::Weak<()>, Pmc)>>,
+    /// When each snapshot that has been asked for is too old, with the number of its export.
+    expiries: RefCell<BinaryHeap<Reverse<(Deadline, u64)>>>,
 }
 
 impl Trace for Exports {
@@ -84,6 +94,11 @@ impl Exports {
         self.objects.borrow().get(&name.number).copied().unwrap_or_default()
     }
 
+    fn known_proxy(&self, number: u64) -> Option<Ref<Proxy>> {
+        let proxies = self.proxies.borrow();
+        proxies.get(&number).filter(|(alive, _)| alive.strong_count() > 0)?.1.cast()
+    }
+
     pub fn release(&self, number: u64) {
         let Some(object) = self.objects.borrow_mut().remove(&number) else { return };
         let mut names = self.names.borrow_mut();
@@ -93,18 +108,24 @@ impl Exports {
     }
 }
 
-/// How many elements it has, if it is an array or a hash that no PIR serves. Otherwise 0.
-pub fn plain_size(vm: &Vm, object: Pmc) -> usize {
+/// How many questions about one element cost as much as a snapshot. It is 0 unless the object is an
+/// array or a hash that no PIR serves.
+pub fn snapshot_cost(vm: &Vm, object: Pmc) -> usize {
     let is_plain = |class: Class| {
         class.native().is_some() && (class.provides(vm, "array") || class.provides(vm, "hash"))
     };
-    if object.class().is_some_and(is_plain) { object.elements(vm).unwrap_or(0) as usize } else { 0 }
+    if !object.class().is_some_and(is_plain) {
+        return 0;
+    }
+    let holds_numbers = object.is::<FixedArray<i64>>() || object.is::<FixedArray<f64>>();
+    let per_question = if holds_numbers { NUMBERS_PER_QUESTION } else { ELEMENTS_PER_QUESTION };
+    object.elements(vm).unwrap_or(0) as usize / per_question
 }
 
 impl Threads {
     pub(super) fn new_export(&self, owner: &Arc<Inbox>, is_task: bool) -> Arc<Export> {
-        let (number, size) = (self.pool.new_export_number(), AtomicUsize::new(0));
-        Arc::new(Export { number, owner: owner.clone(), is_task, size })
+        let (number, snapshot_cost) = (self.pool.new_export_number(), AtomicUsize::new(0));
+        Arc::new(Export { number, owner: owner.clone(), is_task, snapshot_cost })
     }
 
     /// The name of an object, or of the one that it stands for.
@@ -119,7 +140,7 @@ impl Threads {
             name
         });
         if self.owns(&name) {
-            name.size.store(plain_size(vm, object), Relaxed);
+            name.snapshot_cost.store(snapshot_cost(vm, object), Relaxed);
         }
         name
     }
@@ -130,11 +151,10 @@ impl Threads {
 
     /// This thread's one Proxy of another's object.
     pub(super) fn proxy(&self, vm: &Vm, name: &Arc<Export>) -> Ref<Proxy> {
-        let mut proxies = self.exports.proxies.borrow_mut();
-        let known = proxies.get(&name.number).filter(|(alive, _)| alive.strong_count() > 0);
-        if let Some(proxy) = known.and_then(|(_, proxy)| proxy.cast()) {
+        if let Some(proxy) = self.exports.known_proxy(name.number) {
             return proxy;
         }
+        let mut proxies = self.exports.proxies.borrow_mut();
         if proxies.len() == proxies.capacity() {
             proxies.retain(|_, (alive, _)| alive.strong_count() > 0);
             let live = proxies.len();
@@ -145,6 +165,19 @@ impl Threads {
         let proxy = Proxy::of(vm, import);
         proxies.insert(name.number, (alive, proxy.pmc()));
         proxy
+    }
+
+    /// Notes a new snapshot, and lets go of those that are too old. Otherwise a thread that had read
+    /// a whole graph would keep a copy of it.
+    pub(in crate::tasks) fn note_snapshot(&self, vm: &Vm, name: &Export, until: Deadline) {
+        let (mut expiries, now) = (self.exports.expiries.borrow_mut(), Deadline::coarsely_now());
+        while let Some(&Reverse((_, number))) = expiries.peek().filter(|first| first.0.0 <= now) {
+            expiries.pop();
+            if let Some(proxy) = self.exports.known_proxy(number) {
+                proxy.forget_if_stale(vm);
+            }
+        }
+        expiries.push(Reverse((until, name.number)));
     }
 
     /// What stands here for an export: the object itself, a Task or a Proxy.

@@ -158,13 +158,20 @@ impl Inbox {
         }
         self.rouse(&mut state);
         drop(state);
-        if let Some((requester, waker)) = self.bell.get() {
+        if let Some((requester, _)) = self.bell.get() {
             requester.raise(Request::Schedule);
-            if reader != Reader::Awake {
-                _ = waker.wake();
-            }
+        }
+        if reader != Reader::Awake {
+            self.ring();
         }
         true
+    }
+
+    /// Makes its thread look again at what it waits for.
+    pub fn ring(&self) {
+        if let Some((_, waker)) = self.bell.get() {
+            _ = waker.wake();
+        }
     }
 
     fn rouse(&self, state: &mut State) {

@@ -1,6 +1,6 @@
 //! What a thread does with each letter, and how it waits for one.
 
-use super::exports::plain_size;
+use super::exports::snapshot_cost;
 use super::inbox::{Answer, Consignment, Inbox, Letter, Question};
 use super::{Export, Parcel, Role, Threads};
 use crate::Vm;
@@ -197,7 +197,7 @@ impl Threads {
     ) -> Res<Option<Vec<Parcel>>> {
         let object = self.exports.object(about);
         self.describe(vm, false)?;
-        about.size.store(plain_size(vm, object), Relaxed);
+        about.snapshot_cost.store(snapshot_cost(vm, object), Relaxed);
         let parcel = match question {
             Question::Snapshot => self.snapshot(vm, object)?,
             Question::Copy => self.copy(vm, object)?,
@@ -301,7 +301,7 @@ impl Scheduler {
         threads: &Threads,
         until: Option<Deadline>,
     ) -> Res<bool> {
-        let is_stuck = !self.expects_outside();
+        let is_stuck = !self.expects_outside() && !self.awaits_callbacks();
         if !threads.inbox.fall_asleep(is_stuck) {
             return threads.read_letters(vm).map(|()| false);
         }

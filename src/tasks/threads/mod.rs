@@ -41,6 +41,7 @@ use replica::Replica;
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::SeqCst;
 
 /// One thread's part in the pool.
 pub struct Threads {
@@ -111,6 +112,16 @@ impl Threads {
     /// Whether this is the main thread, and others may print at any moment.
     pub fn expects_lines(&self) -> bool {
         self.is_main() && self.pool.has_tasks()
+    }
+
+    pub fn is_ending(&self) -> bool {
+        self.pool.is_ending.load(SeqCst)
+    }
+
+    /// Tells the workers whether the main sub has returned.
+    pub fn set_ending(&self, is_ending: bool) {
+        self.pool.is_ending.store(is_ending, SeqCst);
+        self.pool.wake_workers();
     }
 
     fn new_ticket(&self) -> u64 {

@@ -4,15 +4,18 @@
 //! what those have done is in the classes and the globals, whose values are shared.
 
 use super::Threads;
-use super::replica::{Change, Place, Settings};
+use super::parcel::plainly_boxed;
+use super::replica::{Change, ClassField, Place, Settings};
 use crate::Vm;
 use crate::code::Unit;
 use crate::types::Sub;
 use crate::vm::Singleton;
 use hashbrown::{HashMap, HashSet};
+use pmc::class::{Attribute, Slot};
 use pmc::prelude::*;
 use pmc::types::{Global, Hash, NameSpace, NativeMethod, Role};
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 /// What the workers have been told.
@@ -34,6 +37,8 @@ pub struct Original {
     values: RefCell<HashMap<Place, (usize, Pmc)>>,
     /// A variable can get a new value in the same epoch.
     variables: RefCell<Vec<Variable>>,
+    /// So can the fields of these classes, which are numbered.
+    have_fields: RefCell<BTreeSet<usize>>,
     /// For each of those that has, the number of that change.
     rebindings: RefCell<HashMap<Place, u64>>,
 }
@@ -51,6 +56,7 @@ pub enum Fact {
     Parent(usize, usize),
     /// With its name and its type.
     Attribute(usize, String, Option<String>),
+    Static(usize, String, Option<String>),
     HasRole(usize, Path),
     TypeMap {
         language: usize,
@@ -90,8 +96,9 @@ impl Original {
     pub fn describe_class(&self, vm: &Vm, threads: &Threads, class: Class) -> Res<usize> {
         if self.class(class.number()).is_none() {
             let mut walk = Walk::new(vm, threads, self);
-            walk.class(class, &mut HashSet::new());
+            walk.class(class, &mut HashSet::new())?;
             walk.record_values()?;
+            walk.fields()?;
         }
         Ok(class.number())
     }
@@ -107,7 +114,7 @@ impl Original {
         let outcome = if self.described_at.replace(now) != now {
             walk.settings().and_then(|()| walk.everything())
         } else if all_variables {
-            walk.settings().and_then(|()| walk.rebound_variables())
+            walk.settings().and_then(|()| walk.rebound_variables()).and_then(|()| walk.fields())
         } else {
             Ok(())
         };
@@ -118,6 +125,21 @@ impl Original {
 
 fn path_of(namespace: Ref<NameSpace>) -> Path {
     namespace.path().iter().map(|name| name.to_string()).collect()
+}
+
+/// The slots that PIR has added to a class object.
+pub fn fields_of(class: Class) -> impl Iterator<Item = &'static Slot> {
+    let statics = class.statics();
+    let slots = class.pmc().class().into_iter().flat_map(|metaclass| &metaclass.layout().slots);
+    slots.filter(move |slot| {
+        slot.attribute.owner.is_some_and(|owner| owner.native().is_none())
+            || statics.iter().any(|field| field.is_same_as(&slot.attribute))
+    })
+}
+
+fn type_name(attribute: &Attribute) -> Option<String> {
+    let declared = attribute.declared_type;
+    if declared.is_null() { None } else { Some(declared.to_string()) }
 }
 
 struct Walk<'a> {
@@ -183,11 +205,43 @@ impl<'a> Walk<'a> {
         }
         // Each goes by itself, so that its next value can take its place.
         for (place, &value) in self.places.iter().zip(self.values.iter()) {
-            let outdated = self.original.rebindings.borrow().get(place).copied();
             if let Some(change) = self.change(std::slice::from_ref(place), &[value])? {
-                let number = self.threads.pool.record(change, outdated);
-                self.original.rebindings.borrow_mut().insert(place.clone(), number);
+                self.rebind(place.clone(), change);
             }
+        }
+        Ok(())
+    }
+
+    fn rebind(&self, place: Place, change: Change) {
+        let outdated = self.original.rebindings.borrow().get(&place).copied();
+        let number = self.threads.pool.record(change, outdated);
+        self.original.rebindings.borrow_mut().insert(place, number);
+    }
+
+    /// Tells the workers of the new values of the classes' fields.
+    fn fields(&self) -> Res<()> {
+        let numbers = self.original.have_fields.borrow().clone();
+        for class in numbers.into_iter().filter_map(|number| self.original.class(number)) {
+            fields_of(class).try_for_each(|slot| self.field(class, slot))?;
+        }
+        Ok(())
+    }
+
+    fn field(&self, class: Class, slot: &Slot) -> Res<()> {
+        let (vm, value) = (self.vm, class.pmc().read_slot(slot));
+        let owner = slot.attribute.owner.unwrap_or(class).number();
+        let name = slot.attribute.name.to_string();
+        let field = ClassField { class: class.number(), owner, name };
+        let (place, identity) = (Place::Field(field.clone()), value.to_bits() as usize);
+        if self.original.values.borrow().get(&place).map_or(0, |known| known.0) == identity {
+            return Ok(());
+        }
+        // The box keeps a string's address from being used again.
+        let kept = plainly_boxed(vm, value);
+        vm.heap.keep_for_cache(kept);
+        self.original.values.borrow_mut().insert(place.clone(), (identity, kept));
+        if let Ok(parcel) = vm.catch(|| self.threads.share_value(vm, value))? {
+            self.rebind(place, Change::Field(field, parcel));
         }
         Ok(())
     }
@@ -202,9 +256,10 @@ impl<'a> Walk<'a> {
         self.libraries()?;
         self.languages();
         self.namespaces()?;
-        self.type_maps();
+        self.type_maps()?;
         self.units();
-        self.record_values()
+        self.record_values()?;
+        self.fields()
     }
 
     fn record_values(&self) -> Res<()> {
@@ -289,7 +344,7 @@ impl<'a> Walk<'a> {
         let mut described = HashSet::new();
         for namespace in holders {
             let Some(class) = namespace.class() else { continue };
-            self.class(class, &mut described);
+            self.class(class, &mut described)?;
             if class.object().namespace.get() != namespace.pmc() {
                 self.place(Place::ClassOf(path_of(namespace)), class.pmc());
             }
@@ -308,29 +363,44 @@ impl<'a> Walk<'a> {
         Ok(())
     }
 
-    fn introduce(&self, class: Class) {
+    fn introduce(&mut self, class: Class) -> Res<()> {
+        self.vm.check_stack()?;
         if self.is_new(class.pmc()) {
+            // Making an instance seals the metaclass, so that must be whole by then.
+            let metaclass = class.pmc().class().map(Class::identity);
+            let metaclass = metaclass.filter(|&metaclass| metaclass != *self.vm.core().class);
+            if let Some(metaclass) = metaclass {
+                self.class(metaclass, &mut HashSet::new())?;
+            }
             self.original.classes.borrow_mut().insert(class.number(), class);
             let home = class.object().namespace.get().cast::<NameSpace>();
             let path = home.filter(|home| home.class() == Some(class)).map(path_of);
             let native = class.native().map(|_| class.full_name().to_string());
-            self.record(Change::Class { number: class.number(), native, path });
+            let metaclass = metaclass.map(|metaclass| metaclass.number());
+            self.record(Change::Class { number: class.number(), native, path, metaclass });
         }
+        Ok(())
     }
 
     /// Describes a class and its ancestors, the most basic first.
-    fn class(&mut self, class: Class, described: &mut HashSet<usize>) {
+    fn class(&mut self, class: Class, described: &mut HashSet<usize>) -> Res<()> {
         let order = class.search_order();
-        order.iter().for_each(|&ancestor| self.introduce(ancestor));
+        order.iter().try_for_each(|&ancestor| self.introduce(ancestor))?;
         for &class in order.iter().rev().filter(|class| described.insert(class.number())) {
             let number = class.number();
             let parents = if class.native().is_some() { class.mixins() } else { class.parents() };
             for parent in parents {
-                self.introduce(parent);
+                self.introduce(parent)?;
                 self.state(Fact::Parent(number, parent.number()));
             }
             if class.native().is_none() {
                 self.members(class);
+            }
+            for field in class.statics() {
+                self.state(Fact::Static(number, field.name.to_string(), type_name(&field)));
+            }
+            if fields_of(class).next().is_some() {
+                self.original.have_fields.borrow_mut().insert(number);
             }
             let methods: Rooted<(Str, Pmc)> =
                 class.own_methods().iter().map(|(&a, &b)| (a, b)).collect();
@@ -342,14 +412,13 @@ impl<'a> Walk<'a> {
                 self.place(Place::Property(number, name.to_string()), value);
             }
         }
+        Ok(())
     }
 
     fn members(&mut self, class: Class) {
         let number = class.number();
         for attribute in class.own_attributes().iter() {
-            let declared = attribute.declared_type;
-            let type_name = if declared.is_null() { None } else { Some(declared.to_string()) };
-            self.state(Fact::Attribute(number, attribute.name.to_string(), type_name));
+            self.state(Fact::Attribute(number, attribute.name.to_string(), type_name(attribute)));
         }
         for role in class.object().roles.borrow().iter().filter_map(|role| role.cast::<Role>()) {
             if let Some(namespace) = role.namespace.get().cast() {
@@ -361,19 +430,20 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn type_maps(&mut self) {
+    fn type_maps(&mut self) -> Res<()> {
         let classes = Runtime::classes(self.vm);
         for language in 1..self.original.languages.get() {
             for &core in classes.iter().filter(|class| class.native().is_some()) {
                 let replacement = self.vm.mapped_class_in(language, core);
                 if replacement != core {
-                    self.class(replacement, &mut HashSet::new());
-                    self.introduce(core);
+                    self.class(replacement, &mut HashSet::new())?;
+                    self.introduce(core)?;
                     let (core, replacement) = (core.number(), replacement.number());
                     self.state(Fact::TypeMap { language, core, replacement });
                 }
             }
         }
+        Ok(())
     }
 
     fn units(&mut self) {

@@ -352,7 +352,7 @@ impl Threads {
 }
 
 /// A box that is of no language's own type.
-fn plainly_boxed(vm: &Vm, value: Value) -> Pmc {
+pub(super) fn plainly_boxed(vm: &Vm, value: Value) -> Pmc {
     match value {
         Value::Int(int) => vm.new_integer(int),
         Value::Num(num) => vm.new_float(num),

@@ -6,7 +6,7 @@ use super::worker::{self, MachineMaker};
 use crate::Vm;
 use std::collections::BTreeMap;
 use std::io;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 
 pub struct Pool {
@@ -18,6 +18,7 @@ pub struct Pool {
     /// How many workers have yet to begin their end, and how many to finish it.
     pub working: AtomicUsize,
     pub alive: AtomicUsize,
+    pub is_ending: AtomicBool,
     /// What a new machine needs to become a clone of the main one, numbered in order.
     changes: Mutex<BTreeMap<u64, Arc<Change>>>,
     last_change: AtomicU64,
@@ -42,6 +43,7 @@ impl Pool {
             workers: Mutex::default(),
             working: AtomicUsize::new(0),
             alive: AtomicUsize::new(0),
+            is_ending: AtomicBool::new(false),
             changes: Mutex::default(),
             last_change: AtomicU64::new(0),
             last_export: AtomicU64::new(0),
@@ -70,6 +72,10 @@ impl Pool {
 
     pub fn has_tasks(&self) -> bool {
         lock(&self.workers).iter().any(|inbox| inbox.load.load(SeqCst) > 0)
+    }
+
+    pub fn wake_workers(&self) {
+        lock(&self.workers).iter().for_each(|inbox| inbox.ring());
     }
 
     pub fn stop_workers(&self) {

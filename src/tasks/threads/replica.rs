@@ -1,6 +1,6 @@
 //! Making a worker's machine a clone of the main one, from the changes that `original` records.
 
-use super::original::{Fact, Path};
+use super::original::{Fact, Path, fields_of};
 use super::{Parcel, Threads};
 use crate::Vm;
 use crate::code::Unit;
@@ -9,6 +9,7 @@ use crate::os::environment::Variables;
 use crate::vm::{Capabilities, Singleton};
 use hashbrown::HashMap;
 use pmc::Override;
+use pmc::class::Slot;
 use pmc::prelude::*;
 use pmc::types::{FixedArray, Hash, NameSpace, Role};
 use std::cell::RefCell;
@@ -59,8 +60,19 @@ pub enum Place {
     Scope(usize, usize),
     Compiler(String),
     Library(String),
+    /// That of a [`Change::Field`].
+    Field(ClassField),
     /// That of a [`Change::List`].
     List(usize),
+}
+
+/// An attribute of a class object: a static field, or one that its metaclass declares.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct ClassField {
+    pub class: usize,
+    /// The class that declares it.
+    pub owner: usize,
+    pub name: String,
 }
 
 pub enum Change {
@@ -71,12 +83,15 @@ pub enum Change {
         number: usize,
         native: Option<String>,
         path: Option<Path>,
+        /// `None` for Class.
+        metaclass: Option<usize>,
     },
     Role(Path),
     Fact(Fact),
     Unit(pir::Program),
     /// The elements of a singleton that is an array.
     List(Singleton, Parcel),
+    Field(ClassField, Parcel),
     /// An array, with a value for each place.
     Values(Vec<Place>, Parcel),
 }
@@ -142,10 +157,14 @@ impl Replica {
             Change::Settings(settings) => super::inbox::lock(settings).apply(vm),
             Change::Language(name) => _ = vm.register_hll(vm.str(name)),
             Change::Namespace(path) => _ = namespace(vm, path),
-            Change::Class { number, native, path } => {
-                let class = match native {
-                    Some(name) => native_class(vm, name)?,
-                    None => vm.new_class(),
+            Change::Class { number, native, path, metaclass } => {
+                let class = match (native, metaclass) {
+                    (Some(name), _) => native_class(vm, name)?,
+                    (None, Some(metaclass)) => {
+                        let blank = self.class(vm, *metaclass)?.current(vm).allocate(vm);
+                        blank.as_class().ok_or_else(|| lacking_class(vm))?
+                    }
+                    (None, None) => vm.new_class(),
                 };
                 vm.heap.keep_for_cache(class.pmc());
                 self.classes.borrow_mut().insert(*number, class);
@@ -173,6 +192,7 @@ impl Replica {
                     list.set_keyed(vm, index, items.get_keyed(vm, index, Kind::Pmc)?)?;
                 }
             }
+            Change::Field(field, value) => self.set_field(vm, field, threads.unpack(vm, value)?)?,
             Change::Values(places, values) => {
                 let values =
                     threads.unpack(vm, values)?.expect::<FixedArray<Pmc>>(vm)?.items.to_vec();
@@ -193,12 +213,28 @@ impl Replica {
                 let type_name = type_name.as_ref().map_or(Str::NULL, |name| vm.str(name));
                 class(owner)?.add_attribute(vm, vm.str(name), type_name)?;
             }
+            Fact::Static(owner, name, type_name) => {
+                let type_name = type_name.as_ref().map_or(Str::NULL, |name| vm.str(name));
+                class(owner)?.add_static(vm, vm.str(name), type_name)?;
+            }
             Fact::HasRole(owner, role) => {
                 class(owner)?.note_role(vm, namespace(vm, role).class_object());
             }
             Fact::TypeMap { language, core, replacement } => {
                 vm.map_type(*language, class(core)?, class(replacement)?);
             }
+        }
+        Ok(())
+    }
+
+    fn set_field(&self, vm: &Vm, field: &ClassField, value: Pmc) -> Res<()> {
+        let (class, owner) = (self.class(vm, field.class)?, self.class(vm, field.owner)?);
+        let is_it = |slot: &&Slot| {
+            slot.attribute.owner == Some(owner) && slot.attribute.name == &*field.name
+        };
+        if let Some(slot) = fields_of(class).find(is_it) {
+            let kind = slot.attribute.ty.kind().unwrap_or(Kind::Pmc);
+            class.pmc().write_slot(slot, Value::Pmc(value).convert(vm, kind)?);
         }
         Ok(())
     }
@@ -243,7 +279,7 @@ impl Replica {
                 vm.table(Singleton::Compilers)?.insert(vm, vm.str(name), value)
             }
             Place::Library(name) => vm.table(Singleton::Libraries)?.insert(vm, vm.str(name), value),
-            Place::ClassOf(_) | Place::List(_) => {}
+            Place::ClassOf(_) | Place::List(_) | Place::Field(_) => {}
         }
         Ok(())
     }

@@ -10,8 +10,6 @@ use std::time::{Duration, Instant};
 /// A snapshot is good for this long, or for this many times as long as it took to get.
 const SHORTEST_LIFE: Duration = Duration::from_millis(1);
 const LIFE_PER_COST: u32 = 20;
-/// Asking for one element costs about as much as this many of a snapshot's.
-const ELEMENTS_PER_QUESTION: usize = 128;
 
 /// Stands for an object of another thread, and can only be read. It answers from a recent copy of
 /// that object alone. A native method runs on the object's own thread.
@@ -228,6 +226,12 @@ impl Proxy {
         self.questions.set(0);
     }
 
+    pub fn forget_if_stale(&self, vm: &Vm) {
+        if !self.is_fresh(vm) {
+            self.snapshot.clear();
+        }
+    }
+
     fn route(this: Ref<Self>, vm: &Vm) -> Res<(&Threads, Arc<Export>)> {
         let blank = || vm.error(ErrorKind::InvalidOperation, "The Proxy stands for no object");
         let name = Self::export_of(this.pmc()).ok_or_else(blank)?;
@@ -254,9 +258,9 @@ impl Proxy {
         if this.is_fresh(vm) {
             return false;
         }
-        let size = Self::export_of(this.pmc()).map_or(0, |name| name.size.load(Relaxed));
+        let cost = Self::export_of(this.pmc()).map_or(0, |name| name.snapshot_cost.load(Relaxed));
         this.questions.update(|count| count + 1);
-        this.questions.get() as usize <= size / ELEMENTS_PER_QUESTION
+        this.questions.get() as usize <= cost
     }
 
     /// A recent snapshot, unless there can be none.
@@ -275,12 +279,13 @@ impl Proxy {
         }
         let (threads, name) = Self::route(this, vm)?;
         let (generation, started) = (threads.generation.get(), Instant::now());
-        let answer = threads.ask(vm, name, Question::Snapshot)?;
+        let answer = threads.ask(vm, name.clone(), Question::Snapshot)?;
         // Unpacking takes about as long again.
         let until = Self::fresh_until(2 * started.elapsed());
         let glimpses = Some(until).filter(|_| generation == threads.generation.get());
         let snapshot =
             threads.unpack_as_of(vm, answer.first().unwrap_or(&Parcel::Null), glimpses)?;
+        threads.note_snapshot(vm, &name, until);
         this.remember(snapshot, generation, until);
         Ok(())
     }

@@ -5,6 +5,7 @@ use super::{Kinds, Results, ReturnTo};
 use crate::Vm;
 use crate::code::Pc;
 use crate::code::sites::CallSite;
+use crate::tasks::Scheduler;
 use crate::types::{Coroutine, CoroutineState};
 use crate::vm::frame::{CALLED_NATIVELY, CAPTURED, CHAIN, COROUTINE, FrameRef};
 use crate::vm::{Frame, Position};
@@ -33,10 +34,14 @@ impl Vm {
                 if self.frame().chain().any(|running| running == frame) {
                     return invalid("Cannot resume a running coroutine");
                 }
+                let has_stopped_in_it = |it: &Scheduler| it.has_stopped_in(coroutine.runner.get(), frame);
+                if self.tasks.existing().is_some_and(has_stopped_in_it) {
+                    return invalid("Cannot resume a coroutine that another task is running");
+                }
                 to.frame.capture_chain();
             }
             let pc = frame.code.instruction_at(self, coroutine.address.get())?;
-            self.reattach(frame, to);
+            self.reattach(coroutine, frame, to);
             return Ok(pc);
         }
         if coroutine.state.get() == CoroutineState::Dead as i64 {
@@ -47,6 +52,7 @@ impl Vm {
         };
         let frame = self.push_frame(coroutine.base(), code, to)?;
         frame.add_flags(COROUTINE);
+        self.note_runner(coroutine);
         coroutine.frame.set(frame.capture());
         coroutine.address.set(code.address_of(code.entry.get()));
         coroutine.state.set(CoroutineState::Running as i64);
@@ -72,12 +78,20 @@ impl Vm {
         }
         let pc = frame.code.try_instruction_at(coroutine.address.get())?;
         site.calls_others.set(true);
-        self.reattach(frame, to);
+        self.reattach(coroutine, frame, to);
         Some(Position { frame, pc })
     }
 
     #[inline(always)]
-    fn reattach(&self, frame: Frame, to: ReturnTo) {
+    fn note_runner(&self, coroutine: Ref<Coroutine>) {
+        if let Some(scheduler) = self.tasks.existing() {
+            coroutine.runner.set(scheduler.current_fiber());
+        }
+    }
+
+    #[inline(always)]
+    fn reattach(&self, coroutine: Ref<Coroutine>, frame: Frame, to: ReturnTo) {
+        self.note_runner(coroutine);
         frame.flags.set(frame.flags.get() & !CALLED_NATIVELY);
         to.attach(frame);
         self.resume(frame);
@@ -113,6 +127,7 @@ impl Vm {
     #[inline(always)]
     fn suspend(&self, coroutine: Ref<Coroutine>, at: Position, caller: Frame) {
         coroutine.address.set(at.frame.code.address_of(at.pc.next()));
+        coroutine.runner.clear();
         at.frame.set_caller(None);
         self.frame.set(caller);
     }

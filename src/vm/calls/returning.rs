@@ -18,13 +18,19 @@ pub enum Results<'a> {
 }
 
 impl Frame {
+    /// The coroutine that ends when it does.
+    #[inline(always)]
+    fn coroutine(self) -> Option<Ref<Coroutine>> {
+        if !self.has(COROUTINE) {
+            return None;
+        }
+        self.sub.get().cast::<Coroutine>().filter(|it| it.frame.get().0 == Some(self))
+    }
+
     /// Disposes of a frame that has returned or made a tail call.
     #[inline]
     pub(super) fn finish(self) {
-        if self.has(COROUTINE)
-            && let Some(coroutine) = self.sub.get().cast::<Coroutine>()
-            && coroutine.frame.get().0 == Some(self)
-        {
+        if let Some(coroutine) = self.coroutine() {
             coroutine.finish();
         }
         self.retire();
@@ -50,6 +56,15 @@ impl Vm {
             self.error(ErrorKind::InvalidOperation, "Cannot return: the coroutine has no caller")
         };
         ReturnTo::of(frame).ok_or_else(orphaned)
+    }
+
+    /// Where `frame` goes when it ends. Only a coroutine's may yield to another place.
+    #[inline(always)]
+    pub(super) fn final_address(&self, frame: Frame) -> Res<ReturnTo> {
+        match frame.coroutine().and_then(|it| it.ending.get().cast::<Continuation>()) {
+            Some(ending) => ending.as_return_address(self),
+            None => self.return_address(frame),
+        }
     }
 
     /// Ends the running `frame`, and makes its caller the running one.
@@ -84,7 +99,7 @@ impl Vm {
     #[inline]
     pub(crate) fn return_results(&self, results: Args) -> Res<Pc> {
         let frame = self.frame();
-        let to = self.return_address(frame)?;
+        let to = self.final_address(frame)?;
         let is_above_abandoned_loops = frame.has(ABOVE_ABANDONED_LOOPS);
         self.pop_frame(frame, to.frame);
         let next = self.deliver(to, results)?;

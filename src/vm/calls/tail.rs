@@ -18,7 +18,7 @@ impl Vm {
     #[inline]
     pub(crate) fn tail_call(&self, call: impl FnOnce(ReturnTo) -> Res<Pc>) -> Res<Pc> {
         let frame = self.frame();
-        let next = call(ReturnTo { tail_caller: Some(frame), ..self.return_address(frame)? })?;
+        let next = call(ReturnTo { tail_caller: Some(frame), ..self.final_address(frame)? })?;
         frame.end_tail_call(self, self.frame());
         Ok(next)
     }
