@@ -285,7 +285,8 @@ impl Vm {
         }
         for &name in &program.libraries {
             let name = String::from_utf8_lossy(program.text(name).bytes);
-            if extensions::load(self, &name).is_none() && extensions::check_required(&name).is_err() {
+            if extensions::load(self, &name).is_none() && extensions::check_required(&name).is_err()
+            {
                 self.executor.require_shared_object(self, &name)?;
             }
         }

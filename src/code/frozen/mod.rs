@@ -115,7 +115,8 @@ impl Frozen {
                 };
                 lexicals.insert(vm, name, value);
             }
-            let mut scope = Rooted::<Pmc, 4>::from_slice(&[self.code(vm, frame.code)?, lexicals.pmc(), outer]);
+            let mut scope =
+                Rooted::<Pmc, 4>::from_slice(&[self.code(vm, frame.code)?, lexicals.pmc(), outer]);
             let added = DynLexPad::added_to(frame);
             if !added.is_empty() {
                 let hash = vm.new_hash();
@@ -195,7 +196,8 @@ impl Thawed {
     ) -> ImageResult<Option<Frame>> {
         let (mut new, mut seen) = (Vec::new(), HashSet::new());
         while !frozen.is_null() {
-            let [code, lexicals, outer] = parts(frozen).or_else(|_| parts(frozen).map(|[a, b, c, _]| [a, b, c]))?;
+            let [code, lexicals, outer] =
+                parts(frozen).or_else(|_| parts(frozen).map(|[a, b, c, _]| [a, b, c]))?;
             let (code, is_by_name) = self.code(vm, code, options)?;
             if !encloses(code, inner) {
                 require_allowed(code, options)?;

@@ -34,7 +34,8 @@ impl Vm {
                 if self.frame().chain().any(|running| running == frame) {
                     return invalid("Cannot resume a running coroutine");
                 }
-                let has_stopped_in_it = |it: &Scheduler| it.has_stopped_in(coroutine.runner.get(), frame);
+                let has_stopped_in_it =
+                    |it: &Scheduler| it.has_stopped_in(coroutine.runner.get(), frame);
                 if self.tasks.existing().is_some_and(has_stopped_in_it) {
                     return invalid("Cannot resume a coroutine that another task is running");
                 }

@@ -85,7 +85,8 @@ impl<'a> Unit<'a> {
                     }
                     "file" => self.rename_file(written, text, scope),
                     _ => {
-                        if let Err(fault) = self.check_name(self.session.check_library, text, value.text)
+                        if let Err(fault) =
+                            self.check_name(self.session.check_library, text, value.text)
                             && !self.includes.has_shared_object(&self.program[text].to_string())
                         {
                             return Err(fault);

@@ -1,9 +1,9 @@
 //! What a namespace holds, for Rust code: variables, further namespaces, and subs for its class.
 
 use super::{Global, NameSpace};
-use crate::{Entry, Override};
 use crate::prelude::*;
 use crate::types::{FixedArray, Key, MultiSub, NativeMethod, Role, StringPmc};
+use crate::{Entry, Override};
 
 /// The names under which a sub goes into its namespace.
 #[derive(Clone, Copy, Debug, Default)]
