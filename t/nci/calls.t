@@ -3,7 +3,6 @@
 
 .include 't/pmc/fails.pir'
 .include 'datatypes.pasm'
-.loadlib 'libc.so.6'
 
 .sub main :main
     .include 'test_more.pir'
@@ -12,9 +11,17 @@
     many_arguments()
     references()
     missing_things()
+    directive()
     bad_signatures()
     conversions_of_parrots()
     done_testing()
+.end
+
+.sub directive
+    $P0 = compreg 'PIR'
+    $P0 = $P0(".loadlib 'libc.so.6'\n.sub a\n.return (1)\n.end")
+    $I0 = $P0()
+    ok($I0, '.loadlib takes a shared object')
 .end
 
 .sub c
