@@ -20,6 +20,7 @@
 .sub directive
     $P0 = compreg 'PIR'
     $P0 = $P0(".loadlib 'libc.so.6'\n.sub a\n.return (1)\n.end")
+    $P0 = $P0.'first_sub_in_const_table'()
     $I0 = $P0()
     ok($I0, '.loadlib takes a shared object')
 .end
