@@ -72,6 +72,10 @@ fn main() -> Result<(), Box<dyn Error>> {
             add("parrot", &graph.image(machine, &root))?;
         }
     }
+    add(
+        "json",
+        r#"{"a": [1, -2.5e3, true, null], "é\n\ud83d\ude00": 18446744073709551616}"#.as_bytes(),
+    )?;
     for path in STREAMS {
         for (_, stream) in fs::read_to_string(path)?.lines().filter_map(|row| row.split_once("<- "))
         {
