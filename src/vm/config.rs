@@ -32,7 +32,7 @@ pub fn describe_build(vm: &Vm) -> Pmc {
     let mut entries = entries(&installation);
     // Some programs start another VM as `parrot` in `build_dir`, whatever `test_prog` says.
     if vm.loader.bundle.get().is_none()
-        && !installation.bin.join("parrot").exists()
+        && !installation.bin.join("parrot").is_file()
         && let Some(folder) = vm.loader.cache.get().and_then(|it| it.alias_as_parrot(&executable()))
     {
         entries.insert("build_dir", folder.into());
