@@ -295,6 +295,10 @@
     $P2 = getattribute $P0, 'goats'
     $S0 = $P2[0]
     push $P1, $S0
+    $P2 = getprop $P0, 'gate'
+    $I0 = isnull $P2
+    $S0 = $I0
+    push $P1, $S0
     $S0 = join ' ', $P1
     $P0 = inherit()
     $P0.'send'($S0)
@@ -312,12 +316,16 @@
     $P1 = split ' ', 'Ada Bo'
     setattribute $P0, 'goats', $P1
     $P2 = ask('use_fields')
-    is($P2, 'Labelled north 2 Ada', "a thread has a class's metaclass and static fields")
+    is($P2, 'Labelled north 2 Ada 1', "a thread has a class's metaclass and static fields")
     setattribute $P0, 'label', 'south'
     setattribute $P0, 'count', 0
     $P1[0] = 'Cy'
+    setprop $P0, 'gate', $P1
     $P2 = ask('use_fields')
-    is($P2, 'Labelled south 0 Cy', 'with the values that they have when the task is scheduled')
+    is($P2, 'Labelled south 0 Cy 0', 'they and its properties are as when the task is scheduled')
+    delprop $P0, 'gate'
+    $P2 = ask('use_fields')
+    is($P2, 'Labelled south 0 Cy 1', 'a deleted property is gone')
 .end
 
 .sub closures

@@ -39,6 +39,8 @@ pub struct Original {
     variables: RefCell<Vec<Variable>>,
     /// So can the fields of these classes, which are numbered.
     have_fields: RefCell<BTreeSet<usize>>,
+    /// So can a class's properties. These are the addresses of their values, by its number.
+    properties: RefCell<HashMap<usize, Vec<(String, usize)>>>,
     /// For each of those that has, the number of that change.
     rebindings: RefCell<HashMap<Place, u64>>,
 }
@@ -203,6 +205,7 @@ impl<'a> Walk<'a> {
                 self.place(variable.place.clone(), variable.value);
             }
         }
+        self.original.classes.borrow().values().for_each(|&class| self.properties(class));
         // Each goes by itself, so that its next value can take its place.
         for (place, &value) in self.places.iter().zip(self.values.iter()) {
             if let Some(change) = self.change(std::slice::from_ref(place), &[value])? {
@@ -407,12 +410,29 @@ impl<'a> Walk<'a> {
             for (name, method) in methods.into_iter().filter(|it| !it.1.is::<NativeMethod>()) {
                 self.place(Place::Method(number, name.to_string()), method);
             }
-            let properties = class.pmc().properties().cast::<Hash>();
-            for (name, value) in properties.into_iter().flat_map(|all| all.entries()) {
-                self.place(Place::Property(number, name.to_string()), value);
-            }
+            self.properties(class);
         }
         Ok(())
+    }
+
+    fn properties(&mut self, class: Class) {
+        let Some(all) = class.pmc().properties().cast::<Hash>() else { return };
+        let (number, entries) = (class.number(), all.entries());
+        let mut known = self.original.properties.borrow_mut();
+        let known = known.entry(number).or_default();
+        let is_same = |(old, new): (&(String, usize), &(Str, Pmc))| {
+            new.0 == &*old.0 && new.1.raw() as usize == old.1
+        };
+        if known.len() == entries.len() && known.iter().zip(entries.iter()).all(is_same) {
+            return;
+        }
+        for (name, _) in known.drain(..).filter(|old| all.get(self.vm.str(&old.0)).is_none()) {
+            self.place(Place::Property(number, name), Pmc::NULL);
+        }
+        for (name, value) in entries {
+            known.push((name.to_string(), value.raw() as usize));
+            self.place(Place::Property(number, name.to_string()), value);
+        }
     }
 
     fn members(&mut self, class: Class) {
