@@ -21,7 +21,7 @@
 
 .sub numbers
     .local int round
-    $P0 = dlfunc $P9, 'abs', 'ci'
+    $P0 = dlfunc $P9, 'abs', [.DATATYPE_INT8; .DATATYPE_INT]
     .rounds({$I0 = $P0(0x1ffffff02)})
     is($I0, -2, 'ints are cut to size both ways')
     $P0 = dlfunc $P9, 'labs', [.DATATYPE_USHORT; .DATATYPE_SHORT]
@@ -91,7 +91,7 @@
     $P1 = dlfunc $P9, 'toupper', 'ii'
     $S0 = call_each($P0, -1, $P1, 97)
     is($S0, '111165', 'another function of the same signature')
-    $P1 = dlfunc $P9, 'abs', 'ci'
+    $P1 = dlfunc $P9, 'abs', [.DATATYPE_INT8; .DATATYPE_INT]
     $S0 = call_each($P0, -1, $P1, 255)
     is($S0, '1111-1', 'another signature')
     $S0 = call_each($P0, -1, $P0, '-8')
