@@ -99,3 +99,10 @@ fn keyed_access_is_the_same_on_every_path() {
     #[cfg(all(feature = "jit", optimised))]
     prove(compiling_after("0", corella(false)), "t/jit/keyed.pir");
 }
+
+#[cfg(feature = "jit")]
+#[test]
+fn the_threshold_in_the_environment_is_read_with_no_option_given() {
+    let output = compiling_after("many", corella(false)).arg("t/jit/jumps.t").output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stderr).contains("invalid value 'many'"));
+}

@@ -9,6 +9,8 @@ use pmc::prelude::*;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+const JIT_THRESHOLD: &str = "CORELLA_JIT_THRESHOLD";
+
 const COMMANDS: &str = "\
 Commands (each has its own --help):
   prove        Run test files and summarise their TAP
@@ -87,7 +89,7 @@ pub struct Options {
     #[arg(long)]
     pub no_jit: bool,
     /// Compile a sub once its ops have run this often on average; 0 compiles everything at once
-    #[arg(long, value_name = "N", env = "CORELLA_JIT_THRESHOLD")]
+    #[arg(long, value_name = "N", env = JIT_THRESHOLD)]
     pub jit_threshold: Option<u32>,
     /// Let `schedule` start up to this many threads, and not one for each core; 0 starts none
     #[arg(long, value_name = "N")]
@@ -139,7 +141,9 @@ struct Ignored {
 impl Options {
     pub fn from_command_line(mut words: Vec<OsString>) -> Options {
         // Building the parser would be a good part of the time that a short script takes.
-        if words.get(1).is_some_and(|first| !first.as_encoded_bytes().starts_with(b"-")) {
+        if words.get(1).is_some_and(|first| !first.as_encoded_bytes().starts_with(b"-"))
+            && std::env::var_os(JIT_THRESHOLD).is_none()
+        {
             return Options { program: words.split_off(1), ..Options::default() };
         }
         let options: Options = parse_options(with_equals_signs(&words));

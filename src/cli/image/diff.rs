@@ -4,10 +4,10 @@
 //! by index, so neither the format's version nor the order of a hash counts.
 
 use super::visible;
+use hashbrown::HashMap;
 use pmc::image::Outline;
 use pmc::image::catalog::{ClassEntry, flag};
 use pmc::image::outline::{Content, Datum, Step};
-use std::collections::HashMap;
 use std::io::{self, Write};
 
 /// A path shows this many of its last steps, and a string this many characters.
@@ -104,6 +104,26 @@ fn unboxed<'a>(outline: &'a Outline, value: &'a Datum) -> &'a Datum {
     }
 }
 
+/// Whether the two are equal numbers or strings, boxed alike. Most values are, and need no text.
+fn are_equal_scalars(sides: [&Outline; 2], values: [&Datum; 2]) -> bool {
+    let box_class = |at: usize| match values[at] {
+        &Datum::Object(it) if let Content::Scalar(class, _) = sides[at].objects[it].content => {
+            class
+        }
+        _ => "",
+    };
+    let is_equal = match [0, 1].map(|at| unboxed(sides[at], values[at])) {
+        [Datum::Int(old), Datum::Int(new)] => old == new,
+        [Datum::Float(old), Datum::Float(new)] => old.to_bits() == new.to_bits(),
+        [&Datum::String(old), &Datum::String(new)] => {
+            let (old, new) = (&sides[0].strings[old], &sides[1].strings[new]);
+            old.text == new.text && old.encoding == new.encoding
+        }
+        _ => false,
+    };
+    is_equal && box_class(0) == box_class(1)
+}
+
 /// An object's values by their steps. A step that comes again has a count after it.
 fn steps(outline: &Outline, number: usize) -> Vec<(String, &Datum)> {
     let (mut steps, mut counts) = (Vec::new(), HashMap::new());
@@ -140,6 +160,9 @@ impl<W: Write> Comparison<'_, W> {
     /// Reports how two values differ, if they do in more than their parts.
     fn heads(&mut self, values: [&Datum; 2], place: &Place) -> io::Result<bool> {
         let sides = self.sides;
+        if are_equal_scalars(sides, values) {
+            return Ok(false);
+        }
         let both = |from, most| [0, 1].map(|at| describe(sides[at], values[at], from, most));
         let first_change = match [0, 1].map(|at| unboxed(sides[at], values[at])) {
             [&Datum::String(old), &Datum::String(new)] => {
@@ -193,11 +216,19 @@ impl<W: Write> Comparison<'_, W> {
 
     fn parts(&mut self, pair: usize) -> io::Result<()> {
         let (sides, Pair { numbers, place }) = (self.sides, &self.pairs[pair]);
-        let [old, new] = [0, 1].map(|at| sides[at].class_name(&sides[at].objects[numbers[at]]));
+        let objects = [0, 1].map(|at| &sides[at].objects[numbers[at]]);
+        if objects.iter().all(|object| matches!(object.content, Content::Scalar(..))) {
+            return Ok(());
+        }
         let depth = place.depth + 1;
         let place = |step: &str| Place { holder: Some(pair), step: step.into(), depth };
-        let is_same_class = old == new;
         let [old, new] = [0, 1].map(|at| steps(sides[at], numbers[at]));
+        if old.iter().map(|part| &part.0).eq(new.iter().map(|part| &part.0)) {
+            return old.into_iter().zip(new).try_for_each(|((step, old), (_, new))| {
+                self.values([old, new], Place { holder: Some(pair), step, depth })
+            });
+        }
+        let is_same_class = sides[0].class_name(objects[0]) == sides[1].class_name(objects[1]);
         let mut unmatched: HashMap<&str, &Datum> =
             new.iter().map(|(step, it)| (&**step, *it)).collect();
         // Objects of two classes that have no part in common have been reported as a whole.

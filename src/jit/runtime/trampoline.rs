@@ -22,12 +22,14 @@ impl Jit {
     fn try_frameless(&self, vm: &Vm, callable: Pmc, args: Args) -> Option<FramelessCall> {
         let sub = callable.exactly(vm.classes().sub)?;
         let code = sub.code().filter(|code| code.machine_code.is_hot.get())?;
-        let (machine_code, frame, parameters) = (&code.machine_code, vm.frame(), code.parameters());
+        let (machine_code, frame) = (&code.machine_code, vm.frame());
         if !machine_code.has_tried_trampoline.get() {
             ensure_trampoline(vm, self, code);
         }
         let (trampoline, function) = (machine_code.trampoline.get(), machine_code.frameless.get());
-        let fits = args.named.is_empty() && args.positional.len() == parameters.len();
+        // Only a sub whose parameters are plain has a trampoline.
+        let kinds = code.parameter_kinds.get().iter();
+        let fits = args.named.is_empty() && args.positional.len() == kinds.len();
         if trampoline == 0
             || function == 0
             || !fits
@@ -37,14 +39,13 @@ impl Jit {
             return None;
         }
         let mut words = [MaybeUninit::<u64>::uninit(); MAX_FRAMELESS_VALUES];
-        for ((word, parameter), value) in words.iter_mut().zip(parameters).zip(args.positional) {
-            let kind = parameter.register.kind;
-            word.write(match value {
-                _ if value.kind() == kind => value.to_bits(),
-                Value::Pmc(boxed) if kind == Kind::Int => {
-                    boxed.exactly(vm.core().integer)?.iv.get() as u64
-                }
-                _ => converted_bits(vm, value, code.hll, kind)?,
+        for ((word, kind), value) in words.iter_mut().zip(kinds).zip(args.positional) {
+            word.write(if value.kind() == kind {
+                value.to_bits()
+            } else if let (Value::Pmc(boxed), Kind::Int) = (value, kind) {
+                boxed.exactly(vm.core().integer)?.iv.get() as u64
+            } else {
+                converted_bits(vm, value, code.hll, kind)?
             });
         }
         let stack = words.as_ptr() as i64 - vm.heap.stack_reserve().get() as i64;
