@@ -181,12 +181,14 @@ impl Inbox {
         state.reader = Reader::Awake;
     }
 
-    pub fn unread(&self) -> usize {
-        lock(&self.state).letters.len()
-    }
-
-    pub fn take(&self) -> Option<Letter> {
-        lock(&self.state).letters.pop_front()
+    /// Moves all its letters to the end of `fetched`. One lock for them all keeps senders going.
+    pub fn fetch(&self, fetched: &mut VecDeque<Letter>) {
+        let letters = &mut lock(&self.state).letters;
+        if fetched.is_empty() {
+            std::mem::swap(fetched, letters);
+        } else {
+            fetched.append(letters);
+        }
     }
 
     /// Its thread is about to wait on its poller. Says whether it may, having no letters.

@@ -21,15 +21,22 @@ const PATIENCE: Duration = Duration::from_millis(100);
 impl Threads {
     /// Acts on the letters that have come. An error is one that ends the program.
     pub(in crate::tasks) fn read_letters(&self, vm: &Vm) -> Res<()> {
-        let count = self.inbox.unread();
+        self.inbox.fetch(&mut self.fetched.borrow_mut());
+        let count = self.fetched.borrow().len();
         if count == 0 {
             return Ok(());
         }
         vm.scheduler().without_switching(vm, || {
             // Those that come meanwhile wait for the next time, so that the tasks get on.
-            let mut letters = std::iter::from_fn(|| self.inbox.take()).take(count);
+            let mut letters =
+                std::iter::from_fn(|| self.fetched.borrow_mut().pop_front()).take(count);
             letters.try_for_each(|letter| self.act_on(vm, letter))
         })
+    }
+
+    /// As [`Inbox::fall_asleep`], which does not know of the letters that have been fetched.
+    pub(super) fn fall_asleep(&self, is_stuck: bool) -> bool {
+        self.fetched.borrow().is_empty() && self.inbox.fall_asleep(is_stuck)
     }
 
     fn act_on(&self, vm: &Vm, letter: Letter) -> Res<()> {
@@ -258,7 +265,7 @@ impl Threads {
             if is_call && !scheduler.is_busy.get() {
                 self.askers.borrow_mut().insert(ticket, scheduler.current.get());
                 scheduler.block(vm, State::Blocked, Manner::InPlace)?;
-            } else if self.inbox.fall_asleep(false) {
+            } else if self.fall_asleep(false) {
                 let polled = scheduler.poll(vm, Some(PATIENCE));
                 self.inbox.wake_up();
                 polled?;
@@ -302,7 +309,7 @@ impl Scheduler {
         until: Option<Deadline>,
     ) -> Res<bool> {
         let is_stuck = !self.expects_outside() && !self.awaits_callbacks();
-        if !threads.inbox.fall_asleep(is_stuck) {
+        if !threads.fall_asleep(is_stuck) {
             return threads.read_letters(vm).map(|()| false);
         }
         let is_over = is_stuck && threads.is_main() && threads.pool.activity.has_ceased();

@@ -47,6 +47,8 @@ use std::sync::atomic::Ordering::SeqCst;
 pub struct Threads {
     pool: Arc<Pool>,
     inbox: Arc<Inbox>,
+    /// The letters that it has taken from there, and not yet acted on.
+    fetched: RefCell<std::collections::VecDeque<Letter>>,
     role: Role,
     exports: Exports,
     /// It grows with each letter after which the program may expect to see other threads' changes.
@@ -95,6 +97,7 @@ impl Threads {
         Ok(Threads {
             pool,
             inbox,
+            fetched: RefCell::default(),
             role,
             exports: Exports::default(),
             generation: Cell::new(1),

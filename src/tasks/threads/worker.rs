@@ -106,7 +106,7 @@ impl Scheduler {
             if is_over {
                 return;
             }
-            if threads.inbox.fall_asleep(false) {
+            if threads.fall_asleep(false) {
                 _ = self.poll(vm, Some(Duration::from_secs_f64(SECONDS_TO_STOP / 10.0)));
                 threads.inbox.wake_up();
             }
