@@ -172,7 +172,7 @@ impl Runtime {
         self.advance(&self.methods_epoch);
     }
 
-    /// Call instead if only a global has come or gone.
+    /// Call instead if only a global has come or gone, or the properties of a class.
     pub(crate) fn invalidate_globals(&self) {
         self.advance(&self.names_epoch);
     }

@@ -205,7 +205,12 @@ impl<'a> Walk<'a> {
                 self.place(variable.place.clone(), variable.value);
             }
         }
-        self.original.classes.borrow().values().for_each(|&class| self.properties(class));
+        // A class's first property changes the epoch.
+        let original = self.original;
+        let numbers = Vec::from_iter(original.properties.borrow().keys().copied());
+        for class in numbers.into_iter().filter_map(|number| original.class(number)) {
+            self.properties(class);
+        }
         // Each goes by itself, so that its next value can take its place.
         for (place, &value) in self.places.iter().zip(self.values.iter()) {
             if let Some(change) = self.change(std::slice::from_ref(place), &[value])? {

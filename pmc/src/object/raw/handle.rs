@@ -145,6 +145,10 @@ impl Pmc {
     /// Replaces the Hash of its properties; null removes it.
     pub fn set_properties(self, rt: &Runtime, properties: Pmc) {
         let Some(class) = self.class() else { return };
+        // A host that copies classes need then watch only those that have properties.
+        if class.layout().is_metaclass {
+            rt.invalidate_globals();
+        }
         if properties.is_null() {
             rt.heap.properties().borrow_mut().remove(&self);
         } else {
