@@ -326,7 +326,36 @@
     delprop $P0, 'gate'
     $P2 = ask('use_fields')
     is($P2, 'Labelled south 0 Cy 1', 'a deleted property is gone')
+    $P0 = newclass 'Shed'
+    set_global 'spade', $P1
+    $P2 = ask('use_shed')
+    $P0.'remove_method'('open')
+    $P0 = get_namespace
+    delete $P0['spade']
+    $P3 = ask('use_shed')
+    $P2 .= $P3
+    is($P2, '1 0;0 1;', 'so are a method and a global')
 .end
+
+.sub use_shed
+    $P0 = new 'Shed'
+    $I0 = can $P0, 'open'
+    $S0 = $I0
+    $P0 = get_global 'spade'
+    $I0 = isnull $P0
+    $S1 = $I0
+    $S0 .= ' '
+    $S0 .= $S1
+    $S0 .= ';'
+    $P0 = inherit()
+    $P0.'send'($S0)
+.end
+
+.namespace ['Shed']
+.sub open :method
+.end
+
+.namespace []
 
 .sub closures
     .lex 'greeting', $P0

@@ -264,6 +264,7 @@ impl<'a> Walk<'a> {
         self.libraries()?;
         self.languages();
         self.namespaces()?;
+        self.removals();
         self.type_maps()?;
         self.units();
         self.record_values()?;
@@ -358,6 +359,23 @@ impl<'a> Walk<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Makes null the methods and variables that have gone since they were described.
+    fn removals(&mut self) {
+        let (vm, original) = (self.vm, self.original);
+        let is_gone = |place: &&Place| match place {
+            Place::Method(class, name) => {
+                original.class(*class).is_some_and(|it| it.own_method(vm.str(name)).is_none())
+            }
+            Place::Variable(path, name) => {
+                let home = path.iter().try_fold(vm.root_namespace(), |at, it| at.child(vm.str(it)));
+                home.is_none_or(|home| home.lookup(vm.str(name)).is_null())
+            }
+            _ => false,
+        };
+        let gone = Vec::from_iter(original.values.borrow().keys().filter(is_gone).cloned());
+        gone.into_iter().for_each(|place| self.place(place, Pmc::NULL));
     }
 
     fn role(&mut self, role: Ref<Role>, path: &Path) -> Res<()> {
