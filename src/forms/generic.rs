@@ -2,7 +2,8 @@
 
 use super::op_fn::perform;
 use crate::Vm;
-use crate::code::{Destination, Pc};
+use crate::code::sites::Answers;
+use crate::code::{Destination, Form, Pc};
 use crate::vm::Frame;
 use crate::vm::calls::ReturnTo;
 use pmc::prelude::*;
@@ -17,15 +18,26 @@ pub fn step(vm: &Vm, frame: Frame, pc: Pc) -> Res<Pc> {
     vm.safepoint()?;
     if let Some(name) = pc.via
         && let Value::Pmc(object) = frame.get(pc.register(receiver(pc)))
-        && let Some(sub) = object.active_override(vm, name)?
     {
-        pc.calls_back.set(true);
-        if object.class_word() != pc.guard.get() {
-            pc.count_miss();
+        let is_other = object.class_word() != pc.guard.get();
+        let is_noted = is_other && pc.form.get() == Form::OVERRIDDEN && note_class(vm, pc, object);
+        if let Some(sub) = object.active_override(vm, name)? {
+            pc.calls_back.set(true);
+            if is_other && !is_noted {
+                pc.count_miss();
+            }
+            return call_override(vm, sub, name);
         }
-        return call_override(vm, sub, name);
     }
     perform(vm, frame, pc)
+}
+
+/// Lists, for the JIT, a further class that an overridden op has met. False if there is no place.
+#[inline(never)]
+fn note_class(vm: &Vm, pc: Pc, object: Pmc) -> bool {
+    let Some(Answers { by_class, .. }) = pc.site.or_blank() else { return false };
+    by_class.add(vm, object.class_word(), Value::NULL, Pmc::NULL);
+    true
 }
 
 #[inline(never)]

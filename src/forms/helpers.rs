@@ -19,9 +19,14 @@ fn pmc(word: usize) -> Pmc {
 }
 
 #[inline(always)]
-fn name(word: usize) -> Name {
+fn string(word: usize) -> Str {
     // SAFETY: as the module says.
-    Name::from(unsafe { Str::from_raw(word as RawCell) })
+    unsafe { Str::from_raw(word as RawCell) }
+}
+
+#[inline(always)]
+fn name(word: usize) -> Name {
+    string(word).into()
 }
 
 #[inline(always)]
@@ -67,8 +72,7 @@ pub extern "C" fn is_namespace(_: &Vm, value: usize, _: usize, _: usize) -> usiz
 }
 
 pub extern "C" fn look_up_global(_: &Vm, namespace: usize, name: usize, _: usize) -> usize {
-    // SAFETY: as the module says.
-    let name = unsafe { Str::from_raw(name as RawCell) };
+    let name = string(name);
     pmc(namespace).cast::<NameSpace>().map_or(Pmc::NULL, |found| found.lookup(name)).raw() as usize
 }
 
@@ -77,7 +81,15 @@ pub const NO_WAY: usize = 1;
 
 /// The address of the entry for a string that is not null, or 0.
 pub extern "C" fn find_by_name(_: &Vm, hash: usize, text: usize, _: usize) -> usize {
-    dictionary(hash).address(name(text))
+    // With the other names out of line, this saves no registers.
+    #[inline(never)]
+    extern "C" fn find_other(hash: usize, text: usize) -> usize {
+        dictionary(hash).address(name(text))
+    }
+    match Name::of_short(string(text)) {
+        Some(short) => dictionary(hash).address(short),
+        None => find_other(hash, text),
+    }
 }
 
 pub extern "C" fn find_by_int(_: &Vm, hash: usize, int: usize, _: usize) -> usize {

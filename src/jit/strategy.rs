@@ -4,7 +4,7 @@ use super::Jit;
 use super::flow::{destinations, reachable};
 use super::runtime::helper_calls::has_helper;
 use crate::Vm;
-use crate::code::sites::{CLASSES_PER_SITE, CallSite, Site};
+use crate::code::sites::{Answers, CLASSES_PER_SITE, CallSite, Site};
 use crate::code::{Code, Destination, Form, Pc, Register, class_of_word};
 use crate::forms::paths::calls::{Callee, global_called};
 use crate::forms::paths::instances::only_initializer;
@@ -265,6 +265,25 @@ impl<'a> Strategist<'a> {
         is_frameless
     }
 
+    /// How many ops the subs have that compiling these would bring along, each with `overhead` more.
+    pub fn size_of_callees(&self, code: Code, ops: Vec<Pc>, overhead: u64) -> u64 {
+        let (mut size, mut seen, mut unvisited) = (0, vec![code], vec![(code, ops)]);
+        while let Some((caller, ops)) = unvisited.pop() {
+            for pc in ops {
+                let Strategy::Call(targets, _) = self.strategy(caller, pc) else { continue };
+                for callee in targets.iter().map(|target| target.code) {
+                    if callee.machine_code.frameless.get() == 0 && !seen.contains(&callee) {
+                        let ops = from_entry(callee);
+                        size += ops.len() as u64 + overhead;
+                        seen.push(callee);
+                        unvisited.push((callee, ops));
+                    }
+                }
+            }
+        }
+        size
+    }
+
     /// The kinds of each list of results that these subs have given, through tail calls too.
     pub fn result_kinds(&self, subs: &[Code]) -> Vec<Vec<Kind>> {
         let (mut found, mut subs) = (Vec::new(), subs.to_vec());
@@ -350,6 +369,23 @@ impl<'a> Strategist<'a> {
         if suits { Some(Strategy::Call(Rc::new([]), Fallback::Indirect)) } else { None }
     }
 
+    /// The overrides of the classes that the instruction has met, and whether each has one.
+    fn overrides(&self, pc: Pc) -> (Vec<(Code, Selection)>, bool) {
+        let others = pc.site.of_kind::<Answers>().map(|site| site.by_class.entries());
+        let is_listed = others.is_some() || pc.misses.get() == 0;
+        let mut words = vec![pc.guard.get()];
+        words.extend(others.into_iter().flatten().map(|entry| entry.0));
+        let select = |&word: &usize| {
+            let class = class_of_word(word).filter(|class| !class.may_forward())?;
+            let is_ordinary = word == pc.guard.get() || word == class.word();
+            let sub = class.find_override(pc.via?).filter(|_| is_ordinary)?;
+            Some((self.vm.plain_sub(sub)?.1, Selection::Override(word, sub)))
+        };
+        let selections: Vec<_> = words.iter().take(CLASSES_PER_SITE).filter_map(select).collect();
+        let is_complete = is_listed && selections.len() == words.len();
+        (selections, is_complete)
+    }
+
     /// What the instruction has called, and whether that is all.
     fn selections(&self, code: Code, pc: Pc) -> Option<(Vec<(Code, Selection)>, bool)> {
         let vm = self.vm;
@@ -358,10 +394,7 @@ impl<'a> Strategist<'a> {
         let only = |sub, selection| Some((vec![(code_of(sub)?, selection)], pc.misses.get() == 0));
         let callee = match role(pc) {
             Role::Call(callee) => callee,
-            Role::Override => {
-                let sub = class().filter(|class| !class.may_forward())?.find_override(pc.via?)?;
-                return only(sub, Selection::Override(pc.guard.get(), sub));
-            }
+            Role::Override => return Some(self.overrides(pc)),
             // The object is in its register while `init` runs, which a handler must not see.
             Role::Initializer { .. } if !code.flow().is_read_at_labels(code, code.index_of(pc)) => {
                 let sub = only_initializer(class()?)?;

@@ -136,9 +136,15 @@ impl Jit {
             let is_called_from_pir = !vm.frame().has(CALLED_NATIVELY);
             hot_loop.is_none() && is_called_from_pir && Strategist::new(vm, self).is_frameless(code)
         };
+        let callees = || {
+            let ops = reachable(code, &roots);
+            Strategist::new(vm, self).size_of_callees(code, ops, OVERHEAD_IN_OPS)
+        };
+        let has_time_for = |ops| self.has_time_for_ops(ops, waits >= WAITS_TO_PROVE);
         if size > MAX_INSTRUCTIONS as u64
-            || !self.has_time_for_ops(size, waits >= WAITS_TO_PROVE)
+            || !has_time_for(size)
             || waits < WAITS_FOR_CALLER && threshold >= DEFAULT_THRESHOLD && may_be_inlined()
+            || threshold >= DEFAULT_THRESHOLD && !has_time_for(size + callees())
         {
             return;
         }

@@ -19,6 +19,8 @@
     is($I0, 70000, 'overrides that decide tests')
     $I0 = many_classes()
     is($I0, 210000, 'a call that meets many classes')
+    $I0 = many_overrides()
+    is($I0, 75000, 'an op that several classes override, and one does not')
     $I0 = stores_once()
     is($I0, 20000, 'a guard that fails after a store does not repeat the store')
     $I0 = aliases()
@@ -248,4 +250,45 @@
     .param int i
     $P0 = box i
     .return ($P0)
+.end
+
+.namespace []
+.sub value_of
+    .param pmc object
+    $I0 = object
+    .return ($I0)
+.end
+
+.sub many_overrides
+    $P0 = newclass 'Two'
+    $P0 = subclass $P0, 'AlsoTwo'
+    $P0 = newclass 'Five'
+    $P1 = split ' ', 'Two AlsoTwo Five Five'
+    $P2 = new 'ResizablePMCArray'
+  make:
+    $S0 = shift $P1
+    $P0 = new $S0
+    push $P2, $P0
+    if $P1 goto make
+  again:
+    if $I0 != 16000 goto call
+    $P2[0] = 7
+  call:
+    $I1 = $I0 % 4
+    $P0 = $P2[$I1]
+    $I1 = value_of($P0)
+    $I2 += $I1
+    inc $I0
+    if $I0 < 20000 goto again
+    .return ($I2)
+.end
+
+.namespace ['Two']
+.sub get_integer :vtable :method
+    .return (2)
+.end
+
+.namespace ['Five']
+.sub get_integer :vtable :method
+    .return (5)
 .end

@@ -31,9 +31,13 @@ pub(super) fn are_slow() -> bool {
     BYTES_TO_NEXT_TRY.get() > 0
 }
 
+pub(super) fn is_filling_small_pages() -> bool {
+    IS_FILLING.get() && are_slow()
+}
+
 /// Chooses the pages of a mapping, whose bytes from `offset` on are new and about to be used.
 pub(super) fn choose_for(mapping: &Mapping, offset: usize) {
-    if IS_FILLING.get() && are_slow() {
+    if is_filling_small_pages() {
         let len = mapping.len().saturating_sub(offset);
         BYTES_TO_NEXT_TRY.set(BYTES_TO_NEXT_TRY.get().saturating_sub(len));
         return mapping.use_huge_pages(false);

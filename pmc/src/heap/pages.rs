@@ -70,11 +70,12 @@ impl Pages {
         // A small program touches little of its only chunk.
         if self.chunks.is_empty() {
             chunk.use_huge_pages(false);
+            chunk.populate(FIRST_CELL, USED_BY_ALL);
         } else {
             huge_pages::choose_for(&chunk, 0);
-        }
-        if self.chunks.is_empty() {
-            chunk.populate(FIRST_CELL, USED_BY_ALL);
+            if huge_pages::is_filling_small_pages() {
+                chunk.populate(FIRST_CELL, CHUNK_ROOM);
+            }
         }
         self.free.add(chunk.start() + FIRST_CELL, CHUNK_ROOM);
         self.chunks.insert(chunk.start(), chunk);

@@ -30,6 +30,17 @@ impl Name {
         if fits { Some(Name { code: int_code(int), text: Str::NULL }) } else { None }
     }
 
+    /// That of a string, if it is the usual short word. It takes no call.
+    #[inline(always)]
+    pub fn of_short(text: Str) -> Option<Name> {
+        let len = text.len();
+        let start = text.short(0..len).filter(|_| len <= MAX_SPELLED)? as u64;
+        if matches!(start as u8, b'0'..=b'9' | b'-') {
+            return None;
+        }
+        Some(Name { code: spelled(start, len), text })
+    }
+
     /// Whether the code alone tells it from every other name.
     #[inline(always)]
     pub(crate) fn is_exact(self) -> bool {
@@ -46,18 +57,12 @@ impl Name {
 impl From<Str> for Name {
     #[inline(always)]
     fn from(text: Str) -> Name {
-        let len = text.len();
-        let code = match text.short(0..len.min(MAX_SPELLED)) {
-            Some(start) if !matches!(start as u8, b'0'..=b'9' | b'-') => {
-                if len <= MAX_SPELLED {
-                    spelled(start as u64, len)
-                } else {
-                    hashed(text)
-                }
+        Name::of_short(text).unwrap_or_else(|| match text.short(0..1) {
+            Some(first) if !matches!(first as u8, b'0'..=b'9' | b'-') => {
+                Name { code: hashed(text), text }
             }
-            _ => any_code(text),
-        };
-        Name { code, text }
+            _ => Name { code: any_code(text), text },
+        })
     }
 }
 

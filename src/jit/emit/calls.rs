@@ -5,6 +5,7 @@ use super::state::{Content, NOT_NULL, Slot};
 use super::{
     Emitter, MAX_INLINE_DEPTH, ensure_frameless, frameless_signature, machine_type, parameter_kinds,
 };
+use crate::code::sites::Site;
 use crate::code::{Code, Destination, class_of_word};
 use crate::forms::Role;
 use crate::forms::paths::calls::Callee;
@@ -23,6 +24,13 @@ use std::mem::offset_of;
 const INLINE_SIZE: usize = 60;
 /// A sub is inlined in itself once, and only if it is this small.
 const RECURSIVE_INLINE_SIZE: usize = 16;
+
+fn makes_calls(code: Code) -> bool {
+    from_entry(code).into_iter().any(|pc| match pc.site() {
+        Some(Site::Call(site)) => site.callees[0].get() != 0,
+        _ => role(pc) == Role::Override,
+    })
+}
 
 impl Emitter<'_> {
     /// Tries each target in turn.
@@ -100,6 +108,7 @@ impl Emitter<'_> {
             Selection::Override(class_word, sub) => {
                 let object = self.slot(target.arguments[0]);
                 self.expect_class(object, class_word);
+                self.keep_class(class_word);
                 sub
             }
             Selection::Initializer(class, sub) => {
@@ -160,6 +169,9 @@ impl Emitter<'_> {
         let size = from_entry(code).len();
         let nestings = self.activations.iter().filter(|activation| activation.code == code).count();
         let limit = match nestings {
+            // Subs that call each other would each get a copy of all the rest.
+            _ if code.compiled().is_compiling_frameless.get() && nestings == 0 => 0,
+            0 if targets > 1 && makes_calls(code) => 0,
             0 => INLINE_SIZE / targets.div_ceil(3),
             1 => RECURSIVE_INLINE_SIZE / targets,
             _ => 0,
