@@ -75,8 +75,8 @@ fn with_sub<T>(
     with_program(program, |program| body(program.subs.get_mut(sub as usize).ok_or_else(missing)?))
 }
 
-fn copy_of(program: CorellaProgram) -> ApiResult<Program> {
-    with_program(program, |program| Ok(Program::clone(program)))
+pub fn copy_of(program: CorellaProgram) -> ApiResult<Program> {
+    Ok(Program::clone(&handles::program(program)?.borrow()))
 }
 
 fn hold_program(program: Program) -> ApiResult<CorellaProgram> {

@@ -3,9 +3,9 @@
 use crate::handles::{self, CorellaProgram, CorellaVm, Held, engine, hold};
 use crate::outputs::*;
 use crate::pointers::*;
+use crate::program::copy_of;
 use crate::status::*;
 use crate::values::{CorellaValue, give_value};
-use corella::pir::Program;
 use corella::{Capability, Each, Engine, Value, Values};
 use std::mem::MaybeUninit;
 
@@ -87,10 +87,6 @@ pub extern "C" fn corella_redirect(
 #[unsafe(no_mangle)]
 pub extern "C" fn corella_flush(vm: CorellaVm) -> CorellaStatus {
     guard(|| Ok(engine(vm)?.flush()?))
-}
-
-fn copy_of(program: CorellaProgram) -> ApiResult<Program> {
-    Ok(Program::clone(&handles::program(program)?.borrow()))
 }
 
 /// Puts a program's subs in their namespaces and runs its `:load` subs.
