@@ -70,7 +70,7 @@ impl<'a> Unpacker<'a> {
     #[inline(always)]
     fn next(&mut self) -> Option<Value> {
         self.taken += 1;
-        self.args.positional.get(self.taken - 1).copied()
+        self.args.positional.get(self.taken - 1).map(Value::reread)
     }
 
     #[inline(always)]
@@ -182,6 +182,7 @@ macro_rules! single_results {
 single_results!(i64, f64, bool, Str, Pmc, Value);
 
 impl<T: Native> IntoValues for Ref<T> {
+    #[inline(always)]
     fn into_values(self) -> Res<Values> {
         self.pmc().into_values()
     }

@@ -43,6 +43,7 @@ impl Runtime {
         all.len() - 1
     }
 
+    #[inline]
     pub fn current_hll(&self) -> usize {
         self.attempting_hll().unwrap_or_else(|| self.host().map_or(0, |host| host.current_hll()))
     }
@@ -51,6 +52,7 @@ impl Runtime {
         self.languages.all.borrow().get(hll).map_or(Str::NULL, |language| language.name)
     }
 
+    #[inline]
     pub fn hll_namespace(&self, hll: usize) -> Ref<NameSpace> {
         let known =
             self.languages.all.borrow().get(hll).and_then(|language| language.namespace.cast());

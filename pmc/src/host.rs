@@ -84,6 +84,6 @@ impl Runtime {
 
     /// Whether the instances of `class` are subs.
     pub(crate) fn is_code(&self, class: Class) -> bool {
-        self.host_facts.code_class.get().is_some_and(|code| class.linearization().contains(&code))
+        self.host_facts.code_class.get().is_some_and(|code| class.has_ancestor(code))
     }
 }

@@ -50,6 +50,7 @@ pub struct Runtime {
     pub(crate) classes: RefCell<Vec<Class>>,
     pub(crate) classes_made: Cell<usize>,
     pub(crate) native_classes: RefCell<HashMap<TypeId, Class>>,
+    pub(crate) recent_classes: crate::class::RecentClasses,
     pub(crate) deferred: RefCell<Vec<&'static [crate::DeferredType]>>,
     // Unrooted: interned strings are kept for ever.
     pub(crate) interned: RefCell<HashTable<Str>>,
@@ -59,6 +60,7 @@ pub struct Runtime {
 
 impl Runtime {
     pub(crate) fn blank(promises: Promises) -> Runtime {
+        crate::string::seed_words();
         Runtime {
             heap: Heap::new(),
             random: Default::default(),
@@ -78,6 +80,7 @@ impl Runtime {
             classes: RefCell::default(),
             classes_made: Cell::new(0),
             native_classes: RefCell::new(HashMap::with_capacity(100)),
+            recent_classes: Default::default(),
             deferred: RefCell::default(),
             interned: RefCell::new(HashTable::with_capacity(400)),
             images: Default::default(),

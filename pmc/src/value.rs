@@ -113,8 +113,10 @@ impl Value {
         if self.kind() == want { Ok(self) } else { self.convert_other(rt, want) }
     }
 
+    /// C's calling convention keeps the value in registers, as for the entries of a vtable.
     #[inline(never)]
-    fn convert_other(self, rt: &Runtime, want: Kind) -> Res<Value> {
+    #[allow(improper_ctypes_definitions)]
+    extern "C-unwind" fn convert_other(self, rt: &Runtime, want: Kind) -> Res<Value> {
         Ok(match want {
             Kind::Int => Value::Int(self.to_int(rt)?),
             Kind::Num => Value::Num(self.to_num(rt)?),

@@ -59,8 +59,15 @@ pub fn defined_keyed(vm: &Vm, aggregate: Pmc, key: Value) -> Res<bool> {
     Ok(!aggregate.is_null() && aggregate.defined_keyed(vm, key)?)
 }
 
+#[inline(always)]
 pub fn delete(vm: &Vm, aggregate: Pmc, key: Value) -> Res<()> {
-    aggregate.delete_keyed(vm, key)
+    match by_name(vm, aggregate, key) {
+        Some((hash, name)) => {
+            hash.remove(name);
+            Ok(())
+        }
+        None => aggregate.delete_keyed(vm, key),
+    }
 }
 
 #[inline(always)]

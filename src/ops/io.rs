@@ -6,10 +6,12 @@ use crate::types::{self, FileHandle, as_core};
 use crate::vm::Capability;
 use pmc::prelude::*;
 
+#[inline(always)]
 pub fn print(vm: &Vm, value: Value) -> Res<()> {
     vm.io.print(vm, Standard::Output, value.to_str(vm)?)
 }
 
+#[inline(always)]
 pub fn say(vm: &Vm, value: Value) -> Res<()> {
     if value.is_null() {
         return Err(vm.error(ErrorKind::UnexpectedNull, "Null PMC in say"));
@@ -21,6 +23,7 @@ pub fn printerr(vm: &Vm, value: Value) -> Res<()> {
     vm.io.print(vm, Standard::Error, value.to_str(vm)?)
 }
 
+#[inline(always)]
 pub fn print_to(vm: &Vm, handle: Pmc, value: Value) -> Res<()> {
     types::print_to(vm, handle, value.to_str(vm)?)
 }

@@ -5,6 +5,7 @@ use pmc::prelude::*;
 use pmc::types::{Hash, NameSpace};
 use pmc::{Entry, Override};
 
+#[inline(always)]
 fn instantiate(vm: &Vm, class: Value, initializer: Option<Value>) -> Res<Pmc> {
     if let Some(class) = vm.find_class(class)? {
         return class.instantiate(vm, initializer);
@@ -146,6 +147,7 @@ fn is_generic(object: Pmc, entry: Entry) -> bool {
     object.class().is_some_and(|class| !class.customizes(entry))
 }
 
+#[inline(always)]
 pub fn getattribute(vm: &Vm, object: Pmc, name: Str, want: Kind) -> Res<Value> {
     if is_generic(object, Entry::get_attr_str) {
         return object.get_attribute(vm, None, name, want);
@@ -160,6 +162,7 @@ pub fn getattribute_keyed(vm: &Vm, object: Pmc, owner: Pmc, name: Str, want: Kin
     object.get_attr_keyed(vm, owner, name).map(Value::Pmc)
 }
 
+#[inline(always)]
 pub fn setattribute(vm: &Vm, object: Pmc, name: Str, value: Value) -> Res<()> {
     if is_generic(object, Entry::set_attr_str) && !object.is_read_only() {
         return object.set_attribute(vm, None, name, value);
@@ -194,6 +197,11 @@ pub fn clone_with(vm: &Vm, object: Pmc, arguments: Pmc) -> Res<Pmc> {
 pub fn copy(vm: &Vm, target: Pmc, source: Pmc) -> Res<()> {
     if target.is_null() {
         return Err(vm.error(ErrorKind::NullRegAccess, "Null PMC in copy"));
+    }
+    // Compiled code allows only for a scalar to change its class.
+
+    if !target.is_core_scalar() || !source.is_core_scalar() {
+        vm.become_irrevocable()?;
     }
     if target.is::<NameSpace>() {
         vm.invalidate_caches();

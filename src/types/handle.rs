@@ -27,6 +27,7 @@ pub fn print_to(vm: &Vm, handle: Pmc, text: Str) -> Res<()> {
     if let Some(buffer) = as_core::<StringHandle>(handle) {
         return StringHandle::print(buffer, vm, text).map(drop);
     }
+    vm.become_irrevocable()?;
     let has = |name| handle.find_method(vm, vm.intern(name)).map(|method| !method.is_null());
     let method = if !has("print")? && has("puts")? { "puts" } else { "print" };
     vm.call_method(handle, method, &[text.into()]).map(drop)

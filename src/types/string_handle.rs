@@ -88,8 +88,8 @@ impl StringHandle {
     }
 
     /// Appends a value, and gives the number of bytes.
-    #[method]
-    #[method(name = "puts")]
+    #[method(restartable)]
+    #[method(name = "puts", restartable)]
     pub fn print(this: Ref<Self>, rt: &Runtime, text: Str) -> Res<i64> {
         let text = match this.chosen_encoding(rt)? {
             Some(pmc::Encoding::Binary) => {

@@ -14,6 +14,10 @@
     $S0 = here['Farm'; 'Barn'; 'feed']
     is($S0, 'hay', 'keyed access')
     barn = get_hll_namespace ['Farm'; 'Barn']
+    $P1 = clone barn
+    $P1['feed'] = 'oats'
+    $S0 = barn['feed']
+    is($S0, 'hay', 'a clone has variables of its own')
     $P1 = barn.'get_name'()
     $S0 = join '/', $P1
     is($S0, 'parrot/Farm/Barn', 'get_name')

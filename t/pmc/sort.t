@@ -7,6 +7,8 @@
     .include 'test_more.pir'
     sorts('ResizablePMCArray', '10 9 100', '10 100 9')
     sorts('ResizableStringArray', 'b c a', 'a b c')
+    sorts('ResizableStringArray', 'twelve_chars_b twelve_chars twelve_chars_a', 'twelve_chars twelve_chars_a twelve_chars_b')
+    sorts('ResizablePMCArray', utf8:"b a\u0101a a\u0100z a\xffz", utf8:"a\xffz a\u0100z a\u0101a b")
     sorts('ResizableIntegerArray', '10 9 -100', '-100 9 10')
     sorts('ResizableFloatArray', '1.5 -2 1.25', '-2 1.25 1.5')
 

@@ -4,12 +4,12 @@ macro_rules! io_ops {
     ($then:ident) => {
         $then! {
             /// Writes a value to standard output, or to a handle.
-            print(in V) = io::print, calls;
-            print(in P, in V) = io::print_to, calls;
+            print(in V) = io::print, calls, facts restartable keeps_classes;
+            print(in P, in V) = io::print_to, calls, facts restartable keeps_classes;
             /// Writes a value and a newline to standard output.
-            say(in V) = io::say, calls;
+            say(in V) = io::say, calls, facts restartable keeps_classes;
             /// Writes a value to standard error.
-            printerr(in V) = io::printerr, calls;
+            printerr(in V) = io::printerr, calls, facts restartable keeps_classes;
             /// Gives the handle of a standard stream.
             getstdin(out P) = io::getstdin, throws;
             getstdout(out P) = io::getstdout, throws;

@@ -80,15 +80,15 @@ macro_rules! object_ops {
             setattribute(in P, in P, in S, in V) = object::setattribute_keyed, calls,
                 facts restartable keeps_classes, forms attributes::Set<3>;
             /// Gives a Hash of facts about an object, or one of them.
-            inspect(out P, in P) = object::inspect, calls;
-            inspect(out P, in P, in S) = object::inspect_str, calls;
+            inspect(out P, in P) = object::inspect, calls, facts restartable keeps_classes;
+            inspect(out P, in P, in S) = object::inspect_str, calls, facts restartable keeps_classes;
 
             /// Clones an object, perhaps with arguments for `clone_pmc`.
             clone(out P, in P) = object::clone, calls via clone,
                 facts restartable keeps_classes, forms boxes::CloneBox;
             clone(out P, in P, in P) = object::clone_with, calls, facts restartable keeps_classes;
             /// Turns the first object into a clone of the second. It keeps its properties.
-            copy(in P, in P) = object::copy, calls;
+            copy(in P, in P) = object::copy, calls, facts restartable;
             /// Turns an object into a new instance of a class.
             morph(in P, in P) = object::morph, calls;
             /// Gives a string that shows an object to a programmer.

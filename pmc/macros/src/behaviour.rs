@@ -54,7 +54,7 @@ pub fn expand(options: TokenStream, item: TokenStream) -> syn::Result<TokenStrea
             methods.push(quote_spanned!(ident.span()=> (#name, #doc, |rt, args| {
                 let #runtime = rt;
                 #commit
-                let invocant = args.positional.first().copied().unwrap_or_default();
+                let invocant = args.positional.first().map(#pmc::Value::reread).unwrap_or_default();
                 let mut args = #pmc::Unpacker::new(args);
                 #check
                 let this = #pmc::Parameter::take(rt, &mut args)?;

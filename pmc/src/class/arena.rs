@@ -6,6 +6,7 @@ use crate::object::{Behaviour, NativeType};
 use crate::types::ClassObject;
 use crate::vtable::{Entry, OVERRIDE_COUNT, VTable};
 use crate::{Native, Pmc, Ref, Runtime, Str, Table};
+use std::any::TypeId;
 use std::cell::{self, Cell, OnceCell, RefCell};
 use std::marker::PhantomData;
 use std::ops::Deref;
@@ -315,6 +316,28 @@ impl Class {
     }
 }
 
+/// The classes of native types, each in a place that is known when compiling.
+pub(crate) struct RecentClasses([Cell<(TypeId, Option<Class>)>; 256]);
+
+impl Default for RecentClasses {
+    fn default() -> RecentClasses {
+        RecentClasses([const { Cell::new((TypeId::of::<()>(), None)) }; 256])
+    }
+}
+
+impl RecentClasses {
+    #[inline(always)]
+    fn place<T: Native>(&self) -> &Cell<(TypeId, Option<Class>)> {
+        const fn hash(name: &[u8]) -> u8 {
+            match name {
+                [] => 0,
+                [first, rest @ ..] => hash(rest).wrapping_mul(31).wrapping_add(*first),
+            }
+        }
+        &self.0[const { hash(T::NAME.as_bytes()) as usize }]
+    }
+}
+
 impl Runtime {
     /// Makes the class of a native type, with no name in any namespace and no methods yet.
     /// The first must be Class, and a parent must come before its children.
@@ -329,7 +352,8 @@ impl Runtime {
             class.link_native_parent(parent);
         }
         class.resolve_vtable();
-        self.native_classes.borrow_mut().insert(std::any::TypeId::of::<T>(), class);
+        self.native_classes.borrow_mut().insert(TypeId::of::<T>(), class);
+        self.recent_classes.place::<T>().set((TypeId::of::<T>(), Some(class)));
         self.heap.keep_forever(&class);
         ClassOf(class.complete(self, *self.class_of::<ClassObject>()), PhantomData)
     }
@@ -338,11 +362,18 @@ impl Runtime {
     /// If `T` was never defined.
     #[inline]
     pub fn class_of<T: Native>(&self) -> ClassOf<T> {
-        let class = self.native_classes.borrow().get(&std::any::TypeId::of::<T>()).copied();
-        ClassOf(
-            class.unwrap_or_else(|| panic!("the native type {} is not defined", T::NAME)),
-            PhantomData,
-        )
+        match self.recent_classes.place::<T>().get() {
+            (id, Some(class)) if id == TypeId::of::<T>() => ClassOf(class, PhantomData),
+            _ => self.search_for_class(),
+        }
+    }
+
+    #[cold]
+    fn search_for_class<T: Native>(&self) -> ClassOf<T> {
+        let class = self.native_classes.borrow().get(&TypeId::of::<T>()).copied();
+        self.recent_classes.place::<T>().set((TypeId::of::<T>(), class));
+        let class = class.unwrap_or_else(|| panic!("the native type {} is not defined", T::NAME));
+        ClassOf(class, PhantomData)
     }
 
     /// A new class with no name and no parents.

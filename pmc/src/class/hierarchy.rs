@@ -19,6 +19,12 @@ impl Class {
         self.identity().mixins.borrow().clone()
     }
 
+    /// Shows `read` its parents and its mixins.
+    pub(crate) fn with_parents<T>(self, read: impl FnOnce(&[Class], &[Class]) -> T) -> T {
+        let class = self.identity();
+        read(&class.parents.borrow(), &class.mixins.borrow())
+    }
+
     /// Itself and its ancestors in C3 order, without mixins.
     pub fn linearization(self) -> Rc<[Class]> {
         self.linearization.borrow().clone()
@@ -57,6 +63,12 @@ impl Class {
         let class = self.identity();
         let known = class.search_order.borrow().as_ref().map(|order| order.contains(&other));
         self == other || known.unwrap_or_else(|| class.search_order().contains(&other))
+    }
+
+    /// Whether `other` is in its linearization.
+    #[inline]
+    pub(crate) fn has_ancestor(self, other: Class) -> bool {
+        self.linearization.borrow().contains(&other)
     }
 
     /// Whether `base` is a native type whose struct its instances contain.

@@ -3,8 +3,9 @@
 use super::{AttributeType, Class, Tables, TypeSizes};
 use crate::Str;
 use crate::object::PointerOps;
+use crate::table::widen;
 use crate::types::ClassObject;
-use hashbrown::HashMap;
+use hashbrown::HashTable;
 use smallvec::SmallVec;
 use std::any::TypeId;
 use std::cell::Cell;
@@ -93,7 +94,7 @@ pub struct Layout {
     pub slots: Vec<Slot>,
     /// The position in `slots` of the most derived public attribute of each name.
     // Unrooted: the names are interned.
-    by_name: HashMap<Str, usize>,
+    by_name: HashTable<(Str, usize)>,
 }
 
 impl Layout {
@@ -134,11 +135,18 @@ impl Layout {
         let public =
             attributes.iter().enumerate().filter(|(_, attribute)| !attribute.flags.private);
 
+        let mut by_name = HashTable::with_capacity(attributes.len());
+        for (position, &Attribute { name, .. }) in public {
+            let hash = |entry: &(Str, usize)| widen(entry.0.hash_code());
+            by_name
+                .entry(widen(name.hash_code()), |entry| entry.0 == name, hash)
+                .insert((name, position));
+        }
         // Rounding up leaves every object a slot to forward through.
         let mut skeleton = vec![[0; 2]; (1 + tables.index_to_type.len()).div_ceil(2)];
         skeleton[0][0] = class.word();
         let may_own = |attribute: &Attribute| match attribute.pointer {
-            Some(ops) => ops.needs_drop,
+            Some(ops) => ops.may_own_objects,
             None => attribute.ty == AttributeType::Pmc,
         };
         let is_metaclass = natives.iter().any(|&(id, _)| id == TypeId::of::<ClassObject>());
@@ -161,7 +169,7 @@ impl Layout {
             copies_bitwise: attributes.iter().all(|attribute| {
                 !attribute.flags.fresh && attribute.pointer.is_none_or(|ops| ops.copies_bitwise)
             }),
-            by_name: public.map(|(position, attribute)| (attribute.name, position)).collect(),
+            by_name,
             natives,
             tables,
             pointers,
@@ -187,7 +195,12 @@ impl Layout {
     /// The public attribute of this name: the one that `owner` declares, or the most derived.
     #[inline]
     pub fn find(&self, owner: Option<Class>, name: Str) -> Option<&Slot> {
-        let found = &self.slots[*self.by_name.get(&name)?];
+        let entry = self.by_name.find(
+            widen(name.hash_code()),
+            #[inline(always)]
+            |entry| entry.0 == name,
+        )?;
+        let found = &self.slots[entry.1];
         if owner.is_none() || found.attribute.owner == owner {
             return Some(found);
         }

@@ -26,6 +26,7 @@ impl Class {
 impl Runtime {
     /// The class or role that a name, a key, an array of names or a namespace stands for, or null.
     /// An object with a `get_string` override stands for what that gives. The running language is searched first, and then the others, starting with `parrot`.
+    #[inline]
     pub fn find_class_object(&self, name: Value) -> Res<Pmc> {
         if let Value::Pmc(pmc) = name {
             if pmc.is_null() || pmc.as_class().is_some() {
@@ -51,7 +52,19 @@ impl Runtime {
     }
 
     /// The class or role that a name, a key or an array of names stands for in a language, or null.
+    #[inline]
     pub fn find_class_from(&self, hll: usize, name: Value) -> Res<Pmc> {
+        if let Value::Str(name) = name
+            && !name.is_null()
+            && let Some(own) = self.hll_namespace(hll).child(name)
+            && !own.class_object().is_null()
+        {
+            return Ok(own.class_object());
+        }
+        self.search_languages(hll, name)
+    }
+
+    fn search_languages(&self, hll: usize, name: Value) -> Res<Pmc> {
         if !NameSpace::is_path(name) {
             return Ok(Pmc::NULL);
         }

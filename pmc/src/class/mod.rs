@@ -18,6 +18,7 @@ mod names;
 mod tables;
 mod variants;
 
+pub(crate) use arena::RecentClasses;
 pub use arena::{Class, ClassData, ClassOf};
 pub use deferred::DeferredType;
 pub(crate) use hierarchy::c3_merge;

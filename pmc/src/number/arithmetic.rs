@@ -14,6 +14,13 @@ pub fn arithmetic(rt: &Runtime, left: Pmc, op: BinaryOp, right: Value) -> Res<Pm
         _ => match (unboxed(rt, left.into()), op, unboxed(rt, right)) {
             (Value::Int(int), Add, Value::Num(num)) => Ok(rt.new_float(int as f64 + num)),
             (Value::Int(int), Subtract, Value::Num(num)) => Ok(rt.new_float(int as f64 - num)),
+            // Only a native divisor leaves a fraction.
+            (Value::Int(int), Divide, Value::Int(divisor))
+                if right.kind() == Kind::Pmc
+                    && let Some(quotient) = int.checked_div(divisor) =>
+            {
+                Ok(rt.new_integer(quotient))
+            }
             // The one sum that Parrot has for an Undef.
             (_, Add, Value::Num(num))
                 if right.kind() == Kind::Num && left.class() == Some(*rt.core().undef) =>
@@ -43,12 +50,15 @@ pub fn plain_result(rt: &Runtime, left: Pmc, op: BinaryOp, right: Value) -> Opti
     let widened = |right| {
         on_floats(op, left.exactly(rt.core().integer)?.iv.get() as f64, right).map(Value::Num)
     };
-    of_own_type(rt, left, op, right).or_else(|| match (op, right) {
+    if let Some(result) = of_own_type(rt, left, op, right) {
+        return Some(result);
+    }
+    match (op, right) {
         (Add | Subtract | Multiply | Divide, Value::Num(num)) => widened(num),
         (Divide, Value::Int(int)) => widened(int as f64),
         (Add | Subtract, Value::Pmc(boxed)) => widened(boxed.exactly(rt.core().float)?.fv.get()),
         _ => None,
-    })
+    }
 }
 
 /// The changes in place that cannot fail. The result is always of the left operand's own type: the
@@ -125,9 +135,7 @@ impl Form {
 /// The `arithmetic` and `i_arithmetic` entries of every scalar type. Gives the result's object.
 pub(crate) fn compute(rt: &Runtime, left: Pmc, op: BinaryOp, right: Value, form: Form) -> Res<Pmc> {
     let other = if let Value::Pmc(pmc) = right { pmc } else { Pmc::NULL };
-    if form == Form::InPlace && BigInt::update(rt, left, op, right)? {
-        return Ok(left);
-    }
+
     let is_integer = left.is::<Integer>();
     let mut model = left;
     let result = if is_integer && form == Form::InPlace && becomes_float(op, other) {

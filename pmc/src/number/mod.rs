@@ -6,14 +6,16 @@
 mod arithmetic;
 pub(crate) mod complex;
 mod functions;
+mod long_sum;
 mod random;
 
 pub(crate) use arithmetic::{Form, compute};
 pub use arithmetic::{arithmetic, in_place, on_floats, on_ints, plain_result, shortcut};
+pub(crate) use long_sum::long_sum;
 pub use random::Random;
 
 use crate::types::{BigInt, BigNum, Complex};
-use crate::{BinaryOp, ErrorKind, Native, Pmc, Ref, Res, Runtime, Throw, Value};
+use crate::{BinaryOp, Entry, ErrorKind, Native, Pmc, Ref, Res, Runtime, Throw, Value};
 use dashu_float::DBig;
 use dashu_int::IBig;
 use num_complex::Complex64;
@@ -117,17 +119,38 @@ impl Number {
 }
 
 impl Pmc {
+    /// Whether its class is a native one that does `scalar`.
+    #[inline]
+    pub fn is_core_scalar(self) -> bool {
+        self.class().and_then(crate::Class::native).is_some_and(|native| native.is_scalar)
+    }
+
     /// A new, initialised object of the same class.
     pub fn new_sibling(self, rt: &Runtime) -> Res<Pmc> {
         self.class().ok_or_else(|| rt.null_access("type"))?.identity().instantiate(rt, None)
     }
 
+    /// The same with no call, if it is a plain `T` and making one is no more than allocating it.
+    #[inline(always)]
+    pub(crate) fn blank_sibling<T: Native>(self, rt: &Runtime) -> Option<Ref<T>> {
+        let class = rt.class_of::<T>();
+        let is_usual = self.exactly(class).is_some()
+            && !class.customizes(Entry::init)
+            && !class.layout().is_watched.get()
+            && !class.has_custom_instantiate();
+        if is_usual { Some(class.create(rt)) } else { None }
+    }
+
     /// Makes `T` the native part of a scalar, blank unless it is that already.
+    #[inline]
     pub(crate) fn turn_into<T: Native>(self, rt: &Runtime) -> Res<Ref<T>> {
         if let Some(already) = self.cast() {
             return Ok(already);
         }
-        self.change_scalar(rt, *rt.class_of::<T>())?;
+        let class = *rt.class_of::<T>();
+        if !self.overwrite_scalar(class) {
+            self.change_scalar(rt, class)?;
+        }
         self.expect(rt)
     }
 

@@ -7,6 +7,7 @@ use crate::{ErrorKind, Hook, Kind, Pmc, Ref, Res, Runtime, Str, Throw, Value};
 impl Pmc {
     /// Reads an attribute as `want`. With `owner`, the one that this ancestor declares.
     /// Overrides of `get_attr_str` are not consulted.
+    #[inline(always)]
     pub fn get_attribute(
         self,
         rt: &Runtime,
@@ -17,21 +18,37 @@ impl Pmc {
         let class = self.class().ok_or_else(|| rt.null_access("get_attr_str"))?;
         match class.layout().find(owner, name) {
             Some(slot) => self.read_slot(slot).convert(rt, want),
-            None if self.update_layout(rt) => self.get_attribute(rt, owner, name, want),
-            // Programs written for Parrot reach a native base through its proxy.
-            None if name == "proxy" && class.has_proxy_for(owner) => {
-                rt.call_hook(Hook::ProxyRead, &[self.into()])?;
-                if !class.identity().is_proxied.replace(true) {
-                    rt.invalidate_guards();
-                }
-                Value::Pmc(self).convert(rt, want)
+            None => {
+                self.get_missing_attribute(rt, class, owner, name, want).map(|value| value.reread())
             }
-            // It is made on demand, so that throwing does not pay for it.
-            None if name == "thrower" && self.is::<Exception>() => {
-                rt.call_hook(Hook::Thrower, &[self.into()])?.convert(rt, want)
-            }
-            None => Err(no_such_attribute(rt, class, owner, name)),
         }
+    }
+
+    #[cold]
+    fn get_missing_attribute(
+        self,
+        rt: &Runtime,
+        class: Class,
+        owner: Option<Class>,
+        name: Str,
+        want: Kind,
+    ) -> Res<Value> {
+        if self.update_layout(rt) {
+            return self.get_attribute(rt, owner, name, want);
+        }
+        // Programs written for Parrot reach a native base through its proxy.
+        if name == "proxy" && class.has_proxy_for(owner) {
+            rt.call_hook(Hook::ProxyRead, &[self.into()])?;
+            if !class.identity().is_proxied.replace(true) {
+                rt.invalidate_guards();
+            }
+            return Value::Pmc(self).convert(rt, want);
+        }
+        // It is made on demand, so that throwing does not pay for it.
+        if name == "thrower" && self.is::<Exception>() {
+            return rt.call_hook(Hook::Thrower, &[self.into()])?.convert(rt, want);
+        }
+        Err(no_such_attribute(rt, class, owner, name))
     }
 
     /// Writes an attribute, converting the value to the attribute's type.

@@ -14,7 +14,7 @@ impl Pmc {
             return copy;
         }
         let copy = class.allocate(rt);
-        copy.copy_slots(rt, 0, self, 0, class.layout().slots.len());
+        copy.copy_all_slots(rt, self);
         copy
     }
 

@@ -7,6 +7,9 @@ use crate::{Pmc, Res, Runtime};
 impl Pmc {
     /// Makes it a blank instance of `class`. No `init` runs.
     pub fn become_blank(self, rt: &Runtime, class: Class) -> Res<()> {
+        if self.overwrite_scalar(class) {
+            return Ok(());
+        }
         let old = self.class().ok_or_else(|| rt.null_access("morph"))?;
         if old.layout().is_metaclass || class.layout().is_metaclass {
             return Err(rt.class_cannot_change());
@@ -25,7 +28,7 @@ impl Pmc {
         let class = source.class().ok_or_else(|| rt.null_access("copy"))?;
         if source != self {
             self.become_blank(rt, class)?;
-            self.copy_slots(rt, 0, source, 0, class.layout().slots.len());
+            self.copy_all_slots(rt, source);
         }
         Ok(())
     }

@@ -5,7 +5,6 @@ use super::{Chars, Encoding, Str};
 use crate::Rooted;
 use crate::types::{FixedArray, ResizableArray, StringPmc};
 use crate::{ErrorKind, Kind, Pmc, Res, Runtime, Throw, Value};
-use std::io::Write;
 
 #[cold]
 fn null_string(rt: &Runtime) -> Throw {
@@ -148,20 +147,41 @@ impl Str {
         if self.is_null() {
             return Ok(self);
         }
-        let mut text = Vec::with_capacity(self.len());
+        let mut text = Vec::with_capacity(2 * self.len());
         for code in self.chars().iter() {
-            let letter =
-                b"\x07\x08\t\n\x0c\r\x1b\"\\".iter().position(|&byte| code == u32::from(byte));
-            // Writing to a vector cannot fail.
-            let _ = match (letter, code) {
-                (Some(index), _) => text.write_all(&[b'\\', b"abtnfre\"\\"[index]]),
-                (_, 0x20..0x7f) => text.write_all(&[code as u8]),
-                (_, 0x100..0x1_0000) => write!(text, "\\u{code:04x}"),
-                _ => write!(text, "\\x{{{code:x}}}"),
+            let letter = match code {
+                0x07 => b'a',
+                0x08 => b'b',
+                0x09 => b't',
+                0x0a => b'n',
+                0x0c => b'f',
+                0x0d => b'r',
+                0x1b => b'e',
+                0x22 | 0x5c => code as u8,
+                0x20..0x7f => {
+                    text.push(code as u8);
+                    continue;
+                }
+                0x100..0x1_0000 => {
+                    push_hex(&mut text, b"\\u", code, 4);
+                    continue;
+                }
+                _ => {
+                    push_hex(&mut text, b"\\x{", code, (code | 1).ilog2() / 4 + 1);
+                    text.push(b'}');
+                    continue;
+                }
             };
+            text.extend([b'\\', letter]);
         }
         rt.join_chars(&[Chars::Narrow(&text)], Encoding::Ascii)
     }
+}
+
+#[inline(always)]
+fn push_hex(text: &mut Vec<u8>, prefix: &[u8], code: u32, digits: u32) {
+    text.extend_from_slice(prefix);
+    text.extend((0..digits).rev().map(|at| b"0123456789abcdef"[(code >> (4 * at)) as usize % 16]));
 }
 
 impl Runtime {

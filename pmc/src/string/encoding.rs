@@ -95,11 +95,7 @@ impl Encoding {
 impl Runtime {
     /// The encoding that a program names.
     pub fn require_encoding(&self, name: Str) -> Res<Encoding> {
-        let known = match name.chars() {
-            Chars::Narrow(bytes) => str::from_utf8(bytes).ok().and_then(Encoding::named),
-            Chars::Wide(_) => Encoding::named(&name.to_string()),
-        };
-        known.ok_or_else(|| {
+        Encoding::named(&name.text()).ok_or_else(|| {
             self.error(ErrorKind::InvalidEncoding, format!("invalid encoding '{name}'"))
         })
     }

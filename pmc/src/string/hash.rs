@@ -4,8 +4,17 @@ use super::Chars;
 use super::cell::SHORT;
 use std::hash::BuildHasher;
 use std::sync::LazyLock;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 static SEED: LazyLock<foldhash::fast::RandomState> = LazyLock::new(Default::default);
+
+/// Unlike [`SEED`], it takes no check that it has been made.
+static WORD_SEED: AtomicU64 = AtomicU64::new(0);
+
+/// Each runtime calls it before it hashes a word. The seed is the same every time.
+pub(crate) fn seed_words() {
+    WORD_SEED.store(SEED.hash_one(0), Relaxed);
+}
 
 #[inline(always)]
 fn finish(hash: u64) -> u32 {
@@ -41,7 +50,9 @@ pub(super) fn hash_chars(chars: Chars) -> u32 {
 /// For a table's index. Both halves are well mixed.
 #[inline(always)]
 pub(crate) fn hash_word(word: u64) -> u64 {
+    const FACTOR: u64 = 0x9E37_79B9_7F4A_7C15;
+    let product = u128::from(word ^ WORD_SEED.load(Relaxed)) * u128::from(FACTOR);
     // One multiplication leaves the low bits of evenly spaced words in long runs.
-    let hash = SEED.hash_one(word).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+    let hash = (product as u64 ^ (product >> 64) as u64).wrapping_mul(FACTOR);
     hash ^ hash >> 32
 }

@@ -21,7 +21,7 @@ pub(crate) use cell::{ByteLengths, Detached};
 pub use cell::{MAX_STRING_LENGTH, Str};
 pub use chars::Chars;
 pub use encoding::Encoding;
-pub(crate) use hash::hash_word;
+pub(crate) use hash::{hash_word, seed_words};
 pub use name::Name;
 pub use unicode::Case;
 
@@ -30,6 +30,24 @@ use crate::table::widen;
 use std::fmt::{self, Write};
 
 impl Str {
+    /// Its first twelve characters as a number, which is never less for a string that sorts later.
+    #[inline]
+    pub(crate) fn rank(self) -> u128 {
+        const RANKED: usize = 12;
+        let bytes = self.short(0..self.len().min(RANKED)).unwrap_or_else(|| {
+            let mut bytes = [0; cell::SHORT];
+            for (at, code) in self.chars().slice(0..RANKED).iter().enumerate() {
+                let Ok(byte) = u8::try_from(code) else {
+                    bytes[at..].fill(u8::MAX);
+                    break;
+                };
+                bytes[at] = byte;
+            }
+            u128::from_le_bytes(bytes)
+        });
+        bytes.swap_bytes() >> (8 * (cell::SHORT - RANKED))
+    }
+
     /// Null, the empty string and `"0"` are false.
     #[inline]
     pub fn is_true(self) -> bool {
@@ -122,10 +140,7 @@ impl std::hash::Hash for Str {
 
 impl fmt::Display for Str {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        if let Chars::Narrow(bytes) = self.chars()
-            && bytes.is_ascii()
-            && let Ok(text) = str::from_utf8(bytes)
-        {
+        if let Some(text) = self.as_ascii() {
             return f.write_str(text);
         }
         self.chars().iter().try_for_each(|code| f.write_char(bytes::to_char(code)))

@@ -84,7 +84,21 @@ fn with_bytes<T>(text: Str, parse: impl FnOnce(&[u8]) -> T) -> T {
 }
 
 /// The integer that the text starts with after any spaces, or 0.
+#[inline]
 pub fn parse_int(rt: &Runtime, text: Str) -> Res<i64> {
+    let append =
+        |int: i64, &digit: &u8| Some(int * 10 + i64::from(char::from(digit).to_digit(10)?));
+    // So few digits cannot overflow.
+    if let Chars::Narrow(digits) = text.chars()
+        && digits.len() <= 18
+        && let Some(int) = digits.iter().try_fold(0, append)
+    {
+        return Ok(int);
+    }
+    parse_any_int(rt, text)
+}
+
+fn parse_any_int(rt: &Runtime, text: Str) -> Res<i64> {
     let int = with_bytes(text, |bytes| {
         let (sign, rest) = match &bytes[bytes.iter().take_while(|&&byte| byte == b' ').count()..] {
             [b'-', rest @ ..] => (-1, rest),
@@ -101,12 +115,17 @@ pub fn parse_int(rt: &Runtime, text: Str) -> Res<i64> {
 }
 
 /// The number that the text starts with after any white space, or 0.
+#[inline]
 pub fn parse_float(text: Str) -> f64 {
     if let Chars::Narrow(bytes) = text.chars()
         && let Some(num) = short_decimal(bytes)
     {
         return num;
     }
+    parse_any_float(text)
+}
+
+fn parse_any_float(text: Str) -> f64 {
     let number = with_bytes(text, |bytes| {
         let bytes = bytes.trim_ascii_start();
         let skip = |at: usize, any: &[u8]| {

@@ -64,6 +64,33 @@ fn find_in<U: Unit>(
     fall_back(&text[at..]).map(|found| at + found)
 }
 
+/// Tries sixteen places at once for the needle's first and last bytes. That takes no preparation, so
+/// `memmem` takes over only once the search has gone far, or has proved wasteful.
+fn find_bytes(text: &[u8], needle: &[u8]) -> Option<usize> {
+    let (&first, &last) = (needle.first()?, needle.last()?);
+    let (lasts, mut at, mut work) = (text.get(needle.len() - 1..)?, 0, 0);
+    let is_at = |at: usize| needle.iter().zip(&text[at..]).all(|(one, other)| one == other);
+    while let Some((firsts, lasts)) =
+        text[at..].first_chunk::<16>().zip(lasts[at..].first_chunk::<16>())
+    {
+        if at + work > 512 {
+            return memchr::memmem::find(&text[at..], needle).map(|found| at + found);
+        }
+        let hit =
+            |lane: usize| u8::from((firsts[lane] == first) & (lasts[lane] == last)).wrapping_neg();
+        let mut hits = u128::from_le_bytes(std::array::from_fn(hit));
+        while hits != 0 {
+            let lane = hits.trailing_zeros() as usize / 8;
+            if is_at(at + lane) {
+                return Some(at + lane);
+            }
+            (hits, work) = (hits & !(0xff << (8 * lane)), work + needle.len());
+        }
+        at += 16;
+    }
+    (at..lasts.len()).find(|&at| lasts[at] == last && is_at(at))
+}
+
 /// Knuth, Morris and Pratt's search. `needle` is not empty.
 #[cold]
 fn find_linearly(
@@ -95,15 +122,15 @@ impl Chars<'_> {
     pub fn find(self, needle: Chars) -> Option<usize> {
         match (self, needle) {
             (Chars::Narrow(bytes), Chars::Narrow(&[byte])) => u8::position(bytes, byte.into()),
+            (Chars::Narrow(bytes), Chars::Narrow(needle)) => find_bytes(bytes, needle),
             _ => self.find_any(needle),
         }
     }
 
     fn find_any(self, needle: Chars) -> Option<usize> {
         match self {
-            Chars::Narrow(bytes) => find_in(bytes, needle, |rest| match needle {
-                Chars::Narrow(needle) => memchr::memmem::find(rest, needle),
-                Chars::Wide(_) => find_linearly(Chars::Narrow(rest).iter(), needle.iter()),
+            Chars::Narrow(bytes) => find_in(bytes, needle, |rest| {
+                find_linearly(Chars::Narrow(rest).iter(), needle.iter())
             }),
             Chars::Wide(codes) => {
                 find_in(codes, needle, |rest| find_linearly(rest.iter().copied(), needle.iter()))
@@ -130,7 +157,7 @@ mod tests {
 
     #[test]
     fn searches_agree_with_trying_every_place() {
-        let inputs = (vec(0u8..2, 0..400), vec(0u8..2, 1..10));
+        let inputs = (vec(0u8..2, 0..700), vec(0u8..2, 1..10));
         let outcome = TestRunner::deterministic().run(&inputs, |(text, needle)| {
             let first = text.windows(needle.len()).position(|window| window == needle);
             let last = text.windows(needle.len()).rposition(|window| window == needle);

@@ -21,15 +21,24 @@ impl Case {
     }
 
     /// Maps each byte to one byte, so a letter whose other case is not in Latin-1 stays.
-    fn map_bytes(self, bytes: &mut [u8]) {
-        let (upper, lower) = bytes.split_at_mut(match self {
-            Case::Upper => bytes.len(),
-            Case::Title => bytes.len().min(1),
-            Case::Lower | Case::Fold => 0,
-        });
-        let is_capital = |byte: u8| matches!(byte, b'A'..=b'Z' | 0xc0..=0xd6 | 0xd8..=0xde);
-        upper.iter_mut().for_each(|byte| *byte -= 32 * u8::from(is_capital(byte.wrapping_sub(32))));
-        lower.iter_mut().for_each(|byte| *byte += 32 * u8::from(is_capital(*byte)));
+    #[inline(always)]
+    fn map_bytes(self, rt: &Runtime, text: Str) -> Option<Res<Str>> {
+        let is_capital = |byte: u8| {
+            (byte.wrapping_sub(b'A') < 26) | (byte.wrapping_sub(0xc0) < 31) & (byte != 0xd7)
+        };
+        let upper = |byte: u8| byte - 32 * u8::from(is_capital(byte.wrapping_sub(32)));
+        let lower = |byte: u8| byte + 32 * u8::from(is_capital(byte));
+        match (self, text.chars()) {
+            (Case::Upper, _) => text.map_bytes(rt, upper),
+            (Case::Title, Chars::Narrow([first, rest @ ..])) => {
+                let rest: SmallVec<[u8; 64]> = rest.iter().copied().map(lower).collect();
+                Some(rt.join_chars(
+                    &[Chars::Narrow(&[upper(*first)]), Chars::Narrow(&rest)],
+                    text.encoding(),
+                ))
+            }
+            _ => text.map_bytes(rt, lower),
+        }
     }
 
     fn map_text(self, text: &str) -> String {
@@ -54,14 +63,12 @@ impl Str {
             return Err(rt.error(ErrorKind::UnexpectedNull, message));
         }
         self.require_text(rt)?;
-        match self.chars() {
-            Chars::Narrow(bytes) if !self.encoding().is_unicode() || bytes.is_ascii() => {
-                let mut bytes = SmallVec::<[u8; 64]>::from_slice(bytes);
-                case.map_bytes(&mut bytes);
-                rt.join_chars(&[Chars::Narrow(&bytes)], self.encoding())
-            }
-            _ => self.rewritten(rt, case.map_text(&self.to_string()).chars()),
+        if (!self.encoding().is_unicode() || self.as_ascii().is_some())
+            && let Some(mapped) = case.map_bytes(rt, self)
+        {
+            return mapped;
         }
+        self.rewritten(rt, case.map_text(&self.to_string()).chars())
     }
 
     /// Its normalisation form C.

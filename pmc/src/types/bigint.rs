@@ -1,6 +1,6 @@
 use super::{BigNum, Integer};
 use crate::image::{ImageResult, ImageSink, ImageSource};
-use crate::number::{Form, Number, compute};
+use crate::number::{Form, Number, compute, long_sum};
 use crate::prelude::*;
 use dashu_base::{Abs, BitTest, DivEuclid, DivRem, RemEuclid};
 use dashu_int::IBig;
@@ -66,6 +66,16 @@ enum Operand {
 }
 
 impl Operand {
+    /// Whether it is an integer that takes no PIR to read.
+    #[inline(always)]
+    fn is_plain(rt: &Runtime, value: Value) -> bool {
+        match crate::number::unboxed(rt, value) {
+            Value::Pmc(big) => big.exactly(rt.class_of::<BigInt>()).is_some(),
+            native => native.kind() == Kind::Int,
+        }
+    }
+
+    #[inline(always)]
     fn of(rt: &Runtime, value: Value) -> Res<Option<Operand>> {
         Ok(match value {
             Value::Int(int) => Some(Operand::Small(int)),
@@ -77,6 +87,7 @@ impl Operand {
         })
     }
 
+    #[inline(always)]
     fn with<T>(self, use_value: impl FnOnce(&IBig) -> T) -> T {
         match self {
             Operand::Small(int) => use_value(&int.into()),
@@ -128,6 +139,7 @@ impl BigInt {
         self.digits.borrow().0.clone()
     }
 
+    #[inline]
     pub fn set(&self, rt: &Runtime, value: IBig) {
         let mut digits = self.digits.borrow_mut();
         rt.heap.note_external(byte_size(&value).saturating_sub(byte_size(&digits.0)));
@@ -135,6 +147,7 @@ impl BigInt {
     }
 
     /// `None` unless both are integers. A remainder is never negative.
+    #[inline(always)]
     pub(crate) fn combine(
         rt: &Runtime,
         left: Pmc,
@@ -150,8 +163,8 @@ impl BigInt {
             check_size(rt, (left.with(byte_size) + right.with(byte_size)) * 8)?;
         }
         let apply = |a: &IBig, b: &IBig| match op {
-            BinaryOp::Add => a + b,
-            BinaryOp::Subtract => a - b,
+            BinaryOp::Add | BinaryOp::Subtract => long_sum(a, op, b)
+                .unwrap_or_else(|| if op == BinaryOp::Add { a + b } else { a - b }),
             BinaryOp::Multiply => a * b,
             BinaryOp::Divide if matches!(right, Operand::Small(_)) => a.div_euclid(b),
             BinaryOp::Divide | BinaryOp::FloorDivide => floor_divide(a, b),
@@ -160,17 +173,27 @@ impl BigInt {
         Ok(Some(left.with(|a| right.with(|b| apply(a, b)))))
     }
 
-    /// Adds or subtracts an integer in the digits that it has. Returns whether that was all to do.
-    pub(crate) fn update(rt: &Runtime, left: Pmc, op: BinaryOp, right: Value) -> Res<bool> {
-        let is_plain = |object: Pmc| object.class().is_some_and(|class| class.native().is_some());
-        let suits = matches!(op, BinaryOp::Add | BinaryOp::Subtract)
-            && is_plain(left)
-            && !matches!(right, Value::Pmc(other) if other == left || !is_plain(other));
-        let Some(left) = left.cast::<BigInt>().filter(|_| suits) else { return Ok(false) };
+    /// Adds, subtracts or multiplies in the digits that it has. Returns whether that was all to do.
+    #[inline(always)]
+    fn update(rt: &Runtime, left: Pmc, op: BinaryOp, right: Value) -> Res<bool> {
+        let suits = matches!(op, BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply)
+            && Operand::is_plain(rt, right)
+            && right != left.into();
+        let Some(left) = left.exactly(rt.class_of::<BigInt>()).filter(|_| suits) else {
+            return Ok(false);
+        };
         let Some(right) = Operand::of(rt, right)? else { return Ok(false) };
         let value = &mut left.digits.borrow_mut().0;
         let before = byte_size(value);
-        right.with(|right| if op == BinaryOp::Add { *value += right } else { *value -= right });
+        if op == BinaryOp::Multiply {
+            check_size(rt, (before + right.with(byte_size)) * 8)?;
+        }
+        right.with(|right| match op {
+            BinaryOp::Multiply => *value *= right,
+            _ if let Some(sum) = long_sum(value, op, right) => *value = sum,
+            BinaryOp::Add => *value += right,
+            _ => *value -= right,
+        });
         rt.heap.note_external(byte_size(value).saturating_sub(before));
         Ok(true)
     }
@@ -265,11 +288,21 @@ impl BigInt {
 
     #[vtable(restartable)]
     fn arithmetic(this: Pmc, rt: &Runtime, op: BinaryOp, right: Value) -> Res<Pmc> {
+        if Operand::is_plain(rt, right)
+            && let Some(result) = this.blank_sibling::<Self>(rt)
+            && let Some(value) = Self::combine(rt, this, op, right)?
+        {
+            result.set(rt, value);
+            return Ok(result.pmc());
+        }
         compute(rt, this, op, right, Form::New)
     }
 
     #[vtable(restartable)]
     fn i_arithmetic(this: Pmc, rt: &Runtime, op: BinaryOp, right: Value) -> Res<()> {
+        if Self::update(rt, this, op, right)? {
+            return Ok(());
+        }
         compute(rt, this, op, right, Form::InPlace).map(drop)
     }
 

@@ -13,14 +13,19 @@ pub struct Complex {
     pub im: Cell<f64>,
 }
 
+#[inline]
 fn complex_of(rt: &Runtime, value: Value) -> Res<Complex64> {
     match value {
-        Value::Str(text) => parse(&text.to_string()).ok_or_else(|| {
-            rt.error(ErrorKind::InvalidStringRepresentation, "Complex: malformed string")
-        }),
-        Value::Pmc(pmc) if pmc.is::<Complex>() => Ok(pmc.expect::<Complex>(rt)?.get()),
+        Value::Str(text) => from_text(rt, text),
+        Value::Pmc(pmc) if let Some(z) = pmc.cast::<Complex>() => Ok(z.get()),
         real => real.to_num(rt).map(Complex64::from),
     }
+}
+
+fn from_text(rt: &Runtime, text: Str) -> Res<Complex64> {
+    parse(&text.to_string()).ok_or_else(|| {
+        rt.error(ErrorKind::InvalidStringRepresentation, "Complex: malformed string")
+    })
 }
 
 /// Like [`complex_of`], but a String PMC may have an imaginary part too.
@@ -57,6 +62,7 @@ impl Complex {
         self.im.set(z.im);
     }
 
+    #[inline(always)]
     pub(crate) fn combine(rt: &Runtime, this: Pmc, op: BinaryOp, right: Value) -> Res<Complex64> {
         let (left, right) = (complex_of(rt, this.into())?, complex_of(rt, right)?);
         op.check_divisor(rt, right == Complex64::ZERO)?;
@@ -176,7 +182,12 @@ macro_rules! complex_behaviour {
 
             #[vtable(restartable)]
             fn arithmetic(this: Pmc, rt: &Runtime, op: BinaryOp, right: Value) -> Res<Pmc> {
-                compute(rt, this, op, right, Form::New)
+                let Some(result) = this.blank_sibling::<Self>(rt) else {
+                    return compute(rt, this, op, right, Form::New);
+                };
+                let z = Self::combine(rt, this, op, right)?;
+                result.set(z);
+                Ok(result.pmc())
             }
 
             #[vtable(restartable)]

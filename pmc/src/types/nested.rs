@@ -98,6 +98,7 @@ pub fn describe(
 }
 
 /// Guards a method that changes its object, as the vtable guards an entry.
+#[inline]
 pub fn require_writable(rt: &Runtime, this: Pmc, method: &str) -> Res<()> {
     if this.is_read_only() { Err(crate::vtable::refusal(this, rt, method)) } else { Ok(()) }
 }

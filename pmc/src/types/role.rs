@@ -65,7 +65,7 @@ impl Role {
 
     #[vtable(restartable)]
     fn inspect_str(this: Ref<Self>, rt: &Runtime, what: Str) -> Res<Pmc> {
-        match what.to_string().as_str() {
+        match &*what.text() {
             "name" => Value::Str(this.name.get()).to_pmc(rt),
             "namespace" => Ok(this.namespace.get()),
             "attributes" => Ok(Self::attributes(this, rt)),

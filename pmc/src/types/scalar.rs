@@ -94,8 +94,13 @@ impl Scalar {
         this.store_natively(rt, Self::joined(this, rt, right, Form::InPlace)?.into())
     }
 
+    #[inline(always)]
     fn joined(this: Pmc, rt: &Runtime, right: Value, form: Form) -> Res<Str> {
-        form.read(rt, this, Kind::Str)?.to_str(rt)?.concat(rt, right.to_str(rt)?)
+        let left = match this.exactly(rt.core().string) {
+            Some(plain) => plain.str_val.get(),
+            None => form.read(rt, this, Kind::Str)?.to_str(rt)?,
+        };
+        left.concat(rt, right.to_str(rt)?)
     }
 
     #[vtable(restartable)]
@@ -150,14 +155,17 @@ pub(super) fn become_boolean(this: Pmc, rt: &Runtime, value: bool) -> Res<()> {
     this.turn_into::<super::Boolean>(rt).map(|boolean| boolean.set(value))
 }
 
+#[inline]
 pub(super) fn become_integer(this: Pmc, rt: &Runtime, value: i64) -> Res<()> {
     this.turn_into::<Integer>(rt).map(|integer| integer.iv.set(value))
 }
 
+#[inline]
 pub(super) fn become_float(this: Pmc, rt: &Runtime, value: f64) -> Res<()> {
     this.turn_into::<Float>(rt).map(|float| float.fv.set(value))
 }
 
+#[inline]
 pub(super) fn become_string(this: Pmc, rt: &Runtime, value: Str) -> Res<()> {
     this.turn_into::<StringPmc>(rt).map(|string| string.str_val.set(value))
 }

@@ -129,9 +129,10 @@ impl StringPmc {
     #[method(restartable)]
     fn replace(this: Ref<Self>, rt: &Runtime, old: Str, new: Str) -> Res<()> {
         let text = this.str_val.get();
-        let (mut parts, mut start) = (Vec::<Chars>::new(), 0);
+        let (mut parts, mut start) = (smallvec::SmallVec::<[Chars; 16]>::new(), 0);
         while let Some(gap) = text.chars().slice(start..text.len()).find(old.chars()) {
-            parts.extend([text.chars().slice(start..start + gap), new.chars()]);
+            parts.push(text.chars().slice(start..start + gap));
+            parts.push(new.chars());
             start += gap + old.len();
         }
         if start > 0 {
@@ -151,8 +152,8 @@ impl StringPmc {
         if !(2..=36).contains(&base) {
             return Err(refuse(format!("base {base}")));
         }
-        let text = this.str_val.get().to_string();
-        text.chars().try_fold(0i64, |total, digit| {
+        let text = this.str_val.get();
+        text.text().chars().try_fold(0i64, |total, digit| {
             let digit =
                 digit.to_digit(base as u32).ok_or_else(|| refuse(format!("char {digit}")))?;
             total.checked_mul(base).and_then(|total| total.checked_add(digit.into())).ok_or_else(
@@ -195,7 +196,7 @@ impl StringPmc {
     /// Whether the argument is nothing but digits, after an optional sign.
     #[method(restartable)]
     fn is_integer(_: Pmc, _: &Runtime, text: Str) -> bool {
-        let text = text.to_string();
+        let text = text.text();
         let digits = text.strip_prefix(['+', '-']).unwrap_or(&text);
         !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit())
     }

@@ -54,6 +54,7 @@ impl StringBuilder {
     /// An int is a code point.
     #[vtable(restartable)]
     #[vtable(name = "i_concatenate", restartable)]
+    #[inline]
     fn push(this: Ref<Self>, rt: &Runtime, value: Value) -> Res<()> {
         let text = if let Value::Int(code) = value { rt.chr(code) } else { value.to_str(rt) };
         Self::append(this, rt, text?)

@@ -23,6 +23,7 @@ impl StringIterator {
     }
 
     /// The character at `offset` from the position. As an int it is its code point.
+    #[inline(always)]
     fn character(this: Ref<Self>, rt: &Runtime, offset: i64, want: Kind) -> Res<Value> {
         let (text, index) = (this.str_val.get(), this.pos.get().saturating_add(offset) as usize);
         match (text.chars().get(index), want) {

@@ -69,12 +69,16 @@ pub fn isa(this: Pmc, rt: &Runtime, name: Str) -> Res<bool> {
         || this.as_class().is_some_and(|it| it.relations(rt, name) & (ANCESTOR | CLASS_ALIAS) != 0))
 }
 
+#[inline]
 pub fn isa_pmc(this: Pmc, rt: &Runtime, other: Pmc) -> Res<bool> {
     let class = class(this, rt)?;
     // `isa` goes by the whole path, so a nested namespace does not stand for a namesake.
-    let found = match other.cast::<NameSpace>() {
-        Some(nested) if nested.path().len() > 2 => nested.class(),
-        _ => rt.find_class(other.into())?,
+    let found = match other.as_class() {
+        None => match other.cast::<NameSpace>() {
+            Some(nested) if nested.path().len() > 2 => nested.class(),
+            _ => rt.find_class(other.into())?,
+        },
+        itself => itself,
     };
     let Some(other) = found else {
         return match Key::split(other.into()) {

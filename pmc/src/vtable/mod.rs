@@ -8,6 +8,8 @@ pub(crate) mod defaults;
 mod families;
 pub(crate) mod operators;
 mod overrides;
+#[macro_use]
+mod slot;
 
 pub use overrides::{OVERRIDE_COUNT, Override};
 
@@ -58,13 +60,19 @@ macro_rules! vtable {
             pub const ALL: &[Entry] = &[$(Entry::$entry),*];
         }
 
-        #[allow(clippy::type_complexity)]
-        pub struct VTable { $(pub $entry: Cell<fn(Pmc, &Runtime $(, $type)*) -> Res<$result>>),* }
+        // Only Rust calls these functions, so their types need not be C's.
+        #[allow(non_camel_case_types, improper_ctypes_definitions, unsafe_code)]
+        mod slots {
+            use super::*;
+            $(slot!($entry($($name: $type),*) -> $result);)*
+        }
+
+        pub struct VTable { $(pub $entry: slots::$entry),* }
 
         impl Default for VTable {
             #[allow(unused_variables)]
             fn default() -> VTable {
-                VTable { $($entry: Cell::new(first!($($default,)? |this, rt $(, $name)*| {
+                VTable { $($entry: slots::$entry::new(first!($($default,)? |this, rt $(, $name)*| {
                     Err(unsupported(this, rt, vtable!(@override $entry $($name)*)))
                 }))),* }
             }
@@ -72,7 +80,7 @@ macro_rules! vtable {
 
         impl VTable {
             pub(crate) fn copy_from(&self, other: &VTable) {
-                $(self.$entry.set(other.$entry.get());)*
+                $(self.$entry.copy_from(&other.$entry);)*
             }
         }
 

@@ -1,6 +1,6 @@
 //! Branches.
 
-use super::{Condition, FastPath, Guard, Machine, Role, Seen, arrays, iterators};
+use super::{Condition, FastPath, Guard, Machine, Role, Seen, arrays, hash_iterators, iterators};
 use pmc::Entry;
 use pmc::prelude::*;
 use pmc::types::Boolean;
@@ -8,7 +8,7 @@ use pmc::types::Boolean;
 pub type If = Test<true>;
 pub type Unless = Test<false>;
 type Test<const TRUTH: bool> =
-    (TestBox<TRUTH>, iterators::Test<TRUTH>, iterators::TestNames<TRUTH>, TestArray<TRUTH>);
+    (TestBox<TRUTH>, iterators::Test<TRUTH>, hash_iterators::TestNames<TRUTH>, TestArray<TRUTH>);
 
 pub struct Jump;
 

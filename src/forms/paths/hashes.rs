@@ -8,7 +8,7 @@ use pmc::prelude::*;
 use pmc::types::{Hash, OrderedHash};
 use std::mem::offset_of;
 
-const STORE: usize = WORD + offset_of!(Hash, table);
+pub const STORE: usize = WORD + offset_of!(Hash, table);
 const TYPING: usize = WORD + offset_of!(Hash, typing);
 const _: () = assert!(STORE == WORD && offset_of!(OrderedHash, table) == 0);
 pub const VALUE: usize = Dictionary::VALUE_OFFSET;

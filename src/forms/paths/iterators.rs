@@ -1,18 +1,25 @@
-//! ArrayIterators that go forwards, and the iterators of hashes.
+//! ArrayIterators that go forwards.
 
 use super::arrays::{self, Boxes, Numbers, References, Storage};
 use super::conversions::{can_convert, convert};
+use super::hash_iterators::{NextEntry, NextName};
 use super::{Condition, FastPath, Guard, Machine, Payload, Seen, WORD};
-use crate::forms::helpers::{has_more_names, next_name};
+
 use pmc::Native;
 use pmc::prelude::*;
 use pmc::types::ArrayIterator;
-use pmc::types::OrderedHashIterator;
+
 use std::marker::PhantomData;
 use std::mem::offset_of;
 
-pub type Shift =
-    (Advance<Numbers>, Advance<References>, Advance<Boxes>, arrays::Shift, AdvanceAny, NextName);
+pub type Shift = (
+    Advance<Numbers>,
+    Advance<References>,
+    Advance<Boxes>,
+    arrays::Shift,
+    AdvanceAny,
+    (NextName, NextEntry),
+);
 
 const ARRAY: usize = WORD + offset_of!(ArrayIterator, array);
 const POSITION: usize = WORD + offset_of!(ArrayIterator, position);
@@ -143,47 +150,5 @@ impl FastPath for AdvanceAny {
         let result = convert(m, value, (element, m.kind(0)), true)?;
         m.store(Kind::Int, iterator, POSITION, m.add(position, m.constant(1)));
         m.give(result)
-    }
-}
-
-/// Branches if whether a hash has any more keys equals `TRUTH`.
-pub struct TestNames<const TRUTH: bool>;
-
-impl<const TRUTH: bool> FastPath for TestNames<TRUTH> {
-    type Payload = Guard;
-    const GUARDED_OPERAND: Option<usize> = Some(0);
-
-    fn choose(seen: Seen) -> Option<Guard> {
-        let plain = seen.exactly(0, *seen.vm.core().hash_iterator);
-        plain.or_else(|| seen.starts_with::<OrderedHashIterator>(0))
-    }
-
-    #[inline(always)]
-    fn run<M: Machine>(m: &M, guard: Guard) -> Option<M::Next> {
-        let has_more = m.ask(has_more_names, [m.expect_class(m.operand(0), guard.0)?; 3]);
-        let condition = if TRUTH { Condition::NotEqual } else { Condition::Equal };
-        m.branch_if(m.compare_with(condition, has_more, 0), 1)
-    }
-}
-
-/// `shift` of a hash's next key, where that gives a string or a String.
-pub struct NextName;
-
-impl FastPath for NextName {
-    type Payload = Guard;
-    const GUARDED_OPERAND: Option<usize> = Some(1);
-
-    fn choose(seen: Seen) -> Option<Guard> {
-        let is_string = seen.kind(0) == Kind::Str;
-        let is_boxed = seen.kind(0) == Kind::Pmc && seen.boxes_plainly(Kind::Str);
-        let plain = seen.exactly(1, *seen.vm.core().hash_iterator).filter(|_| is_string);
-        plain.or(seen.starts_with::<OrderedHashIterator>(1).filter(|_| is_string || is_boxed))
-    }
-
-    #[inline(always)]
-    fn run<M: Machine>(m: &M, guard: Guard) -> Option<M::Next> {
-        let iterator = m.expect_class(m.operand(1), guard.0)?;
-        let name = m.expect_object(m.call(next_name, [iterator; 3]))?;
-        m.give(if m.kind(0) == Kind::Str { name } else { m.new_box(Kind::Str, name) })
     }
 }

@@ -8,6 +8,7 @@ pub(super) mod closures;
 mod conversions;
 pub(super) mod flow;
 pub(super) mod handlers;
+pub mod hash_iterators;
 mod hashes;
 pub mod instances;
 pub(super) mod iterators;

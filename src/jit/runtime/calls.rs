@@ -75,17 +75,27 @@ pub extern "C" fn call_native(
     let (count, want, hll) = (packed & 0xff, Kind::ALL.get(packed >> 8 & 0xff), packed >> 16);
     // SAFETY: compiled code has stored the arguments.
     let args = Args::positional(unsafe { stored(values, count) });
-    let results = match vm.attempt_in(hll, || catch_panic(|| function(vm, args))) {
-        Ok(results) => results,
-        Err(thrown) => {
-            park(thrown);
-            return Pair(0, 0);
-        }
+    // The results are read where the method has put them, since moving them takes longer than most.
+    let call = || match &function(vm, args) {
+        Ok(results) => Ok(match &results[..] {
+            [only] => {
+                let only = only.reread();
+                let converted = want.and_then(|&want| only.convert_plainly(vm, hll, want));
+                let only = converted.unwrap_or(only);
+                Pair(Kinds::one(only.kind()).bits().into(), only.to_bits())
+            }
+            results => hand_over(jit, results),
+        }),
+        Err(thrown) => Err(*thrown),
     };
-    if let [only] = *results {
-        let only = want.and_then(|&want| only.convert_plainly(vm, hll, want)).unwrap_or(only);
-        return Pair(Kinds::one(only.kind()).bits().into(), only.to_bits());
-    }
+    vm.attempt_in(hll, || catch_panic(call)).unwrap_or_else(|thrown| {
+        park(thrown);
+        Pair(0, 0)
+    })
+}
+
+/// Gives the kinds of any number of results and the first, and leaves the others with the JIT.
+fn hand_over(jit: &Jit, results: &[Value]) -> Pair {
     let results = &results[..results.len().min(MAX_FRAMELESS_VALUES)];
     for (place, value) in jit.more_results.iter().zip(results.iter().skip(1)) {
         place.set(value.to_bits());

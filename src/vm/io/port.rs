@@ -107,6 +107,10 @@ impl<'a> Port<'a> {
 
     #[inline]
     fn write_with(self, produce: impl FnOnce(&mut Vec<u8>)) -> Res<usize> {
+        // A flush may have to let other tasks run. Otherwise it can only throw, as an attempt may.
+        if self.vm.tasks.existing().is_some() {
+            self.vm.become_irrevocable()?;
+        }
         self.vm.may_call_c_directly.set(false);
         let (size, is_due) = self.open_stream(true)?.buffer(produce);
         if is_due {

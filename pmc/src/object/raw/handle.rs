@@ -45,6 +45,14 @@ impl Value {
         unsafe { std::mem::transmute::<Value, [u64; 2]>(self)[1] }
     }
 
+    /// A copy, read a word at a time. Reading it whole would stall if it has just been written so.
+    #[inline(always)]
+    pub fn reread(&self) -> Value {
+        let words = std::ptr::from_ref(self).cast::<u64>();
+        // SAFETY: every variant is a tag and one whole word.
+        unsafe { std::mem::transmute([words.read_volatile(), words.add(1).read_volatile()]) }
+    }
+
     /// The reverse of [`Value::to_bits`].
     ///
     /// # Safety
@@ -232,6 +240,25 @@ impl Pmc {
         // SAFETY: the cell is new and two words long.
         unsafe { cell.cast::<[usize; 2]>().write([class.word(), bits]) };
         Pmc(cell)
+    }
+
+    /// [`Pmc::reset_as`] for the usual change, of one core scalar of a single slot into another.
+    /// Returns false, having done nothing, for any other.
+    #[inline(always)]
+    pub(crate) fn overwrite_scalar(self, class: Class) -> bool {
+        let is_simple = |class: Class| {
+            class.native().is_some_and(|native| native.is_scalar)
+                && class.layout().is_plain()
+                && class.layout().skeleton.len() == 1
+        };
+        let suits = self.class_word() & FLAGS == 0
+            && self.class().is_some_and(is_simple)
+            && is_simple(class);
+        if suits {
+            // SAFETY: the skeletons are of one size, and the old slot owns nothing.
+            unsafe { self.0.cast::<[usize; 2]>().write([class.word(), 0]) };
+        }
+        suits
     }
 
     /// Makes it a blank instance of `class`, at the same address and with the same

@@ -202,6 +202,7 @@ impl<E: Element> List<E> {
     }
 
     /// Replaces the part of `range` that is in bounds.
+    #[inline]
     pub fn splice(&self, rt: &Runtime, range: Range<usize>, values: &[E]) -> Res<()> {
         let old_len = self.len();
         let end = range.end.min(old_len);
@@ -212,12 +213,26 @@ impl<E: Element> List<E> {
             // SAFETY: the list is now long enough for both its old and its new contents.
             unsafe {
                 let first = self.first.get();
-                first.add(end).copy_to(first.add(start + values.len()), old_len - end);
-                first.add(start).copy_from_nonoverlapping(values.as_ptr(), values.len());
+                if end < old_len {
+                    first.add(end).copy_to(first.add(start + values.len()), old_len - end);
+                }
+                if !values.is_empty() {
+                    first.add(start).copy_from_nonoverlapping(values.as_ptr(), values.len());
+                }
                 self.write_barrier(start..if len == old_len { end } else { len });
             }
         }
         self.resize(rt, len)
+    }
+
+    /// The same, with the elements of any list.
+    #[inline]
+    pub fn splice_list(&self, rt: &Runtime, range: Range<usize>, other: &List<E>) -> Res<()> {
+        if std::ptr::eq(self, other) {
+            return self.splice(rt, range, &self.to_vec());
+        }
+        // SAFETY: no two lists share a buffer, so nothing changes these elements meanwhile.
+        self.splice(rt, range, unsafe { other.as_raw_slice().as_ref() })
     }
 
     fn as_raw_slice(&self) -> NonNull<[E]> {

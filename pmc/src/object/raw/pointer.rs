@@ -9,6 +9,8 @@ use crate::{Pmc, Runtime};
 pub(super) trait PointerField {
     /// Whether [`PointerField::release`] has anything to do.
     const NEEDS_DROP: bool = false;
+    /// Whether [`PointerField::visit_owned`] may have anything to do.
+    const MAY_OWN_OBJECTS: bool = Self::NEEDS_DROP;
     /// Whether [`PointerField::duplicate`] does no more than copy the slot.
     const COPIES_BITWISE: bool = false;
 
@@ -28,6 +30,7 @@ type Visitor<'a> = &'a mut dyn FnMut(&mut Pmc);
 /// A [`PointerField`] with its type erased. Each function takes the address of such a field.
 pub(crate) struct PointerOps {
     pub needs_drop: bool,
+    pub may_own_objects: bool,
     pub copies_bitwise: bool,
     pub(super) trace: unsafe fn(*mut usize, &mut Tracer),
     pub(super) duplicate: unsafe fn(*mut usize, &Runtime, *mut usize),
@@ -44,6 +47,7 @@ impl PointerOps {
             &unsafe {
                 PointerOps {
                     needs_drop: F::NEEDS_DROP,
+                    may_own_objects: F::MAY_OWN_OBJECTS,
                     copies_bitwise: F::COPIES_BITWISE,
                     trace: |field, tracer| F::trace(&*field.cast(), tracer),
                     duplicate: |field, rt, into| F::duplicate(&*field.cast(), rt, &*into.cast()),

@@ -63,21 +63,31 @@ impl Pmc {
         let targets = class.layout().slots.iter().skip(to);
         let origins = source_class.layout().slots.iter().skip(from);
         for (target, origin) in targets.zip(origins).take(count) {
-            let attribute = &target.attribute;
-            if attribute.flags.fresh || !attribute.is_same_as(&origin.attribute) {
-                continue;
-            }
-            // SAFETY: the slots are in their objects and come from one declaration. The
-            // trusted slots that follow a pointer are written by its `duplicate`.
-            unsafe {
-                let to = self.storage().add(1 + target.index);
-                let from = source.storage().add(1 + origin.index);
-                match attribute.pointer {
-                    Some(ops) => (ops.duplicate)(from, rt, to),
-                    None if attribute.flags.trusted => {}
-                    None => *to = *from,
+            if target.attribute.is_same_as(&origin.attribute) {
+                // SAFETY: the slots are in their objects and come from one declaration.
+                unsafe {
+                    copy_slot(
+                        rt,
+                        target,
+                        self.storage().add(1 + target.index),
+                        source.storage().add(1 + origin.index),
+                    )
                 }
             }
+        }
+        self.holder().write_barrier();
+    }
+
+    /// The same for all the slots of an object of its own class.
+    #[inline]
+    pub(in crate::object) fn copy_all_slots(self, rt: &Runtime, source: Pmc) {
+        let Some(class) = self.class().filter(|&class| source.class() == Some(class)) else {
+            return;
+        };
+        let (to, from) = (self.storage(), source.storage());
+        for slot in &class.layout().slots {
+            // SAFETY: both objects have the slot.
+            unsafe { copy_slot(rt, slot, to.add(1 + slot.index), from.add(1 + slot.index)) }
         }
         self.holder().write_barrier();
     }
@@ -136,6 +146,24 @@ impl Pmc {
                 // SAFETY: the slot is this object's, and these are its functions.
                 unsafe { (ops.release)(self.raw().add(1 + index)) };
             }
+        }
+    }
+}
+
+/// The trusted slots that follow a pointer are written by its `duplicate`.
+///
+/// # Safety
+/// Both addresses are those of this slot's attribute, and the first is blank.
+#[inline(always)]
+unsafe fn copy_slot(rt: &Runtime, slot: &Slot, to: *mut usize, from: *mut usize) {
+    let flags = slot.attribute.flags;
+    // SAFETY: as for the caller.
+    unsafe {
+        match slot.attribute.pointer {
+            _ if flags.fresh => {}
+            Some(ops) => (ops.duplicate)(from, rt, to),
+            None if flags.trusted => {}
+            None => *to = *from,
         }
     }
 }

@@ -120,6 +120,7 @@ unsafe fn copy_bytes(to: *mut u8, bytes: &[u8]) {
         4..8 => ends(4),
         8..16 => ends(8),
         16..=32 => ends(16),
+        33..=64 => ends(32),
         // SAFETY: as for the caller.
         _ => unsafe { to.copy_from_nonoverlapping(from, len) },
     }
@@ -206,6 +207,24 @@ impl Str {
                 Chars::Wide(std::slice::from_raw_parts(header.data.cast(), header.len as usize))
             }
         }
+    }
+
+    /// Its text, if that is ASCII and stored narrow.
+    #[inline]
+    pub(super) fn as_ascii(&self) -> Option<&str> {
+        match self.chars() {
+            // SAFETY: ASCII is UTF-8.
+            Chars::Narrow(bytes) if bytes.is_ascii() => {
+                Some(unsafe { str::from_utf8_unchecked(bytes) })
+            }
+            _ => None,
+        }
+    }
+
+    /// Its text, which is copied only if it must be.
+    #[inline]
+    pub fn text(&self) -> std::borrow::Cow<'_, str> {
+        self.as_ascii().map_or_else(|| self.to_string().into(), Into::into)
     }
 
     #[inline(always)]
@@ -296,6 +315,11 @@ impl Str {
         match self.short(range.clone()) {
             Some(byte) if range.len() == 1 => rt.character(byte as u8, self.encoding()),
             Some(bytes) => Str::from_short(rt, bytes, range.len(), self.encoding()),
+            None if range.len() == 1
+                && let Some(code @ ..256) = self.chars().get(range.start) =>
+            {
+                rt.character(code as u8, self.encoding())
+            }
             None => self.relabelled_slice(rt, range, self.encoding()),
         }
     }
@@ -318,7 +342,7 @@ impl Str {
         };
         let bytes = chars.len() * width(wide);
         if bytes <= COPIED_BYTES {
-            return rt.str_from_chars(chars, encoding);
+            return rt.copy_chars(chars, encoding);
         }
         let owner = self.owner();
         // SAFETY: it has characters, so it has an owner.
@@ -343,6 +367,48 @@ impl Str {
     }
 
     fn concat_long(self, rt: &Runtime, other: Str) -> Res<Str> {
+        match self.extended_in_place(rt, other) {
+            Some(joined) => Ok(joined),
+            None => self.concat_by_copying(rt, other),
+        }
+    }
+
+    /// Both, if it ends where the characters of its buffer do, and that has room for `other`.
+    #[inline(always)]
+    fn extended_in_place(self, rt: &Runtime, other: Str) -> Option<Str> {
+        let header = self.header().filter(|header| header.record & APPENDABLE != 0)?;
+        let (right, wide) = (other.chars(), header.record & WIDE != 0);
+        let len = self.len() + right.len();
+        if right.is_empty() || right.is_wide() && !wide || len > MAX_STRING_LENGTH {
+            return None;
+        }
+        let labels = labels(self.encoding().common(other.encoding()), wide) | APPENDABLE;
+        // SAFETY: its owner is a buffer. Writing goes past the end of every string in that, and not past its limit.
+        unsafe {
+            let buffer = self.owner().cast::<AppendBuffer>();
+            if !self.is_at_end()
+                || header.data as usize + len * width(wide) > (*buffer).limit as usize
+            {
+                return None;
+            }
+            (*buffer).end = write_chars((*buffer).end, right, wide);
+            Some(Str::sharing(rt, buffer.cast(), header.data, len, labels))
+        }
+    }
+
+    /// Whether it lies in an [`AppendBuffer`], and no other string there goes further.
+    #[inline(always)]
+    fn is_at_end(self) -> bool {
+        self.header().is_some_and(|header| {
+            let end = header.data.wrapping_add(self.len() * width(header.record & WIDE != 0));
+            // SAFETY: with this flag, its owner is a buffer.
+            header.record & APPENDABLE != 0
+                && end == unsafe { (*self.owner().cast::<AppendBuffer>()).end }
+        })
+    }
+
+    #[inline(never)]
+    fn concat_by_copying(self, rt: &Runtime, other: Str) -> Res<Str> {
         if other.is_empty() {
             return Ok(if self.is_null() { other } else { self });
         }
@@ -357,6 +423,28 @@ impl Str {
         }
         let cell = rt.heap.alloc(size_of::<Header>() + len * width(wide));
         Ok(Str::assemble(cell, [left, right].into_iter(), len, labels))
+    }
+
+    /// It with each byte replaced by what `map` makes of that, if it is narrow.
+    #[inline(always)]
+    pub(super) fn map_bytes(self, rt: &Runtime, map: impl Fn(u8) -> u8) -> Option<Res<Str>> {
+        if let Some(short) = self.short(0..self.len()) {
+            let bytes = u128::from_le_bytes(short.to_le_bytes().map(map));
+            return Some(Ok(Str::from_short(rt, bytes, self.len(), self.encoding())));
+        }
+        let Chars::Narrow(bytes) = self.chars() else { return None };
+        let (last, labels) = (bytes.last_chunk::<SHORT>()?, labels(self.encoding(), false));
+        Some(allocate(rt, bytes.len(), size_of::<Header>() + bytes.len()).map(|cell| {
+            // Whole chunks become vector instructions, so the last overlaps the one before.
+            let chunks = (0..).step_by(SHORT).zip(bytes.as_chunks::<SHORT>().0);
+            // SAFETY: the new cell has room for as many bytes as there are.
+            let write = |at, chunk: &[u8; SHORT]| unsafe {
+                cell.add(HEADER_WORDS).byte_add(at).cast::<[u8; SHORT]>().write(chunk.map(&map))
+            };
+            chunks.for_each(|(at, chunk)| write(at, chunk));
+            write(bytes.len() - SHORT, last);
+            Str::assemble(cell, std::iter::empty(), bytes.len(), labels)
+        }))
     }
 
     /// `count` copies of it.
@@ -405,36 +493,25 @@ impl Str {
         Ok(whole)
     }
 
+    /// Both, in a new buffer that has room for more.
     #[inline]
     fn append(self, rt: &Runtime, right: Chars, labels: usize) -> Res<Str> {
         let (len, wide) = (self.len() + right.len(), labels & WIDE != 0);
-        let (old_bytes, bytes) = (self.len() * width(wide), len * width(wide));
-        // SAFETY: `self` is not null. Writing goes past the end of every string in the buffer, and
-        // not past its limit, or into a new buffer that has room for both strings.
+        let bytes = len * width(wide);
+        // Only a string that has been appended to before is likely to be again.
+        let capacity = if self.is_at_end() { bytes * 2 } else { bytes + bytes.min(128) };
+        let buffer =
+            allocate(rt, len, size_of::<AppendBuffer>() + capacity)?.cast::<AppendBuffer>();
+        // SAFETY: the buffer is new, and has room for both strings.
         unsafe {
-            let Header { record, mut data, .. } = *self.0;
-            let mut buffer = self.owner().cast::<AppendBuffer>();
-            let at_end = record & APPENDABLE != 0
-                && record & WIDE == labels & WIDE
-                && data.add(old_bytes) == (*buffer).end;
-            if !at_end
-                || data as usize + bytes > (*buffer).limit as usize
-                || len > MAX_STRING_LENGTH
-            {
-                // Only a string that has been appended to before is likely to be again.
-                let capacity = if at_end { bytes * 2 } else { bytes + bytes.min(128) };
-                buffer = allocate(rt, len, size_of::<AppendBuffer>() + capacity)?.cast();
-                let start = buffer.add(1).cast::<u8>();
-                let end = write_chars(start, self.chars(), wide);
-                buffer.write(AppendBuffer {
-                    record: record_header(0, 0),
-                    end,
-                    limit: start.add(capacity),
-                });
-                data = start;
-            }
-            (*buffer).end = write_chars((*buffer).end, right, wide);
-            Ok(Str::sharing(rt, buffer.cast(), data, len, labels | APPENDABLE))
+            let start = buffer.add(1).cast::<u8>();
+            let end = write_chars(write_chars(start, self.chars(), wide), right, wide);
+            buffer.write(AppendBuffer {
+                record: record_header(0, 0),
+                end,
+                limit: start.add(capacity),
+            });
+            Ok(Str::sharing(rt, buffer.cast(), start, len, labels | APPENDABLE))
         }
     }
 }
@@ -450,7 +527,11 @@ impl Runtime {
     /// chooses, use [`Runtime::join_chars`].
     #[inline]
     pub fn str_from_chars(&self, chars: Chars, encoding: Encoding) -> Str {
-        let chars = chars.slice(0..MAX_STRING_LENGTH);
+        self.copy_chars(chars.slice(0..MAX_STRING_LENGTH), encoding)
+    }
+
+    #[inline(always)]
+    fn copy_chars(&self, chars: Chars, encoding: Encoding) -> Str {
         let wide = chars.needs_wide();
         let cell = self.heap.alloc(size_of::<Header>() + chars.len() * width(wide));
         Str::assemble(cell, [chars].into_iter(), chars.len(), labels(encoding, wide))

@@ -1,6 +1,6 @@
 //! What differs between the arrays of each element type.
 
-use super::sort::merge_sort;
+use super::sort::{merge_sort, sort_by_rank};
 use crate::Entry;
 use crate::object::Element;
 use crate::prelude::*;
@@ -82,12 +82,20 @@ impl ArrayElement for Pmc {
     fn sort(rt: &Runtime, items: &mut [Pmc]) -> Res<()> {
         let integer = |item: &Pmc| item.exactly(rt.core().integer).map(|item| item.iv.get());
         if items.iter().all(|item| integer(item).is_some()) {
-            items.sort_by_cached_key(integer);
+            sort_by_rank(
+                items,
+                |item| integer(&item).unwrap_or(0).abs_diff(i64::MIN).into(),
+                |_| {},
+            );
             return Ok(());
         }
         let string = |item: &Pmc| item.exactly(rt.core().string).map(|item| item.str_val.get());
         if items.iter().all(|item| string(item).is_some()) {
-            items.sort_by_cached_key(string);
+            sort_by_rank(
+                items,
+                |item| string(&item).unwrap_or_default().rank(),
+                |ties| ties.sort_by_cached_key(string),
+            );
             return Ok(());
         }
         merge_sort(items, |left, right| Ok(left.compare(rt, right)? > 0))
@@ -108,7 +116,7 @@ impl ArrayElement for Str {
     }
 
     fn sort(_: &Runtime, items: &mut [Str]) -> Res<()> {
-        items.sort();
+        sort_by_rank(items, Str::rank, <[Str]>::sort);
         Ok(())
     }
 }

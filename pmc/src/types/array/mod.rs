@@ -20,6 +20,7 @@ pub(super) fn create_classes<E: ArrayElement>(rt: &Runtime) {
 
 impl Runtime {
     /// A resizable array of `items`, whatever the running language maps that to.
+    #[inline]
     pub fn new_array<E: ArrayElement>(&self, items: &[E]) -> Res<Ref<ResizableArray<E>>> {
         let array = self.create::<ResizableArray<E>>();
         array.items.extend(self, items)?;

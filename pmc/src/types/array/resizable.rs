@@ -111,6 +111,7 @@ impl<E: ArrayElement> ResizableArray<E> {
         }
     }
 
+    #[inline(always)]
     fn replace(&self, rt: &Runtime, start: usize, count: usize, items: &[E]) -> Res<()> {
         if start == 0 && items.is_empty() {
             // The other elements need not move.
@@ -149,11 +150,15 @@ impl<E: ArrayElement> ResizableArray<E> {
         rt.undo_on_failure(item.load(rt, want), || _ = this.items.unshift(rt, item))
     }
 
+    /// The array, if its elements can be read where they are.
+    #[inline(always)]
+    fn plain(source: Pmc) -> Option<Ref<FixedArray<E>>> {
+        source.cast().filter(|_| source.class().and_then(Class::native).is_some())
+    }
+
     /// The elements of any array.
     fn items_of(rt: &Runtime, source: Pmc) -> Res<Rooted<E, 8>> {
-        if let Some(array) = source.cast::<FixedArray<E>>()
-            && source.class().is_some_and(|class| class.native().is_some())
-        {
+        if let Some(array) = Self::plain(source) {
             return Ok(Rooted::from(&array.items));
         }
         let gathered = rt.new_array::<E>(&[])?;
@@ -179,6 +184,12 @@ impl<E: ArrayElement> ResizableArray<E> {
             return Err(rt.error(ErrorKind::InvalidOperation, message));
         }
         let count = size_from(rt, count)?;
+        if let Some(array) = Self::plain(source)
+            && let Some(start) = position(offset, this.items.len())
+            && (1..=this.items.len()).contains(&start)
+        {
+            return this.items.splice_list(rt, start..start.saturating_add(count), &array.items);
+        }
         let is_iterable = source.class().is_some_and(|it| it.customizes(crate::Entry::get_iter));
         let items = if is_iterable && !source.is::<FixedArray<E>>() {
             Self::iterated(rt, source)?
@@ -209,6 +220,10 @@ impl<E: ArrayElement> ResizableArray<E> {
     #[method(restartable)]
     fn append(this: Ref<Self>, rt: &Runtime, source: Pmc) -> Res<()> {
         nested::require_writable(rt, this.pmc(), "append")?;
+        if let Some(array) = Self::plain(source) {
+            MultiSub::note_change(rt, this.pmc());
+            return this.items.splice_list(rt, usize::MAX..usize::MAX, &array.items);
+        }
         let items = Self::items_of(rt, source)?;
         MultiSub::note_change(rt, this.pmc());
         this.items.extend(rt, &items)

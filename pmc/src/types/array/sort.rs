@@ -67,6 +67,27 @@ fn insertion_sort<T: Copy, E>(
     Ok(())
 }
 
+/// Sorts stably by a 96-bit number that rises with the items, which takes no branches. Only those
+/// with the same number are left to `break_ties`.
+pub fn sort_by_rank<T: Copy>(
+    items: &mut [T],
+    rank: impl Fn(T) -> u128,
+    break_ties: impl Fn(&mut [T]),
+) {
+    // An array has fewer than 2^32 elements.
+    let mut keys: Vec<u128> =
+        items.iter().zip(0..).map(|(&item, at)| rank(item) << 32 | at).collect();
+    keys.sort_unstable();
+    let (unsorted, mut start) = (items.to_vec(), 0);
+    items.iter_mut().zip(&keys).for_each(|(item, &key)| *item = unsorted[key as u32 as usize]);
+    for ties in keys.chunk_by(|one, other| one >> 32 == other >> 32).map(<[u128]>::len) {
+        if ties > 1 {
+            break_ties(&mut items[start..start + ties]);
+        }
+        start += ties;
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::merge_sort;

@@ -32,18 +32,28 @@ fn descriptors(rt: &Runtime, attributes: &[Attribute]) -> Pmc {
 }
 
 fn array<E: crate::types::ArrayElement>(rt: &Runtime, items: impl Iterator<Item = E>) -> Res<Pmc> {
-    Ok(rt.new_array(&items.collect::<Rooted<E>>())?.pmc())
+    let array = rt.new_array::<E>(&[])?;
+    { items }.try_for_each(|item| array.items.push(rt, item))?;
+    Ok(array.pmc())
 }
 
 pub(super) fn answer(class: Class, rt: &Runtime, what: Str) -> Res<Pmc> {
     let object = class.object();
     // As on Parrot, the abstract `scalar` is not listed.
     let scalar = *rt.class_of::<crate::types::Scalar>();
-    let classes = |list: &[Class]| {
-        array(rt, list.iter().filter(|&&one| one != scalar || one == class).map(|one| one.pmc()))
+    let classes = |lists: &[&[Class]]| {
+        array(
+            rt,
+            lists
+                .iter()
+                .copied()
+                .flatten()
+                .filter(|&&one| one != scalar || one == class)
+                .map(|one| one.pmc()),
+        )
     };
     let indexes = |list: &[usize]| array(rt, list.iter().map(|&index| index as i64));
-    match what.to_string().as_str() {
+    match &*what.text() {
         "name" => Ok(rt.new_string(object.name.get())),
         "namespace" => Ok(object.namespace.get()),
         "id" => Ok(rt.new_integer(class.number() as i64)),
@@ -51,8 +61,8 @@ pub(super) fn answer(class: Class, rt: &Runtime, what: Str) -> Res<Pmc> {
         "statics" => Ok(descriptors(rt, &class.statics())),
         "methods" => Ok(copy_of(rt, &class.own_methods())),
         "vtable_overrides" => Ok(copy_of(rt, &class.own_overrides())),
-        "parents" => classes(&[class.parents(), class.mixins()].concat()),
-        "all_parents" => classes(&class.search_order()),
+        "parents" => class.with_parents(|parents, mixins| classes(&[parents, mixins])),
+        "all_parents" => classes(&[&class.search_order()]),
         "roles" => array(rt, object.roles.borrow().iter().copied()),
         "index_to_type" => {
             let name = |ty: Option<AttributeType>| rt.intern(ty.map_or("invalid", |ty| ty.name()));

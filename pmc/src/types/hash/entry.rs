@@ -5,7 +5,7 @@ use crate::prelude::*;
 #[pmc_type]
 pub struct HashIteratorKey {
     #[attribute(private, shared)]
-    hash: Field<Pmc>,
+    pub hash: Field<Pmc>,
     /// The key, if it is a string.
     #[attribute(private)]
     pub name: Field<Str>,
@@ -14,7 +14,7 @@ pub struct HashIteratorKey {
     object: Field<Pmc>,
     /// What the entry held when it was visited, for after it is deleted.
     #[attribute(private, shared)]
-    value: Field<Pmc>,
+    pub value: Field<Pmc>,
 }
 
 #[pmc_impl]

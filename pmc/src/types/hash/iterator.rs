@@ -17,13 +17,13 @@ macro_rules! hash_iterator {
         pub struct $name {
             base: Iterator,
             #[attribute(shared)]
-            hash: Field<Pmc>,
+            pub hash: Field<Pmc>,
             #[attribute(private, transient)]
-            start: Cell<i64>,
+            pub start: Cell<i64>,
             #[attribute(private, transient)]
-            end: Cell<i64>,
+            pub end: Cell<i64>,
             #[attribute(private)]
-            remaining: Cell<i64>,
+            pub remaining: Cell<i64>,
         }
 
         #[pmc_impl]
@@ -35,6 +35,7 @@ macro_rules! hash_iterator {
                 iterator.pmc()
             }
 
+            #[inline(always)]
             fn start_on(&self, hash: Ref<$hash>) {
                 self.hash.set(hash.pmc());
                 self.move_to(hash.serials(), hash.count() as i64);

@@ -64,7 +64,7 @@ impl Hash {
 
     /// For a hash of modest size: if the system refuses to let it grow, the process ends.
     pub fn insert(&self, rt: &Runtime, key: Str, value: Pmc) {
-        self.try_insert(rt, key, value).unwrap_or_else(|_| crate::heap::out_of_memory());
+        self.table.put(rt, key, value);
     }
 
     /// For a hash whose size the program chooses.
@@ -74,6 +74,7 @@ impl Hash {
     }
 
     /// Returns whether the key was there.
+    #[inline]
     pub fn remove(&self, key: Str) -> bool {
         self.table.remove(key)
     }
@@ -285,16 +286,16 @@ impl Hash {
     }
 
     /// Stores every entry of another Hash.
-    #[method]
+    #[method(restartable)]
     fn update(this: Ref<Self>, rt: &Runtime, other: Pmc) -> Res<()> {
         nested::require_writable(rt, this.pmc(), "update")?;
         let message = "Hash: don't know how to update from a non-Hash type";
         let other =
             other.cast::<Self>().ok_or_else(|| rt.error(ErrorKind::Unimplemented, message))?;
         if this.is_plain() && other.is_plain() {
-            this.table.reserve(rt, other.count().saturating_sub(this.count()))?;
-            return other.table.iter().try_for_each(|(key, value)| this.try_insert(rt, key, value));
+            return this.table.extend(rt, &other.table);
         }
+        rt.become_irrevocable()?;
         other
             .walk()
             .try_for_each(|(key, value)| this.store(rt, key, other.hand_out(rt, value)?.into()))

@@ -5,7 +5,7 @@ mod store;
 pub use store::SubEntry;
 
 use super::Hash;
-use super::class::inspect::{copy_of, hash_of};
+use super::class::inspect::copy_of;
 use crate::prelude::*;
 use crate::vtable::defaults;
 use store::walk;
@@ -30,9 +30,9 @@ pub struct NameSpace {
     #[attribute(read_only, shared)]
     class: Field<Pmc>,
     /// Each value is a [`Global`].
-    variables: Boxed<Table<Str, Pmc>>,
+    variables: Dictionary,
     #[attribute(shared)]
-    children: Boxed<Table<Str, Pmc>>,
+    children: Dictionary,
     /// The subs that were declared in it for its class, which may not exist yet.
     #[attribute(shared)]
     methods: Boxed<Table<Str, Pmc>>,
@@ -54,16 +54,31 @@ fn invalid_type(rt: &Runtime, value: Pmc, place: &str, method: &str) -> Throw {
 impl NameSpace {
     /// Its variables and namespaces. Where a name is both, the variable.
     fn contents(&self, rt: &Runtime) -> Pmc {
-        let (variables, children) = (self.variables.borrow(), self.children.borrow());
-        let entry = |(&name, held): (&Str, &Pmc)| {
+        let hash = rt.new_hash();
+        hash.table.become_copy(rt, &self.variables);
+        hash.table.map_values(|name, held| {
             let value = held.exactly(rt.core().global).and_then(|it| it.value.get().non_null());
-            (name, value.unwrap_or_else(|| self.lookup(name)))
-        };
-        hash_of(rt, variables.iter().chain(children.iter()).map(entry))
+            value.unwrap_or_else(|| self.lookup(name.text))
+        });
+        self.children.iter().for_each(|(name, _)| hash.insert(rt, name, self.lookup(name)));
+        hash.pmc()
     }
 
     /// The namespace that all but the last name of `key` lead to, and that last name.
+    #[inline(always)]
     fn locate(
+        this: Ref<Self>,
+        rt: &Runtime,
+        key: Value,
+        make: bool,
+    ) -> Res<Option<(Ref<Self>, Str)>> {
+        if let Value::Str(name) = key {
+            return Ok((!name.is_null()).then_some((this, name)));
+        }
+        Self::locate_by_path(this, rt, key, make)
+    }
+
+    fn locate_by_path(
         this: Ref<Self>,
         rt: &Runtime,
         key: Value,
@@ -106,14 +121,14 @@ impl NameSpace {
     #[vtable(restartable)]
     #[vtable(name = "get_integer", restartable)]
     fn elements(this: Ref<Self>, _: &Runtime) -> i64 {
-        let (variables, children) = (this.variables.borrow(), this.children.borrow());
-        let shared = children.iter().filter(|(name, _)| variables.get(name).is_some()).count();
+        let (variables, children) = (&this.variables, &this.children);
+        let shared = children.iter().filter(|&(name, _)| variables.get(name).is_some()).count();
         (variables.len() + children.len() - shared) as i64
     }
 
     #[vtable(restartable)]
     fn get_bool(this: Ref<Self>, _: &Runtime) -> bool {
-        !this.variables.borrow().is_empty() || !this.children.borrow().is_empty()
+        !this.variables.is_empty() || !this.children.is_empty()
     }
 
     #[vtable(restartable)]
@@ -174,7 +189,7 @@ impl NameSpace {
 
     #[vtable(restartable)]
     fn inspect_str(this: Ref<Self>, rt: &Runtime, what: Str) -> Res<Pmc> {
-        match what.to_string().as_str() {
+        match &*what.text() {
             "class" => Ok(this.class.get()),
             "methods" => Ok(Self::get_associated_methods(this, rt)),
             "vtable_overrides" => Ok(Self::get_associated_vtable_methods(this, rt)),
@@ -385,8 +400,8 @@ impl NameSpace {
     fn clear_as_hash(this: Ref<Self>, rt: &Runtime, method: &str, code: i64) -> Res<()> {
         super::nested::require_writable(rt, this.pmc(), method)?;
         rt.call_method(rt.new_hash().pmc(), method, &[code.into()])?;
-        *this.variables.borrow_mut() = Table::default();
-        *this.children.borrow_mut() = Table::default();
+        this.variables.clear();
+        this.children.clear();
         rt.invalidate_caches();
         Ok(())
     }

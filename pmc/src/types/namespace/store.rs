@@ -16,59 +16,65 @@ pub struct SubEntry {
 
 impl NameSpace {
     /// The place of a variable. It holds as long as [`Runtime::epoch`] does.
+    #[inline]
     pub fn find_global(&self, name: Str) -> Option<Ref<Global>> {
-        self.variables.borrow().get(&name)?.cast()
+        self.variables.get(name)?.cast()
     }
 
     /// A variable's value, or null.
+    #[inline]
     pub fn variable(&self, name: Str) -> Pmc {
         self.find_global(name).map_or(Pmc::NULL, |global| global.value.get())
     }
 
     /// What `get_global` gives: a variable, or else a namespace, a core class's method, or null.
+    #[inline]
     pub fn lookup(&self, name: Str) -> Pmc {
+        self.variable(name).non_null().unwrap_or_else(|| self.other_than_variable(name))
+    }
+
+    fn other_than_variable(&self, name: Str) -> Pmc {
         let core_method = || {
             let ancestors = self.class().filter(|class| class.native().is_some())?.linearization();
             ancestors.iter().find_map(|class| {
                 class.own_method(name).filter(|method| method.is::<NativeMethod>())
             })
         };
-        let found = self.variable(name).non_null().or_else(|| self.child(name).map(Ref::pmc));
-        found.or_else(core_method).unwrap_or_default()
+        self.child(name).map(Ref::pmc).or_else(core_method).unwrap_or_default()
     }
 
     pub fn set_variable(&self, rt: &Runtime, name: Str, value: Pmc) {
         let global = self.find_global(name).unwrap_or_else(|| {
             let global = rt.core().global.create(rt);
-            self.variables.borrow_mut().insert(name, global.pmc());
+            self.variables.put(rt, name, global.pmc());
             rt.invalidate_globals();
             global
         });
         global.value.set(value);
     }
 
-    pub(super) fn remove_from(rt: &Runtime, table: &Boxed<Table<Str, Pmc>>, name: Str) {
-        if table.borrow_mut().remove(&name) {
+    pub(super) fn remove_from(rt: &Runtime, table: &Dictionary, name: Str) {
+        if table.remove(name) {
             rt.invalidate_caches();
         }
     }
 
     #[inline]
     pub fn child(&self, name: Str) -> Option<Ref<NameSpace>> {
-        self.children.borrow().get(&name)?.cast()
+        self.children.get(name)?.cast()
     }
 
     pub(crate) fn child_at(&self, position: usize) -> Option<Ref<NameSpace>> {
-        self.children.borrow().iter().nth(position)?.1.cast()
+        self.children.iter().nth(position)?.1.cast()
     }
 
     pub fn children(&self) -> Rooted<(Str, Ref<NameSpace>)> {
-        self.children.borrow().iter().filter_map(|(&name, it)| Some((name, it.cast()?))).collect()
+        self.children.iter().filter_map(|(name, it)| Some((name, it.cast()?))).collect()
     }
 
     /// The place of each variable.
     pub fn globals(&self) -> Rooted<(Str, Ref<Global>)> {
-        self.variables.borrow().iter().filter_map(|(&name, it)| Some((name, it.cast()?))).collect()
+        self.variables.iter().filter_map(|(name, it)| Some((name, it.cast()?))).collect()
     }
 
     /// Its class or role, or null.
@@ -157,7 +163,7 @@ impl Ref<NameSpace> {
             child.name.set(name);
             child.parent.set(self.pmc());
         }
-        self.children.borrow_mut().insert(name, child.pmc());
+        self.children.put(rt, name, child.pmc());
         rt.invalidate_caches();
     }
 

@@ -27,6 +27,10 @@ impl Dictionary {
     /// For a host that reads the cell directly: the byte offset of a 32-bit count of the words that
     /// the entries take. An entry that was deleted has a null key.
     pub const WORDS_OFFSET: usize = if cfg!(target_endian = "little") { 4 } else { 0 };
+    /// That of a 32-bit count of the entries, gaps aside.
+    pub const LEN_OFFSET: usize = store::LEN_OFFSET;
+    /// That of a word which is 0 if each serial number is a position.
+    pub const SKIPPED_OFFSET: usize = store::SKIPPED_OFFSET;
     pub const ENTRIES_OFFSET: usize = size_of::<Header>();
     pub const ENTRY_SIZE: usize = size_of::<Entry>();
     /// Within an entry, which starts with its key.
@@ -107,6 +111,45 @@ impl Dictionary {
         let capacity = (2 * self.len()).next_power_of_two().max(SMALLEST_CAPACITY);
         self.move_to_new_store(rt, capacity)?.append(name, value, None);
         Ok(())
+    }
+
+    /// For a table of modest size: if the system refuses to let it grow, the process ends.
+    pub fn put(&self, rt: &Runtime, name: Str, value: Pmc) {
+        self.insert(rt, name, value).unwrap_or_else(|_| out_of_memory());
+    }
+
+    /// Inserts each entry of `other`, with the code that it has there.
+    pub fn extend(&self, rt: &Runtime, other: &Dictionary) -> Res<()> {
+        let Some(store) = other.0.get() else { return Ok(()) };
+        self.reserve(rt, store.len().saturating_sub(self.len()))?;
+        for at in store.first()..store.used() {
+            if let Some(name) = store.name(at) {
+                self.insert(rt, name, store.entries()[at].value.get())?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Replaces its entries with those of `other`.
+    #[inline]
+    pub fn become_copy(&self, rt: &Runtime, other: &Dictionary) {
+        let Some(store) = other.0.get() else { return self.clear() };
+        let capacity = store.len().max(SMALLEST_CAPACITY);
+        let is_tight = store.len() == store.used() && store.capacity() <= 2 * capacity;
+        let copy = if is_tight { store.copy(&rt.heap) } else { None };
+        self.adopt(copy.unwrap_or_else(|| compacted_in(&rt.heap, store, capacity)));
+    }
+
+    /// Replaces each value with what `replace` makes of its entry. That must not run PIR.
+    #[inline]
+    pub fn map_values(&self, mut replace: impl FnMut(Name, Pmc) -> Pmc) {
+        let Some(store) = self.0.get() else { return };
+        for (at, entry) in store.entries().iter().enumerate() {
+            if let Some(name) = store.name(at) {
+                entry.value.set(replace(name, entry.value.get()));
+                store.write_barrier(at);
+            }
+        }
     }
 
     /// Makes room for this many more entries.
@@ -292,25 +335,22 @@ fn compacted_in(heap: &Heap, old: Store, capacity: usize) -> Store {
 
 /// Cloning the owner clones the values, unless the attribute is flagged `shared`.
 impl PointerField for Dictionary {
+    const MAY_OWN_OBJECTS: bool = true;
+
     fn trace(&self, tracer: &mut Tracer) {
         // SAFETY: the store is a cell.
         unsafe { tracer.mark(self.0.get().map_or(std::ptr::null_mut(), Store::raw)) }
     }
 
     fn duplicate(&self, rt: &Runtime, into: &Self) {
-        if let Some(store) = self.0.get() {
-            into.adopt(compacted_in(&rt.heap, store, store.len().max(SMALLEST_CAPACITY)));
-        }
+        into.become_copy(rt, self);
     }
 
     fn visit_owned(&self, visit: &mut dyn FnMut(&mut Pmc)) {
-        let Some(store) = self.0.get() else { return };
-        for at in (0..store.used()).filter(|&at| store.name(at).is_some()) {
-            let mut value = store.entries()[at].value.get();
+        self.map_values(|_, mut value| {
             visit(&mut value);
-            store.entries()[at].value.set(value);
-            store.write_barrier(at);
-        }
+            value
+        });
     }
 
     fn freeze(&self, to: ImageSink) -> ImageResult<()> {

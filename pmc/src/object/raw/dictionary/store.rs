@@ -17,7 +17,8 @@ const DELETED: u64 = 0;
 
 #[repr(C)]
 pub struct Header {
-    /// Its count of references is twice the number of positions in use.
+    /// Its count of references is twice the number of positions in use. The byte at [`INDEX_SHIFT`]
+    /// is the logarithm of the length of the index, or 0 if there is none.
     record: Cell<usize>,
     len: Cell<u32>,
     capacity: u32,
@@ -29,6 +30,9 @@ pub struct Header {
     skipped: usize,
 }
 
+const INDEX_SHIFT: usize = 16;
+pub const LEN_OFFSET: usize = std::mem::offset_of!(Header, len);
+pub const SKIPPED_OFFSET: usize = std::mem::offset_of!(Header, skipped);
 const HEADER_WORDS: usize = size_of::<Header>() / size_of::<usize>();
 
 #[repr(C)]
@@ -80,7 +84,10 @@ impl Store {
         // beyond the positions in use.
         unsafe {
             cell.write(Header {
-                record: Cell::new(record_header(HEADER_WORDS as u8, 0)),
+                record: Cell::new(
+                    record_header(HEADER_WORDS as u8, 0)
+                        | (places.max(1).ilog2() as usize) << INDEX_SHIFT,
+                ),
                 len: Cell::new(0),
                 capacity: capacity as u32,
                 first: Cell::new(0),
@@ -104,11 +111,19 @@ impl Store {
         if self.len() != len || self.capacity() != len || self.header().listed != 0 {
             return None;
         }
-        let words = HEADER_WORDS + 3 * len + index_len(len) / 2;
-        let copy = Store(NonNull::new(heap.try_alloc(words * size_of::<usize>())?)?.cast());
-        // SAFETY: both cells have that many words, and all of this one's are filled.
-        unsafe { copy.raw().copy_from_nonoverlapping(self.raw(), words) };
+        let copy = self.copy(heap)?;
         copy.entries().iter().zip(values).for_each(|(entry, &value)| entry.value.set(value));
+        Some(copy)
+    }
+
+    /// A copy of the whole cell, which takes no hashing.
+    #[inline(always)]
+    pub fn copy(self, heap: &Heap) -> Option<Store> {
+        let listed = self.header().listed as usize;
+        let words = HEADER_WORDS + 3 * self.capacity() + listed + index_len(self.capacity()) / 2;
+        let copy = Store(NonNull::new(heap.try_alloc(words * size_of::<usize>())?)?.cast());
+        // SAFETY: both cells have that many words.
+        unsafe { copy.raw().copy_from_nonoverlapping(self.raw(), words) };
         Some(copy)
     }
 
@@ -175,13 +190,19 @@ impl Store {
         unsafe { std::slice::from_raw_parts(start, listed) }
     }
 
+    #[inline(always)]
+    fn index_bits(self) -> u8 {
+        (self.header().record.get() >> INDEX_SHIFT) as u8 % 64
+    }
+
     /// A place is 0 if it is free. Otherwise its low bits are a position plus one, and the others
     /// are those of the hash.
     #[inline(always)]
     fn index(&self) -> &[Cell<u32>] {
+        let len = if self.index_bits() == 0 { 0 } else { 1 << self.index_bits() };
         let start = self.word(3 * self.capacity() + self.header().listed as usize);
         // SAFETY: `new` has cleared it.
-        unsafe { std::slice::from_raw_parts(start.cast(), index_len(self.capacity())) }
+        unsafe { std::slice::from_raw_parts(start.cast(), len) }
     }
 
     /// The serial number of the entry at a position, or of the next to come.
@@ -210,8 +231,12 @@ impl Store {
     /// The position of a name.
     #[inline(always)]
     pub fn find(self, name: Name) -> Result<usize, Vacancy> {
-        let has_text = |at: usize| name.is_exact() || self.has_key(at, name.text);
-        if self.capacity() <= SMALL {
+        let has_text = |at: usize| {
+            name.is_exact()
+                || self.entries()[at].key.get().is_same(name.text)
+                || self.has_key(at, name.text)
+        };
+        if self.index_bits() == 0 {
             let is_found =
                 |(at, code): (usize, &Cell<u64>)| code.get() == name.code && has_text(at);
             return self.codes().iter().enumerate().position(is_found).ok_or(Vacancy::default());
@@ -267,7 +292,7 @@ impl Store {
         }
         header.record.set(header.record.get() + (2 << 32));
         header.len.set(header.len.get() + 1);
-        if self.capacity() > SMALL {
+        if self.index_bits() > 0 {
             let (index, mask) = (self.index(), self.index().len() - 1);
             let Vacancy { place, tag } = vacancy.unwrap_or_else(|| {
                 let mut free = self.home(name.code);
