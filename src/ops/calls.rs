@@ -66,15 +66,11 @@ pub fn yield_values(vm: &Vm, values: &ArgumentList) -> Res<Pc> {
 }
 
 pub fn get_params(vm: &Vm, parameters: &ParameterList) -> Res<()> {
-    vm.with_pending(|args| {
-        parameters.bind(vm, vm.frame(), args, vm.errors_enabled(PARAM_COUNT_ERRORS))
-    })
+    vm.bind_pending(parameters, vm.errors_enabled(PARAM_COUNT_ERRORS))
 }
 
 pub fn get_results(vm: &Vm, results: &ParameterList) -> Res<()> {
-    vm.with_pending(|args| {
-        results.bind(vm, vm.frame(), args, vm.errors_enabled(RESULT_COUNT_ERRORS))
-    })
+    vm.bind_pending(results, vm.errors_enabled(RESULT_COUNT_ERRORS))
 }
 
 pub fn set_pending(vm: &Vm, values: &ArgumentList) -> Res<()> {

@@ -41,11 +41,12 @@ pub fn type_list(vm: &Vm, types: &[Value]) -> Res<Pmc> {
     if types.is_empty() {
         return Ok(Pmc::NULL);
     }
-    let array = vm.classes().integer_array.create(vm);
+    let mut kinds = Rooted::<i64, 4>::new();
     for kind in types {
-        let kind = kind.to_int(vm)?;
-        array.items.push(vm, kind)?;
+        kinds.push(kind.to_int(vm)?);
     }
+    let array = vm.classes().integer_array.create(vm);
+    array.items.fill(vm, &kinds)?;
     Ok(array.pmc())
 }
 

@@ -4,6 +4,7 @@ use super::{DebugEvent, Frame, Vm};
 use crate::code::Pc;
 use crate::types::{Continuation, ExceptionHandler, InstalledHandler, ThrowState};
 use crate::vm::calls::ReturnTo;
+use pmc::Entry;
 use pmc::prelude::*;
 use pmc::types::Exception;
 
@@ -74,6 +75,11 @@ impl Vm {
                         frame,
                         frame.code.instruction_at(self, installed.address.get())?,
                     );
+                }
+                if let Some(plain) = handler.exactly(self.classes().exception_handler)
+                    && !self.classes().exception_handler.overrides(Entry::invoke)
+                {
+                    return self.invoke_continuation(&plain, Args::positional(&args));
                 }
                 return self.invoke_callable(
                     handler,

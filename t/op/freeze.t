@@ -231,8 +231,7 @@
     $P0.'add_method'('twice', $P1)
     $P0 = new $P0
     $S0 = refusal($P0)
-    $I0 = index $S0, 'needs a name'
-    isnt($I0, -1, 'an anonymous class with methods')
+    is($S0, 'Cannot freeze the object at root: a class that has methods needs a name to be found by', 'an anonymous class with methods')
 .end
 
 .namespace ['Diary']

@@ -91,17 +91,6 @@ pub(crate) unsafe fn heap_of<'a>(cell: RawCell) -> &'a Heap {
     unsafe { &*(*directory_of(cell)).heap }
 }
 
-/// For cells of each number of granules, a bit for each granule at which one starts.
-static CELL_STARTS: [u64; 17] = {
-    let (mut all, mut bit) = ([0; 17], 0);
-    while bit < 16 * u64::BITS as usize {
-        let (size, granule) = (bit / 64 + 1, bit % 64);
-        all[size] |= ((granule % size == 0) as u64) << granule;
-        bit += 1;
-    }
-    all
-};
-
 /// A bit for each mark that is set.
 #[inline(always)]
 fn nonzero_bytes(marks: &[[u8; 8]; 8]) -> u64 {
@@ -109,6 +98,9 @@ fn nonzero_bytes(marks: &[[u8; 8]; 8]) -> u64 {
     /// Multiplying by this gathers the low bit of each byte in the top one.
     const GATHER: u64 = 0x0102_0408_1020_4080;
     const { assert!((OLD | REMEMBERED) == 3) };
+    if marks.iter().fold(0, |any, &eight| any | u64::from_le_bytes(eight)) == 0 {
+        return 0;
+    }
     marks.iter().enumerate().fold(0, |bits, (index, &eight)| {
         let eight = u64::from_le_bytes(eight);
         bits | ((eight | eight >> 1) & LOW_BITS).wrapping_mul(GATHER) >> 56 << (8 * index)
@@ -288,64 +280,37 @@ impl Block {
         start.wrapping_add(index * header.cell_size).cast()
     }
 
-    /// The offset of the first marked cell from `offset` on, or one past all cells.
-    #[inline(always)]
-    fn next_marked(self, offset: usize) -> usize {
-        const STEP: usize = size_of::<u64>();
-        let mut mark = offset / GRANULE;
-        let mut skipped = u64::MAX << (mark % STEP * 8);
-        mark -= mark % STEP;
-        while mark < BLOCK_SIZE / GRANULE {
-            // SAFETY: these are marks of this block, which starts on a page.
-            let marks = u64::from_le(unsafe { *self.marks().add(mark).cast() }) & skipped;
-            if marks != 0 {
-                return (mark + marks.trailing_zeros() as usize / 8) * GRANULE;
-            }
-            (mark, skipped) = (mark + STEP, u64::MAX);
-        }
-        BLOCK_SIZE
-    }
-
-    /// The offsets around the first unmarked cells from `offset` on, if they lie within the next 64
-    /// marks. It has no loop whose length the processor would have to guess.
-    #[inline(always)]
-    fn near_free_run(self, offset: usize) -> Option<(usize, usize)> {
+    /// Hands out all the unmarked cells of a small block: appends the offsets at which each run of
+    /// them starts and ends.
+    pub fn list_free_runs(self, bounds: &mut Vec<u16>) {
         const WINDOW: usize = u64::BITS as usize;
-        let cell_starts = CELL_STARTS.get(self.header().cell_size / GRANULE)?;
-        if offset + WINDOW * GRANULE > BLOCK_SIZE {
-            return None;
-        }
-        let marks = self.marks().wrapping_add(offset / GRANULE);
-        super::prefetch(marks.wrapping_add(2 * WINDOW));
-        // SAFETY: these are marks of this block.
-        let marked = nonzero_bytes(unsafe { &*marks.cast() });
-        let first = (cell_starts & !marked).trailing_zeros();
-        let after = marked.checked_shr(first).filter(|&later| later != 0)?.trailing_zeros();
-        Some((offset + first as usize * GRANULE, offset + (first + after) as usize * GRANULE))
-    }
-
-    #[inline(always)]
-    fn far_free_run(self, mut offset: usize) -> (usize, usize) {
+        const WINDOWS: usize = BLOCK_SIZE / GRANULE / WINDOW;
         let header = self.header();
-        while offset < header.end.into() && self.is_marked(offset) {
-            offset += header.cell_size;
+        header.allocated_to.set(header.end);
+        if header.live.get() == 0 {
+            return bounds.extend([0, header.end]);
         }
-        (offset, self.next_marked(offset))
-    }
-
-    /// Hands out the next stretch of unmarked cells of a small block.
-    #[inline(always)]
-    pub fn next_free_run(self) -> Option<(*mut u8, *mut u8)> {
-        let header = self.header();
-        let (mut start, end) = (usize::from(header.allocated_to.get()), usize::from(header.end));
-        let mut limit = end;
-        if header.live.get() != 0 {
-            let run = self.near_free_run(start).unwrap_or_else(|| self.far_free_run(start));
-            (start, limit) = (run.0, run.1.min(end));
+        // SAFETY: these are the block's own marks.
+        let marks: &[[[u8; 8]; 8]; WINDOWS] = unsafe { &*self.marks().cast() };
+        // A run starts where a marked cell ends and no other starts, and the reverse ends it.
+        let granules = header.cell_size / GRANULE;
+        let mut cell_ends = [0; 2 * WINDOWS];
+        cell_ends[0] = 1;
+        for (window, marks) in marks.iter().enumerate() {
+            let cell_starts = nonzero_bytes(marks);
+            let (later, shifted) =
+                (window + granules / WINDOW, u128::from(cell_starts) << (granules % WINDOW));
+            cell_ends[later] |= shifted as u64;
+            cell_ends[later + 1] |= (shifted >> WINDOW) as u64;
+            let mut edges = cell_starts ^ cell_ends[window];
+            while edges != 0 {
+                bounds.push(((window * WINDOW + edges.trailing_zeros() as usize) * GRANULE) as u16);
+                edges &= edges - 1;
+            }
         }
-        header.allocated_to.set(limit as u16);
-        (start < limit)
-            .then(|| (self.start().wrapping_add(start), self.start().wrapping_add(limit)))
+        if bounds.len() % 2 == 1 && bounds.pop_if(|start| *start == header.end).is_none() {
+            bounds.push(header.end);
+        }
     }
 
     /// Takes back the unmarked cells from `cursor` on.

@@ -22,6 +22,9 @@ pub(super) const LARGEST_IN_CHUNK: usize = 512 << 10;
 #[derive(Default)]
 struct Space {
     current: Option<Block>,
+    /// The offsets around each free run of the current block, and how many of them are used up.
+    bounds: Vec<u16>,
+    used: usize,
     with_room: Vec<Block>,
 }
 
@@ -81,15 +84,26 @@ impl Blocks {
     #[inline(always)]
     pub fn next_run(&mut self, heap: &Heap, space: usize, size: usize) -> (*mut u8, *mut u8) {
         loop {
-            if let Some(run) = self.spaces[space].current.and_then(Block::next_free_run) {
+            let Space { current, bounds, used, .. } = &mut self.spaces[space];
+            if let (Some(block), Some(&[start, end])) = (*current, bounds.get(*used..*used + 2)) {
+                *used += 2;
                 self.runs_found += 1;
-                return run;
+                let at = |offset: u16| block.start().wrapping_add(offset.into());
+                return (at(start), at(end));
             }
-            let with_room = self.spaces[space].with_room.pop();
-            let block = with_room.unwrap_or_else(|| self.take_empty(heap, space, size));
-            self.touched.push(block);
-            self.spaces[space].current = Some(block);
+            self.next_block(heap, space, size);
         }
+    }
+
+    #[inline(never)]
+    fn next_block(&mut self, heap: &Heap, space: usize, size: usize) {
+        let with_room = self.spaces[space].with_room.pop();
+        let block = with_room.unwrap_or_else(|| self.take_empty(heap, space, size));
+        self.touched.push(block);
+        let Space { current, bounds, used, .. } = &mut self.spaces[space];
+        (*current, *used) = (Some(block), 0);
+        bounds.clear();
+        block.list_free_runs(bounds);
     }
 
     fn take_empty(&mut self, heap: &Heap, space: usize, size: usize) -> Block {

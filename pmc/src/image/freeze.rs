@@ -154,7 +154,11 @@ impl<'a> Freezer<'a> {
     #[cold]
     pub fn refuse(&mut self, object: Pmc, fault: Fault) {
         let number = self.work.objects.earlier(object).map_or(usize::MAX, |it| it as usize);
-        self.job.refusals.push(Refusal { object, number, class: object.class_name(), fault });
+        let mut class = object.class_name();
+        if class.is_empty() {
+            class = "object".into();
+        }
+        self.job.refusals.push(Refusal { object, number, class, fault });
     }
 
     fn queued_body(&mut self, object: Pmc, plan: &FreezePlan) -> Res<()> {

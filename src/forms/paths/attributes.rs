@@ -8,6 +8,7 @@ use crate::code::sites::{AttributeSite, Offset, Site};
 use crate::code::{Code, Pc};
 use pmc::Entry;
 use pmc::prelude::*;
+use pmc::types::Exception;
 
 /// The first class word that an instruction has seen, and where the attribute is in its objects.
 /// The instruction's site has the others too.
@@ -149,4 +150,56 @@ fn slot_kind<const IS_BOXED: bool>(seen: Seen, operand: usize) -> Option<Kind> {
         return None;
     }
     Some(if IS_BOXED { Kind::Pmc } else { seen.kind(operand) })
+}
+
+/// The attribute of an Exception that the constant key after it names, if it is of this kind.
+fn exception_attribute(seen: Seen, operand: usize, kind: Kind, entry: Entry) -> Option<Attribute> {
+    let guard = seen.starts_with::<Exception>(operand).filter(|_| seen.is_first_guess())?;
+    let (_, class) = seen.object(operand).filter(|(_, class)| !class.overrides(entry))?;
+    let slot = class.layout().find(None, seen.constant_name(operand + 1)?)?;
+    if slot.attribute.flags.read_only || slot.attribute.ty != kind.into() {
+        return None;
+    }
+    Some(Attribute(guard, Offset(u16::try_from(slot.offset()).ok()?)))
+}
+
+/// As in `$I0 = exception['type']`.
+pub struct ReadByKey;
+
+impl FastPath for ReadByKey {
+    type Payload = Attribute;
+    const IS_INLINED: bool = false;
+
+    fn choose(seen: Seen) -> Option<Attribute> {
+        exception_attribute(seen, 1, seen.kind(0), Entry::get_keyed)
+    }
+
+    #[inline(always)]
+    fn run<M: Machine>(m: &M, Attribute(guard, offset): Attribute) -> Option<M::Next> {
+        let exception = m.expect_class(m.operand(1), guard.0)?;
+        let value = m.load(m.kind(0), exception, offset.0.into());
+        // A null string reads as an empty one.
+        m.give(if m.kind(0) == Kind::Str { m.expect_object(value)? } else { value })
+    }
+}
+
+pub struct WriteByKey;
+
+impl FastPath for WriteByKey {
+    type Payload = Attribute;
+    const IS_INLINED: bool = false;
+
+    fn choose(seen: Seen) -> Option<Attribute> {
+        exception_attribute(seen, 0, seen.kind(2), Entry::set_keyed)
+    }
+
+    #[inline(always)]
+    fn run<M: Machine>(m: &M, Attribute(guard, offset): Attribute) -> Option<M::Next> {
+        let exception = m.expect_class(m.operand(0), guard.0)?;
+        m.store(m.kind(2), exception, offset.0.into(), m.operand(2));
+        if matches!(m.kind(2), Kind::Str | Kind::Pmc) {
+            m.write_barrier(exception);
+        }
+        m.next()
+    }
 }

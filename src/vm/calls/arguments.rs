@@ -1,5 +1,6 @@
 //! The passing side of a call: its list of arguments, and their values once flattened.
 
+use super::ParameterList;
 use crate::Vm;
 use crate::code::Register;
 use crate::types::CallContext;
@@ -160,6 +161,7 @@ impl ArgumentBuffer {
         Args { positional: &self.positional, named: &self.named }
     }
 
+    #[inline]
     pub fn replace(&mut self, args: Args) {
         self.positional.clear();
         self.positional.extend_from_slice(args.positional);
@@ -243,6 +245,18 @@ impl ArgumentBuffer {
 }
 
 impl Vm {
+    /// Fills registers of the running frame with the pending values, which are used up.
+    #[inline]
+    pub(crate) fn bind_pending(&self, parameters: &ParameterList, strict: bool) -> Res<()> {
+        let mut pending = self.pending.borrow_mut();
+        if pending.named.is_empty() && parameters.bind_exactly(self.frame(), &pending.positional) {
+            pending.positional.clear();
+            return Ok(());
+        }
+        drop(pending);
+        self.with_pending(|args| parameters.bind(self, self.frame(), args, strict))
+    }
+
     /// Calls `body` with the pending values, which are used up.
     pub(crate) fn with_pending<R>(&self, body: impl FnOnce(Args) -> Res<R>) -> Res<R> {
         let buffer = self.pending.take();

@@ -263,7 +263,7 @@ impl Vm {
         } else if let Some(coroutine) = callee.cast::<Coroutine>() {
             self.call_coroutine(coroutine, args, to)
         } else if let Some(continuation) = callee.cast::<Continuation>() {
-            self.invoke_continuation(continuation, args)
+            self.invoke_continuation(&continuation, args)
         } else if let Some(multi) = callee.cast::<MultiSub>() {
             let candidate = MultiSub::select(multi, self, args.positional)?;
             self.invoke_callable(candidate, args, to)

@@ -246,11 +246,7 @@ impl Vm {
         Ok(to.pc.next())
     }
 
-    pub(super) fn invoke_continuation(
-        &self,
-        continuation: Ref<Continuation>,
-        args: Args,
-    ) -> Res<Pc> {
+    pub(crate) fn invoke_continuation(&self, continuation: &Continuation, args: Args) -> Res<Pc> {
         let to = continuation.as_return_address(self)?;
         let next = self.deliver(to, args)?;
         if next == Pc::leave() { Ok(next) } else { self.transfer(to.frame, next) }

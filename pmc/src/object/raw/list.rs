@@ -261,7 +261,7 @@ impl<E: Element> List<E> {
 
     /// Gives it a new buffer that holds just `values`.
     #[inline]
-    pub(crate) fn fill(&self, rt: &Runtime, values: &[E]) -> Res<()> {
+    pub fn fill(&self, rt: &Runtime, values: &[E]) -> Res<()> {
         let len = values.len();
         if len > 0 || !self.is_empty() {
             let fits = len <= MAX_LIST_LENGTH;

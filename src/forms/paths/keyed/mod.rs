@@ -4,7 +4,7 @@
 mod plan;
 
 use super::conversions::{can_convert, convert};
-use super::{Condition, FastPath, Guard, Machine, Payload, Seen, WORD, arrays, hashes};
+use super::{Condition, FastPath, Guard, Machine, Payload, Seen, WORD, arrays, attributes, hashes};
 use crate::code::class_of_word;
 use crate::code::sites::{Container, KeyStep, KeyedSite, Part};
 use pmc::Entry;
@@ -12,8 +12,8 @@ use pmc::prelude::*;
 use pmc::types::HashIteratorKey;
 use std::mem::offset_of;
 
-pub type Get = (arrays::Get, hashes::Get, Read);
-pub type Set = (arrays::Set, hashes::Set, Write);
+pub type Get = (arrays::Get, hashes::Get, attributes::ReadByKey, Read);
+pub type Set = (arrays::Set, hashes::Set, attributes::WriteByKey, Write);
 pub type Exists = (hashes::Exists, Test);
 
 #[derive(Clone, Copy)]
