@@ -25,7 +25,10 @@ pub fn forget_guesses(code: Code) {
         instruction.set_form(Form::STALE);
         match instruction.site() {
             Some(Site::Attribute(AttributeSite { offsets, .. })) => offsets.clear(),
-            Some(Site::Query(answers)) => answers.by_class.clear(),
+            Some(Site::Query(answers)) => {
+                answers.by_class.clear();
+                answers.met_overridden.clear();
+            }
             _ => {}
         }
     }

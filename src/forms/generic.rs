@@ -2,7 +2,7 @@
 
 use super::op_fn::perform;
 use crate::Vm;
-use crate::code::sites::Answers;
+use crate::code::sites::{Answers, NoAnswer};
 use crate::code::{Destination, Form, Pc};
 use crate::vm::Frame;
 use crate::vm::calls::ReturnTo;
@@ -35,8 +35,8 @@ pub fn step(vm: &Vm, frame: Frame, pc: Pc) -> Res<Pc> {
 /// Lists, for the JIT, a further class that an overridden op has met. False if there is no place.
 #[inline(never)]
 fn note_class(vm: &Vm, pc: Pc, object: Pmc) -> bool {
-    let Some(Answers { by_class, .. }) = pc.site.or_blank() else { return false };
-    by_class.add(vm, object.class_word(), Value::NULL, Pmc::NULL);
+    let Some(Answers { met_overridden, .. }) = pc.site.or_blank() else { return false };
+    met_overridden.add(vm, object.class_word(), NoAnswer, Pmc::NULL);
     true
 }
 

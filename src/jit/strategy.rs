@@ -371,8 +371,9 @@ impl<'a> Strategist<'a> {
 
     /// The overrides of the classes that the instruction has met, and whether each has one.
     fn overrides(&self, pc: Pc) -> (Vec<(Code, Selection)>, bool) {
-        let others = pc.site.of_kind::<Answers>().map(|site| site.by_class.entries());
-        let is_listed = others.is_some() || pc.misses.get() == 0;
+        let answers = pc.site.of_kind::<Answers>();
+        let others = answers.map(|site| site.met_overridden.entries());
+        let is_listed = answers.map_or(pc.misses.get() == 0, |site| site.by_class.count() == 0);
         let mut words = vec![pc.guard.get()];
         words.extend(others.into_iter().flatten().map(|entry| entry.0));
         let select = |&word: &usize| {

@@ -199,7 +199,6 @@ pub fn copy(vm: &Vm, target: Pmc, source: Pmc) -> Res<()> {
         return Err(vm.error(ErrorKind::NullRegAccess, "Null PMC in copy"));
     }
     // Compiled code allows only for a scalar to change its class.
-
     if !target.is_core_scalar() || !source.is_core_scalar() {
         vm.become_irrevocable()?;
     }

@@ -40,12 +40,20 @@ impl Hasher for AddressHasher {
 #[derive(Clone, Copy, Default)]
 pub struct Offset(pub u16);
 
+/// Makes a [`ByClass`] a set of classes.
+#[derive(Clone, Copy, Default)]
+pub struct NoAnswer;
+
 /// What a [`ByClass`] holds.
 pub trait Answer: Copy + Default + Trace {}
 
 impl<T: Copy + Default + Trace> Answer for T {}
 
 impl Trace for Offset {
+    fn trace(&self, _: &mut Tracer) {}
+}
+
+impl Trace for NoAnswer {
     fn trace(&self, _: &mut Tracer) {}
 }
 
@@ -123,6 +131,8 @@ impl<T: Answer> ByClass<T> {
 pub struct Answers {
     pub epoch: Cell<u64>,
     pub by_class: ByClass<Value>,
+    /// The further classes that the op has met while an override stood in for it.
+    pub met_overridden: ByClass<NoAnswer>,
 }
 
 impl Answers {

@@ -15,7 +15,7 @@ mod keyed;
 #[allow(unsafe_code)]
 mod place;
 
-pub use by_class::{Answers, ByClass, Offset};
+pub use by_class::{Answers, ByClass, NoAnswer, Offset};
 pub use call::{CallSite, Lists, MultiChoice};
 pub use keyed::{Container, KeyStep, KeyedSite, Part};
 pub use place::{Site, SiteKind, SitePlace};
@@ -124,7 +124,10 @@ impl Trace for Instruction {
             }
             Some(Site::Lookup(cache)) => cache.answer.get().trace(tracer),
             Some(Site::Lexical(site)) => site.global.answer.get().trace(tracer),
-            Some(Site::Query(answers)) => answers.by_class.trace(tracer),
+            Some(Site::Query(answers)) => {
+                answers.by_class.trace(tracer);
+                answers.met_overridden.trace(tracer);
+            }
             Some(Site::Keyed(site)) => site.trace(tracer),
             Some(Site::Lists(_) | Site::FifthOperand(_)) | None => {}
         }

@@ -213,8 +213,8 @@ impl Str {
     #[inline]
     pub(super) fn as_ascii(&self) -> Option<&str> {
         match self.chars() {
-            // SAFETY: ASCII is UTF-8.
             Chars::Narrow(bytes) if bytes.is_ascii() => {
+                // SAFETY: ASCII is UTF-8.
                 Some(unsafe { str::from_utf8_unchecked(bytes) })
             }
             _ => None,
