@@ -218,7 +218,7 @@ impl<K: TableKey, V> Table<K, V> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, key: &K) -> Option<&V> {
         self.position(key, key.hash32()).map(|at| &self.entries[at].value)
     }
@@ -241,7 +241,7 @@ impl<K: TableKey, V> Table<K, V> {
 
     /// Inserts into a table whose size the program chooses. Growth counts towards the next
     /// collection, and is an error if the system refuses it.
-    #[inline]
+    #[inline(always)]
     pub fn try_insert(&mut self, rt: &Runtime, key: K, value: V) -> Res<()> {
         let hash = key.hash32();
         if let Some(at) = self.position(&key, hash) {

@@ -69,7 +69,7 @@ pub fn isa(this: Pmc, rt: &Runtime, name: Str) -> Res<bool> {
         || this.as_class().is_some_and(|it| it.relations(rt, name) & (ANCESTOR | CLASS_ALIAS) != 0))
 }
 
-#[inline]
+#[inline(always)]
 pub fn isa_pmc(this: Pmc, rt: &Runtime, other: Pmc) -> Res<bool> {
     let class = class(this, rt)?;
     // `isa` goes by the whole path, so a nested namespace does not stand for a namesake.

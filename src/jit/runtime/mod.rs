@@ -13,7 +13,7 @@ pub use deopt::{Deoptimization, leave};
 pub use helpers::*;
 
 use super::Jit;
-use crate::code::{Form, Instruction, Pc};
+use crate::code::{Destination, Form, Instruction, Pc};
 use crate::vm::Frame;
 use crate::vm::frame::CHAIN;
 use crate::{Vm, forms};
@@ -144,6 +144,8 @@ pub extern "C" fn run_framed(vm: &Vm, frame: Frame, pc: Pc) -> usize {
         Ok(next)
             if next.dispatch.get() == Form::COMPILED
                 && callee.caller() == Some(frame)
+                // A loop of tail calls would fill the native stack, which each collection scans.
+                && pc.destination != Destination::Caller
                 && !vm.heap.requests().any()
                 && suits_compiled_code(callee)
                 && !vm.heap.stack_is_low() =>

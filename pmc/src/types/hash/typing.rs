@@ -46,10 +46,21 @@ impl ValueType {
 }
 
 /// An int, or a PMC by its identity. The hash code is kept, since finding it can run PIR.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub(super) struct TypedKey {
     pub value: Value,
     hash: u32,
+}
+
+impl PartialEq for TypedKey {
+    #[inline(always)]
+    fn eq(&self, other: &TypedKey) -> bool {
+        self.hash == other.hash
+            && match (self.value, other.value) {
+                (Value::Int(one), Value::Int(other)) => one == other,
+                (one, other) => one == other,
+            }
+    }
 }
 
 impl TypedKey {
