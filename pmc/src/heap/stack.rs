@@ -86,25 +86,23 @@ impl NativeStack {
     #[inline(never)]
     pub fn cells(&self, blocks: &Blocks) -> Vec<RawCell> {
         let registers = preserved_registers();
-        let mut cells = Vec::new();
         if self.base.get() == 0 {
-            return cells;
+            return Vec::new();
         }
         let span = blocks.span();
         // Most words are far from the heap.
-        let mut probe = |word: usize| {
-            if span.start < word && word <= span.end {
-                // An optimiser may keep only the address just past a cell's end.
-                let found = [word, word - 1].map(|address| blocks.cell_containing(address));
-                cells.extend(found.into_iter().filter(|cell| !cell.is_null()));
-            }
-        };
+        let is_near = |word: &usize| span.start < *word && *word <= span.end;
+        let mut words: Vec<usize> = registers.into_iter().filter(is_near).collect();
         for at in (stack_position()..self.base.get()).step_by(size_of::<usize>()) {
             // SAFETY: the range is this thread's stack, between a live frame and this one.
-            probe(unsafe { (at as *const usize).read_volatile() });
+            let word = unsafe { (at as *const usize).read_volatile() };
+            if is_near(&word) {
+                words.push(word);
+            }
         }
-        registers.into_iter().for_each(probe);
-        cells
+        // An optimiser may keep only the address just past a cell's end.
+        let addresses = words.into_iter().flat_map(|word| [word, word - 1]);
+        addresses.map(|at| blocks.cell_containing(at)).filter(|cell| !cell.is_null()).collect()
     }
 }
 
