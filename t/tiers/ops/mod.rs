@@ -147,8 +147,8 @@ fn varies_between_runs(form: &Form, trial: &[&str]) -> bool {
         |name: &&&str| ["ash", "Capture", "LexInfo"].iter().any(|it| name.contains(it));
     match (form.family, trial.iter().filter(is_addressed).count()) {
         ("bit_ops", 1..) | ("comparison_ops", 2..) => true,
-        // That element of the interpreter is the process's id.
-        _ => trial.contains(&"ParrotInterpreter") && trial.contains(&"8"),
+        // The interpreter's elements are what `interpinfo` gives, such as the memory in use.
+        _ => trial.contains(&"ParrotInterpreter") && form.statement.contains('['),
     }
 }
 
