@@ -12,7 +12,7 @@ const CHUNK_ROOM: usize = CHUNK_SIZE - FIRST_CELL - PAGE_SIZE;
 const _: () = assert!(READ_SLACK <= PAGE_SIZE);
 /// How much of the first chunk the core classes fill, and how far into it a short script gets.
 const USED_BY_ALL: usize = 256 << 10;
-const USED_BY_SMALL_PROGRAMS: usize = 896 << 10;
+const USED_BY_SMALL_PROGRAMS: usize = 1408 << 10;
 
 /// A huge cell has a mapping to itself, which starts as a chunk does.
 #[derive(Default)]
