@@ -281,6 +281,13 @@ impl Code {
         }
     }
 
+    /// Likewise for being the `:outer` of another.
+    pub fn make_enclosing(self, vm: &Vm) {
+        if !self.encloses.replace(true) && self.linked().is_some() {
+            vm.invalidate_guards();
+        }
+    }
+
     pub fn empty_pool(self) {
         self.pool.set(None);
         self.is_pooling.set(false);

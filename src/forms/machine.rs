@@ -24,6 +24,31 @@ pub enum Condition {
     Unordered,
 }
 
+impl Condition {
+    /// For the bits of two values of this kind.
+    #[inline(always)]
+    pub fn holds(self, kind: Kind, left: usize, right: usize) -> bool {
+        match (self, kind) {
+            (Condition::OutOfBounds, _) => self.relates(left, right),
+            (_, Kind::Num) => self.relates(f64::from_bits(left as u64), f64::from_bits(right as u64)),
+            _ => self.relates(left as i64, right as i64),
+        }
+    }
+
+    #[inline(always)]
+    fn relates<T: PartialOrd>(self, left: T, right: T) -> bool {
+        match self {
+            Condition::Equal => left == right,
+            Condition::NotEqual => left != right,
+            Condition::Less => left < right,
+            Condition::LessOrEqual => left <= right,
+            Condition::Greater => left > right,
+            Condition::GreaterOrEqual | Condition::OutOfBounds => left >= right,
+            Condition::Unordered => left.partial_cmp(&right).is_none(),
+        }
+    }
+}
+
 /// A small job in Rust, on three words. It runs no PIR.
 pub type Helper = extern "C" fn(&Vm, usize, usize, usize) -> usize;
 
@@ -177,8 +202,37 @@ pub trait Machine {
 
     /// The sub's own frame. Frameless code has none.
     fn frame(&self) -> Option<Self::Value>;
+    /// The frame that holds its lexicals. Frameless code has one if the sub encloses others.
+    fn scope(&self) -> Option<Self::Value>;
     /// The frame of the sub that it is nested in, or null.
     fn outer_frame(&self) -> Self::Value;
+
+    // The steps from here to the next comment serve compiled code alone.
+
+    /// The value's bits, where those are a constant.
+    #[inline(always)]
+    fn known(&self, _: Self::Value) -> Option<usize> {
+        None
+    }
+
+    /// A blank buffer for a few elements, and the address of the first.
+    #[inline(always)]
+    fn new_buffer(&self, _holds_references: bool, _capacity: usize) -> Option<[Self::Value; 2]> {
+        None
+    }
+
+    /// What a new continuation holds in place of a frame that there is not.
+    #[inline(always)]
+    fn promised_frame(&self) -> Option<Self::Value> {
+        None
+    }
+
+    #[inline(always)]
+    fn is_promised_frame(&self, _: Self::Value) -> bool {
+        false
+    }
+
+    // Shorthand.
 
     #[inline(always)]
     fn kind(&self, operand: usize) -> Kind {

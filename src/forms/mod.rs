@@ -77,8 +77,10 @@ pub enum Role {
     Guarded,
     /// It always applies.
     Unguarded,
-    /// It works on the header of the sub's own frame, so it has no frameless code.
-    OwnFrame,
+    /// It closes a sub over the running one's scope.
+    OwnScope,
+    /// It makes or aims a continuation, which refers to the running frame and so to its callers.
+    OwnChain,
     /// It needs the frame and all its registers.
     Framed,
     Call(Callee),

@@ -77,19 +77,6 @@ fn float(bits: usize) -> f64 {
     f64::from_bits(bits as u64)
 }
 
-#[inline(always)]
-fn holds<T: PartialOrd>(condition: Condition, left: T, right: T) -> bool {
-    match condition {
-        Condition::Equal => left == right,
-        Condition::NotEqual => left != right,
-        Condition::Less => left < right,
-        Condition::LessOrEqual => left <= right,
-        Condition::Greater => left > right,
-        Condition::GreaterOrEqual | Condition::OutOfBounds => left >= right,
-        Condition::Unordered => left.partial_cmp(&right).is_none(),
-    }
-}
-
 impl Machine for Running<'_> {
     type Value = usize;
     type Next = Position;
@@ -330,11 +317,7 @@ impl Machine for Running<'_> {
 
     #[inline(always)]
     fn compare(&self, condition: Condition, kind: Kind, left: usize, right: usize) -> usize {
-        usize::from(match (condition, kind) {
-            (Condition::OutOfBounds, _) => holds(condition, left, right),
-            (_, Kind::Num) => holds(condition, float(left), float(right)),
-            _ => holds(condition, left as i64, right as i64),
-        })
+        condition.holds(kind, left, right).into()
     }
 
     #[inline(always)]
@@ -408,6 +391,11 @@ impl Machine for Running<'_> {
     #[inline(always)]
     fn frame(&self) -> Option<usize> {
         Some(self.frame.raw() as usize)
+    }
+
+    #[inline(always)]
+    fn scope(&self) -> Option<usize> {
+        self.frame()
     }
 
     #[inline(always)]

@@ -73,6 +73,10 @@ impl Fuel {
         self.left -= amount as isize;
     }
 
+    pub fn drain(&mut self) {
+        self.left = -1;
+    }
+
     pub fn is_empty(&self) -> bool {
         self.left < 0
     }

@@ -41,6 +41,8 @@ pub struct Output {
     pub executable: Executable,
     pub assumptions: Vec<Assumption>,
     pub exits: Vec<Exit>,
+    /// The code holds their addresses.
+    pub _spilled_cells: Vec<Rc<SpilledCell>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -72,21 +74,51 @@ pub enum Origin {
     Box(Kind, usize),
     /// This one indexes the spills instead.
     Spilled(Kind, usize),
+    /// An address in one of the [`CellOrigins`].
+    Cell(usize, u32),
+    /// The frame at this depth of the exit, for the handler that this instruction has made.
+    Frame(usize, Pc),
+}
+
+/// The words of each cell that was never allocated.
+pub type CellOrigins = Box<[Box<[Origin]>]>;
+
+/// An object that was never allocated, whose words are saved from this place of the spills on.
+pub struct SpilledCell {
+    pub origin: Origin,
+    pub cells: CellOrigins,
+    pub place: usize,
 }
 
 pub struct Exit {
     pub reason: Reason,
     /// The instruction that it is for. The interpreter may take over a little before that.
     pub cause: Pc,
+    pub snapshot: Rc<Snapshot>,
+}
+
+pub struct Snapshot {
     /// The compiled sub's own first, then each that is inlined in the one before.
-    pub frames: Rc<[ExitFrame]>,
+    pub frames: Vec<ExitFrame>,
+    pub cells: CellOrigins,
+}
+
+#[derive(Clone, Copy)]
+pub enum FrameOrigin {
+    /// It is the one that framed code runs in.
+    Real,
+    /// It has held the lexicals so far.
+    Scope(Origin),
+    New {
+        sub: Origin,
+        outer: Origin,
+    },
 }
 
 pub struct ExitFrame {
     pub code: Code,
     pub pc: Pc,
-    /// `None` for the frame that exists already.
-    pub sub: Option<Origin>,
+    pub frame: FrameOrigin,
     /// Each register to write, by offset.
     pub registers: Vec<(u32, Origin)>,
 }
@@ -164,7 +196,7 @@ impl Code {
     /// Whether a call of `sub`, which has this code, needs no help in finding its scope.
     #[inline(always)]
     pub(super) fn is_closed(self, sub: pmc::Ref<crate::types::Sub>) -> bool {
-        !self.is_scoped.get() || !self.encloses.get() && sub.outer_frame.get().0.is_some()
+        !self.is_scoped.get() || self.encloses.get() || sub.outer_frame.get().0.is_some()
     }
 
     pub(super) fn flow(self) -> Rc<Flow> {

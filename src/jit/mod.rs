@@ -52,6 +52,8 @@ pub struct Jit {
     /// Discarded code, which may be on the machine stack until `active` is 0.
     discarded: RefCell<Vec<Rc<Compiled>>>,
     deoptimization: RefCell<runtime::Deoptimization>,
+    /// How many compilations have found that a sub needs its frame after all.
+    refusals: Cell<u64>,
     /// The results after the first that frameless code has just returned.
     more_results: [Cell<u64>; Kinds::MAX_LENGTH - 1],
 }
@@ -67,6 +69,7 @@ impl Default for Jit {
             active: Cell::new(0),
             discarded: RefCell::default(),
             deoptimization: RefCell::default(),
+            refusals: Cell::new(0),
             more_results: Default::default(),
         }
     }

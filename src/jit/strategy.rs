@@ -179,7 +179,11 @@ impl<'a> Strategist<'a> {
             Role::Call(_) | Role::Override | Role::Initializer { .. } => {
                 self.call(code, pc).unwrap_or(Strategy::Op(general))
             }
-            Role::OwnFrame | Role::Framed => Strategy::Op(Fallback::Framed),
+            Role::OwnScope if code.encloses.get() && pc.misses.get() == 0 => {
+                Strategy::Op(Fallback::Exit)
+            }
+            Role::OwnChain if pc.misses.get() == 0 => Strategy::Op(Fallback::Exit),
+            Role::OwnScope | Role::OwnChain | Role::Framed => Strategy::Op(Fallback::Framed),
             Role::Unguarded => Strategy::Op(Fallback::Exit),
             Role::Guarded | Role::Primitive if pc.misses.get() == 0 && !pc.calls_back.get() => {
                 Strategy::Op(Fallback::Exit)
@@ -239,7 +243,6 @@ impl<'a> Strategist<'a> {
                     .is_none_or(|list| list.items.len() <= MAX_FRAMELESS_VALUES)
         });
         if !fits
-            || code.encloses.get()
             || code.compiled().is_too_large.get()
             || code.source().flags.coroutine
             || self.depth.get() > MAX_SEARCH_DEPTH

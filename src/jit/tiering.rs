@@ -178,7 +178,7 @@ impl Jit {
             // Only the interpreter can replace a real frame.
             _ if pc.info().facts.tail => 0,
             Strategy::Op(Fallback::Framed) if pc.info().facts.computes_jump => -LOSS_OF_ENTERING,
-            _ if role(pc) == Role::OwnFrame => GAIN_OF_FAST_PATH,
+            _ if matches!(role(pc), Role::OwnScope | Role::OwnChain) => GAIN_OF_FAST_PATH,
             Strategy::Call(..) | Strategy::Native(_) => GAIN_OF_FRAMELESS_CALL,
             Strategy::Op(Fallback::Rare) => 0,
             Strategy::Op(Fallback::Helper) if role(pc) == Role::Generic => GAIN_OF_HELPER_CALL,

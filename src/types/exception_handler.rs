@@ -2,6 +2,8 @@ use super::Continuation;
 use crate::Vm;
 use pmc::prelude::*;
 use pmc::types::Exception;
+use pmc::NativeFn;
+use std::mem::offset_of;
 
 /// A type whose low bits are all set stands for its whole group, as `CONTROL_ALL` does.
 const WHOLE_GROUP: i64 = 0xffff;
@@ -13,18 +15,45 @@ pub struct ExceptionHandler {
     #[attribute(shared)]
     pub handled_types: Field<Pmc>,
     #[attribute(shared)]
-    handled_types_except: Field<Pmc>,
-    min_severity: Cell<i64>,
+    pub handled_types_except: Field<Pmc>,
+    pub min_severity: Cell<i64>,
     /// 0 means no limit.
-    max_severity: Cell<i64>,
+    pub max_severity: Cell<i64>,
     /// A number that programs may keep in it. It has no effect.
     invoked: Cell<i64>,
 }
 
-fn contains(vm: &Vm, types: Pmc, kind: i64) -> Res<bool> {
-    let covers = |listed| {
+/// What a handler catches, however its lists of types are held.
+pub struct Filter<List = ()> {
+    pub min_severity: i64,
+    pub max_severity: i64,
+    pub types: Option<List>,
+    pub except: Option<List>,
+}
+
+impl<List> Filter<List> {
+    /// `contains` tells whether a list covers the exception's type.
+    #[inline]
+    pub fn accepts(self, severity: i64, contains: impl Fn(List) -> Res<bool>) -> Res<bool> {
+        if severity < self.min_severity || self.max_severity > 0 && severity > self.max_severity {
+            return Ok(false);
+        }
+        match (self.types, self.except) {
+            (Some(types), _) => contains(types),
+            (None, Some(types)) => Ok(!contains(types)?),
+            (None, None) => Ok(true),
+        }
+    }
+}
+
+impl Filter {
+    pub fn covers(listed: i64, kind: i64) -> bool {
         listed == kind || listed & WHOLE_GROUP == WHOLE_GROUP && listed == kind | WHOLE_GROUP
-    };
+    }
+}
+
+fn contains(vm: &Vm, types: Pmc, kind: i64) -> Res<bool> {
+    let covers = |listed| Filter::covers(listed, kind);
     if let Some(array) = types.exactly(vm.classes().integer_array) {
         return Ok(array.items.iter().any(covers));
     }
@@ -52,6 +81,18 @@ pub fn type_list(vm: &Vm, types: &[Value]) -> Res<Pmc> {
 
 #[pmc_impl]
 impl ExceptionHandler {
+    /// The offset of the attribute that this method sets to the list of its arguments, if that is
+    /// all that it does.
+    pub fn list_set_by(vm: &Vm, function: NativeFn) -> Option<usize> {
+        let methods = vm.classes().exception_handler.native()?.methods;
+        let declared = methods.iter().find(|it| std::ptr::fn_addr_eq(it.2, function))?;
+        match declared.0 {
+            "handle_types" => Some(offset_of!(Self, handled_types)),
+            "handle_types_except" => Some(offset_of!(Self, handled_types_except)),
+            _ => None,
+        }
+    }
+
     #[vtable]
     fn init_int(this: Ref<Self>, vm: &Vm, kind: i64) -> Res<()> {
         this.pmc().init(vm)?;
@@ -80,16 +121,13 @@ impl ExceptionHandler {
     #[method]
     pub fn can_handle(this: Ref<Self>, vm: &Vm, exception: Pmc) -> Res<bool> {
         let Some(exception) = exception.cast::<Exception>() else { return Ok(false) };
-        let (severity, kind) = (exception.severity.get(), exception.kind.get());
-        let (min, max) = (this.min_severity.get(), this.max_severity.get());
-        if severity < min || max > 0 && severity > max {
-            return Ok(false);
-        }
-        match (this.handled_types.get().non_null(), this.handled_types_except.get().non_null()) {
-            (Some(types), _) => contains(vm, types, kind),
-            (None, Some(types)) => Ok(!contains(vm, types, kind)?),
-            (None, None) => Ok(true),
-        }
+        let filter = Filter {
+            min_severity: this.min_severity.get(),
+            max_severity: this.max_severity.get(),
+            types: this.handled_types.get().non_null(),
+            except: this.handled_types_except.get().non_null(),
+        };
+        filter.accepts(exception.severity.get(), |types| contains(vm, types, exception.kind.get()))
     }
 
     /// Gets or sets the lowest severity that it catches.

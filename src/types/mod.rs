@@ -34,7 +34,7 @@ pub use compiler::Compiler;
 pub use continuation::Continuation;
 pub use coroutine::{Coroutine, CoroutineState};
 pub use dyn_lex_pad::DynLexPad;
-pub use exception_handler::{ExceptionHandler, type_list};
+pub use exception_handler::{ExceptionHandler, Filter, type_list};
 pub use exception_origin::ExceptionOrigin;
 pub use file_handle::FileHandle;
 pub use handle::{Handle, as_core, print_to};

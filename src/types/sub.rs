@@ -68,7 +68,7 @@ impl Sub {
         self.outer_sub.set(outer.pmc());
         [self.code(), outer.code()].iter().flatten().for_each(|code| code.make_scoped(vm));
         if let Some(code) = outer.code() {
-            code.encloses.set(true);
+            code.make_enclosing(vm);
         }
     }
 

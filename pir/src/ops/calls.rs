@@ -53,7 +53,7 @@ macro_rules! call_ops {
             /// Receives the sub's arguments.
             get_params(in Params) = calls::get_params, calls, facts takes_parameters;
             /// Receives what the last call returned, or the exception in a handler.
-            get_results(in Params) = calls::get_results, calls;
+            get_results(in Params) = calls::get_results, calls, facts takes_results;
 
             /// Sets the arguments of the next `invokecc`, `callmethodcc` or `tailcall`.
             set_args(in Args) = calls::set_pending, calls;
@@ -90,7 +90,7 @@ macro_rules! call_ops {
             /// Counts this frame's handlers.
             count_eh(out I) = exceptions::count_handlers, calls;
             /// Throws an exception, which resumes at the next op or at the given continuation.
-            throw(in P) = exceptions::throw, control, facts raises;
+            throw(in P) = exceptions::throw, control, facts raises throws_operand;
             throw(in P, in P) = exceptions::throw_resuming, control, facts raises;
             /// Offers an exception to the handlers after the one that caught it.
             rethrow(in P) = exceptions::rethrow, control, facts raises;

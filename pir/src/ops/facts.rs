@@ -17,6 +17,10 @@ pub struct Facts {
     pub handles: bool,
     /// It throws an exception of the program's own.
     pub raises: bool,
+    /// That is its only operand, which it throws as it is.
+    pub throws_operand: bool,
+    /// It receives the pending values, such as a handler's exception.
+    pub takes_results: bool,
     /// It suspends the running coroutine.
     pub yields: bool,
     /// It receives the sub's arguments.
@@ -44,6 +48,8 @@ impl Facts {
         links: false,
         handles: false,
         raises: false,
+        throws_operand: false,
+        takes_results: false,
         yields: false,
         takes_parameters: false,
         restartable: false,

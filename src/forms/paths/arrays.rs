@@ -19,11 +19,15 @@ const LAST: bool = true;
 const FIRST_ELEMENT: bool = false;
 
 pub(super) const BUFFER: usize = WORD + List::<Pmc>::BUFFER_OFFSET;
-pub(super) const FIRST: usize = WORD + List::<Pmc>::FIRST_OFFSET;
-pub(super) const LENGTH: usize = WORD + List::<Pmc>::LEN_OFFSET;
+pub const FIRST: usize = WORD + List::<Pmc>::FIRST_OFFSET;
+pub const LENGTH: usize = WORD + List::<Pmc>::LEN_OFFSET;
 /// A buffer is its header, its capacity, and then the elements.
 const CAPACITY: usize = WORD;
 const BUFFER_START: usize = 2 * WORD;
+/// Compiled code makes the first buffer of a new array itself: this large for a `push`, and at most
+/// this large for a size that is given.
+const FIRST_CAPACITY: usize = 4;
+const MAX_FIRST_CAPACITY: usize = 12;
 
 /// How an array holds the values that an op reads or writes.
 pub trait Storage {
@@ -280,6 +284,17 @@ impl<S: Storage> FastPath for Append<S> {
     }
 }
 
+/// Gives an array its first buffer, if it is known to have none.
+#[inline(always)]
+fn furnish<M: Machine>(m: &M, array: M::Value, holds_references: bool, capacity: usize) -> Option<()> {
+    m.known(m.load(Kind::Int, array, BUFFER)).filter(|&buffer| buffer == 0)?;
+    let [buffer, first] = m.new_buffer(holds_references, capacity)?;
+    m.store(Kind::Int, array, BUFFER, buffer);
+    m.store(Kind::Int, array, FIRST, first);
+    m.write_barrier(array);
+    Some(())
+}
+
 /// Makes an array one element longer, and gives that one's address.
 #[inline(always)]
 pub(super) fn extend<M: Machine>(
@@ -287,6 +302,7 @@ pub(super) fn extend<M: Machine>(
     array: M::Value,
     holds_references: bool,
 ) -> Option<M::Value> {
+    furnish(m, array, holds_references, FIRST_CAPACITY);
     let (buffer, length) = (m.load(Kind::Int, array, BUFFER), m.load(Kind::Int, array, LENGTH));
     let after_last = address(m, array, length);
     let end_of_buffer = || {
@@ -323,6 +339,12 @@ impl<const IS_RESIZABLE: bool> FastPath for Resize<IS_RESIZABLE> {
     #[inline(always)]
     fn run<M: Machine>(m: &M, (guard, holds_references): (Guard, u16)) -> Option<M::Next> {
         let (array, wanted) = (m.expect_class(m.operand(0), guard.0)?, m.operand(1));
+        if let Some(size @ 1..=MAX_FIRST_CAPACITY) = m.known(wanted)
+            && furnish(m, array, holds_references != 0, size).is_some()
+        {
+            m.store(Kind::Int, array, LENGTH, wanted);
+            return m.next();
+        }
         let length = m.load(Kind::Int, array, LENGTH);
         let limit = if IS_RESIZABLE {
             m.add(length, m.constant(1))
@@ -390,6 +412,16 @@ impl<S: Storage, const END: bool> FastPath for Take<S, END> {
         }
         m.give(result)
     }
+}
+
+/// A new ResizableIntegerArray of one element, if the machine makes buffers.
+#[inline(always)]
+pub(super) fn one_int<M: Machine>(m: &M, int: M::Value) -> Option<M::Value> {
+    let [buffer, first] = m.new_buffer(false, 1)?;
+    m.store(Kind::Int, first, 0, int);
+    let mut slots = [m.constant(1); 3];
+    (slots[BUFFER / WORD - 1], slots[FIRST / WORD - 1]) = (buffer, first);
+    Some(m.allocate(*m.vm().classes().integer_array, slots))
 }
 
 /// The elements of a plain ResizablePMCArray of this length.

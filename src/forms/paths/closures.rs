@@ -12,7 +12,7 @@ pub struct Capture;
 
 impl FastPath for Capture {
     type Payload = ();
-    const ROLE: Role = Role::OwnFrame;
+    const ROLE: Role = Role::OwnScope;
 
     fn choose(seen: Seen) -> Option<()> {
         seen.exactly(0, *seen.vm.classes().sub).filter(|_| seen.frame.has(CAPTURED)).map(drop)
@@ -20,7 +20,7 @@ impl FastPath for Capture {
 
     #[inline(always)]
     fn run<M: Machine>(m: &M, (): ()) -> Option<M::Next> {
-        let (frame, sub) = (m.frame()?, m.expect_class(m.operand(0), m.vm().classes().sub.word())?);
+        let (frame, sub) = (m.scope()?, m.expect_class(m.operand(0), m.vm().classes().sub.word())?);
         m.expect_object(m.load(Kind::Pmc, sub, WORD + offset_of!(Sub, outer_sub)))?;
         let flags = m.load_u32(frame, offset_of!(FrameHeader, flags));
         m.fail_if(m.is_zero(m.and(flags, CAPTURED as usize)))?;
@@ -35,7 +35,7 @@ pub struct Close;
 
 impl FastPath for Close {
     type Payload = ();
-    const ROLE: Role = Role::OwnFrame;
+    const ROLE: Role = Role::OwnScope;
 
     fn choose(seen: Seen) -> Option<()> {
         seen.exactly(1, *seen.vm.classes().sub).map(drop)
@@ -43,7 +43,7 @@ impl FastPath for Close {
 
     #[inline(always)]
     fn run<M: Machine>(m: &M, (): ()) -> Option<M::Next> {
-        let frame = m.frame()?;
+        let frame = m.scope()?;
         m.give(m.expect_object(m.call(close_over, [m.operand(1), frame, frame]))?)
     }
 }

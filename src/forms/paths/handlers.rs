@@ -79,7 +79,7 @@ pub struct Aim;
 
 impl FastPath for Aim {
     type Payload = Guard;
-    const ROLE: Role = Role::OwnFrame;
+    const ROLE: Role = Role::OwnChain;
 
     fn choose(seen: Seen) -> Option<Guard> {
         let classes = seen.vm.classes();
@@ -88,8 +88,11 @@ impl FastPath for Aim {
 
     #[inline(always)]
     fn run<M: Machine>(m: &M, guard: Guard) -> Option<M::Next> {
-        let (frame, continuation) = (m.frame()?, m.expect_class(m.operand(0), guard.0)?);
-        m.fail_if(m.subtract(m.load(Kind::Int, continuation, SCOPE), frame))?;
+        let continuation = m.expect_class(m.operand(0), guard.0)?;
+        let scope = m.load(Kind::Int, continuation, SCOPE);
+        if !m.is_promised_frame(scope) {
+            m.fail_if(m.subtract(scope, m.frame()?))?;
+        }
         m.store(
             Kind::Int,
             continuation,
@@ -101,13 +104,20 @@ impl FastPath for Aim {
     }
 }
 
-/// `new` of a plain ExceptionHandler or Continuation, whose `init` captures the running chain.
+/// The running frame, with its chain captured.
 #[inline(always)]
-pub fn new_continuation<M: Machine>(m: &M, class: Class) -> Option<M::Value> {
-    let frame = m.frame()?;
+fn captured_frame<M: Machine>(m: &M) -> Option<M::Value> {
+    let Some(frame) = m.frame() else { return m.promised_frame() };
     let flags = m.load_u32(frame, offset_of!(FrameHeader, flags));
     let capture = || Some(m.call(capture_chain, [frame; 3]));
     m.or_else(Kind::Int, || m.expect_object(m.and(flags, CHAIN as usize)), capture)?;
+    Some(frame)
+}
+
+/// `new` of a plain ExceptionHandler or Continuation, whose `init` captures the running chain.
+#[inline(always)]
+pub fn new_continuation<M: Machine>(m: &M, class: Class) -> Option<M::Value> {
+    let frame = captured_frame(m)?;
     let continuation = m.new_instance(class);
     m.store(Kind::Int, continuation, SCOPE, frame);
     Some(continuation)
@@ -117,6 +127,7 @@ pub fn new_continuation<M: Machine>(m: &M, class: Class) -> Option<M::Value> {
 #[inline(always)]
 pub fn new_typed_handler<M: Machine>(m: &M, class: Class) -> Option<M::Value> {
     let types = match m.kind(2) {
+        Kind::Int if let Some(list) = super::arrays::one_int(m, m.operand(2)) => list,
         Kind::Int => m.expect_object(m.call(list_of_one_type, [m.operand(2); 3]))?,
         _ => m.operand(2),
     };

@@ -1,7 +1,7 @@
 //! Classes that constants name, and new objects.
 
 use super::variables::{Language, Root};
-use super::{Condition, FastPath, Guard, Machine, Payload, Role, Seen};
+use super::{Condition, FastPath, Guard, Machine, Payload, Role, Seen, WORD};
 use crate::Vm;
 use crate::code::{Code, Pc, class_of_word};
 use crate::forms::adapt::adapt_and_step;
@@ -9,15 +9,16 @@ use crate::forms::helpers::construct;
 use crate::forms::{Running, Step};
 use crate::vm::Frame;
 use crate::vm::calls::ReturnTo;
-use pmc::Entry;
+use pmc::{Entry, Severity};
 use pmc::prelude::*;
-use pmc::types::{Key, Null};
+use pmc::types::{Exception, Key, Null};
 use std::marker::PhantomData;
+use std::mem::offset_of;
 
 pub(in crate::forms) type New<L> =
-    (NewPlain<L>, NewInitialized<L>, NewContinuation<L>, Construct<L>);
+    (NewPlain<L>, NewInitialized<L>, NewContinuation<L>, NewException<L>, Construct<L>);
 
-pub(in crate::forms) type NewWith<L> = (NewTypedHandler<L>, Construct<L>);
+pub(in crate::forms) type NewWith<L> = (NewTypedHandler<L>, NewException<L>, Construct<L>);
 
 /// The operand, if it is a constant name or key.
 pub(super) fn constant_path(code: Code, pc: Pc, operand: usize) -> Option<Value> {
@@ -126,7 +127,7 @@ pub(in crate::forms) struct NewContinuation<L>(PhantomData<L>);
 
 impl<L: FindsClass> FastPath for NewContinuation<L> {
     type Payload = Guard;
-    const ROLE: Role = Role::OwnFrame;
+    const ROLE: Role = Role::OwnChain;
     const IS_INLINED: bool = false;
 
     fn choose(seen: Seen) -> Option<Guard> {
@@ -147,20 +148,46 @@ pub(in crate::forms) struct NewTypedHandler<L>(PhantomData<L>);
 
 impl<L: FindsClass> FastPath for NewTypedHandler<L> {
     type Payload = Guard;
-    const ROLE: Role = Role::OwnFrame;
+    const ROLE: Role = Role::OwnChain;
     const IS_INLINED: bool = false;
 
     fn choose(seen: Seen) -> Option<Guard> {
-        let inits = [Entry::init, Entry::init_int, Entry::init_pmc];
-        choose_class::<L>(seen, |class| {
-            class == *seen.vm.classes().exception_handler
-                && !inits.into_iter().any(|entry| class.overrides(entry))
-        })
+        let handler = *seen.vm.classes().exception_handler;
+        choose_class::<L>(seen, |class| class == handler && !overrides_any_init(class))
     }
 
     #[inline(always)]
     fn run<M: Machine>(m: &M, _: Guard) -> Option<M::Next> {
         m.give(super::handlers::new_typed_handler(m, class_to_make::<M, L>(m)?)?)
+    }
+}
+
+fn overrides_any_init(class: Class) -> bool {
+    [Entry::init, Entry::init_int, Entry::init_pmc].into_iter().any(|entry| class.overrides(entry))
+}
+
+/// A plain Exception, with its type or without.
+pub(in crate::forms) struct NewException<L>(PhantomData<L>);
+
+impl<L: FindsClass> FastPath for NewException<L> {
+    type Payload = Guard;
+    const IS_INLINED: bool = false;
+
+    fn choose(seen: Seen) -> Option<Guard> {
+        let suits = !has_initializer(seen.pc) || seen.kind(2) == Kind::Int;
+        let exception = *seen.vm.class_of::<Exception>();
+        choose_class::<L>(seen, |class| suits && class == exception && !overrides_any_init(class))
+    }
+
+    #[inline(always)]
+    fn run<M: Machine>(m: &M, _: Guard) -> Option<M::Next> {
+        let exception = m.new_instance(class_to_make::<M, L>(m)?);
+        let severity = m.constant(Severity::Error as usize);
+        m.store(Kind::Int, exception, WORD + offset_of!(Exception, severity), severity);
+        if has_initializer(m.pc()) {
+            m.store(Kind::Int, exception, WORD + offset_of!(Exception, kind), m.operand(2));
+        }
+        m.give(exception)
     }
 }
 
@@ -209,8 +236,7 @@ impl<L: FindsClass> FastPath for Construct<L> {
     fn choose(seen: Seen) -> Option<Guard> {
         let guard = choose_class::<L>(seen, |_| true)?;
         let class = class_of_word(guard.0)?;
-        let inits = [Entry::init, Entry::init_int, Entry::init_pmc];
-        if inits.into_iter().any(|entry| class.overrides(entry)) {
+        if overrides_any_init(class) {
             seen.pc.calls_back.set(true);
         }
         Some(guard)

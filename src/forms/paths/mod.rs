@@ -1,6 +1,6 @@
 //! The fast paths, under the names that the rows of the op table use.
 
-pub(super) mod arrays;
+pub mod arrays;
 pub(super) mod attributes;
 pub(super) mod boxes;
 pub mod calls;
@@ -18,7 +18,6 @@ pub(super) mod queries;
 pub(super) mod strings;
 pub(super) mod variables;
 
-pub use arrays::flatten;
 pub(super) use boxes::operators::*;
 pub(super) use calls::{Given, Method, Named};
 pub(super) use native_calls::CallC;

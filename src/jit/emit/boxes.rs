@@ -1,7 +1,7 @@
-//! New objects, boxes that need not be allocated (escape analysis), and conversions.
+//! New objects, boxes, and conversions.
 
 use super::ir::{F64, I64, InstBuilder, Value, WORD};
-use super::state::{Content, Slot};
+use super::state::{Content, NOT_NULL, Slot};
 use super::{Emitter, machine_type};
 use crate::jit::runtime;
 use pmc::{Class, Conversion, Kind, List, Pmc};
@@ -13,13 +13,12 @@ impl Emitter<'_> {
     }
 
     pub fn new_box(&mut self, kind: Kind, content: Content) -> Slot {
-        let (number, class) = (self.materialize(content, machine_type(kind)), self.box_class(kind));
+        let class = self.box_class(kind);
         if kind == Kind::Str {
-            let words = [self.word(class), number];
-            return Slot::new_object(self.allocate(&words), class);
+            return self.new_object(class, 2 * WORD, &[Slot::holding(content)]);
         }
-        self.next_box += 1;
-        Slot { class, ..Slot::holding(Content::Box { id: self.next_box, kind, number }) }
+        let (id, number) = (self.new_id(), self.materialize(content, machine_type(kind)));
+        Slot { class, ..Slot::holding(Content::Box { id, kind, number }) }
     }
 
     /// The first slot of an object of this class word, which is of this kind.
@@ -29,24 +28,38 @@ impl Emitter<'_> {
                 number
             }
             _ => {
-                let object = self.expect_class(slot, class_word);
-                let ty = machine_type(kind);
-                let number = self.field(object, WORD, ty, |emitter| emitter.load(ty, object, WORD));
-                self.materialize(number, ty)
+                self.check_class(slot, class_word);
+                let number = self.load_slot(slot, WORD, kind).content;
+                self.materialize(number, machine_type(kind))
             }
         }
     }
 
-    /// Changes the number in a box whose class has been checked.
-    pub fn set_box(&mut self, boxed: Content, number: Value) {
-        if let Content::Box { id, kind, .. } = boxed {
-            let copies = self.state.slots.iter_mut().filter(|slot| slot.content == boxed);
-            copies.for_each(|slot| slot.content = Content::Box { id, kind, number });
-        } else {
-            let object = self.materialize(boxed, I64);
-            self.store(number, object, WORD);
-            let ty = self.function.dfg.value_type(number);
-            self.state.known.set_field(object, WORD, ty, Content::Value(number));
+    /// Changes the first slot of a box whose class has been checked.
+    pub fn set_box(&mut self, boxed: Slot, kind: Kind, value: Slot) {
+        match boxed.content {
+            Content::Box { id, kind: own, .. } if own == kind => {
+                let number = self.materialize(value.content, machine_type(kind));
+                let change = |slot: &mut Slot| slot.content = Content::Box { id, kind, number };
+                self.state.update(|slot| slot.content == boxed.content, change);
+            }
+            _ => self.store_slot(boxed, WORD, kind, value),
+        }
+    }
+
+    /// The word at this distance from an address, which may be in a virtual cell.
+    pub fn load_slot(&mut self, base: Slot, offset: usize, kind: Kind) -> Slot {
+        self.load_virtual(base.content, offset, kind).unwrap_or_else(|| {
+            let base = self.materialize(base.content, I64);
+            self.load_field(machine_type(kind), base, offset)
+        })
+    }
+
+    /// It runs no barrier.
+    pub fn store_slot(&mut self, base: Slot, offset: usize, kind: Kind, value: Slot) {
+        if !self.store_virtual(base.content, offset, value) {
+            let base = self.materialize(base.content, I64);
+            self.store_field(value, machine_type(kind), base, offset);
         }
     }
 
@@ -109,29 +122,52 @@ impl Emitter<'_> {
             }
         }
         self.keep_class(class.word());
-        let (layout, class_word) = (class.layout(), self.word(class.word()));
-        let object = if layout.is_plain() && self.vm.heap.free_run(layout.size()).is_some() {
-            let mut words = vec![self.int(0); layout.size() / WORD];
-            words[0] = class_word;
-            self.allocate(&words)
-        } else {
-            self.call_runtime(runtime::allocate as _, &[class_word])
-        };
-        Slot::new_object(object, class.word())
+        let layout = class.layout();
+        if layout.is_plain() && self.vm.heap.free_run(layout.size()).is_some() {
+            return self.new_object(class.word(), layout.size(), &[]);
+        }
+        let class_word = self.word(class.word());
+        let object = self.call_runtime(runtime::allocate as _, &[class_word]);
+        Slot { class: class.word(), young: true, ..Slot::value(object) }
     }
 
-    /// A new ResizablePMCArray of a few elements.
-    pub fn new_array(&mut self, elements: &[Value]) -> Slot {
-        let (class_word, zero) = (self.vm.core().array.word(), self.int(0));
-        let mut words = [self.word(class_word), zero, zero, zero];
+    /// A new resizable array of a few elements of this kind.
+    pub fn new_array(&mut self, kind: Kind, elements: &[Slot]) -> Slot {
+        let class = self.vm.classes().resizable_arrays[kind as usize];
+        let mut slots = [Slot::constant(0); 3];
         if !elements.is_empty() {
-            let header = List::<Pmc>::buffer_header(elements.len()).map(|word| self.word(word));
-            let buffer = self.allocate(&[&header, elements].concat());
-            let first = self.ins().iadd_imm_s(buffer, (header.len() * WORD) as i64);
-            words[1 + List::<Pmc>::BUFFER_OFFSET / WORD] = buffer;
-            words[1 + List::<Pmc>::FIRST_OFFSET / WORD] = first;
-            words[1 + List::<Pmc>::LEN_OFFSET / WORD] = self.word(elements.len());
+            let [buffer, first] = self.new_buffer(matches!(kind, Kind::Str | Kind::Pmc), elements);
+            slots[List::<Pmc>::BUFFER_OFFSET / WORD] = buffer;
+            slots[List::<Pmc>::FIRST_OFFSET / WORD] = first;
+            slots[List::<Pmc>::LEN_OFFSET / WORD] = Slot::constant(elements.len());
         }
-        Slot::new_object(self.allocate(&words), class_word)
+        self.new_object(class.word(), class.layout().size(), &slots)
+    }
+
+    /// An array's buffer with room for just these elements, and the address of the first.
+    pub fn new_buffer(&mut self, holds_references: bool, elements: &[Slot]) -> [Slot; 2] {
+        let header = match holds_references {
+            true => List::<Pmc>::buffer_header(elements.len()),
+            false => List::<i64>::buffer_header(elements.len()),
+        };
+        let buffer = self.new_cell([&header.map(Slot::constant), elements].concat(), NOT_NULL);
+        [buffer, self.add(buffer, Slot::constant(size_of_val(&header)))]
+    }
+
+    /// Wraps around.
+    pub fn add(&mut self, left: Slot, right: Slot) -> Slot {
+        match (left.content, right.content) {
+            (Content::Constant(left), Content::Constant(right)) => {
+                return Slot::constant(left.wrapping_add(right) as usize);
+            }
+            (address, Content::Constant(distance))
+                if let Some(moved) = self.move_within(address, distance as i64) =>
+            {
+                return moved;
+            }
+            _ => {}
+        }
+        let [left, right] = [left, right].map(|slot| self.materialize(slot.content, I64));
+        Slot::value(self.ins().iadd(left, right))
     }
 }

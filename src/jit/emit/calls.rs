@@ -10,7 +10,8 @@ use crate::code::{Code, Destination, class_of_word};
 use crate::forms::Role;
 use crate::forms::paths::calls::Callee;
 use crate::forms::paths::instances::class_to_make;
-use crate::forms::paths::{Language, Root, flatten};
+use crate::forms::paths::arrays::flatten;
+use crate::forms::paths::{Language, Root};
 use crate::jit::backend::FRAMELESS_STACK_SHIFT;
 use crate::jit::compiled::Reason;
 use crate::jit::runtime::calls::{gather, gather_named};
@@ -43,10 +44,14 @@ impl Emitter<'_> {
         let callee = match role(pc) {
             Role::Call(callee) if callee != Callee::Method => {
                 let Some(callee) = self.emit(|machine| callee.value(machine)) else { return };
-                self.resolve(callee)
+                // Each target's test would otherwise allocate it.
+                let callee = self.resolve(callee);
+                self.materialize(callee.content, I64);
+                self.current(callee)
             }
             _ => Slot::holding(Content::Constant(0)),
         };
+        let targets = self.possible_targets(targets);
         for (position, target) in targets.iter().enumerate() {
             let mut others = Vec::new();
             let mut sub = None;
@@ -66,6 +71,17 @@ impl Emitter<'_> {
             }
         }
         self.join_returns(index);
+    }
+
+    /// All of them, unless the class of the invocant is known.
+    fn possible_targets<'t>(&mut self, targets: &'t [Target]) -> &'t [Target] {
+        let known = targets.iter().find(|target| match target.selection {
+            Selection::Method(class_word, _) | Selection::Override(class_word, _) => {
+                self.slot(target.arguments[0]).class == class_word
+            }
+            _ => false,
+        });
+        known.map_or(targets, std::slice::from_ref)
     }
 
     /// Carries on after the call at this index, wherever that has returned.
@@ -95,7 +111,7 @@ impl Emitter<'_> {
             Selection::Always(sub) => sub,
             Selection::Method(class_word, method) => {
                 let object = self.slot(target.arguments[0]);
-                self.expect_class(object, class_word);
+                self.check_class(object, class_word);
                 let (class, pmc::Value::Str(name)) =
                     (class_of_word(class_word)?, self.code().constant(pc.register(1))?)
                 else {
@@ -107,7 +123,7 @@ impl Emitter<'_> {
             }
             Selection::Override(class_word, sub) => {
                 let object = self.slot(target.arguments[0]);
-                self.expect_class(object, class_word);
+                self.check_class(object, class_word);
                 self.keep_class(class_word);
                 sub
             }
@@ -137,7 +153,7 @@ impl Emitter<'_> {
                     .zip(class_words)
                 {
                     let object = self.slot(argument);
-                    self.expect_class(object, class_word);
+                    self.check_class(object, class_word);
                 }
                 candidate
             }
@@ -152,13 +168,15 @@ impl Emitter<'_> {
 
     /// A nested sub that has not been closed over needs the interpreter to find its scope.
     fn expect_scope(&mut self, code: Code, sub: Content) -> Content {
-        let is_scoped = code.is_scoped.get();
+        let nesting = move || (code.is_scoped.get(), code.encloses.get());
+        let known = nesting();
         self.embed(code.unit().pmc());
-        self.assume(move |_| code.is_scoped.get() == is_scoped && !code.encloses.get());
-        if is_scoped {
+        self.assume(move |_| nesting() == known);
+        if code.is_scoped.get() && !code.encloses.get() {
             let sub = self.materialize(sub, I64);
-            let outer = self.load_word(sub, WORD + offset_of!(Sub, outer_frame));
-            self.expect_object(Slot::value(outer));
+            let outer = self.load_field(I64, sub, WORD + offset_of!(Sub, outer_frame));
+            self.expect_object(outer);
+            return Content::Value(sub);
         }
         sub
     }
@@ -215,7 +233,7 @@ impl Emitter<'_> {
         let hll = target.code.hll;
         // Arguments are read afresh each time, since allocating one box changes its copies.
         let passed = |emitter: &mut Self, index: usize| match index.checked_sub(flat_at) {
-            Some(element) => (elements[element], Kind::Pmc),
+            Some(element) => (emitter.current(elements[element]), Kind::Pmc),
             None if target.key == Some(index) => {
                 (Slot::value(emitter.new_key(&target.arguments[index..=index])), Kind::Pmc)
             }
@@ -235,12 +253,9 @@ impl Emitter<'_> {
             let array = *self.vm.core().array;
             *slot = match *binding {
                 Binding::RestFrom(first) if self.vm.mapped_class_in(hll, array) == array => {
-                    let element = |index| {
-                        let content = argument(self, index, Kind::Pmc).content;
-                        self.materialize(content, I64)
-                    };
-                    let elements: Vec<Value> = (first..target.positionals).map(element).collect();
-                    self.new_array(&elements)
+                    let rest = first..target.positionals;
+                    let elements = Vec::from_iter(rest.map(|at| argument(self, at, Kind::Pmc)));
+                    self.new_array(Kind::Pmc, &elements)
                 }
                 Binding::RestFrom(first) => {
                     let values: Vec<_> =
@@ -262,6 +277,8 @@ impl Emitter<'_> {
         let is_copy = |index: usize, to: Kind| {
             index < flat_at && target.arguments[index].kind == to && target.key != Some(index)
         };
+        let flow = target.code.flow();
+        let at_entry = &flow.live[target.code.index_of(target.code.entry.get())];
         for copying in [false, true] {
             for ((&binding, parameter), slot) in parameters().zip(&mut received) {
                 let index = match binding {
@@ -273,12 +290,15 @@ impl Emitter<'_> {
                     }
                     _ => continue,
                 };
-                if is_copy(index, parameter.register.kind) == copying {
+                // An operator seldom looks at its result's old value, which may not be allocated.
+                let is_wanted = !copying || at_entry.contains(self.position(parameter.register));
+                if is_copy(index, parameter.register.kind) == copying && is_wanted {
                     *slot = argument(self, index, parameter.register.kind);
                 }
             }
         }
         let start = self.state.slots.len();
+        let received = Vec::from_iter(received.into_iter().map(|slot| self.current(slot)));
         self.state.slots.extend(received);
         start
     }
@@ -329,22 +349,14 @@ impl Emitter<'_> {
     }
 
     fn inline(&mut self, code: Code, sub: Content, parameters: usize) {
-        // A loop's header merges only the callee's registers. If it allocated a box that the
-        // caller shares, the caller's copy would stay unallocated, so such boxes escape here.
+        // A loop's header merges only the callee's registers. If it allocated an object that the
+        // caller shares, the caller's copy would stay unallocated, so such objects escape here.
         if code.linked().is_some_and(|body| !body.loops.is_empty()) {
-            for index in parameters..self.state.slots.len() {
-                if let content @ Content::Box { .. } = self.state.slots[index].content {
-                    self.materialize(content, I64);
-                }
-            }
+            (parameters..self.state.slots.len()).for_each(|index| self.allocate_at(index));
         }
         let received = self.state.slots.split_off(parameters);
         let failure = std::mem::take(&mut self.failure);
-        self.push_activation(code, Some(sub));
-        code.parameters()
-            .iter()
-            .zip(received)
-            .for_each(|(parameter, slot)| self.assign(parameter.register, slot));
+        self.enter_frameless(code, sub, received);
         self.translate_from_entry();
         self.failure = failure;
         self.activations.pop();

@@ -4,10 +4,11 @@
 //! program could see, the interpreter may as well run the latest few instructions again, so all
 //! their guards share the code that saves the registers as they were before the first.
 
+use super::cells::VirtualCell;
 use super::ir::Block;
 use super::state::{Content, Slot};
 use super::{Emitter, Place};
-use crate::jit::compiled::ExitFrame;
+use crate::jit::compiled::Snapshot;
 use std::cell::OnceCell;
 use std::rc::Rc;
 
@@ -17,8 +18,9 @@ const MAX_AGE: usize = 24;
 pub struct Checkpoint {
     pub places: Vec<Place>,
     pub slots: Vec<Slot>,
+    pub cells: Vec<VirtualCell>,
     /// The block that saves them, which takes an exit's number, and what it saves.
-    pub exit: OnceCell<(Block, Rc<[ExitFrame]>)>,
+    pub exit: OnceCell<(Block, Rc<Snapshot>)>,
 }
 
 impl Emitter<'_> {
@@ -33,7 +35,8 @@ impl Emitter<'_> {
 
     pub fn checkpoint_here(&self) -> Checkpoint {
         let places = self.activations.iter().map(|activation| activation.place()).collect();
-        Checkpoint { places, slots: self.state.slots.clone(), exit: OnceCell::new() }
+        let (slots, cells) = (self.state.slots.clone(), self.state.cells.clone());
+        Checkpoint { places, slots, cells, exit: OnceCell::new() }
     }
 
     /// Emits code whose stores and calls no program can see.

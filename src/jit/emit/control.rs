@@ -2,7 +2,7 @@
 
 use super::ir::Value;
 use super::state::{Content, Edge, Slot, State, UNKNOWN};
-use super::{Emitter, I64};
+use super::Emitter;
 use crate::code::Pc;
 use crate::code::sites::Site;
 use crate::jit::budget::{GENERATED, KEPT_SLOT};
@@ -144,7 +144,9 @@ impl Emitter<'_> {
         let Some(mut state) = edges.first().map(|edge| edge.state.clone()) else {
             return self.function.layout.remove_block(block);
         };
-        for position in 0..flow.register_count {
+        // Handlers with a promise cannot be allocated, so they have to be the same all the way round.
+        let has_promise = state.promise_in(state.slots[base].content).is_some();
+        for position in usize::from(has_promise)..flow.register_count {
             let index = base + position;
             let is_real = self.home(index).is_some();
             let is_used = (read.contains(position) || written.contains(position))
@@ -152,7 +154,8 @@ impl Emitter<'_> {
             let is_carried =
                 flow.live[start].contains(position) && (!is_real || is_used && !needs_frame);
             let is_old = is_carried && self.is_only_old_value(index, start);
-            state.slots[index] = if is_old && self.spills_to_frame(index) {
+            let is_in_frame = is_old && self.spills_to_frame(index) || self.scope_frame(index).is_some();
+            state.slots[index] = if is_in_frame {
                 Slot::IN_FRAME
             } else if is_old {
                 Slot::holding(self.spill_place(index))
@@ -167,9 +170,8 @@ impl Emitter<'_> {
             };
         }
         // What callers know of their objects may not hold on every way in, or survive the loop.
-        for slot in &mut state.slots[..base] {
-            slot.class = UNKNOWN;
-        }
+        state.update(|slot| slot.content.virtual_id().is_none(), |slot| slot.class = UNKNOWN);
+        state.drop_unreachable_cells();
         // Check the class of an object that stays the same once, before the loop.
         if self.pc().misses.get() == 0 {
             for (register, class_word) in body
@@ -215,12 +217,11 @@ impl Emitter<'_> {
             match expected.content {
                 Content::InFrame => self.evict(index),
                 Content::Spilled(..) => self.spill(index),
+                handlers @ Content::Cell { .. } => self.expect_handlers(&header.state, handlers),
                 Content::Value(_) => {
                     varying.push(index);
-                    let slot = self.slot_at(index);
-                    if let Content::Box { .. } = slot.content {
-                        self.materialize(slot.content, I64);
-                    }
+                    self.slot_at(index);
+                    self.allocate_at(index);
                     let slot = self.state.slots[index];
                     if slot.dirty && !expected.dirty {
                         self.evict(index);
@@ -241,7 +242,7 @@ impl Emitter<'_> {
         (self.activation_mut().pc, self.failure) = (pc, failure);
     }
 
-    fn translate_instruction(&mut self, pc: Pc) {
+    pub fn translate_instruction(&mut self, pc: Pc) {
         self.fuel.add_op();
         self.fuel.burn(4 * self.state.slots.len());
         let strategy = self.strategy(pc);
@@ -256,6 +257,7 @@ impl Emitter<'_> {
             fallback
         };
         self.begin_instruction(pc, fallback);
+        self.state.drop_unreachable_cells();
         self.update_checkpoint();
         match strategy {
             Strategy::Unexplored => return self.exit(Reason::Unexplored),
@@ -272,7 +274,7 @@ impl Emitter<'_> {
             match fallback {
                 Fallback::Exit => self.exit(Reason::Guard),
                 Fallback::Rare => self.exit(Reason::Rare),
-                Fallback::Raise => self.exit(Reason::Pause),
+                Fallback::Raise => self.throw_locally().unwrap_or_else(|| self.exit(Reason::Pause)),
                 Fallback::Helper => self.call_helper(),
                 Fallback::Indirect => self.call_indirectly(),
                 Fallback::Framed => onward.extend(self.run_framed()),

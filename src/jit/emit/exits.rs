@@ -2,12 +2,14 @@
 
 use super::Emitter;
 use super::checkpoint::Checkpoint;
-use super::ir::{Block, I8, I32, I64, InstBuilder, IntCC, Value, WORD, address_of};
+use super::ir::{Block, I8, I32, I64, InstBuilder, IntCC, Value, address_of};
+use super::scopes::Scope;
+use super::snapshots::Describer;
 use super::state::{Content, Edge, NOT_NULL, Slot, offset_of_slot};
 use crate::code::Pc;
 use crate::forms::Role;
 use crate::jit::budget::KEPT_SLOT;
-use crate::jit::compiled::{Exit, ExitFrame, Origin, Reason};
+use crate::jit::compiled::{Exit, ExitFrame, FrameOrigin, Reason, Snapshot};
 use crate::jit::runtime;
 use crate::jit::strategy::{Fallback, role};
 use crate::vm::frame::FrameHeader;
@@ -23,29 +25,6 @@ pub struct Failure {
     exit: Option<(Block, Vec<Content>)>,
     /// The same while there is a checkpoint.
     rollback: Option<(Block, Rc<Checkpoint>)>,
-}
-
-/// The values that an exit saves in the scratch space.
-#[derive(Default)]
-struct Saved(Vec<Content>);
-
-impl Saved {
-    fn origin(&mut self, content: Content) -> Origin {
-        match content {
-            Content::Constant(bits) => return Origin::Constant(bits),
-            Content::Spilled(place, kind) => return Origin::Spilled(kind, place),
-            _ => {}
-        }
-        let index = self.0.iter().position(|&saved| saved == content).unwrap_or_else(|| {
-            self.0.push(content);
-            self.0.len() - 1
-        });
-        if let Content::Box { kind, .. } = content {
-            Origin::Box(kind, index)
-        } else {
-            Origin::Saved(index)
-        }
-    }
 }
 
 impl Emitter<'_> {
@@ -121,40 +100,42 @@ impl Emitter<'_> {
 
     /// A block that exits for the instruction being translated, possibly with its result.
     fn exit_block(&mut self, mut reason: Reason, results: Option<(Content, Content)>) -> Block {
-        let mut saved = Saved::default();
-        if let Some((kinds, first)) = results {
-            reason = Reason::Deliver(saved.origin(kinds), saved.origin(first));
-        }
-        let has_run = matches!(reason, Reason::Deliver(..) | Reason::Callee | Reason::Failed);
+        let has_run = results.is_some() || matches!(reason, Reason::Callee | Reason::Failed);
         let checkpoint = self.state.checkpoint.clone().filter(|_| !has_run);
         let (current, block) = (self.block, self.new_cold_block());
-        let frames = if let Some(checkpoint) = checkpoint {
-            let (saving, frames) = checkpoint.exit.get_or_init(|| {
+        let snapshot = if let Some(checkpoint) = checkpoint {
+            let (saving, snapshot) = checkpoint.exit.get_or_init(|| {
                 let saving = self.new_cold_block();
                 let number = self.function.dfg.append_block_param(saving, I64);
                 self.block = Some(saving);
-                let frames = self.save(&checkpoint, reason, saved);
+                let values = Describer::new(&checkpoint.places, &checkpoint.cells);
+                let snapshot = self.save(&checkpoint, reason, values);
                 self.jump(self.leave, &[number]);
-                (saving, frames)
+                (saving, snapshot)
             });
             self.block = Some(block);
             let number = self.word(self.exits.len());
             self.jump(*saving, &[number]);
-            frames.clone()
+            snapshot.clone()
         } else {
             self.block = Some(block);
-            let frames = self.save(&self.checkpoint_here(), reason, saved);
+            let here = self.checkpoint_here();
+            let mut values = Describer::new(&here.places, &here.cells);
+            if let Some((kinds, first)) = results {
+                reason = Reason::Deliver(values.origin(kinds), values.origin(first));
+            }
+            let snapshot = self.save(&here, reason, values);
             let number = self.word(self.exits.len());
             self.jump(self.leave, &[number]);
-            frames
+            snapshot
         };
-        self.exits.push(Exit { reason, cause: self.pc(), frames });
+        self.exits.push(Exit { reason, cause: self.pc(), snapshot });
         self.block = current;
         block
     }
 
     /// Saves the registers that the interpreter needs in the scratch space, and describes them.
-    fn save(&mut self, at: &Checkpoint, reason: Reason, mut saved: Saved) -> Rc<[ExitFrame]> {
+    fn save(&mut self, at: &Checkpoint, reason: Reason, mut values: Describer) -> Rc<Snapshot> {
         let mut frames = Vec::new();
         for place in &at.places {
             let (flow, index) = (&place.flow, place.code.index_of(place.pc));
@@ -169,24 +150,28 @@ impl Emitter<'_> {
                             || matches!(role(place.pc), Role::Initializer { .. }));
                 let is_needed = match place.sub {
                     None => slot.dirty && (is_read || self.resumable.contains(position)),
-                    Some(_) => is_read && slot.content != Content::Constant(0),
+                    Some(_) => {
+                        is_read && !matches!(slot.content, Content::Constant(0) | Content::InFrame)
+                    }
                 };
                 if is_needed {
-                    registers.push((offset_of_slot(position) as u32, saved.origin(slot.content)));
+                    registers.push((offset_of_slot(position) as u32, values.origin(slot.content)));
                 }
             }
-            let sub = place.sub.map(|sub| saved.origin(sub));
-            frames.push(ExitFrame { code: place.code, pc: place.pc, sub, registers });
+            let frame = match (place.sub, place.scope) {
+                (None, _) => FrameOrigin::Real,
+                (_, Scope::Own(frame)) => FrameOrigin::Scope(values.origin(Content::Value(frame))),
+                (Some(sub), scope) => {
+                    let outer = if let Scope::Outer(it) = scope { it } else { Content::Constant(0) };
+                    FrameOrigin::New { sub: values.origin(sub), outer: values.origin(outer) }
+                }
+            };
+            frames.push(ExitFrame { code: place.code, pc: place.pc, frame, registers });
         }
         let written: usize = frames.iter().map(|frame| frame.registers.len()).sum();
-        self.fuel.burn(at.slots.len() + written * KEPT_SLOT + saved.0.len().pow(2) / 8);
-        let scratch = self.scratch(saved.0.len());
-        for (index, content) in saved.0.into_iter().enumerate() {
-            if let Content::Value(value) | Content::Box { number: value, .. } = content {
-                self.unseen(|emitter| emitter.store(value, scratch, index * WORD));
-            }
-        }
-        frames.into()
+        self.fuel.burn(at.slots.len() + written * KEPT_SLOT + values.words().pow(2) / 8);
+        let scratch = self.scratch(values.words());
+        Rc::new(Snapshot { frames, cells: self.save_described(values, scratch) })
     }
 
     /// Adds the block that all exits end in.
@@ -251,7 +236,7 @@ impl Emitter<'_> {
     /// The object, which fails the fast path if it is null.
     pub fn expect_object(&mut self, slot: Slot) -> Value {
         let object = self.materialize(slot.content, I64);
-        if slot.class < NOT_NULL && !matches!(slot.content, Content::Box { .. }) {
+        if slot.class < NOT_NULL && slot.content.virtual_id().is_none() {
             let is_null = self.is_zero(object);
             self.fail_if(is_null);
             self.learn(slot.content, NOT_NULL);
@@ -278,10 +263,19 @@ impl Emitter<'_> {
         object
     }
 
+    /// The same, for a caller that does not need the object's address.
+    pub fn check_class(&mut self, slot: Slot, class_word: usize) {
+        if slot.content.virtual_id().is_none() {
+            self.expect_class(slot, class_word);
+        } else if slot.class != class_word {
+            self.fail();
+        }
+    }
+
     /// The word that goes with the class word of an object, or with null's. It fails for any other.
     pub fn select_by_class(&mut self, slot: Slot, entries: &[(usize, usize)]) -> Value {
         if let [(class_word, word)] = *entries {
-            self.expect_class(slot, class_word);
+            self.check_class(slot, class_word);
             return self.word(word);
         }
         let (object, found) = (self.materialize(slot.content, I64), self.new_block());

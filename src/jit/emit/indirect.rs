@@ -51,6 +51,9 @@ impl Emitter<'_> {
             let class = class_of_word(class_word);
             self.assume(move |vm| class.is_some_and(|it| it.resolve_method(vm, name) == method));
         }
+        if self.list_types(methods) {
+            return;
+        }
         let functions = methods.iter().map(|target| (target.class_word, target.function as usize));
         let object = self.operand_slot(0);
         let function = self.select_by_class(object, &functions.collect::<Vec<_>>());

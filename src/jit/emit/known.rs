@@ -6,7 +6,7 @@
 
 use super::Emitter;
 use super::ir::{Type, Value};
-use super::state::{Content, UNKNOWN};
+use super::state::{Content, Slot, UNKNOWN};
 use crate::forms::Condition;
 use smallvec::SmallVec;
 
@@ -106,6 +106,22 @@ impl Known {
 }
 
 impl Emitter<'_> {
+    /// A whole word of a cell, with what is known of it.
+    pub fn load_field(&mut self, ty: Type, base: Value, offset: usize) -> Slot {
+        let content = self.field(base, offset, ty, |emitter| emitter.load(ty, base, offset));
+        Slot { class: self.state.known.class(content), ..Slot::holding(content) }
+    }
+
+    pub fn store_field(&mut self, slot: Slot, ty: Type, base: Value, offset: usize) {
+        let value = self.materialize(slot.content, ty);
+        self.store(value, base, offset);
+        let ty = self.function.dfg.value_type(value);
+        self.state.known.set_field(base, offset, ty, Content::Value(value));
+        if slot.content.virtual_id().is_some() {
+            self.state.known.set_class(value, slot.class);
+        }
+    }
+
     /// What a field of a cell holds. `load` loads it, if that is not known.
     pub fn field(
         &mut self,

@@ -10,16 +10,15 @@ use crate::forms::{self, Ask, Condition, Helper, LookUp, Machine, Running};
 use crate::jit::compiled::Reason;
 use crate::jit::flow::destinations;
 use crate::nci::direct::Plan;
-use crate::types::Sub;
 use crate::vm::Position;
-use crate::vm::frame::OUTER_OFFSET;
 use pmc::{BinaryOp, Class, Kind, Pmc};
 use std::cell::{RefCell, RefMut};
-use std::mem::offset_of;
 
 pub struct Emitting<'e, 'a> {
     vm: &'a Vm,
     emitter: RefCell<&'e mut Emitter<'a>>,
+    /// The cells that the steps make have ids above this.
+    last_id: u32,
 }
 
 /// A value, with what is known of it.
@@ -44,10 +43,15 @@ impl From<Value> for Term {
     }
 }
 
+/// Whether it is anything but an address inside a virtual cell.
+fn is_start(content: Content) -> bool {
+    !matches!(content, Content::Cell { offset: 1.., .. })
+}
+
 impl<'a> Emitter<'a> {
     /// Emits the steps that `steps` takes. If it gives up, so does the code, and the path ends.
     pub fn emit<T>(&mut self, steps: impl FnOnce(&Emitting<'_, 'a>) -> Option<T>) -> Option<T> {
-        let outcome = steps(&Emitting { vm: self.vm, emitter: RefCell::new(self) });
+        let outcome = steps(&Emitting { vm: self.vm, last_id: self.last_id, emitter: RefCell::new(self) });
         if outcome.is_none() {
             self.give_up();
         }
@@ -57,7 +61,7 @@ impl<'a> Emitter<'a> {
     pub fn resolve(&mut self, term: Term) -> Slot {
         match (term.slot.content, term.register) {
             (Content::Box { .. }, Some(register)) => self.slot(register),
-            _ => term.slot,
+            _ => self.current(term.slot),
         }
     }
 
@@ -82,6 +86,29 @@ impl<'e, 'a> Emitting<'e, 'a> {
 
     fn word(&self, term: Term) -> Value {
         self.value(term, Kind::Int)
+    }
+
+    /// Whether it is not zero, if that is known.
+    fn truth(&self, term: Term) -> Option<bool> {
+        match self.slot(term).content {
+            Content::Constant(bits) => Some(bits != 0),
+            content => content.virtual_id().map(|_| true),
+        }
+    }
+
+    /// The comparison of two ints or addresses, if it is known.
+    fn fold(&self, condition: Condition, left: Content, right: Content) -> Option<bool> {
+        let is_equality = matches!(condition, Condition::Equal | Condition::NotEqual);
+        let (left, right) = match (left, right) {
+            (Content::Constant(left), Content::Constant(right)) => (left as usize, right as usize),
+            (Content::Cell { id, offset }, Content::Cell { id: other, offset: right }) if id == other => {
+                (offset as usize, right as usize)
+            }
+            // Nothing else can be what has not been allocated.
+            _ if is_equality && left.virtual_id() != right.virtual_id() && [left, right].into_iter().all(is_start) => (0, 1),
+            _ => return None,
+        };
+        Some(condition.holds(Kind::Int, left, right))
     }
 
     /// The term, now known to be `object`, with this much known of its class.
@@ -190,6 +217,11 @@ impl Machine for Emitting<'_, '_> {
         rare: impl FnOnce() -> Option<Term>,
         usual: impl FnOnce() -> Term,
     ) -> Option<Term> {
+        match self.truth(condition) {
+            Some(true) => return rare(),
+            Some(false) => return Some(usual()),
+            None => self.emitter().allocate_operands(self.last_id),
+        }
         let condition = self.word(condition);
         let fork = self.emitter().fork(condition);
         let value = self.word(usual());
@@ -207,6 +239,7 @@ impl Machine for Emitting<'_, '_> {
         usual: impl FnOnce() -> Option<Term>,
         otherwise: impl FnOnce() -> Option<Term>,
     ) -> Option<Term> {
+        self.emitter().allocate_operands(self.last_id);
         // What either side learns or loads holds only there.
         let before = self.emitter().state.clone();
         let join = self.emitter().new_block();
@@ -272,6 +305,9 @@ impl Machine for Emitting<'_, '_> {
     }
 
     fn shift_left(&self, value: Term, bits: u32) -> Term {
+        if let Some(value) = self.known(value) {
+            return self.constant(value << bits);
+        }
         let value = self.word(value);
         self.emitter().ins().ishl_imm_s(value, i64::from(bits)).into()
     }
@@ -289,7 +325,10 @@ impl Machine for Emitting<'_, '_> {
     }
 
     fn fail_if(&self, condition: Term) -> Option<()> {
-        if self.slot(condition).content != Content::Constant(0) {
+        let truth = self.truth(condition);
+        if truth == Some(true) {
+            self.emitter().fail();
+        } else if truth.is_none() {
             let (value, mut emitter) = (self.word(condition), self.emitter());
             emitter.fail_if(value);
             match condition.comparison {
@@ -302,12 +341,19 @@ impl Machine for Emitting<'_, '_> {
 
     fn expect_object(&self, value: Term) -> Option<Term> {
         let slot = self.slot(value);
+        if slot.content.virtual_id().is_some() {
+            return Some(value);
+        }
         let object = self.emitter().expect_object(slot);
         Some(self.checked(value, object, slot.class.max(NOT_NULL)))
     }
 
     fn expect_class(&self, value: Term, class_word: usize) -> Option<Term> {
         let slot = self.slot(value);
+        if slot.content.virtual_id().is_some() {
+            self.emitter().check_class(slot, class_word);
+            return Some(value);
+        }
         let object = self.emitter().expect_class(slot, class_word);
         Some(self.checked(value, object, class_word))
     }
@@ -387,11 +433,14 @@ impl Machine for Emitting<'_, '_> {
     }
 
     fn add(&self, left: Term, right: Term) -> Term {
-        let (left, right) = (self.word(left), self.word(right));
-        self.emitter().ins().iadd(left, right).into()
+        let (left, right) = (self.slot(left), self.slot(right));
+        self.emitter().add(left, right).into()
     }
 
     fn subtract(&self, left: Term, right: Term) -> Term {
+        if let Some(right) = self.known(right) {
+            return self.add(left, self.constant(right.wrapping_neg()));
+        }
         let (left, right) = (self.word(left), self.word(right));
         self.emitter().ins().isub(left, right).into()
     }
@@ -412,6 +461,9 @@ impl Machine for Emitting<'_, '_> {
 
     fn compare(&self, condition: Condition, kind: Kind, left: Term, right: Term) -> Term {
         let compared = (condition, self.slot(left).content, self.slot(right).content);
+        if let Some(holds) = self.fold(condition, compared.1, compared.2).filter(|_| kind != Kind::Num) {
+            return self.constant(holds.into());
+        }
         let comparison = Some(compared).filter(|_| kind == Kind::Int);
         if comparison.is_some_and(|it| self.emitter().state.known.fails(it)) {
             return self.constant(0);
@@ -421,9 +473,8 @@ impl Machine for Emitting<'_, '_> {
     }
 
     fn load(&self, kind: Kind, base: Term, offset: usize) -> Term {
-        let (base, ty, mut emitter) = (self.word(base), machine_type(kind), self.emitter());
-        let content = emitter.field(base, offset, ty, |emitter| emitter.load(ty, base, offset));
-        Slot { class: emitter.state.known.class(content), ..Slot::holding(content) }.into()
+        let base = self.slot(base);
+        self.emitter().load_slot(base, offset, kind).into()
     }
 
     fn load_attribute(&self, kind: Kind, object: Term, offset: Term) -> Term {
@@ -450,11 +501,8 @@ impl Machine for Emitting<'_, '_> {
     }
 
     fn store(&self, kind: Kind, base: Term, offset: usize, value: Term) {
-        let (base, value) = (self.word(base), self.value(value, kind));
-        let mut emitter = self.emitter();
-        emitter.store(value, base, offset);
-        let ty = emitter.function.dfg.value_type(value);
-        emitter.state.known.set_field(base, offset, ty, Content::Value(value));
+        let (base, value) = (self.slot(base), self.slot(value));
+        self.emitter().store_slot(base, offset, kind, value);
     }
 
     fn store_u8(&self, base: Term, offset: usize, value: Term) {
@@ -464,24 +512,33 @@ impl Machine for Emitting<'_, '_> {
     }
 
     fn write_barrier(&self, cell: Term) {
-        if !self.slot(cell).young {
+        let slot = self.slot(cell);
+        if !slot.young && slot.content.virtual_id().is_none() {
             let cell = self.word(cell);
             self.emitter().write_barrier(cell);
         }
     }
 
     fn write_barrier_for_slot(&self, buffer: Term, slot: Term) {
-        let (buffer, slot) = (self.word(buffer), self.word(slot));
-        self.emitter().write_barrier_for_slot(buffer, slot);
+        if !self.slot(buffer).young {
+            let (buffer, slot) = (self.word(buffer), self.word(slot));
+            self.emitter().write_barrier_for_slot(buffer, slot);
+        }
     }
 
     fn allocate<const SLOTS: usize>(&self, class: Class, slots: [Term; SLOTS]) -> Term {
-        let words: Vec<Value> = [self.object(class.pmc())]
-            .into_iter()
-            .chain(slots)
-            .map(|term| self.word(term))
-            .collect();
-        Slot::new_object(self.emitter().allocate(&words), class.word()).into()
+        self.emitter().keep_class(class.word());
+        let slots = slots.map(|term| self.slot(term));
+        self.emitter().new_object(class.word(), (1 + SLOTS) * WORD, &slots).into()
+    }
+
+    fn known(&self, value: Term) -> Option<usize> {
+        if let Content::Constant(bits) = self.slot(value).content { Some(bits as usize) } else { None }
+    }
+
+    fn new_buffer(&self, holds_references: bool, capacity: usize) -> Option<[Term; 2]> {
+        let blanks = vec![Slot::constant(0); capacity];
+        Some(self.emitter().new_buffer(holds_references, &blanks).map(Term::from))
     }
 
     fn new_instance(&self, class: Class) -> Term {
@@ -499,8 +556,8 @@ impl Machine for Emitting<'_, '_> {
     }
 
     fn set_box(&self, kind: Kind, boxed: Term, number: Term) {
-        let (number, content) = (self.value(number, kind), self.slot(boxed).content);
-        self.emitter().set_box(content, number);
+        let (boxed, number) = (self.slot(boxed), self.slot(number));
+        self.emitter().set_box(boxed, kind, number);
     }
 
     fn frame(&self) -> Option<Term> {
@@ -508,16 +565,20 @@ impl Machine for Emitting<'_, '_> {
         emitter.frame.filter(|_| emitter.activation().sub.is_none()).map(Term::from)
     }
 
+    fn scope(&self) -> Option<Term> {
+        self.emitter().own_scope().map(Term::from)
+    }
+
+    fn promised_frame(&self) -> Option<Term> {
+        self.emitter().promise_frame().map(Term::from)
+    }
+
+    fn is_promised_frame(&self, value: Term) -> bool {
+        let own = Some(self.emitter().activation().id);
+        matches!(self.slot(value).content, Content::Promise { activation, .. } if activation == own)
+    }
+
     fn outer_frame(&self) -> Term {
-        if let Some(frame) = self.frame() {
-            return self.load(Kind::Int, frame, OUTER_OFFSET);
-        }
-        let sub = Some(self.emitter()).filter(|emitter| emitter.code().is_scoped.get());
-        match sub.and_then(|emitter| emitter.activation().sub) {
-            Some(sub) => {
-                self.load(Kind::Int, Slot::holding(sub).into(), WORD + offset_of!(Sub, outer_frame))
-            }
-            None => self.constant(0),
-        }
+        self.emitter().outer_scope().into()
     }
 }

@@ -4,9 +4,11 @@
 
 mod boxes;
 mod calls;
+mod cells;
 mod checkpoint;
 mod control;
 mod exits;
+mod handlers;
 mod indirect;
 mod ir;
 mod known;
@@ -15,6 +17,8 @@ mod native_calls;
 mod ops;
 mod primitives;
 mod returns;
+mod scopes;
+mod snapshots;
 mod spills;
 mod state;
 
@@ -23,9 +27,10 @@ use super::backend::{Backend, FRAMELESS_STACK_SHIFT, signature};
 use super::budget::Fuel;
 use super::compiled::{Assumption, Compiled, Exit, Output};
 use super::flow::{Flow, Registers};
-use super::strategy::{Fallback, Strategist, Strategy};
+use super::strategy::{Fallback, Strategist, Strategy, role};
 use crate::Vm;
 use crate::code::{Code, Destination, Pc, class_of_word};
+use crate::forms::Role;
 use crate::os::system::thread_time;
 use cranelift_codegen::ir::types::{F64, I32, I64};
 use cranelift_codegen::ir::{
@@ -36,6 +41,7 @@ use cranelift_codegen::isa::CallConv;
 use hashbrown::HashMap;
 use pir::ops::Effect;
 use pmc::{Kind, Pmc};
+use scopes::Scope;
 use state::{Content, Edge, NOT_NULL, Slot, State, UNKNOWN};
 use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
@@ -46,15 +52,18 @@ const MAX_INLINE_DEPTH: usize = 5;
 pub const DEPTH_MARGIN: i64 = MAX_INLINE_DEPTH as i64 + 1;
 /// How many ops may be inlined in one function.
 const INLINE_BUDGET: usize = 500;
+const MAX_ATTEMPTS: usize = 4;
 
 /// One call of a sub within the function: the function's own, or an inlined one.
 struct Activation {
+    id: u32,
     code: Code,
     flow: Rc<Flow>,
     /// Where its registers start among the state's slots.
     base: usize,
     /// `None` if it has a real frame.
     sub: Option<Content>,
+    scope: Scope,
     /// The instruction being translated.
     pc: Pc,
     /// The ways into each instruction that is still to come.
@@ -68,17 +77,19 @@ struct Activation {
 /// Where an activation is, for an exit.
 #[derive(Clone)]
 struct Place {
+    id: u32,
     code: Code,
     flow: Rc<Flow>,
     base: usize,
     sub: Option<Content>,
+    scope: Scope,
     pc: Pc,
 }
 
 impl Activation {
     fn place(&self) -> Place {
-        let Activation { code, base, sub, pc, .. } = *self;
-        Place { code, flow: self.flow.clone(), base, sub, pc }
+        let Activation { id, code, base, sub, scope, pc, .. } = *self;
+        Place { id, code, flow: self.flow.clone(), base, sub, scope, pc }
     }
 }
 
@@ -103,9 +114,7 @@ struct Emitter<'a> {
     entries: Vec<(usize, Block)>,
     /// Stack space for exits to save values in, and for helper calls.
     scratch: StackSlot,
-    /// Stack space for spilled boxes, and the place there of each index of the state.
-    spills: StackSlot,
-    spill_places: HashMap<usize, usize>,
+    spills: spills::Spills,
     /// Takes an exit's number.
     leave: Block,
     /// Where the instruction being translated goes when its fast path does not apply.
@@ -117,7 +126,8 @@ struct Emitter<'a> {
     makes_calls: bool,
     /// How many stores and calls it has emitted that a program could see.
     changes: usize,
-    next_box: u32,
+    /// That of the latest activation, box or virtual cell.
+    last_id: u32,
 }
 
 fn machine_type(kind: Kind) -> Type {
@@ -142,7 +152,7 @@ pub fn compile_framed(
     code: Code,
     roots: &[usize],
 ) -> Option<(Rc<Compiled>, Vec<usize>)> {
-    timed(jit, || {
+    attempt(jit, || {
         let strategist = Strategist::new(vm, jit);
         let mut entries = Vec::new();
         let signature = signature(backend(jit)?.c_convention(), &[I64, I64], &[I64]);
@@ -157,10 +167,10 @@ pub fn ensure_frameless(vm: &Vm, jit: &Jit, code: Code) -> bool {
     if address.get() != 0 || state.is_compiling_frameless.get() {
         return true;
     }
-    timed(jit, || {
-        let strategist = Strategist::new(vm, jit);
+    attempt(jit, || {
+        let (strategist, refusals) = (Strategist::new(vm, jit), jit.refusals.get());
         if !strategist.is_frameless(code) || vm.heap.stack_is_exhausted() {
-            return;
+            return None;
         }
         state.is_compiling_frameless.set(true);
         let translate = |emitter: &mut Emitter| emitter.frameless_code(code);
@@ -175,9 +185,10 @@ pub fn ensure_frameless(vm: &Vm, jit: &Jit, code: Code) -> bool {
         state.is_compiling_frameless.set(false);
         let is_small = |it: &Output| it.executable.frame_size + 64 < 1 << FRAMELESS_STACK_SHIFT;
         code.set_frameless(compiled.filter(|compiled| compiled.output.get().is_some_and(is_small)));
-        state.is_too_large.set(address.get() == 0);
-    });
-    address.get() != 0
+        state.is_too_large.set(address.get() == 0 && jit.refusals.get() == refusals);
+        if address.get() == 0 { None } else { Some(()) }
+    })
+    .is_some()
 }
 
 /// Gives native code a way to call the sub's frameless code, if its parameters are plain.
@@ -199,10 +210,18 @@ fn backend(jit: &Jit) -> Option<&Backend> {
     jit.backend.get_or_init(Backend::new).as_ref()
 }
 
-/// Counts the time of `work`, which may nest, as spent compiling.
-fn timed<T>(jit: &Jit, work: impl FnOnce() -> T) -> T {
+/// Runs a compilation until it is not refused. Its time, which may include another's, counts as
+/// spent compiling.
+fn attempt<T>(jit: &Jit, compile: impl Fn() -> Option<T>) -> Option<T> {
     let (started, before) = (thread_time(), jit.statistics.get().time);
-    let outcome = work();
+    let mut outcome = None;
+    for _ in 0..MAX_ATTEMPTS {
+        let refusals = jit.refusals.get();
+        outcome = compile();
+        if jit.refusals.get() == refusals {
+            break;
+        }
+    }
     jit.record(|statistics| statistics.time = before + thread_time().saturating_sub(started));
     outcome
 }
@@ -233,8 +252,7 @@ fn compile(
         backend,
         strategist,
         compiled: &compiled,
-        spills: function.create_sized_stack_slot(scratch.clone()),
-        spill_places: HashMap::new(),
+        spills: spills::Spills::new(function.create_sized_stack_slot(scratch.clone())),
         scratch: function.create_sized_stack_slot(scratch),
         leave: function.dfg.make_block(),
         function,
@@ -252,21 +270,24 @@ fn compile(
         fuel: Fuel::full(),
         makes_calls: false,
         changes: 0,
-        next_box: 0,
+        last_id: 0,
     };
+    let refusals = jit.refusals.get();
     translate(&mut emitter);
-    if emitter.fuel.is_empty() {
+    emitter.check_spilled_promises();
+    // The refusal of a callee outdates what this has assumed too.
+    if emitter.fuel.is_empty() || jit.refusals.get() != refusals {
         return None;
     }
     emitter.finish_exits();
-    let Emitter { function, exits, assumptions, .. } = emitter;
+    let Emitter { function, exits, assumptions, spills, .. } = emitter;
     let executable = backend.finish(function)?;
     jit.record(|statistics| {
         statistics.compiles += 1;
         statistics.code_bytes += executable.size();
     });
     vm.heap.note_external(executable.size());
-    compiled.output.get_or_init(|| Output { executable, assumptions, exits });
+    compiled.output.get_or_init(|| Output { executable, assumptions, exits, _spilled_cells: spills.cells });
     Some(compiled)
 }
 
@@ -285,7 +306,7 @@ impl Emitter<'_> {
     fn framed_code(&mut self, code: Code, roots: &[usize]) -> Vec<usize> {
         let (start, parameters) = self.start();
         self.frame = Some(parameters[0]);
-        self.push_activation(code, None);
+        self.push_activation(code, None, Scope::None);
         let flow = code.flow();
         for (index, source) in code.source().code.iter().enumerate() {
             let (info, pc) = (source.op.info(), Pc::of(&code.instructions()[index]));
@@ -317,17 +338,16 @@ impl Emitter<'_> {
     fn frameless_code(&mut self, code: Code) {
         let (start, parameters) = self.start();
         self.room = Some(parameters[0]);
-        self.push_activation(code, Some(Content::Value(parameters[1])));
-        for (parameter, &value) in code.parameters().iter().zip(&parameters[2..]) {
-            self.assign(parameter.register, Slot::holding(Content::Value(value)));
-        }
-        let at_start = self.state.clone();
+        self.block = Some(start);
+        let received = parameters[2..].iter().copied().map(Slot::value).collect();
+        self.enter_frameless(code, Content::Value(parameters[1]), received);
+        let (prologue, at_start) = (self.block, self.state.clone());
         let body = self.new_block();
         self.block = Some(body);
         self.translate_from_entry();
 
         // Only now is it known whether it can recurse. If not, its callers poll for it.
-        (self.block, self.state) = (Some(start), at_start);
+        (self.block, self.state) = (prologue, at_start);
         self.begin_instruction(code.entry.get(), Fallback::Exit);
         let is_deep = self.compare_with(ir::IntCC::SignedLessThanOrEqual, parameters[0], 0);
         self.exit_if(is_deep, super::compiled::Reason::Pause);
@@ -337,13 +357,16 @@ impl Emitter<'_> {
         self.ins().jump(body, &[]);
     }
 
-    fn push_activation(&mut self, code: Code, sub: Option<Content>) {
+    fn push_activation(&mut self, code: Code, sub: Option<Content>, scope: Scope) {
         let (flow, base) = (code.flow(), self.state.slots.len());
         let blank =
             if sub.is_some() { Slot::holding(Content::Constant(0)) } else { Slot::IN_FRAME };
         self.state.slots.resize(base + flow.register_count, blank);
         let (incoming, loops, returns) = Default::default();
+        let id = self.new_id();
         self.activations.push(Activation {
+            id,
+            scope,
             code,
             flow,
             base,
@@ -382,6 +405,10 @@ impl Emitter<'_> {
                 Strategy::Op(Fallback::Framed)
             }
             Strategy::Op(Fallback::Rare | Fallback::Raise) if has_frame => {
+                Strategy::Op(Fallback::Framed)
+            }
+            // Its registers have to be in the frame for a continuation that comes back.
+            Strategy::Op(_) if has_frame && role(pc) == Role::OwnChain => {
                 Strategy::Op(Fallback::Framed)
             }
             strategy => strategy,

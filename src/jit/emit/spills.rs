@@ -3,13 +3,39 @@
 //! An op that throws and is resumed leaves its result's register as it was, so such a register
 //! stays live all the way round a loop. It should neither take a machine register nor have its box
 //! allocated. It is *spilled* instead, to two words of the stack: a value and nothing, or a tag and
-//! the number of a box.
+//! the number of a box. A virtual cell saves its words in further places, and a description in the first.
 
-use super::ir::{I64, InstBuilder, IntCC, Value, WORD};
+use super::cells::words_of;
+use super::ir::{I64, InstBuilder, Value, WORD};
+use super::snapshots::Describer;
 use super::state::{Content, Slot};
 use super::{Emitter, machine_type};
-use crate::jit::runtime::{self, SpilledBox};
+use crate::code::Pc;
+use crate::jit::compiled::SpilledCell;
+use crate::jit::runtime::{self, Spill};
+use cranelift_codegen::ir::StackSlot;
+use hashbrown::{HashMap, HashSet};
 use pmc::Kind;
+use std::rc::Rc;
+
+/// The stack space for spills, which is divided into places.
+pub struct Spills {
+    space: StackSlot,
+    /// By index of the state.
+    places: HashMap<usize, usize>,
+    pub cells: Vec<Rc<SpilledCell>>,
+    /// The places that may hold a promise, each with where that was made.
+    promises: Vec<(usize, Pc)>,
+    /// The places that the code itself reads.
+    read: HashSet<usize>,
+}
+
+impl Spills {
+    pub fn new(space: StackSlot) -> Spills {
+        let (places, cells, promises, read) = Default::default();
+        Spills { space, places, cells, promises, read }
+    }
+}
 
 impl Emitter<'_> {
     /// Whether the code from `instruction` on sets the register at this index of the state before it
@@ -51,16 +77,22 @@ impl Emitter<'_> {
 
     /// The content that the register at this index of the state has when it is spilled.
     pub fn spill_place(&mut self, index: usize) -> Content {
-        let next = self.spill_places.len();
-        let place = *self.spill_places.entry(index).or_insert(next);
-        self.function.sized_stack_slots[self.spills].size =
-            (self.spill_places.len() * size_of::<SpilledBox>()) as u32;
+        let place = self.spills.places.get(&index).copied().unwrap_or_else(|| self.add_places(1));
+        self.spills.places.insert(index, place);
         Content::Spilled(place, self.kind_at(index))
     }
 
+    /// Gives the first.
+    fn add_places(&mut self, count: usize) -> usize {
+        let size = &mut self.function.sized_stack_slots[self.spills.space].size;
+        let first = *size as usize / size_of::<Spill>();
+        *size = ((first + count) * size_of::<Spill>()) as u32;
+        first
+    }
+
     pub fn spill_address(&mut self, place: usize) -> Value {
-        let spills = self.spills;
-        self.ins().stack_addr(I64, spills, (place * size_of::<SpilledBox>()) as i32)
+        let space = self.spills.space;
+        self.ins().stack_addr(I64, space, (place * size_of::<Spill>()) as i32)
     }
 
     /// A checkpoint needs no earlier value from its place, since that was only an old one too.
@@ -73,37 +105,73 @@ impl Emitter<'_> {
         if self.state.slots[index].content == spilled {
             return;
         }
+        self.allocate_shared(index);
         let (content, address) = (self.slot_at(index).content, self.spill_address(place));
-        let copies = self.state.slots.iter().filter(|slot| slot.content == content).count();
         let first = match content {
-            // A box that another register shares has to keep its identity.
-            Content::Box { kind, number, .. } if copies == 1 => {
+            Content::Box { kind, number, .. } => {
                 self.store(number, address, WORD);
-                self.word(SpilledBox::tag(kind))
+                self.word(Spill::tag(kind))
             }
+            Content::Cell { .. } => self.spill_cell(content, place),
             _ => self.materialize(content, machine_type(kind)),
         };
         self.store(first, address, 0);
         self.state.slots[index] = Slot::holding(spilled);
     }
 
-    /// The value. A box is allocated now if it has not been.
+    /// What another register leads to as well has to keep its identity.
+    fn allocate_shared(&mut self, index: usize) {
+        let mut unvisited = vec![self.state.slots[index].content];
+        if unvisited[0].virtual_id().is_none() {
+            return;
+        }
+        let others = self.state.slots.iter().enumerate().filter(|it| it.0 != index);
+        let shared = self.state.reached_from(others.map(|it| it.1.content));
+        let mut visited = HashSet::new();
+        while let Some(content) = unvisited.pop() {
+            match content.virtual_id().filter(|&id| visited.insert(id)) {
+                Some(id) if shared.contains(&id) => _ = self.materialize(content, I64),
+                Some(id) => unvisited.extend(words_of(&self.state.cells, id).iter().map(|it| it.content)),
+                None => {}
+            }
+        }
+    }
+
+    /// Saves the words, and gives what stands for the cell at `own_place`.
+    fn spill_cell(&mut self, content: Content, own_place: usize) -> Value {
+        self.spills.promises.extend(self.state.promise_in(content).map(|site| (own_place, site)));
+        let here = self.checkpoint_here();
+        let mut values = Describer::new(&here.places, &here.cells);
+        let origin = values.origin(content);
+        let place = self.add_places((values.words() * WORD).div_ceil(size_of::<Spill>()));
+        let address = self.spill_address(place);
+        let cell = Rc::new(SpilledCell { origin, cells: self.save_described(values, address), place });
+        self.spills.cells.push(cell.clone());
+        self.word(Rc::as_ptr(&cell) as usize + 1)
+    }
+
+    /// The value. An object is allocated now if it has not been.
     pub fn unspill(&mut self, place: usize, kind: Kind) -> Value {
         let address = self.spill_address(place);
         let value = self.load(machine_type(kind), address, 0);
         if kind != Kind::Pmc {
             return value;
         }
-        let above_null = self.ins().iadd_imm_s(value, -1);
-        let is_tag = self.compare_with(
-            IntCC::UnsignedLessThan,
-            above_null,
-            SpilledBox::tag(Kind::Num) as i64,
-        );
-        self.rarely(
-            is_tag,
-            |emitter| emitter.call_runtime(runtime::unspill as _, &[address]),
-            |_| value,
-        )
+        self.spills.read.insert(place);
+        let is_virtual = self.ins().band_imm_s(value, 1);
+        let allocate = |emitter: &mut Self| {
+            let words = [emitter.spill_address(0), emitter.word(place)];
+            emitter.call_runtime(runtime::unspill as _, &words)
+        };
+        self.rarely(is_virtual, allocate, |_| value)
+    }
+
+    /// Only a deoptimisation can keep a promise. Call when all has been translated.
+    pub fn check_spilled_promises(&mut self) {
+        for (place, site) in std::mem::take(&mut self.spills.promises) {
+            if self.spills.read.contains(&place) {
+                self.refuse(site);
+            }
+        }
     }
 }

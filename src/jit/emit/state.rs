@@ -1,17 +1,19 @@
 //! Where each register's value is at a point in the function, and how paths that meet agree.
 
+use super::cells::VirtualCell;
 use super::checkpoint::Checkpoint;
 use super::ir::{Block, InstBuilder, Type, Value, WORD};
 use super::known::Known;
 use super::{Emitter, machine_type};
-use crate::code::Register;
+use crate::code::{Pc, Register};
 use crate::vm::frame::HANDLERS;
 use pmc::Kind;
+use smallvec::SmallVec;
 use std::rc::Rc;
 
-#[derive(Clone, Copy, PartialEq, Debug)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Content {
-    /// In the real frame, and not loaded.
+    /// In the real frame or a scope frame, and not loaded.
     InFrame,
     Constant(u64),
     Value(Value),
@@ -20,6 +22,17 @@ pub enum Content {
         id: u32,
         kind: Kind,
         number: Value,
+    },
+    /// An address in a [virtual cell](super::cells).
+    Cell {
+        id: u32,
+        offset: u32,
+    },
+    /// A word of such a cell that [only the interpreter can fill](super::handlers): with the frame of
+    /// this activation, if with anything.
+    Promise {
+        site: Pc,
+        activation: Option<u32>,
     },
     /// In this place among the [spills](super::spills). No other register has the same.
     Spilled(usize, Kind),
@@ -52,8 +65,17 @@ impl Slot {
         Slot::holding(Content::Value(value))
     }
 
-    pub fn new_object(object: Value, class_word: usize) -> Slot {
-        Slot { class: class_word, young: true, ..Slot::value(object) }
+    pub fn constant(bits: usize) -> Slot {
+        Slot::holding(Content::Constant(bits as u64))
+    }
+
+    /// Keeps what holds on another path too.
+    pub fn merge(&mut self, other: &Slot) {
+        self.dirty |= other.dirty;
+        self.young &= other.young;
+        if self.class != other.class {
+            self.class = self.class.min(other.class).min(NOT_NULL);
+        }
     }
 }
 
@@ -61,6 +83,9 @@ impl Slot {
 pub struct State {
     /// The registers of every activation, outermost first.
     pub slots: Vec<Slot>,
+    pub cells: Vec<VirtualCell>,
+    /// The boxes and cells that this instruction has allocated, by id.
+    pub allocated: SmallVec<[(u32, Value); 2]>,
     /// The epoch and the depth of calls have been checked, and cannot have changed since.
     pub is_validated: bool,
     /// `None` once something has changed that a program could see.
@@ -99,9 +124,10 @@ impl Emitter<'_> {
         self.frame.filter(|_| index < self.activations[0].flow.register_count)
     }
 
-    /// A lexical of the real frame stays there, where closures can reach it.
+    /// A lexical stays in any frame that its sub has, where closures can reach it.
     fn stays_in_frame(&self, index: usize) -> bool {
         self.home(index).is_some() && self.activations[0].flow.lexicals.contains(index)
+            || self.scope_frame(index).is_some()
     }
 
     /// A register or constant of the current activation, loaded if need be.
@@ -119,6 +145,11 @@ impl Emitter<'_> {
         if let Content::Spilled(place, kind) = self.state.slots[index].content {
             self.state.slots[index] = Slot::value(self.unspill(place, kind));
         }
+        if let (Content::InFrame, Some((frame, position))) =
+            (self.state.slots[index].content, self.scope_frame(index))
+        {
+            return self.load_field(self.type_at(index), frame, offset_of_slot(position));
+        }
         let (Content::InFrame, Some(frame)) = (self.state.slots[index].content, self.home(index))
         else {
             return self.state.slots[index];
@@ -131,7 +162,7 @@ impl Emitter<'_> {
         loaded
     }
 
-    /// The content as a machine value. This is where a box escapes.
+    /// The content as a machine value. This is where a box or a cell escapes.
     pub fn materialize(&mut self, content: Content, ty: Type) -> Value {
         match content {
             Content::Value(value) => value,
@@ -139,18 +170,20 @@ impl Emitter<'_> {
                 self.ins().f64const(f64::from_bits(bits))
             }
             Content::Constant(bits) => self.int(bits as i64),
-            Content::Box { kind, number, .. } => {
-                let class_word = self.box_class(kind);
-                let words = [self.word(class_word), number];
+            Content::Box { id, kind, number } => self.allocated(id).unwrap_or_else(|| {
+                let words = [self.word(self.box_class(kind)), number];
                 let object = self.allocate(&words);
-                for slot in self.state.slots.iter_mut().filter(|slot| slot.content == content) {
-                    *slot = Slot::new_object(object, class_word);
-                }
+                self.note_allocation(id, object);
                 object
+            }),
+            Content::Cell { id, offset } => self.address_in_cell(id, offset),
+            Content::Promise { site, .. } => {
+                self.refuse(site);
+                self.int(0)
             }
             Content::Spilled(place, kind) => self.unspill(place, kind),
             Content::InFrame => {
-                unreachable!("only a real frame's registers are in it, and they are loaded first")
+                unreachable!("only a frame's own registers are in it, and they are loaded first")
             }
         }
     }
@@ -189,12 +222,14 @@ impl Emitter<'_> {
         self.assign(self.pc().register(0), slot);
     }
 
-    /// Leaves a register of the real frame in that frame alone.
+    /// Leaves a register in its frame alone.
     pub fn evict(&mut self, index: usize) {
-        if let (Slot { content, dirty: true, .. }, Some(frame)) =
-            (self.state.slots[index], self.home(index))
-        {
-            let value = self.materialize(content, self.type_at(index));
+        let slot = self.state.slots[index];
+        if let Some((frame, position)) = self.scope_frame(index).filter(|_| slot.dirty) {
+            // No collection has come since the frame was made, so it needs no barrier.
+            self.store_field(slot, self.type_at(index), frame, offset_of_slot(position));
+        } else if let Some(frame) = self.home(index).filter(|_| slot.dirty) {
+            let value = self.materialize(slot.content, self.type_at(index));
             self.writing_back(index, |emitter| emitter.store(value, frame, offset_of_slot(index)));
         }
         self.state.slots[index] = Slot::IN_FRAME;
@@ -219,17 +254,14 @@ impl Emitter<'_> {
         if let Content::Value(object) = object {
             self.state.known.set_class(object, class);
         }
-        self.state
-            .slots
-            .iter_mut()
-            .filter(|slot| slot.content == object)
-            .for_each(|slot| slot.class = class);
+        self.state.update(|slot| slot.content == object, |slot| slot.class = class);
     }
 
     /// After something that may have changed any object's class, or the epoch.
     pub fn forget_classes(&mut self) {
         self.state.known.forget_classes();
-        self.state.slots.iter_mut().for_each(|slot| slot.class = slot.class.min(NOT_NULL));
+        let can_change = |slot: &Slot| slot.class > NOT_NULL && slot.content.virtual_id().is_none();
+        self.state.update(can_change, |slot| slot.class = NOT_NULL);
         self.state.is_validated = false;
     }
 
@@ -278,15 +310,15 @@ impl Emitter<'_> {
         let any = |edges: &[Edge], index: usize, test: fn(Slot) -> bool| {
             edges.iter().any(|edge| test(edge.state.slots[index]))
         };
-        // Allocating a box for one register changes the others that share it, hence the rounds.
-        let is_unsettled = |edges: &[Edge], index| {
-            disagree(edges, index)
-                && any(edges, index, |slot| {
-                    matches!(
-                        slot.content,
-                        Content::Box { .. } | Content::InFrame | Content::Spilled(..)
-                    )
-                })
+        // Allocating for one register changes the others that share with it, hence the rounds.
+        let is_unsettled = |edges: &[Edge], index: usize| match edges[0].state.slots[index].content {
+            _ if disagree(edges, index) => any(edges, index, |slot| {
+                !matches!(slot.content, Content::Value(_) | Content::Constant(_))
+            }),
+            cell @ Content::Cell { .. } => {
+                !edges[1..].iter().all(|edge| edges[0].state.agrees_on(&edge.state, cell))
+            }
+            _ => false,
         };
         let mut start = 0;
         while let Some(index) = (start..count).chain(0..start).find(|&at| is_unsettled(&edges, at))
@@ -299,8 +331,7 @@ impl Emitter<'_> {
                     _ if is_in_frame => emitter.evict(index),
                     _ if is_only_old_value => emitter.spill(index),
                     Content::Spilled(..) => _ = emitter.slot_at(index),
-                    content @ Content::Box { .. } => drop(emitter.materialize(content, super::I64)),
-                    _ => {}
+                    _ => emitter.allocate_at(index),
                 });
             }
         }
@@ -314,16 +345,9 @@ impl Emitter<'_> {
                 let ty = self.type_at(index);
                 slot.content = Content::Value(self.function.dfg.append_block_param(block, ty));
             }
-            for other in edges.iter().map(|edge| edge.state.slots[index]) {
-                slot.dirty |= other.dirty;
-                slot.young &= other.young;
-                slot.class = if slot.class == other.class {
-                    slot.class
-                } else {
-                    slot.class.min(other.class).min(NOT_NULL)
-                };
-            }
+            edges.iter().for_each(|edge| slot.merge(&edge.state.slots[index]));
         }
+        state.merge_cells(&edges);
         state.is_validated = edges.iter().all(|edge| edge.state.is_validated);
         edges.iter().for_each(|edge| state.known.intersect(&edge.state.known));
         let shared = |edge: &Edge| edge.state.checkpoint.as_ref().map(Rc::as_ptr);

@@ -1,12 +1,11 @@
 //! Deoptimisation: making the frames that compiled code left out, and learning from its exit.
 
-use super::helpers::{SpilledBox, new_box, unspill};
+use super::rebuild::{Frames, Rebuilder, Spill};
 use super::{EXITED, PARKED_THROW, THROWN, catch_panic, is_panic_parked, status};
 use crate::Vm;
 use crate::code::{Destination, Pc};
 use crate::jit::Jit;
-use crate::jit::compiled::{Compiled, Exit, Origin, Reason};
-use crate::types::Sub;
+use crate::jit::compiled::{Compiled, Exit, FrameOrigin, Reason};
 use crate::vm::Frame;
 use crate::vm::calls::ReturnTo;
 use pmc::heap::RawCell;
@@ -18,6 +17,8 @@ pub struct Deoptimization {
     frames: Vec<(Frame, Pc)>,
     /// Why the innermost exited, for which instruction, and the results that it is to deliver.
     cause: Option<(*const Compiled, Reason, Pc, Values)>,
+    /// The frames that handlers refer to, each with the instruction and the code that made one.
+    promised: Vec<(Frame, Pc, *const Compiled)>,
 }
 
 /// Makes the frames that an exit describes. `root` is the frame of framed code, which ends
@@ -27,66 +28,54 @@ pub extern "C" fn leave(
     jit: &Jit,
     compiled: &Compiled,
     number: usize,
-    saved: *mut u64,
-    spilled: *mut SpilledBox,
+    saved: *const u64,
+    spills: *mut Spill,
     root: Option<Frame>,
 ) -> usize {
-    let Some(Exit { reason, cause, frames }) =
+    let Some(Exit { reason, cause, snapshot }) =
         compiled.output.get().map(|output| &output.exits[number])
     else {
         unreachable!("code runs only once it is complete")
     };
-    let mut allocated = Vec::new();
-    let mut bits = |origin| match origin {
-        Origin::Constant(bits) => bits,
-        Origin::Spilled(Kind::Pmc, place) => {
-            // SAFETY: the code has filled this place, and nothing else refers to it.
-            unspill(vm, unsafe { &mut *spilled.add(place) }) as u64
-        }
-        // SAFETY: as above.
-        Origin::Spilled(_, place) => unsafe { *spilled.add(place).cast() },
-        // SAFETY: the exit has saved a word at each index that it names.
-        Origin::Saved(index) => unsafe { *saved.add(index) },
-        // SAFETY: as above. The box takes the number's place, so that registers can share it.
-        Origin::Box(kind, index) => unsafe {
-            let place = saved.add(index);
-            if !allocated.contains(&index) {
-                allocated.push(index);
-                *place = new_box(vm, kind, *place).raw() as u64;
-            }
-            *place
-        },
-    };
-    let mut made = jit.deoptimization.borrow_mut();
+    // SAFETY: the exit has saved all that it describes.
+    let mut values = unsafe { Rebuilder::new(vm, &snapshot.cells, saved, spills) };
+    let (mut made, mut frames) = (jit.deoptimization.borrow_mut(), Frames::default());
     if made.cause.is_none() {
         let results = match *reason {
             // SAFETY: the exit has saved results as frameless code returns them.
             Reason::Deliver(kinds, first) => unsafe {
-                jit.frameless_results(bits(kinds), bits(first))
+                jit.frameless_results(values.bits(kinds, &mut frames), values.bits(first, &mut frames))
             },
             _ => Values::new(),
         };
         made.cause = Some((compiled, *reason, *cause, results));
     }
-    for described in frames.iter().rev() {
-        let frame = match (described.sub, root) {
-            (None, Some(root)) => root,
-            (sub, _) => {
+    for described in &snapshot.frames {
+        let mut cell = |origin| values.bits(origin, &mut frames) as RawCell;
+        // SAFETY: what an exit saves as a frame is one, or null.
+        let as_frame = |cell| unsafe { std::mem::transmute::<RawCell, Option<Frame>>(cell) };
+        let frame = match described.frame {
+            FrameOrigin::Real => root,
+            FrameOrigin::Scope(scope) => as_frame(cell(scope)),
+            FrameOrigin::New { sub, outer } => {
                 let frame = Frame::acquire(vm, described.code);
                 // SAFETY: what an exit saves as a sub is an object.
-                frame.sub.set(unsafe { Pmc::from_raw(sub.map_or(0, &mut bits) as RawCell) });
-                frame.set_outer(
-                    frame.sub.get().cast::<Sub>().and_then(|sub| sub.outer_frame.get().0),
-                );
-                frame
+                frame.sub.set(unsafe { Pmc::from_raw(cell(sub)) });
+                frame.set_outer(as_frame(cell(outer)));
+                Some(frame)
             }
         };
+        frames.all.push(frame.expect("an activation that had a frame has saved it"));
+    }
+    for (depth, described) in snapshot.frames.iter().enumerate().rev() {
+        let frame = frames.all[depth];
         for &(offset, origin) in &described.registers {
             // SAFETY: the offset is a register of this code, and the bits are of its kind.
-            unsafe { frame.write(offset, bits(origin)) };
+            unsafe { frame.write(offset, values.bits(origin, &mut frames)) };
         }
         made.frames.push((frame, described.pc));
     }
+    made.promised.extend(frames.promised.iter().map(|it| (it.0, it.1, &raw const *compiled)));
     drop(made);
     if root.is_some() { jit.link_frames(vm, None) } else { 0 }
 }
@@ -98,8 +87,15 @@ impl Jit {
         if let (Some(base), Some(&(outermost, _))) = (base, made.frames.last()) {
             base.attach(outermost);
         }
+        let promised = std::mem::take(&mut made.promised);
+        let keep_promises = |frame: Frame| {
+            if promised.iter().any(|promise| promise.0 == frame) {
+                frame.capture_chain();
+            }
+        };
         for pair in made.frames.windows(2).rev() {
             let ((callee, _), (frame, pc)) = (pair[0], pair[1]);
+            keep_promises(frame);
             match ReturnTo::of(frame).filter(|_| pc.destination == Destination::Caller) {
                 Some(beyond) => {
                     let to = ReturnTo { tail_caller: Some(frame), ..beyond };
@@ -110,12 +106,18 @@ impl Jit {
             }
         }
         let (frame, pc) = made.frames[0];
+        keep_promises(frame);
         made.frames.clear();
         let (compiled, reason, cause, results) =
             made.cause.take().expect("the innermost exit has set it");
         drop(made);
         vm.frame.set(frame);
         vm.pc.set(pc);
+        // A handler that often catches something costs less with a frame.
+        for (_, site, compiled) in promised {
+            // SAFETY: discarded code is kept as long as compiled code is running.
+            self.count_rare_exit(vm, unsafe { &*compiled }, site);
+        }
         // SAFETY: discarded code is kept as long as compiled code is running.
         self.carry_on(vm, unsafe { &*compiled }, reason, cause, &results)
     }

@@ -1,9 +1,11 @@
 //! Small jobs that compiled code leaves to Rust. None of them runs PIR.
 
 use crate::Vm;
+use crate::code::Code;
+use crate::types::Sub;
+use crate::vm::Frame;
 use pmc::heap::RawCell;
 use pmc::prelude::*;
-use std::mem::MaybeUninit;
 
 /// Makes sure that the free run for cells of this size is not empty.
 pub extern "C" fn refill(vm: &Vm, bytes: usize) {
@@ -31,35 +33,15 @@ pub extern "C" fn strings_equal(_: &Vm, left: Str, right: Str) -> u64 {
     (left == right).into()
 }
 
-/// A PMC on compiled code's stack, which may be a box that has not been allocated.
-#[repr(C)]
-pub struct SpilledBox {
-    /// The object, or a [`SpilledBox::tag`].
-    object: usize,
-    /// Not set for an object.
-    number: MaybeUninit<u64>,
-}
-
-impl SpilledBox {
-    /// The address of no object.
-    pub const fn tag(kind: Kind) -> usize {
-        1 + kind as usize
-    }
-}
-
-pub extern "C" fn unspill(vm: &Vm, spilled: &mut SpilledBox) -> usize {
-    if let Some(kind) =
-        [Kind::Int, Kind::Num].into_iter().find(|&it| SpilledBox::tag(it) == spilled.object)
-    {
-        // SAFETY: a tag is stored together with its number.
-        spilled.object = new_box(vm, kind, unsafe { spilled.number.assume_init() }).raw() as usize;
-    }
-    spilled.object
-}
-
-/// The Integer or Float that compiled code has put off allocating.
-pub(super) fn new_box(vm: &Vm, kind: Kind, bits: u64) -> Pmc {
-    if kind == Kind::Int { vm.new_integer(bits as i64) } else { vm.new_float(f64::from_bits(bits)) }
+/// The scope frame for a call of a plain sub that encloses others.
+pub extern "C" fn open_scope(vm: &Vm, code: Code, sub: Pmc) -> Frame {
+    let sub = sub.exactly(vm.classes().sub).or_else(|| sub.cast::<Sub>()).expect("it has code");
+    let frame = Frame::acquire(vm, code);
+    frame.set_caller(None);
+    frame.sub.set(sub.pmc());
+    frame.set_outer(sub.outer_frame.get().0);
+    vm.enter_scope(frame, sub);
+    frame
 }
 
 /// A Key of one part, and then those of `rest`.

@@ -7,10 +7,12 @@ pub mod calls;
 mod deopt;
 pub mod helper_calls;
 mod helpers;
+mod rebuild;
 mod trampoline;
 
 pub use deopt::{Deoptimization, leave};
 pub use helpers::*;
+pub use rebuild::{Spill, unspill};
 
 use super::Jit;
 use crate::code::{Destination, Form, Instruction, Pc};
