@@ -30,7 +30,9 @@ impl Condition {
     pub fn holds(self, kind: Kind, left: usize, right: usize) -> bool {
         match (self, kind) {
             (Condition::OutOfBounds, _) => self.relates(left, right),
-            (_, Kind::Num) => self.relates(f64::from_bits(left as u64), f64::from_bits(right as u64)),
+            (_, Kind::Num) => {
+                self.relates(f64::from_bits(left as u64), f64::from_bits(right as u64))
+            }
             _ => self.relates(left as i64, right as i64),
         }
     }
@@ -148,6 +150,14 @@ pub trait Machine {
     fn shift_left(&self, value: Self::Value, bits: u32) -> Self::Value;
     /// The result of [`Machine::compare`] as an int.
     fn flag_to_int(&self, flag: Self::Value) -> Self::Value;
+    /// One of two values of this kind, with no branch.
+    fn select(
+        &self,
+        kind: Kind,
+        condition: Self::Value,
+        then: Self::Value,
+        otherwise: Self::Value,
+    ) -> Self::Value;
     fn int_to_num(&self, int: Self::Value) -> Self::Value;
     /// Of two ints or two floats. It fails on an overflow or a zero divisor.
     fn arithmetic(
@@ -195,6 +205,8 @@ pub trait Machine {
 
     /// A plain Integer, Float or String. Compiled code allocates it only if it escapes.
     fn new_box(&self, kind: Kind, value: Self::Value) -> Self::Value;
+    /// Likewise an Integer of the int if `is_int`, and otherwise a Float of the float.
+    fn new_number(&self, is_int: Self::Value, int: Self::Value, float: Self::Value) -> Self::Value;
     /// The first slot of an object with this class word.
     fn unbox(&self, kind: Kind, boxed: Self::Value, class_word: usize) -> Option<Self::Value>;
     /// Changes the number in a box that [`Machine::unbox`] has checked.

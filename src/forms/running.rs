@@ -302,6 +302,11 @@ impl Machine for Running<'_> {
     }
 
     #[inline(always)]
+    fn select(&self, _: Kind, condition: usize, then: usize, otherwise: usize) -> usize {
+        std::hint::select_unpredictable(condition != 0, then, otherwise)
+    }
+
+    #[inline(always)]
     fn int_to_num(&self, int: usize) -> usize {
         (int as i64 as f64).to_bits() as usize
     }
@@ -376,6 +381,12 @@ impl Machine for Running<'_> {
         let object = self.vm.heap.alloc(2 * WORD) as usize;
         self.write(object, 0, [self.box_class(kind), value]);
         object
+    }
+
+    #[inline(always)]
+    fn new_number(&self, is_int: usize, int: usize, float: usize) -> usize {
+        let kind = if is_int == 0 { Kind::Num } else { Kind::Int };
+        self.new_box(kind, self.select(kind, is_int, int, float))
     }
 
     #[inline(always)]

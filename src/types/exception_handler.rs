@@ -1,8 +1,8 @@
 use super::Continuation;
 use crate::Vm;
-use pmc::prelude::*;
-use pmc::types::Exception;
 use pmc::NativeFn;
+use pmc::prelude::*;
+use pmc::types::{Exception, ResizableArray};
 use std::mem::offset_of;
 
 /// A type whose low bits are all set stands for its whole group, as `CONTROL_ALL` does.
@@ -66,16 +66,16 @@ fn contains(vm: &Vm, types: Pmc, kind: i64) -> Res<bool> {
 }
 
 /// An array of the types, or null if there are none.
-pub fn type_list(vm: &Vm, types: &[Value]) -> Res<Pmc> {
+pub fn type_list(rt: &Runtime, types: &[Value]) -> Res<Pmc> {
     if types.is_empty() {
         return Ok(Pmc::NULL);
     }
     let mut kinds = Rooted::<i64, 4>::new();
     for kind in types {
-        kinds.push(kind.to_int(vm)?);
+        kinds.push(kind.to_int(rt)?);
     }
-    let array = vm.classes().integer_array.create(vm);
-    array.items.fill(vm, &kinds)?;
+    let array = rt.class_of::<ResizableArray<i64>>().create(rt);
+    array.items.fill(rt, &kinds)?;
     Ok(array.pmc())
 }
 
@@ -150,13 +150,13 @@ impl ExceptionHandler {
 
     /// Makes it catch only these types.
     #[method(restartable)]
-    fn handle_types(this: Ref<Self>, vm: &Vm, types: Rest) -> Res<()> {
-        type_list(vm, types.0).map(|types| this.handled_types.set(types))
+    fn handle_types(this: Ref<Self>, rt: &Runtime, types: Rest) -> Res<()> {
+        type_list(rt, types.0).map(|types| this.handled_types.set(types))
     }
 
     /// Makes it catch all but these types.
     #[method(restartable)]
-    fn handle_types_except(this: Ref<Self>, vm: &Vm, types: Rest) -> Res<()> {
-        type_list(vm, types.0).map(|types| this.handled_types_except.set(types))
+    fn handle_types_except(this: Ref<Self>, rt: &Runtime, types: Rest) -> Res<()> {
+        type_list(rt, types.0).map(|types| this.handled_types_except.set(types))
     }
 }

@@ -256,8 +256,8 @@ impl FileHandle {
     }
 
     /// Writes a value, and gives the number of bytes.
-    #[method(restartable)]
-    #[method(name = "puts", restartable)]
+    #[method]
+    #[method(name = "puts")]
     pub fn print(this: Ref<Self>, vm: &Vm, text: Str) -> Res<i64> {
         Ok(this.with_port(vm, |port| port.write(text))? as i64)
     }

@@ -45,13 +45,13 @@ impl OpLib {
         catalog(vm, name).map(drop)
     }
 
-    #[vtable(restartable)]
-    #[vtable(name = "get_integer", restartable)]
+    #[vtable]
+    #[vtable(name = "get_integer")]
     fn elements(this: Ref<Self>, vm: &Vm) -> Res<i64> {
         Ok(catalog(vm, this.name.get())?.full_names().len() as i64)
     }
 
-    #[vtable(restartable)]
+    #[vtable]
     fn get_keyed(this: Ref<Self>, vm: &Vm, key: Value, want: Kind) -> Res<Value> {
         let library = this.name.get();
         let ops = catalog(vm, library)?;

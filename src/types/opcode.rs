@@ -67,17 +67,17 @@ impl Opcode {
         this.op_number.get() as f64
     }
 
-    #[vtable(restartable)]
+    #[vtable]
     fn get_string(this: Ref<Self>, vm: &Vm) -> Res<Str> {
         Ok(vm.str(this.ask(vm, |ops, number| ops.full_names().get(number))?))
     }
 
-    #[vtable(restartable)]
+    #[vtable]
     fn elements(this: Ref<Self>, vm: &Vm) -> Res<i64> {
         Ok(this.ask(vm, OpCatalog::operands)?.len() as i64)
     }
 
-    #[vtable(restartable)]
+    #[vtable]
     fn get_keyed(this: Ref<Self>, vm: &Vm, index: Value, want: Kind) -> Res<Value> {
         let index = index.to_int(vm)? as usize;
         let operands = this.ask(vm, OpCatalog::operands)?;

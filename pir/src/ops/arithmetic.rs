@@ -37,7 +37,7 @@ macro_rules! arithmetic_ops {
             div(out N, in N, in N) = float::divide, throws, primitive Divide;
             div(in P, in V) = arithmetic::divide_in_place, calls via i_divide, facts restartable;
             div(out P, in P, in V) = arithmetic::divide, calls via divide,
-                facts restartable keeps_classes, forms boxes::Arithmetic<Divide>;
+                facts restartable keeps_classes, forms boxes::SteadyArithmetic<Divide>;
             /// Divides and rounds down.
             fdiv(inout I, in I) = integer::floor_divide, throws;
             fdiv(out I, in I, in I) = integer::floor_divide, throws;
@@ -54,7 +54,7 @@ macro_rules! arithmetic_ops {
             mod(out N, in N, in N) = float::modulus, pure;
             mod(in P, in V) = arithmetic::modulus_in_place, calls via i_modulus, facts restartable;
             mod(out P, in P, in V) = arithmetic::modulus, calls via modulus,
-                facts restartable keeps_classes, forms boxes::Arithmetic<Modulus>;
+                facts restartable keeps_classes, forms boxes::SteadyArithmetic<Modulus>;
             /// Adds 1.
             inc(inout I) = integer::increment, pure, primitive Increment;
             inc(inout N) = float::increment, pure, primitive Increment;

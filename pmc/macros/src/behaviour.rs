@@ -27,11 +27,18 @@ pub fn expand(options: TokenStream, item: TokenStream) -> syn::Result<TokenStrea
         let ident = &function.sig.ident;
         let parameters: Vec<_> =
             (2..function.sig.inputs.len()).map(|n| format_ident!("parameter{n}")).collect();
-        let call = quote_spanned!(ident.span()=> Self::#ident(this, #pmc::Context::of(rt)?, #(#parameters),*));
+        // Any other context would end every attempt, so asking for one does not compile.
+        let call = |is_restartable: bool| match is_restartable {
+            true => quote_spanned!(ident.span()=> Self::#ident(this, rt, #(#parameters),*)),
+            false => {
+                quote_spanned!(ident.span()=> Self::#ident(this, #pmc::Context::of(rt)?, #(#parameters),*))
+            }
+        };
 
         for entry in take_attributes(&mut function.attrs, "vtable") {
             let Options { name, is_restartable } = Options::of(&entry, ident)?;
-            let entry = format_ident!("{name}", span = ident.span());
+            let (entry, call) =
+                (format_ident!("{name}", span = ident.span()), call(is_restartable));
             let check =
                 if is_restartable { quote!() } else { quote!(#runtime.become_irrevocable()?;) };
             installs.push(
@@ -46,7 +53,7 @@ pub fn expand(options: TokenStream, item: TokenStream) -> syn::Result<TokenStrea
         }
         for method in take_attributes(&mut function.attrs, "method") {
             let Options { name, is_restartable } = Options::of(&method, ident)?;
-            let doc = summary(&function.attrs);
+            let (doc, call) = (summary(&function.attrs), call(is_restartable));
             let commit =
                 if is_restartable { quote!() } else { quote!(#runtime.become_irrevocable()?;) };
             let check = fixed_arity(&function.sig)

@@ -286,7 +286,12 @@ impl<S: Storage> FastPath for Append<S> {
 
 /// Gives an array its first buffer, if it is known to have none.
 #[inline(always)]
-fn furnish<M: Machine>(m: &M, array: M::Value, holds_references: bool, capacity: usize) -> Option<()> {
+fn furnish<M: Machine>(
+    m: &M,
+    array: M::Value,
+    holds_references: bool,
+    capacity: usize,
+) -> Option<()> {
     m.known(m.load(Kind::Int, array, BUFFER)).filter(|&buffer| buffer == 0)?;
     let [buffer, first] = m.new_buffer(holds_references, capacity)?;
     m.store(Kind::Int, array, BUFFER, buffer);

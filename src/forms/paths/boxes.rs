@@ -1,7 +1,8 @@
 //! Integers, Floats and Strings: boxing, unboxing and arithmetic.
 
 use super::conversions::convert;
-use super::{Condition, FastPath, Guard, Machine, Payload, Role, Seen};
+use super::{Condition, FastPath, Guard, Machine, Payload, Role, Seen, mixed_numbers};
+use crate::code::Pc;
 use operators::{Operator, Relation};
 use pmc::number;
 use pmc::prelude::*;
@@ -244,7 +245,12 @@ impl Payload for Numbers {
 }
 
 impl Numbers {
-    fn at(seen: Seen, first: usize) -> Option<Numbers> {
+    /// Whether the instruction, which has these or no payload, expects other kinds of number.
+    pub(super) fn differ_from_those_of(self, pc: Pc) -> bool {
+        pc.guard.get() != 0 && self.pack().1 != pc.detail.get()
+    }
+
+    pub(super) fn at(seen: Seen, first: usize) -> Option<Numbers> {
         let kind = |operand| {
             let kind = number::unboxed(seen.vm, seen.value(operand)).kind();
             Some(kind).filter(|kind| matches!(kind, Kind::Int | Kind::Num))
@@ -292,10 +298,15 @@ impl Numbers {
     }
 }
 
-/// Arithmetic that gives a new box.
-pub struct Arithmetic<O>(PhantomData<O>);
+pub type Arithmetic<O> = (mixed_numbers::Arithmetic<O>, SteadyArithmetic<O>);
+pub type InPlace<O> = (mixed_numbers::InPlace<O>, SteadyInPlace<O>);
+pub type Compare<R> = (mixed_numbers::Compare<R>, SteadyCompare<R>);
+pub type Test<R> = (mixed_numbers::Test<R>, SteadyTest<R>);
 
-impl<O: Operator> FastPath for Arithmetic<O> {
+/// Arithmetic that gives a new box.
+pub struct SteadyArithmetic<O>(PhantomData<O>);
+
+impl<O: Operator> FastPath for SteadyArithmetic<O> {
     type Payload = Numbers;
 
     fn choose(seen: Seen) -> Option<Numbers> {
@@ -311,9 +322,9 @@ impl<O: Operator> FastPath for Arithmetic<O> {
 }
 
 /// Arithmetic whose result is of the left operand's own type, and replaces its value.
-pub struct InPlace<O>(PhantomData<O>);
+pub struct SteadyInPlace<O>(PhantomData<O>);
 
-impl<O: Operator> FastPath for InPlace<O> {
+impl<O: Operator> FastPath for SteadyInPlace<O> {
     type Payload = Numbers;
     const GUARDED_OPERAND: Option<usize> = Some(0);
 
@@ -331,9 +342,9 @@ impl<O: Operator> FastPath for InPlace<O> {
 }
 
 /// A branch on two numbers.
-pub struct Compare<R>(PhantomData<R>);
+pub struct SteadyCompare<R>(PhantomData<R>);
 
-impl<R: Relation> FastPath for Compare<R> {
+impl<R: Relation> FastPath for SteadyCompare<R> {
     type Payload = Numbers;
     const GUARDED_OPERAND: Option<usize> = Some(0);
 
@@ -348,9 +359,9 @@ impl<R: Relation> FastPath for Compare<R> {
 }
 
 /// The same as 1 or 0.
-pub struct Test<R>(PhantomData<R>);
+pub struct SteadyTest<R>(PhantomData<R>);
 
-impl<R: Relation> FastPath for Test<R> {
+impl<R: Relation> FastPath for SteadyTest<R> {
     type Payload = Numbers;
     const GUARDED_OPERAND: Option<usize> = Some(1);
     const IS_INLINED: bool = false;

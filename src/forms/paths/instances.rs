@@ -9,9 +9,9 @@ use crate::forms::helpers::construct;
 use crate::forms::{Running, Step};
 use crate::vm::Frame;
 use crate::vm::calls::ReturnTo;
-use pmc::{Entry, Severity};
 use pmc::prelude::*;
 use pmc::types::{Exception, Key, Null};
+use pmc::{Entry, Severity};
 use std::marker::PhantomData;
 use std::mem::offset_of;
 

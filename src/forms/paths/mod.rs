@@ -13,6 +13,7 @@ mod hashes;
 pub mod instances;
 pub(super) mod iterators;
 pub(super) mod keyed;
+mod mixed_numbers;
 mod native_calls;
 pub(super) mod queries;
 pub(super) mod strings;

@@ -8,9 +8,9 @@ use super::{
 use crate::code::sites::Site;
 use crate::code::{Code, Destination, class_of_word};
 use crate::forms::Role;
+use crate::forms::paths::arrays::flatten;
 use crate::forms::paths::calls::Callee;
 use crate::forms::paths::instances::class_to_make;
-use crate::forms::paths::arrays::flatten;
 use crate::forms::paths::{Language, Root};
 use crate::jit::backend::FRAMELESS_STACK_SHIFT;
 use crate::jit::compiled::Reason;

@@ -202,7 +202,8 @@ impl Emitter<'_> {
             return;
         }
         let (flow, base) = (self.activation().flow.clone(), self.activation().base);
-        let operands = flow.reads[self.index()].iter().map(|at| self.state.slots[base + at].content);
+        let operands =
+            flow.reads[self.index()].iter().map(|at| self.state.slots[base + at].content);
         let made = self.state.cells.iter().filter(|cell| cell.id > newer_than);
         let made = made.map(|cell| Content::Cell { id: cell.id, offset: 0 });
         for content in Vec::from_iter(operands.chain(made)) {

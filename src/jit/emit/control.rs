@@ -1,8 +1,8 @@
 //! Blocks, branches and loops.
 
+use super::Emitter;
 use super::ir::Value;
 use super::state::{Content, Edge, Slot, State, UNKNOWN};
-use super::Emitter;
 use crate::code::Pc;
 use crate::code::sites::Site;
 use crate::jit::budget::{GENERATED, KEPT_SLOT};
@@ -154,7 +154,8 @@ impl Emitter<'_> {
             let is_carried =
                 flow.live[start].contains(position) && (!is_real || is_used && !needs_frame);
             let is_old = is_carried && self.is_only_old_value(index, start);
-            let is_in_frame = is_old && self.spills_to_frame(index) || self.scope_frame(index).is_some();
+            let is_in_frame =
+                is_old && self.spills_to_frame(index) || self.scope_frame(index).is_some();
             state.slots[index] = if is_in_frame {
                 Slot::IN_FRAME
             } else if is_old {

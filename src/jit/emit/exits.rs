@@ -162,7 +162,8 @@ impl Emitter<'_> {
                 (None, _) => FrameOrigin::Real,
                 (_, Scope::Own(frame)) => FrameOrigin::Scope(values.origin(Content::Value(frame))),
                 (Some(sub), scope) => {
-                    let outer = if let Scope::Outer(it) = scope { it } else { Content::Constant(0) };
+                    let outer =
+                        if let Scope::Outer(it) = scope { it } else { Content::Constant(0) };
                     FrameOrigin::New { sub: values.origin(sub), outer: values.origin(outer) }
                 }
             };
@@ -267,6 +268,12 @@ impl Emitter<'_> {
     pub fn check_class(&mut self, slot: Slot, class_word: usize) {
         if slot.content.virtual_id().is_none() {
             self.expect_class(slot, class_word);
+        } else if let Some(Content::Value(actual)) =
+            self.state.word_at(slot.content, 0).map(|word| word.content)
+        {
+            self.keep_class(class_word);
+            let differs = self.differs(actual, class_word);
+            self.fail_if(differs);
         } else if slot.class != class_word {
             self.fail();
         }

@@ -74,7 +74,8 @@ impl Emitter<'_> {
             && !types.is_empty()
             && types.iter().all(|it| it.register.kind == Kind::Int);
         let method = methods.iter().find(|method| suits && method.class_word == handler.class);
-        let Some(field) = method.and_then(|it| ExceptionHandler::list_set_by(self.vm, it.function)) else {
+        let Some(field) = method.and_then(|it| ExceptionHandler::list_set_by(self.vm, it.function))
+        else {
             return false;
         };
         let types = Vec::from_iter(types.iter().map(|it| self.slot(it.register)));
@@ -97,7 +98,8 @@ impl Emitter<'_> {
         self.update_checkpoint();
         // Only the interpreter can make these, so the exception must not outlive the handler.
         let thrown = Slot::holding(Content::Promise { site, activation: None });
-        for field in [at!(Exception, resume), at!(Exception, handler), at!(Exception, throw_state)] {
+        for field in [at!(Exception, resume), at!(Exception, handler), at!(Exception, throw_state)]
+        {
             self.store_virtual(exception.content, field, thrown);
         }
         let unwound = self.activations.split_off(depth + 1);
@@ -162,11 +164,16 @@ impl Emitter<'_> {
             let is_ints = list.class == self.vm.classes().integer_array.word();
             let length = state.constant_at(list.content, LENGTH).filter(|_| is_ints)? as usize;
             let first = state.word_at(list.content, FIRST)?.content;
-            (0..length).map(|at| state.constant_at(first, at * WORD)).collect::<Option<_>>().map(Some)
+            (0..length)
+                .map(|at| state.constant_at(first, at * WORD))
+                .collect::<Option<_>>()
+                .map(Some)
         };
         let filter = Filter {
-            min_severity: state.constant_at(handler.content, at!(ExceptionHandler, min_severity))?,
-            max_severity: state.constant_at(handler.content, at!(ExceptionHandler, max_severity))?,
+            min_severity: state
+                .constant_at(handler.content, at!(ExceptionHandler, min_severity))?,
+            max_severity: state
+                .constant_at(handler.content, at!(ExceptionHandler, max_severity))?,
             types: types(at!(ExceptionHandler, handled_types))?,
             except: types(at!(ExceptionHandler, handled_types_except))?,
         };

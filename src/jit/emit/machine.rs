@@ -51,7 +51,8 @@ fn is_start(content: Content) -> bool {
 impl<'a> Emitter<'a> {
     /// Emits the steps that `steps` takes. If it gives up, so does the code, and the path ends.
     pub fn emit<T>(&mut self, steps: impl FnOnce(&Emitting<'_, 'a>) -> Option<T>) -> Option<T> {
-        let outcome = steps(&Emitting { vm: self.vm, last_id: self.last_id, emitter: RefCell::new(self) });
+        let outcome =
+            steps(&Emitting { vm: self.vm, last_id: self.last_id, emitter: RefCell::new(self) });
         if outcome.is_none() {
             self.give_up();
         }
@@ -101,11 +102,18 @@ impl<'e, 'a> Emitting<'e, 'a> {
         let is_equality = matches!(condition, Condition::Equal | Condition::NotEqual);
         let (left, right) = match (left, right) {
             (Content::Constant(left), Content::Constant(right)) => (left as usize, right as usize),
-            (Content::Cell { id, offset }, Content::Cell { id: other, offset: right }) if id == other => {
+            (Content::Cell { id, offset }, Content::Cell { id: other, offset: right })
+                if id == other =>
+            {
                 (offset as usize, right as usize)
             }
             // Nothing else can be what has not been allocated.
-            _ if is_equality && left.virtual_id() != right.virtual_id() && [left, right].into_iter().all(is_start) => (0, 1),
+            _ if is_equality
+                && left.virtual_id() != right.virtual_id()
+                && [left, right].into_iter().all(is_start) =>
+            {
+                (0, 1)
+            }
             _ => return None,
         };
         Some(condition.holds(Kind::Int, left, right))
@@ -449,6 +457,18 @@ impl Machine for Emitting<'_, '_> {
         self.shift_left(count, WORD.ilog2())
     }
 
+    fn select(&self, kind: Kind, condition: Term, then: Term, otherwise: Term) -> Term {
+        match self.truth(condition) {
+            Some(false) => return otherwise,
+            Some(true) => return then,
+            None if self.slot(then).content == self.slot(otherwise).content => return then,
+            None => {}
+        }
+        let (then, otherwise) = (self.value(then, kind), self.value(otherwise, kind));
+        let condition = self.word(condition);
+        self.emitter().ins().select(condition, then, otherwise).into()
+    }
+
     fn int_to_num(&self, int: Term) -> Term {
         let slot = self.slot(int);
         self.emitter().int_to_num(slot).into()
@@ -461,7 +481,9 @@ impl Machine for Emitting<'_, '_> {
 
     fn compare(&self, condition: Condition, kind: Kind, left: Term, right: Term) -> Term {
         let compared = (condition, self.slot(left).content, self.slot(right).content);
-        if let Some(holds) = self.fold(condition, compared.1, compared.2).filter(|_| kind != Kind::Num) {
+        if let Some(holds) =
+            self.fold(condition, compared.1, compared.2).filter(|_| kind != Kind::Num)
+        {
             return self.constant(holds.into());
         }
         let comparison = Some(compared).filter(|_| kind == Kind::Int);
@@ -533,7 +555,11 @@ impl Machine for Emitting<'_, '_> {
     }
 
     fn known(&self, value: Term) -> Option<usize> {
-        if let Content::Constant(bits) = self.slot(value).content { Some(bits as usize) } else { None }
+        if let Content::Constant(bits) = self.slot(value).content {
+            Some(bits as usize)
+        } else {
+            None
+        }
     }
 
     fn new_buffer(&self, holds_references: bool, capacity: usize) -> Option<[Term; 2]> {
@@ -548,6 +574,20 @@ impl Machine for Emitting<'_, '_> {
     fn new_box(&self, kind: Kind, value: Term) -> Term {
         let content = self.slot(value).content;
         self.emitter().new_box(kind, content).into()
+    }
+
+    fn new_number(&self, is_int: Term, int: Term, float: Term) -> Term {
+        match self.truth(is_int) {
+            Some(true) => return self.new_box(Kind::Int, int),
+            Some(false) => return self.new_box(Kind::Num, float),
+            None => {}
+        }
+        let [integer, other] = [Kind::Int, Kind::Num].map(|it| self.constant(self.box_class(it)));
+        let float = self.value(float, Kind::Num);
+        let float = self.emitter().bits_of(float).into();
+        let words = [(integer, other), (int, float)]
+            .map(|(then, otherwise)| self.slot(self.select(Kind::Int, is_int, then, otherwise)));
+        self.emitter().new_cell(words.into(), NOT_NULL).into()
     }
 
     fn unbox(&self, kind: Kind, boxed: Term, class_word: usize) -> Option<Term> {

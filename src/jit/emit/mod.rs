@@ -287,7 +287,12 @@ fn compile(
         statistics.code_bytes += executable.size();
     });
     vm.heap.note_external(executable.size());
-    compiled.output.get_or_init(|| Output { executable, assumptions, exits, _spilled_cells: spills.cells });
+    compiled.output.get_or_init(|| Output {
+        executable,
+        assumptions,
+        exits,
+        _spilled_cells: spills.cells,
+    });
     Some(compiled)
 }
 

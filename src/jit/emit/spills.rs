@@ -131,7 +131,9 @@ impl Emitter<'_> {
         while let Some(content) = unvisited.pop() {
             match content.virtual_id().filter(|&id| visited.insert(id)) {
                 Some(id) if shared.contains(&id) => _ = self.materialize(content, I64),
-                Some(id) => unvisited.extend(words_of(&self.state.cells, id).iter().map(|it| it.content)),
+                Some(id) => {
+                    unvisited.extend(words_of(&self.state.cells, id).iter().map(|it| it.content))
+                }
                 None => {}
             }
         }
@@ -145,7 +147,8 @@ impl Emitter<'_> {
         let origin = values.origin(content);
         let place = self.add_places((values.words() * WORD).div_ceil(size_of::<Spill>()));
         let address = self.spill_address(place);
-        let cell = Rc::new(SpilledCell { origin, cells: self.save_described(values, address), place });
+        let cell =
+            Rc::new(SpilledCell { origin, cells: self.save_described(values, address), place });
         self.spills.cells.push(cell.clone());
         self.word(Rc::as_ptr(&cell) as usize + 1)
     }

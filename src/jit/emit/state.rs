@@ -311,7 +311,8 @@ impl Emitter<'_> {
             edges.iter().any(|edge| test(edge.state.slots[index]))
         };
         // Allocating for one register changes the others that share with it, hence the rounds.
-        let is_unsettled = |edges: &[Edge], index: usize| match edges[0].state.slots[index].content {
+        let is_unsettled = |edges: &[Edge], index: usize| match edges[0].state.slots[index].content
+        {
             _ if disagree(edges, index) => any(edges, index, |slot| {
                 !matches!(slot.content, Content::Value(_) | Content::Constant(_))
             }),

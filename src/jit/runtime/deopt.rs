@@ -44,7 +44,10 @@ pub extern "C" fn leave(
         let results = match *reason {
             // SAFETY: the exit has saved results as frameless code returns them.
             Reason::Deliver(kinds, first) => unsafe {
-                jit.frameless_results(values.bits(kinds, &mut frames), values.bits(first, &mut frames))
+                jit.frameless_results(
+                    values.bits(kinds, &mut frames),
+                    values.bits(first, &mut frames),
+                )
             },
             _ => Values::new(),
         };

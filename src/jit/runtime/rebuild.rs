@@ -71,7 +71,9 @@ impl<'a> Rebuilder<'a> {
                 frames.promised.push((frames.all[depth], site));
                 frames.all[depth].raw() as u64
             }
-            Origin::Box(kind, index) => new_box(self.vm, kind, self.bits(Origin::Saved(index), frames)),
+            Origin::Box(kind, index) => {
+                new_box(self.vm, kind, self.bits(Origin::Saved(index), frames))
+            }
             Origin::Cell(index, 0) => {
                 let origins = self.cells[index].iter();
                 let words: SmallVec<[u64; 16]> = origins.map(|&it| self.bits(it, frames)).collect();
@@ -96,7 +98,8 @@ impl<'a> Rebuilder<'a> {
             if kind != Kind::Pmc || word.is_multiple_of(2) {
                 return word as u64;
             }
-            let object = match [Kind::Int, Kind::Num].into_iter().find(|&it| Spill::tag(it) == word) {
+            let object = match [Kind::Int, Kind::Num].into_iter().find(|&it| Spill::tag(it) == word)
+            {
                 Some(kind) => new_box(self.vm, kind, (*spill).number.assume_init()),
                 None => {
                     let SpilledCell { origin, cells, place } = &*((word - 1) as *const SpilledCell);
@@ -118,7 +121,10 @@ pub extern "C" fn unspill(vm: &Vm, spills: *mut Spill, place: usize) -> u64 {
 }
 
 fn new_box(vm: &Vm, kind: Kind, bits: u64) -> u64 {
-    let boxed =
-        if kind == Kind::Int { vm.new_integer(bits as i64) } else { vm.new_float(f64::from_bits(bits)) };
+    let boxed = if kind == Kind::Int {
+        vm.new_integer(bits as i64)
+    } else {
+        vm.new_float(f64::from_bits(bits))
+    };
     boxed.raw() as u64
 }

@@ -42,6 +42,14 @@ fn random_programs_print_the_same_in_both_tiers() {
     });
 }
 
+#[test]
+fn objects_keep_their_identity_in_both_tiers() {
+    support::check_each(&seeds(if support::is_whole() { 100 } else { 3 }), |number, &seed| {
+        let settings = SETTINGS.into_iter().cycle().skip(number % 4).take(2);
+        check(&format!("tiers-escapes-{seed}"), &program::generate_escapes(seed), settings)
+    });
+}
+
 /// The lengths lie on both sides of the JIT's limits on inlining, on frameless subs and on work.
 #[test]
 fn long_subs_print_the_same_in_both_tiers() {

@@ -9,7 +9,7 @@ impl Generator {
         }
     }
 
-    fn can_afford(&self, cost: usize) -> bool {
+    pub(super) fn can_afford(&self, cost: usize) -> bool {
         self.scope.cost + self.scope.repeats * cost <= BUDGET
     }
 

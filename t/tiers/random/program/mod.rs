@@ -4,7 +4,10 @@
 //! the running time allows.
 
 mod blocks;
+mod escapes;
 mod subs;
+
+pub use escapes::generate_escapes;
 
 use super::statements::*;
 use fastrand::Rng;
