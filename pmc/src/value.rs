@@ -117,6 +117,9 @@ impl Value {
     #[inline(never)]
     #[allow(improper_ctypes_definitions)]
     extern "C-unwind" fn convert_other(self, rt: &Runtime, want: Kind) -> Res<Value> {
+        if let Some(unboxed) = self.unboxed(rt, want) {
+            return Ok(unboxed);
+        }
         Ok(match want {
             Kind::Int => Value::Int(self.to_int(rt)?),
             Kind::Num => Value::Num(self.to_num(rt)?),
@@ -168,16 +171,24 @@ impl Value {
     /// The result of that conversion, whatever language is running.
     #[inline(always)]
     pub fn convert_plainly(self, rt: &Runtime, hll: usize, want: Kind) -> Option<Value> {
-        let core = rt.core();
         Some(match (Conversion::between(rt, Some(hll), self.kind(), want), self, want) {
             (Conversion::Copy, ..) => self,
             (Conversion::IntToNum, Value::Int(int), _) => Value::Num(int as f64),
             (Conversion::Box, Value::Int(int), _) => rt.new_integer(int).into(),
             (Conversion::Box, Value::Num(num), _) => rt.new_float(num).into(),
             (Conversion::Box, Value::Str(string), _) => rt.new_string(string).into(),
-            (_, Value::Pmc(boxed), Kind::Int) => boxed.exactly(core.integer)?.iv.get().into(),
-            (_, Value::Pmc(boxed), Kind::Num) => boxed.exactly(core.float)?.fv.get().into(),
-            (_, Value::Pmc(boxed), Kind::Str) => boxed.exactly(core.string)?.str_val.get().into(),
+            _ => return self.unboxed(rt, want),
+        })
+    }
+
+    /// What it holds, if it is the plain box of this kind.
+    #[inline(always)]
+    fn unboxed(self, rt: &Runtime, want: Kind) -> Option<Value> {
+        let core = rt.core();
+        Some(match (self, want) {
+            (Value::Pmc(boxed), Kind::Int) => boxed.exactly(core.integer)?.iv.get().into(),
+            (Value::Pmc(boxed), Kind::Num) => boxed.exactly(core.float)?.fv.get().into(),
+            (Value::Pmc(boxed), Kind::Str) => boxed.exactly(core.string)?.str_val.get().into(),
             _ => return None,
         })
     }

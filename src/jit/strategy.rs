@@ -4,7 +4,7 @@ use super::Jit;
 use super::flow::{destinations, reachable};
 use super::runtime::helper_calls::has_helper;
 use crate::Vm;
-use crate::code::sites::{Answers, CLASSES_PER_SITE, CallSite, Site};
+use crate::code::sites::{Answers, CLASSES_PER_SITE, CallSite, Needs, Site};
 use crate::code::{Code, Destination, Form, Pc, Register, class_of_word};
 use crate::forms::paths::calls::{Callee, global_called};
 use crate::forms::paths::instances::only_initializer;
@@ -40,6 +40,8 @@ pub enum Fallback {
     Helper,
     /// A call of the frameless code of whatever sub it finds.
     Indirect,
+    /// The same, or of a native method, with the arguments gathered and matched when it runs.
+    Gathered,
     /// The interpreter, for this one instruction.
     Framed,
 }
@@ -140,7 +142,7 @@ pub fn result_registers(pc: Pc) -> Option<Vec<Register>> {
 /// Whether the call has plain arguments, and has met nothing that needs the interpreter.
 fn is_reliable(pc: Pc, site: &CallSite) -> bool {
     site.arguments.kinds != Kinds::IRREGULAR_ARGUMENTS
-        && !site.calls_others.get()
+        && site.needs.get() == Needs::Nothing
         && !pc.calls_back.get()
         && pc.misses.get() < UNRELIABLE
 }
@@ -212,7 +214,7 @@ impl<'a> Strategist<'a> {
         let mut runs = u64::from(u16::MAX - pc.next().countdown.get());
         match role(pc) {
             Role::Generic | Role::Guarded => {}
-            Role::Call(_) if !pc.call_site().calls_others.get() => {
+            Role::Call(_) if pc.call_site().needs.get() == Needs::Nothing => {
                 runs += self
                     .callees(pc.call_site())
                     .into_iter()
@@ -324,15 +326,35 @@ impl<'a> Strategist<'a> {
         {
             return Some(strategy);
         }
-        let (selections, is_complete) = self.selections(code, pc)?;
+        let (selections, is_complete) = self.selections(code, pc).unwrap_or_default();
         let count = selections.len();
         let targets: Rc<[Target]> = selections
             .into_iter()
             .filter_map(|(callee, how)| self.target(code, pc, callee, how))
             .collect();
         let is_complete = is_complete && targets.len() == count && pc.misses.get() < UNRELIABLE;
-        let fallback = if is_complete { Fallback::Exit } else { Fallback::Framed };
-        if targets.is_empty() { None } else { Some(Strategy::Call(targets, fallback)) }
+        if is_complete && !targets.is_empty() {
+            Some(Strategy::Call(targets, Fallback::Exit))
+        } else if self.can_gather(code, pc) {
+            Some(Strategy::Call(targets, Fallback::Gathered))
+        } else if targets.is_empty() {
+            None
+        } else {
+            Some(Strategy::Call(targets, Fallback::Framed))
+        }
+    }
+
+    /// Whether all that the call has gone to could do without frames, however its arguments vary.
+    fn can_gather(&self, code: Code, pc: Pc) -> bool {
+        let Role::Call(callee) = role(pc) else { return false };
+        let site = pc.call_site();
+        site.needs.get() != Needs::Interpreter
+            && site.arguments.items.len() <= MAX_FRAMELESS_VALUES
+            && !pc.calls_back.get()
+            && pc.misses.get() < UNRELIABLE
+            && !self.jit.keeps_every_frame.get()
+            && (callee != Callee::Named || global_called(self.vm, code, pc).is_some())
+            && self.callees(site).into_iter().all(|callee| self.is_frameless(callee))
     }
 
     /// For a call of a method that has only ever been native, and has never needed a frame.
@@ -347,7 +369,7 @@ impl<'a> Strategist<'a> {
         };
         let target = |&(class_word, _): &(usize, Pmc)| {
             let method = plain_method(self.vm, class_word, name)?;
-            let function = method.exactly(self.vm.core().native_method)?.declared()?;
+            let function = self.vm.native_function(method)?;
             Some(NativeTarget { class_word, method, function })
         };
         site.methods.entries().iter().map(target).collect::<Option<_>>().map(Strategy::Native)
@@ -407,7 +429,7 @@ impl<'a> Strategist<'a> {
             _ => return None,
         };
         let site = pc.call_site();
-        let is_complete = !site.calls_others.get() && !site.calls_natives.get();
+        let is_complete = site.needs.get() == Needs::Nothing && !site.calls_natives.get();
         if callee == Callee::Method {
             let Value::Str(name) = code.constant(pc.register(1))? else { return None };
             let words =

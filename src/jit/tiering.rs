@@ -182,9 +182,9 @@ impl Jit {
             Strategy::Call(..) | Strategy::Native(_) => GAIN_OF_FRAMELESS_CALL,
             Strategy::Op(Fallback::Rare) => 0,
             Strategy::Op(Fallback::Helper) if role(pc) == Role::Generic => GAIN_OF_HELPER_CALL,
-            Strategy::Op(Fallback::Exit | Fallback::Helper | Fallback::Indirect) => {
-                GAIN_OF_FAST_PATH
-            }
+            Strategy::Op(
+                Fallback::Exit | Fallback::Helper | Fallback::Indirect | Fallback::Gathered,
+            ) => GAIN_OF_FAST_PATH,
             Strategy::Op(Fallback::Framed)
                 if pc.info().effect == Effect::Calls && !pc.calls_back.get() =>
             {

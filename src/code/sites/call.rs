@@ -28,6 +28,17 @@ pub struct Lists {
     pub results: ParameterList,
 }
 
+/// The most that a site's calls have needed, for the JIT.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Needs {
+    /// Its arguments reach each of its callees in one way.
+    Nothing,
+    /// Its arguments have to be gathered and matched to the parameters on each call.
+    Gathering,
+    /// It has called something that is neither a frameless sub nor a native method.
+    Interpreter,
+}
+
 /// What the usual call reads comes first.
 #[repr(C)]
 pub struct CallSite {
@@ -43,8 +54,7 @@ pub struct CallSite {
     pub has_constant_name: bool,
     /// Whether it has called a method that is written in Rust.
     pub calls_natives: Cell<bool>,
-    /// Whether it has called anything else but a plain sub, or with a varying number of arguments.
-    pub calls_others: Cell<bool>,
+    pub needs: Cell<Needs>,
     extras: OnceCell<Box<Extras>>,
 }
 
@@ -89,7 +99,7 @@ impl CallSite {
             callees: Default::default(),
             has_constant_name,
             calls_natives: Cell::new(false),
-            calls_others: Cell::new(false),
+            needs: Cell::new(Needs::Nothing),
             extras: OnceCell::new(),
         }
     }
@@ -144,6 +154,11 @@ impl CallSite {
         }
     }
 
+    #[inline(always)]
+    pub fn note(&self, needs: Needs) {
+        self.needs.update(|earlier| earlier.max(needs));
+    }
+
     /// Notes a call of a plain sub whose arguments had to be gathered.
     pub fn note_arguments(&self, args: Args) {
         let count = args.positional.len();
@@ -153,7 +168,7 @@ impl CallSite {
             .replace(Some(count))
             .is_some_and(|earlier| earlier != count)
         {
-            self.calls_others.set(true);
+            self.note(Needs::Gathering);
         }
     }
 

@@ -16,7 +16,7 @@ mod keyed;
 mod place;
 
 pub use by_class::{Answers, ByClass, NoAnswer, Offset};
-pub use call::{CallSite, Lists, MultiChoice};
+pub use call::{CallSite, Lists, MultiChoice, Needs};
 pub use keyed::{Container, KeyStep, KeyedSite, Part};
 pub use place::{Site, SiteKind, SitePlace};
 

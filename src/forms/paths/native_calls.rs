@@ -3,6 +3,7 @@
 use super::calls::{Callee, Finds};
 use super::{Condition, FastPath, Guard, Machine, Payload, Seen, WORD};
 use crate::code::Destination;
+use crate::code::sites::Needs;
 use crate::forms::adapt::adapt_and_step;
 use crate::forms::{Running, Step, step};
 use crate::nci::direct::{MAX_ARGUMENTS, Plan, Source, wrap_pointer};
@@ -51,7 +52,7 @@ impl<F: Finds> FastPath for CallC<F> {
     const IS_INLINED: bool = false;
     /// The first general call fills the caches that `run` reads, so that is no miss.
     const OTHERWISE: Step = |vm, frame, pc| {
-        let is_first = !pc.call_site().calls_others.replace(true);
+        let is_first = pc.call_site().needs.replace(Needs::Interpreter) != Needs::Interpreter;
         if is_first { step(vm, frame, pc) } else { adapt_and_step(vm, frame, pc) }
     };
 

@@ -310,6 +310,22 @@ impl Emitter<'_> {
         Slot { class: NOT_NULL, ..Slot::value(self.expect_object(gathered)) }
     }
 
+    /// How many calls deeper a frameless callee may go.
+    pub fn room_for_callee(&mut self) -> Value {
+        let room = self.room.unwrap_or_else(|| {
+            let by_limit = self.room_below(self.frame.expect("code with no room has a frame"));
+            let (pointer, floor) = (
+                self.ins().get_stack_pointer(I64),
+                self.load_from(I64, self.vm.heap.stack_reserve()),
+            );
+            let bytes = self.ins().isub(pointer, floor);
+            let by_stack = self.ins().sshr_imm_s(bytes, i64::from(FRAMELESS_STACK_SHIFT));
+            self.ins().smin(by_limit, by_stack)
+        });
+        let depth = self.activations.len() as i64;
+        self.ins().iadd_imm_s(room, -depth)
+    }
+
     /// The parameters are of these `kinds`, and end the state from this index on. The call usually
     /// gives results of one of the `expected` lists of kinds.
     pub fn call_frameless(
@@ -320,21 +336,7 @@ impl Emitter<'_> {
         parameters: usize,
         expected: &[Vec<Kind>],
     ) {
-        let room = match (self.room, self.frame) {
-            (Some(room), _) => room,
-            (None, frame) => {
-                let by_limit = frame.map_or(address, |frame| self.room_below(frame));
-                let (pointer, floor) = (
-                    self.ins().get_stack_pointer(I64),
-                    self.load_from(I64, self.vm.heap.stack_reserve()),
-                );
-                let bytes = self.ins().isub(pointer, floor);
-                let by_stack = self.ins().sshr_imm_s(bytes, i64::from(FRAMELESS_STACK_SHIFT));
-                self.ins().smin(by_limit, by_stack)
-            }
-        };
-        let depth = self.activations.len() as i64;
-        let mut arguments = vec![self.ins().iadd_imm_s(room, -depth), self.materialize(sub, I64)];
+        let mut arguments = vec![self.room_for_callee(), self.materialize(sub, I64)];
         for (position, &kind) in kinds.iter().enumerate() {
             let content = self.state.slots[parameters + position].content;
             arguments.push(self.materialize(content, machine_type(kind)));

@@ -278,6 +278,7 @@ impl Emitter<'_> {
                 Fallback::Raise => self.throw_locally().unwrap_or_else(|| self.exit(Reason::Pause)),
                 Fallback::Helper => self.call_helper(),
                 Fallback::Indirect => self.call_indirectly(),
+                Fallback::Gathered => self.call_gathered(),
                 Fallback::Framed => onward.extend(self.run_framed()),
             }
             onward.extend(self.suspend());

@@ -191,13 +191,11 @@ pub fn ensure_frameless(vm: &Vm, jit: &Jit, code: Code) -> bool {
     .is_some()
 }
 
-/// Gives native code a way to call the sub's frameless code, if its parameters are plain.
+/// Gives native code a way to call the sub's frameless code.
 #[cold]
 pub fn ensure_trampoline(vm: &Vm, jit: &Jit, code: Code) {
     code.machine_code.has_tried_trampoline.set(true);
-    let is_plain = code.parameter_kinds.get() != crate::vm::calls::Kinds::IRREGULAR_PARAMETERS;
-    if is_plain
-        && !jit.keeps_every_frame.get()
+    if !jit.keeps_every_frame.get()
         && ensure_frameless(vm, jit, code)
         && let Some(made) =
             backend(jit).and_then(|it| it.trampoline(frameless_signature(&parameter_kinds(code))))

@@ -2,7 +2,7 @@
 
 use super::{Pair, catch_panic, park};
 use crate::Vm;
-use crate::code::sites::CallSite;
+use crate::code::sites::{CallSite, Needs};
 use crate::jit::Jit;
 use crate::jit::emit::ensure_frameless;
 use crate::jit::strategy::{MAX_FRAMELESS_VALUES, Strategist};
@@ -31,7 +31,7 @@ pub extern "C" fn frameless_method(
 fn frameless(vm: &Vm, jit: &Jit, site: &CallSite, callee: Pmc) -> Pair {
     let sub = callee.exactly(vm.classes().sub);
     let Some((sub, code)) = sub.and_then(|sub| Some((sub, sub.code()?))) else {
-        site.calls_others.set(true);
+        site.note(Needs::Gathering);
         return Pair(0, 0);
     };
     if code.linked().is_none() {
@@ -39,7 +39,7 @@ fn frameless(vm: &Vm, jit: &Jit, site: &CallSite, callee: Pmc) -> Pair {
     }
     let fits = code.parameter_kinds.get() == site.arguments.kinds && code.is_closed(sub);
     if !fits || code.machine_code.frameless.get() == 0 && !compile(vm, jit, code) {
-        site.calls_others.set(true);
+        site.note(Needs::Gathering);
         return Pair(0, 0);
     }
     Pair(code.machine_code.frameless.get() as u64, callee.raw() as u64)
@@ -47,7 +47,7 @@ fn frameless(vm: &Vm, jit: &Jit, site: &CallSite, callee: Pmc) -> Pair {
 
 /// Returns false if it can never have frameless code.
 #[cold]
-fn compile(vm: &Vm, jit: &Jit, code: crate::code::Code) -> bool {
+pub(super) fn compile(vm: &Vm, jit: &Jit, code: crate::code::Code) -> bool {
     if jit.has_time_for(code) {
         ensure_frameless(vm, jit, code)
     } else {
@@ -57,7 +57,7 @@ fn compile(vm: &Vm, jit: &Jit, code: crate::code::Code) -> bool {
 
 /// # Safety
 /// Compiled code has stored `count` of them, and they do not change meanwhile.
-unsafe fn stored<'a, T>(first: *const T, count: usize) -> &'a [T] {
+pub(super) unsafe fn stored<'a, T>(first: *const T, count: usize) -> &'a [T] {
     // SAFETY: as for the caller.
     unsafe { std::slice::from_raw_parts(first, count) }
 }
@@ -75,12 +75,25 @@ pub extern "C" fn call_native(
     let (count, want, hll) = (packed & 0xff, Kind::ALL.get(packed >> 8 & 0xff), packed >> 16);
     // SAFETY: compiled code has stored the arguments.
     let args = Args::positional(unsafe { stored(values, count) });
+    attempt_native(vm, jit, function, args, want.copied(), hll)
+}
+
+/// Gives zeros if it throws or needs frames. A lone result becomes a `want` if that is plain.
+#[inline(always)]
+pub(super) fn attempt_native(
+    vm: &Vm,
+    jit: &Jit,
+    function: NativeFn,
+    args: Args,
+    want: Option<Kind>,
+    hll: usize,
+) -> Pair {
     // The results are read where the method has put them, since moving them takes longer than most.
     let call = || match &function(vm, args) {
         Ok(results) => Ok(match &results[..] {
             [only] => {
                 let only = only.reread();
-                let converted = want.and_then(|&want| only.convert_plainly(vm, hll, want));
+                let converted = want.and_then(|want| only.convert_plainly(vm, hll, want));
                 let only = converted.unwrap_or(only);
                 Pair(Kinds::one(only.kind()).bits().into(), only.to_bits())
             }

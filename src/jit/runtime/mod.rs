@@ -5,6 +5,7 @@
 
 pub mod calls;
 mod deopt;
+pub mod gathered;
 pub mod helper_calls;
 mod helpers;
 mod rebuild;

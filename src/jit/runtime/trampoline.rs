@@ -1,15 +1,62 @@
 //! Calling a sub's frameless code from native code, with no interpreter in between.
 
-use super::interpret;
+use super::{Pair, interpret};
 use crate::Vm;
-use crate::code::Pc;
+use crate::code::{Code, Pc};
 use crate::jit::backend::FRAMELESS_STACK_SHIFT;
 use crate::jit::emit::{DEPTH_MARGIN, ensure_trampoline};
 use crate::jit::strategy::MAX_FRAMELESS_VALUES;
 use crate::jit::{FramelessCall, Jit};
+use crate::types::Sub;
 use crate::vm::calls::{Kinds, ReturnTo};
 use pmc::prelude::*;
 use std::mem::MaybeUninit;
+
+/// The bits of a sub's parameters.
+pub(super) type Words = [MaybeUninit<u64>; MAX_FRAMELESS_VALUES];
+
+/// The way into one sub's frameless code.
+pub(super) struct Trampoline {
+    address: usize,
+    function: usize,
+    sub: Pmc,
+}
+
+impl Trampoline {
+    /// It holds until compiled code is next discarded.
+    #[inline(always)]
+    pub fn of(vm: &Vm, jit: &Jit, sub: Ref<Sub>, code: Code) -> Option<Trampoline> {
+        let machine_code = &code.machine_code;
+        if !machine_code.has_tried_trampoline.get() {
+            ensure_trampoline(vm, jit, code);
+        }
+        let (address, function) = (machine_code.trampoline.get(), machine_code.frameless.get());
+        if address == 0 || function == 0 || !code.is_closed(sub) {
+            return None;
+        }
+        Some(Trampoline { address, function, sub: sub.pmc() })
+    }
+
+    /// Gives what the code returns, unless the stack or `room` leaves no room for a call.
+    ///
+    /// # Safety
+    /// There is a word of the right kind for each parameter.
+    #[inline(always)]
+    pub unsafe fn call(self, vm: &Vm, words: &mut Words, room: i64) -> Option<Pair> {
+        let stack = words.as_ptr() as i64 - vm.heap.stack_reserve().get() as i64;
+        let room = room.min((stack >> FRAMELESS_STACK_SHIFT) - 1);
+        if room <= 0 {
+            return None;
+        }
+        // SAFETY: the trampoline was compiled for this code's parameters, and writes the first word.
+        unsafe {
+            let trampoline: extern "C" fn(usize, i64, Pmc, *mut u64) -> u64 =
+                std::mem::transmute(self.address);
+            let returned = trampoline(self.function, room, self.sub, words.as_mut_ptr().cast());
+            Some(Pair(returned, words[0].assume_init()))
+        }
+    }
+}
 
 impl Jit {
     /// Calls the frameless code of a hot sub, if the arguments convert plainly to its parameters.
@@ -22,23 +69,16 @@ impl Jit {
     fn try_frameless(&self, vm: &Vm, callable: Pmc, args: Args) -> Option<FramelessCall> {
         let sub = callable.exactly(vm.classes().sub)?;
         let code = sub.code().filter(|code| code.machine_code.is_hot.get())?;
-        let (machine_code, frame) = (&code.machine_code, vm.frame());
-        if !machine_code.has_tried_trampoline.get() {
-            ensure_trampoline(vm, self, code);
-        }
-        let (trampoline, function) = (machine_code.trampoline.get(), machine_code.frameless.get());
-        // Only a sub whose parameters are plain has a trampoline.
-        let kinds = code.parameter_kinds.get().iter();
-        let fits = args.named.is_empty() && args.positional.len() == kinds.len();
-        if trampoline == 0
-            || function == 0
-            || !fits
-            || !code.is_closed(sub)
-            || vm.heap.requests().any()
-        {
+        let kinds = code.parameter_kinds.get();
+        let fits = kinds != Kinds::IRREGULAR_PARAMETERS
+            && args.named.is_empty()
+            && args.positional.len() == kinds.iter().len();
+        let way_in = Trampoline::of(vm, self, sub, code).filter(|_| fits)?;
+        if vm.heap.requests().any() {
             return None;
         }
-        let mut words = [MaybeUninit::<u64>::uninit(); MAX_FRAMELESS_VALUES];
+        let kinds = kinds.iter();
+        let mut words: Words = [MaybeUninit::uninit(); _];
         for ((word, kind), value) in words.iter_mut().zip(kinds).zip(args.positional) {
             word.write(if value.kind() == kind {
                 value.to_bits()
@@ -48,22 +88,13 @@ impl Jit {
                 converted_bits(vm, value, code.hll, kind)?
             });
         }
-        let stack = words.as_ptr() as i64 - vm.heap.stack_reserve().get() as i64;
-        let calls = i64::from(vm.recursion_limit.get()) - i64::from(frame.depth.get());
-        let room = (stack >> FRAMELESS_STACK_SHIFT).min(calls - DEPTH_MARGIN) - 1;
-        if room <= 0 {
-            return None;
-        }
-        // SAFETY: the trampoline was compiled for this code's parameters, and returns the kinds
-        // of the results.
+        let calls = i64::from(vm.recursion_limit.get()) - i64::from(vm.frame().depth.get());
+        // SAFETY: each parameter has its word, and frameless code gives the kinds of its results.
         unsafe {
-            let trampoline: extern "C" fn(usize, i64, Pmc, *mut u64) -> u64 =
-                std::mem::transmute(trampoline);
-            let returned = trampoline(function, room, callable, words.as_mut_ptr().cast());
+            let Pair(returned, first) = way_in.call(vm, &mut words, calls - DEPTH_MARGIN - 1)?;
             if returned == 0 {
                 return Some(FramelessCall::Exited);
             }
-            let first = words[0].assume_init();
             match Kinds::from_bits(returned as u32).only() {
                 Some(kind) => vm.leave_results(&[Value::from_bits(kind, first)]),
                 None => vm.leave_results(&self.frameless_results(returned, first)),

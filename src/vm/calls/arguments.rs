@@ -143,7 +143,8 @@ impl ArgumentList {
             return body(buffer.args());
         }
         for item in &self.items {
-            buffer.add(vm, item, frame)?;
+            let name = item.name.map(|name| frame.get(name));
+            buffer.add(vm, item.flags, name, frame.get(item.register))?;
         }
         body(buffer.args())
     }
@@ -152,7 +153,7 @@ impl ArgumentList {
 #[derive(Default)]
 pub struct ArgumentBuffer {
     positional: Rooted<Value, { Kinds::MAX_LENGTH }>,
-    named: Rooted<(Str, Value), 4>,
+    named: Rooted<(Str, Value), 8>,
 }
 
 impl ArgumentBuffer {
@@ -169,36 +170,42 @@ impl ArgumentBuffer {
         self.named.extend_from_slice(args.named);
     }
 
-    fn add(&mut self, vm: &Vm, item: &Argument, frame: Frame) -> Res<()> {
+    /// Adds one of a call's arguments, which may stand for any number.
+    #[inline(always)]
+    pub fn add(
+        &mut self,
+        vm: &Vm,
+        flags: ArgumentFlags,
+        name: Option<Value>,
+        value: Value,
+    ) -> Res<()> {
         let invalid = |message| Err(vm.error(ErrorKind::InvalidOperation, message));
-        let value = frame.get(item.register);
-        match (item.name_in(frame), value) {
-            (Some(name), _) if self.named.iter().any(|known| known.0 == name) => {
-                invalid("duplicate named argument in call")
-            }
-            (Some(name), _) => {
+        match (name, value) {
+            (Some(Value::Str(name)), _) => {
+                if self.named.iter().any(|known| known.0 == name) {
+                    return invalid("duplicate named argument in call");
+                }
                 self.named.push((name, value));
-                Ok(())
             }
-            (None, Value::Pmc(signature)) if item.flags.call_sig => {
-                let signature = signature.expect::<CallContext>(vm)?;
-                self.positional.extend(signature.positional_values());
-                self.named.extend(signature.named_values());
-                Ok(())
+            (_, Value::Pmc(signature)) if flags.call_sig => self.add_signature(vm, signature)?,
+            (_, Value::Pmc(aggregate)) if flags.spread => {
+                self.flatten(vm, aggregate, flags.named)?
             }
-            (None, Value::Pmc(aggregate)) if item.flags.spread => {
-                self.flatten(vm, aggregate, item.flags.named)
-            }
-            (None, _) if !self.named.is_empty() => {
-                invalid("named arguments must follow all positional arguments")
-            }
-            (None, _) => {
-                self.positional.push(value);
-                Ok(())
-            }
+            _ if self.named.is_empty() => self.positional.push(value),
+            _ => return invalid("named arguments must follow all positional arguments"),
         }
+        Ok(())
     }
 
+    #[inline(never)]
+    fn add_signature(&mut self, vm: &Vm, signature: Pmc) -> Res<()> {
+        let signature = signature.expect::<CallContext>(vm)?;
+        self.positional.extend(signature.positional_values());
+        self.named.extend(signature.named_values());
+        Ok(())
+    }
+
+    #[inline(never)]
     fn flatten(&mut self, vm: &Vm, aggregate: Pmc, named: bool) -> Res<()> {
         if let Some(array) = aggregate.exactly(vm.core().array) {
             let array: &FixedArray<Pmc> = &array;
@@ -208,11 +215,17 @@ impl ArgumentBuffer {
         let earlier = self.named.len();
         if let Some(hash) = aggregate.exactly::<Hash>(vm.core().hash).filter(|hash| hash.is_plain())
         {
-            hash.table
-                .iter()
-                .for_each(|(name, value)| self.add_flattened(earlier, name, value.into()));
+            for (name, value) in hash.table.iter() {
+                self.add_flattened(earlier, name, value.into());
+            }
             return Ok(());
         }
+        self.flatten_other(vm, aggregate, named)
+    }
+
+    #[inline(never)]
+    fn flatten_other(&mut self, vm: &Vm, aggregate: Pmc, named: bool) -> Res<()> {
+        let earlier = self.named.len();
         let does = |role| aggregate.does(vm, vm.intern(role));
         if !(named && does("hash")?) && does("array")? {
             for index in 0..aggregate.elements(vm)? {
@@ -236,6 +249,7 @@ impl ArgumentBuffer {
     }
 
     /// A hash's entry replaces one of the `earlier` named arguments with the same name.
+    #[inline(always)]
     fn add_flattened(&mut self, earlier: usize, name: Str, value: Value) {
         match self.named[..earlier].iter_mut().find(|known| known.0 == name) {
             Some(known) => known.1 = value,

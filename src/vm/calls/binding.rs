@@ -101,12 +101,43 @@ impl ParameterList {
             return pairs
                 .try_for_each(|(parameter, &value)| frame.set(vm, parameter.register, value));
         }
-        self.match_up(vm, args, strict, |parameter, binding| {
-            self.fill(vm, frame, parameter, binding, args)
-        })
+        self.bind_any(vm, frame, args, strict)
+    }
+
+    #[inline(never)]
+    fn bind_any(&self, vm: &Vm, frame: Frame, args: Args, strict: bool) -> Res<()> {
+        self.receive(vm, args, strict, |register, value| _ = frame.set_exactly(register, &value))
+    }
+
+    /// Shows `store` each parameter in turn, with a value of its kind.
+    #[inline(always)]
+    pub fn receive(
+        &self,
+        vm: &Vm,
+        args: Args,
+        strict: bool,
+        mut store: impl FnMut(Register, Value),
+    ) -> Res<()> {
+        self.match_up(
+            vm,
+            args,
+            strict,
+            #[inline(always)]
+            |parameter, binding| {
+                let register = parameter.register;
+                store(
+                    register,
+                    self.value_of(vm, register, binding, args)?
+                        .convert(vm, register.kind)?
+                        .reread(),
+                );
+                Ok(())
+            },
+        )
     }
 
     /// Decides what each parameter receives. It looks at the arguments' count and names only.
+    #[inline(always)]
     fn match_up(
         &self,
         vm: &Vm,
@@ -179,18 +210,12 @@ impl ParameterList {
         self.items.iter().any(|parameter| parameter.name == Some(name))
     }
 
-    fn fill(
-        &self,
-        vm: &Vm,
-        frame: Frame,
-        parameter: &Parameter,
-        binding: Binding,
-        args: Args,
-    ) -> Res<()> {
-        let value = match binding {
-            Binding::Positional(index) => args.positional[index],
-            Binding::Named(index) => args.named[index].1,
-            Binding::Missing => parameter.register.kind.zero(),
+    #[inline(always)]
+    fn value_of(&self, vm: &Vm, register: Register, binding: Binding, args: Args) -> Res<Value> {
+        Ok(match binding {
+            Binding::Positional(index) => args.positional[index].reread(),
+            Binding::Named(index) => args.named[index].1.reread(),
+            Binding::Missing => register.kind.zero(),
             Binding::Flag(present) => present.into(),
             Binding::RestFrom(first) => slurp(vm, args.positional[first..].iter().copied())?.into(),
             Binding::OtherNamed => {
@@ -198,8 +223,7 @@ impl ParameterList {
                 slurp_named(vm, others)?.into()
             }
             Binding::Signature => CallContext::of_arguments(vm, args)?.into(),
-        };
-        frame.set(vm, parameter.register, value)
+        })
     }
 }
 

@@ -4,7 +4,7 @@ use super::invoke::Arguments;
 use super::{Kinds, Results, ReturnTo};
 use crate::Vm;
 use crate::code::Pc;
-use crate::code::sites::CallSite;
+use crate::code::sites::{CallSite, Needs};
 use crate::tasks::Scheduler;
 use crate::types::{Coroutine, CoroutineState};
 use crate::vm::frame::{CALLED_NATIVELY, CAPTURED, CHAIN, COROUTINE, FrameRef};
@@ -78,7 +78,7 @@ impl Vm {
             return None;
         }
         let pc = frame.code.try_instruction_at(coroutine.address.get())?;
-        site.calls_others.set(true);
+        site.needs.set(Needs::Interpreter);
         self.reattach(coroutine, frame, to);
         Some(Position { frame, pc })
     }

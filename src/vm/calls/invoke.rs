@@ -2,7 +2,7 @@
 
 use super::{ArgumentList, CallPlan, Kinds, ParameterList, ReturnTo, Route};
 use crate::Vm;
-use crate::code::sites::{CLASSES_PER_SITE, CallSite};
+use crate::code::sites::{CLASSES_PER_SITE, CallSite, Needs};
 use crate::code::{Code, Pc};
 use crate::types::{Continuation, Coroutine, Sub};
 use crate::vm::{Frame, PARAM_COUNT_ERRORS, Position};
@@ -144,8 +144,7 @@ impl Vm {
     #[inline]
     pub(crate) fn call_from_site(&self, site: &CallSite, callee: Pmc, to: ReturnTo) -> Res<Pc> {
         let (caller, list) = (self.frame(), &site.arguments);
-        if let Some(method) = callee.exactly(self.core().native_method)
-            && let Some(function) = method.declared()
+        if let Some(function) = self.native_function(callee)
             && list.kinds != Kinds::IRREGULAR_ARGUMENTS
         {
             return self.call_native(site, function, to);
@@ -173,11 +172,25 @@ impl Vm {
         list.with_values(self, |args| {
             if sub.is_some() {
                 site.note_arguments(args)
+            } else if callee.is::<MultiSub>() || self.native_function(callee).is_some() {
+                site.note(Needs::Gathering)
             } else {
-                site.calls_others.set(true)
+                site.note(Needs::Interpreter)
             }
-            self.invoke_callable(callee, args, to)
+            match sub {
+                Some((sub, code)) => {
+                    let arguments = Arguments::Values(args.positional, args.named);
+                    Ok(self.enter(sub, code, to, arguments)?.pc)
+                }
+                None => self.invoke_callable(callee, args, to),
+            }
         })
+    }
+
+    /// What the callee does, if it is a method that is written in Rust.
+    #[inline(always)]
+    pub(crate) fn native_function(&self, callee: Pmc) -> Option<NativeFn> {
+        callee.exactly(self.core().native_method)?.declared()
     }
 
     /// Calls a method that is written in Rust. It starts with an attempt, until one has given up,

@@ -108,6 +108,20 @@ impl Dictionary {
 
     #[inline(never)]
     fn grow_and_append(&self, rt: &Runtime, name: Name, value: Pmc) -> Res<()> {
+        if self.0.get().is_none()
+            && let Some(first) =
+                Store::new(SMALLEST_CAPACITY, 0..0, 0, |it| Some(rt.heap.alloc(it)))
+        {
+            // With the sizes known, this is a few stores.
+            first.append(name, value, None);
+            self.adopt(first);
+            return Ok(());
+        }
+        self.move_and_append(rt, name, value)
+    }
+
+    #[inline(never)]
+    fn move_and_append(&self, rt: &Runtime, name: Name, value: Pmc) -> Res<()> {
         let capacity = (2 * self.len()).next_power_of_two().max(SMALLEST_CAPACITY);
         self.move_to_new_store(rt, capacity)?.append(name, value, None);
         Ok(())
