@@ -12,6 +12,7 @@ use pmc::heap::record_header;
 use pmc::prelude::*;
 use pmc::types::Key;
 use pmc::{Entry, Override};
+use std::ops::RangeInclusive;
 
 const WORD: usize = size_of::<usize>();
 
@@ -27,6 +28,7 @@ struct Linker<'a> {
     literals: HashMap<(Kind, u64), Register>,
     constants: Vec<(pir::ConstantId, Register)>,
     dynamic_keys: Vec<DynamicKey>,
+    loops: Vec<RangeInclusive<u32>>,
     /// The instruction being linked.
     index: usize,
 }
@@ -39,9 +41,11 @@ pub fn link(vm: &Vm, code: Code) -> Body {
     };
     let mut linker = Linker::new(vm, code, &source);
     let mut instructions = Vec::with_capacity(source.len() + 2);
+    let mut takes_parameters_late = false;
     for (index, instruction) in source.iter().enumerate() {
         linker.index = index;
         instructions.push(linker.instruction(instruction));
+        takes_parameters_late |= index > 0 && instruction.op.info().facts.takes_parameters;
     }
     if let Some(error) = flaw {
         // What stands in for the sub's code starts with a `die`.
@@ -53,25 +57,20 @@ pub fn link(vm: &Vm, code: Code) -> Body {
     // This is `Body::pass_results_on`.
     instructions.push(linker.instruction(&super::unit::bare_instruction("returncc")));
 
-    let is_get_params =
-        |instruction: &pir::Instruction| instruction.op.info().facts.takes_parameters;
-    let parameters = source.first().filter(|&first| is_get_params(first));
+    let parameters = source.first().filter(|first| first.op.info().facts.takes_parameters);
     let mut lexicals = Table::with_capacity(sub.lexicals.len());
     for lexical in &sub.lexicals {
         lexicals.insert(linker.string(lexical.name), linker.register(lexical.register));
     }
     let parameters = parameters.map(|first| linker.parameters(&first.operands[0]));
     linker.words.resize(linker.words.len().next_multiple_of(2), 0);
-    let mut loops: Vec<_> = (source.iter().zip(0..))
-        .flat_map(|(op, at)| op.branch_targets().filter(move |&to| to <= at).map(move |to| to..=at))
-        .collect();
-    loops.sort_unstable_by_key(|range| (*range.start(), *range.end()));
+    linker.loops.sort_unstable_by_key(|range| (*range.start(), *range.end()));
     Body {
         instructions: instructions.into(),
         parameters,
-        takes_parameters_late: source.iter().skip(1).any(is_get_params),
+        takes_parameters_late,
         lexicals,
-        loops: loops.into(),
+        loops: linker.loops.into(),
         first_register: linker.first_register,
         skeleton: linker.words.into_iter().map(Cell::new).collect(),
         kinds: linker.kinds.into(),
@@ -108,6 +107,9 @@ impl Linker<'_> {
         let sub = code.source();
         let spares = source
             .iter()
+            .filter(|op| {
+                op.operands.iter().any(|it| matches!(it, Operand::Key(_) | Operand::List(_)))
+            })
             .map(|op| typed_operands(op).map(|(_, operand)| dynamic_keys(operand)).sum());
         let mut counts = sub.registers;
         counts[Kind::Pmc as usize] += spares.max().unwrap_or(0);
@@ -143,6 +145,7 @@ impl Linker<'_> {
             literals: HashMap::with_capacity(constants),
             constants: Vec::new(),
             dynamic_keys: Vec::new(),
+            loops: Vec::new(),
             index: 0,
         }
     }
@@ -245,6 +248,15 @@ impl Linker<'_> {
         ParameterList::new(items.iter().map(parameter).collect())
     }
 
+    /// The distance to one of the instruction's labels.
+    fn label(&mut self, source: &pir::Instruction, target: u32) -> u32 {
+        let here = self.index as u32;
+        if target <= here && source.branch_targets().any(|it| it == target) {
+            self.loops.push(target..=here);
+        }
+        target.wrapping_sub(here).wrapping_mul(size_of::<Instruction>() as u32)
+    }
+
     fn instruction(&mut self, source: &pir::Instruction) -> Instruction {
         let info = source.op.info();
         let mut linked = Instruction::new(Form::FRESH);
@@ -262,8 +274,7 @@ impl Linker<'_> {
                     results = Some(self.parameters(operand));
                     continue;
                 }
-                (_, &Operand::Label(target)) => (target.wrapping_sub(self.index as u32))
-                    .wrapping_mul(size_of::<Instruction>() as u32),
+                (_, &Operand::Label(target)) => self.label(source, target),
                 _ => {
                     let register = self.place(ty, operand);
                     linked.kinds |= ((register.kind as u16) << (2 * position)) as u8;

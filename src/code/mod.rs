@@ -51,7 +51,7 @@ pub struct CodeData {
     /// Whether the VM has it listed as having a pool to empty.
     pub is_pooling: Cell<bool>,
     /// [`Body::bit_of`] each of its lexicals, so that a search passes most frames at a glance.
-    lexical_bits: Cell<u64>,
+    pub lexical_bits: Cell<u64>,
     pub hll: usize,
     /// The offsets of its parameters, if they are all plain.
     pub parameter_offsets: [Cell<u32>; Kinds::MAX_LENGTH],
@@ -97,7 +97,7 @@ impl Body {
     }
 
     #[inline(always)]
-    fn bit_of(name: Str) -> u64 {
+    pub fn bit_of(name: Str) -> u64 {
         1 << (name.hash_code() % u64::BITS)
     }
 
@@ -260,13 +260,9 @@ impl Code {
         body
     }
 
-    #[inline(always)]
+    #[inline(never)]
     pub fn lexical(self, vm: &Vm, name: Str) -> Option<Register> {
-        if self.lexical_bits.get() & Body::bit_of(name) == 0 {
-            None
-        } else {
-            self.body(vm).lexicals.get(&name).copied()
-        }
+        self.body(vm).lexicals.get(&name).copied()
     }
 
     /// The namespace that it was compiled in.

@@ -14,6 +14,22 @@ use pmc::{Entry, Override};
 #[inline(never)]
 pub fn step(vm: &Vm, frame: Frame, pc: Pc) -> Res<Pc> {
     vm.pc.set(pc);
+    // With all else out of line, this saves no registers.
+    if vm.heap.requests().any() || pc.via.is_some_and(|name| may_be_overridden(frame, pc, name)) {
+        return step_carefully(vm, frame, pc);
+    }
+    perform(vm, frame, pc)
+}
+
+#[inline(always)]
+fn may_be_overridden(frame: Frame, pc: Pc, name: Override) -> bool {
+    let Value::Pmc(object) = frame.get(pc.register(receiver(pc))) else { return false };
+    pc.form.get() == Form::OVERRIDDEN
+        || object.class().is_some_and(|class| class.find_override(name).is_some())
+}
+
+#[inline(never)]
+fn step_carefully(vm: &Vm, frame: Frame, pc: Pc) -> Res<Pc> {
     // Collecting first, while the frame and the instruction agree, lets running out of memory throw.
     vm.safepoint()?;
     if let Some(name) = pc.via

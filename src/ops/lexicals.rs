@@ -51,7 +51,7 @@ pub fn store_lex(vm: &Vm, name: Str, value: Value) -> Res<()> {
 }
 
 fn in_callers(vm: &Vm, name: Str) -> Option<(Frame, Register)> {
-    vm.frame().chain().skip(1).find_map(|frame| Some((frame, frame.code.lexical(vm, name)?)))
+    Frame::first_declaring(vm, vm.frame().caller()?.chain(), name)
 }
 
 pub fn find_dynamic_lex(vm: &Vm, name: Str) -> Res<Pmc> {

@@ -1,7 +1,7 @@
 //! Lexical variables, which are registers of the frame that declares them.
 
 use super::{Frame, Vm};
-use crate::code::Register;
+use crate::code::{Body, Register};
 use crate::types::Sub;
 use pmc::prelude::*;
 
@@ -11,7 +11,19 @@ const MAX_SCOPE_DEPTH: usize = 10_000;
 impl Frame {
     /// The frame and register of the nearest lexical of this name.
     pub fn find_lexical(self, vm: &Vm, name: Str) -> Option<(Frame, Register)> {
-        self.scopes().find_map(|frame| Some((frame, frame.code.lexical(vm, name)?)))
+        Frame::first_declaring(vm, self.scopes(), name)
+    }
+
+    /// The first of the frames that has a lexical of this name, and its register.
+    #[inline(always)]
+    pub fn first_declaring(
+        vm: &Vm,
+        frames: impl Iterator<Item = Frame>,
+        name: Str,
+    ) -> Option<(Frame, Register)> {
+        let bit = Body::bit_of(name);
+        let mut candidates = frames.filter(|frame| frame.code.lexical_bits.get() & bit != 0);
+        candidates.find_map(|frame| Some((frame, frame.code.lexical(vm, name)?)))
     }
 
     /// Writes a register of a frame that may not be running.

@@ -6,15 +6,15 @@ macro_rules! comparison_ops {
             /// Branches if the value is true: not 0, `""`, `"0"` or a null string.
             if(in I, in L) = integer::is_true, pure, primitive IsNonZero;
             if(in N, in L) = float::is_true, pure;
-            if(in S, in L) = logic::string_is_true, pure;
+            if(in S, in L) = logic::string_is_true, pure, forms truth::IfString;
             if(in P, in L) = logic::is_true, calls via get_bool,
-                facts restartable keeps_classes if_negative if_positive, forms flow::If;
+                facts restartable keeps_classes if_negative if_positive, forms truth::If;
             /// Branches if the value is false.
             unless(in I, in L) = integer::is_false, pure, primitive IsZero;
             unless(in N, in L) = float::is_false, pure;
-            unless(in S, in L) = logic::string_is_false, pure;
+            unless(in S, in L) = logic::string_is_false, pure, forms truth::UnlessString;
             unless(in P, in L) = logic::is_false, calls via get_bool,
-                facts restartable keeps_classes if_zero, forms flow::Unless;
+                facts restartable keeps_classes if_zero, forms truth::Unless;
             /// Branches if the string or PMC is null.
             if_null(in P, in L) = logic::is_null, pure, primitive IsZero;
             if_null(in S, in L) = logic::string_is_null, pure, primitive IsZero;
@@ -26,10 +26,10 @@ macro_rules! comparison_ops {
             isnull(out I, in S) = logic::string_is_null, pure, primitive IsZero;
             /// Whether the PMC is true.
             istrue(out I, in P) = logic::is_true, calls via get_bool,
-                facts restartable keeps_classes if_negative if_positive;
+                facts restartable keeps_classes if_negative if_positive, forms truth::IsTrue;
             /// Whether the PMC is false.
             isfalse(out I, in P) = logic::is_false, calls via get_bool,
-                facts restartable keeps_classes if_zero;
+                facts restartable keeps_classes if_zero, forms truth::IsFalse;
             /// Gives the first operand if that is false, and otherwise the second.
             and(out I, in I, in I) = integer::and, pure, primitive Both;
             and(out P, in P, in P) = logic::and, calls, facts restartable keeps_classes;
@@ -181,10 +181,12 @@ macro_rules! comparison_ops {
             ne_addr(in P, in P, in L) = comparison::other_address, pure, primitive NotEqual;
             ne_addr(in S, in S, in L) = comparison::strings::not_same, pure;
             /// Whether both are one object.
-            issame(out I, in P, in P) = comparison::same, calls, facts restartable keeps_classes;
+            issame(out I, in P, in P) = comparison::same, calls,
+                facts restartable keeps_classes, forms queries::Same<true>;
             issame(out I, in S, in S) = comparison::strings::same, pure;
             /// Whether they are two objects.
-            isntsame(out I, in P, in P) = comparison::not_same, calls, facts restartable keeps_classes;
+            isntsame(out I, in P, in P) = comparison::not_same, calls,
+                facts restartable keeps_classes, forms queries::Same<false>;
             isntsame(out I, in S, in S) = comparison::strings::not_same, pure;
         }
     };

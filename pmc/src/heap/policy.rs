@@ -15,6 +15,8 @@ const LARGE_OVERSHOOT: usize = SMALLEST_NURSERY / 8;
 /// How far the blocks that hold old cells may always grow between major collections.
 const SMALLEST_BLOCK_GROWTH: usize = 2 << 20;
 const SMALLEST_MAJOR_THRESHOLD: usize = 6 << 20;
+/// What a program allocates first is mostly its code and classes, so tidying then frees little.
+const STARTING_BYTES: usize = 8 << 20;
 /// Each free run that is sought earns a major collection of this many live bytes. The second
 /// applies when the last one found little garbage.
 const BYTES_PER_RUN: usize = 128;
@@ -141,7 +143,9 @@ impl Heap {
         let is_fragmented = blocks.runs_found * per_run > live.max(SMALLEST_NURSERY / 4);
         // Only a major collection measures the buffers of old objects, which may have grown.
         let most_used = self.used_bytes().saturating_add(policy.external_unmeasured.get());
-        has_grown || is_scattered || is_fragmented || most_used > self.eighths_of_limit(10)
+        let is_starting = policy.statistics.get().allocated_bytes < STARTING_BYTES;
+        let is_untidy = !is_starting && (is_scattered || is_fragmented);
+        has_grown || is_untidy || most_used > self.eighths_of_limit(10)
     }
 
     /// How much of a block may be live for its free cells to be used. The runs in a fuller one are

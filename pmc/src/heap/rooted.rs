@@ -99,7 +99,14 @@ impl<T: Trace> Buffer<T> {
 impl<T: Trace + Copy, const INLINE: usize> Rooted<T, INLINE> {
     #[inline(always)]
     pub const fn new() -> Self {
-        Rooted { buffer: None, inline_len: 0, inline: [MaybeUninit::uninit(); INLINE] }
+        // A struct literal would be a constant, which is stored whole, inline room and all.
+        let mut rooted = MaybeUninit::<Self>::uninit();
+        // SAFETY: the one other field needs no initialising.
+        unsafe {
+            (&raw mut (*rooted.as_mut_ptr()).buffer).write(None);
+            (&raw mut (*rooted.as_mut_ptr()).inline_len).write(0);
+            rooted.assume_init()
+        }
     }
 
     #[inline(always)]

@@ -2,7 +2,8 @@
 
 use super::{FixedArray, ResizableArray, StringPmc};
 use crate::prelude::*;
-use hashbrown::HashMap;
+use crate::string::hash_word;
+use hashbrown::HashTable;
 use smallvec::SmallVec;
 
 /// What each argument beyond a signature's end costs, so that a longer signature always wins.
@@ -133,14 +134,30 @@ impl Candidate {
 #[derive(Default)]
 struct Choices {
     epoch: u64,
-    by_types: HashMap<SmallVec<[usize; 4]>, Pmc>,
+    by_types: HashTable<(Box<[usize]>, Pmc)>,
+}
+
+/// All that a choice knows of an argument.
+#[inline(always)]
+fn type_of(argument: &Value) -> usize {
+    match argument {
+        // No class word is odd.
+        Value::Pmc(pmc) if pmc.as_class().is_some() => pmc.raw() as usize + 1,
+        Value::Pmc(pmc) => pmc.class().map_or(Kind::Pmc as usize, Class::word),
+        native => native.kind() as usize,
+    }
+}
+
+#[inline(always)]
+fn hash_of(types: impl Iterator<Item = usize>) -> u64 {
+    hash_word(types.fold(0, |all: u64, word| all.rotate_left(19) ^ word as u64))
 }
 
 #[allow(unsafe_code)]
 // SAFETY: it traces the subs. The class words are only compared, within one epoch.
 unsafe impl Data for Choices {
     fn trace(&self, tracer: &mut Tracer) {
-        self.by_types.values().for_each(|sub| sub.trace(tracer));
+        self.by_types.iter().for_each(|choice| choice.1.trace(tracer));
     }
 
     fn duplicate(&self, _: &Runtime) -> Choices {
@@ -180,26 +197,27 @@ impl MultiSub {
     /// The candidate to call. It depends only on the epoch and on the arguments' kinds and classes,
     /// except that a class object counts as itself.
     pub fn select(this: Ref<MultiSub>, rt: &Runtime, args: &[Value]) -> Res<Pmc> {
-        let type_of = |arg: &Value| match arg {
-            // No class word is odd.
-            Value::Pmc(pmc) if pmc.as_class().is_some() => pmc.raw() as usize + 1,
-            Value::Pmc(pmc) => pmc.class().map_or(Kind::Pmc as usize, Class::word),
-            native => native.kind() as usize,
-        };
-        let types: SmallVec<[usize; 4]> = args.iter().map(type_of).collect();
-        let epoch = rt.epoch().get();
-        {
-            let choices = this.choices.borrow();
-            if let Some(&sub) = choices.by_types.get(&types).filter(|_| choices.epoch == epoch) {
-                return Ok(sub);
-            }
+        let types = || args.iter().map(type_of);
+        let choices = this.choices.borrow();
+        let known = choices.by_types.find(hash_of(types()), |it| types().eq(it.0.iter().copied()));
+        if let Some(&(_, sub)) = known.filter(|_| choices.epoch == rt.epoch().get()) {
+            return Ok(sub);
         }
+        drop(choices);
+        Self::choose(this, rt, args)
+    }
+
+    #[cold]
+    fn choose(this: Ref<MultiSub>, rt: &Runtime, args: &[Value]) -> Res<Pmc> {
+        let (types, epoch) = (Box::from_iter(args.iter().map(type_of)), rt.epoch().get());
         let sub = Self::search(this, rt, args)?;
         let mut choices = this.choices.borrow_mut();
         if std::mem::replace(&mut choices.epoch, epoch) != epoch {
             choices.by_types.clear();
         }
-        choices.by_types.insert(types, sub);
+        let (hash, choice) =
+            (|it: &(Box<[usize]>, Pmc)| hash_of(it.0.iter().copied()), (types, sub));
+        choices.by_types.insert_unique(hash(&choice), choice, hash);
         Ok(sub)
     }
 

@@ -86,7 +86,15 @@ pub(in crate::forms) struct Call<F>(PhantomData<F>);
 impl<F: Finds> FastPath for Call<F> {
     type Payload = ();
     const ROLE: Role = Role::Call(F::CALLEE);
-    const OTHERWISE: Step = step;
+    const OTHERWISE: Step = |vm, frame, pc| {
+        let at = Running { vm, frame, pc };
+        // The op's function would only find the callee again.
+        let Some(callee) = F::CALLEE.find(at).filter(|_| !vm.heap.requests().any()) else {
+            return step(vm, frame, pc);
+        };
+        vm.pc.set(pc);
+        vm.call_from_site(at.call_site(), callee, ReturnTo::call_at(frame, pc))
+    };
 
     fn choose(_: Seen) -> Option<()> {
         Some(())

@@ -17,6 +17,7 @@ mod mixed_numbers;
 mod native_calls;
 pub(super) mod queries;
 pub(super) mod strings;
+pub(super) mod truth;
 pub(super) mod variables;
 
 pub(super) use boxes::operators::*;

@@ -1,7 +1,7 @@
 //! Questions whose answers depend only on an object's class, and on constants.
 
 use super::instances::named_class_at;
-use super::{FastPath, Machine, Seen};
+use super::{Condition, FastPath, Machine, Seen};
 use crate::Vm;
 use crate::code::sites::Answers;
 use crate::code::{Code, Pc, class_of_word};
@@ -89,5 +89,24 @@ queries! {
     Defined, AskDefined = |vm, _, _, word| {
         word != 0 && word != vm.core().undef.word() && leaving(Entry::defined, word).map(|_| true)?
     };
+    GoesByAddress, AskAddress = |_, _, _, word| word == 0 || leaving(Entry::is_same, word).map(|_| true)?;
     NoProperty, AskProperty = |_, _, _, word| Some(Pmc::NULL).filter(|_| word & HAS_PROPERTIES == 0)?;
+}
+
+/// `issame` or `isntsame`, of an object that is the same only as itself.
+pub struct Same<const IS: bool>;
+
+impl<const IS: bool> FastPath for Same<IS> {
+    type Payload = ();
+
+    fn choose(seen: Seen) -> Option<()> {
+        GoesByAddress::choose(seen)
+    }
+
+    #[inline(always)]
+    fn run<M: Machine>(m: &M, (): ()) -> Option<M::Next> {
+        m.ask_class(m.operand(1), AskAddress::ask)?;
+        let condition = if IS { Condition::Equal } else { Condition::NotEqual };
+        m.give(m.flag_to_int(m.compare(condition, Kind::Int, m.operand(1), m.operand(2))))
+    }
 }

@@ -164,9 +164,11 @@ impl ParameterList {
                     Binding::OtherNamed
                 }
                 _ if spread => Binding::RestFrom(std::mem::replace(&mut taken, passed)),
-                // A named parameter takes a positional argument if one is left.
+                // A named parameter takes a positional argument if one is left. As on Parrot, that
+                // excuses one named argument that nothing takes.
                 _ if taken < passed => {
                     taken += 1;
+                    named_taken += usize::from(parameter.name.is_some());
                     Binding::Positional(taken - 1)
                 }
                 Some(index) => {
@@ -194,7 +196,7 @@ impl ParameterList {
         }
         if strict && named_taken < args.named.len() {
             return invalid(match args.named.iter().find(|arg| !self.has_name(arg.0)) {
-                Some((name, _)) if self.items.iter().any(|item| item.name.is_some()) => {
+                Some((name, _)) if named_taken > 0 => {
                     format!("too many named arguments: '{name}' not used")
                 }
                 _ => format!(

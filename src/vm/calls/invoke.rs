@@ -198,9 +198,9 @@ impl Vm {
     #[inline(never)]
     fn call_native(&self, site: &CallSite, function: NativeFn, to: ReturnTo) -> Res<Pc> {
         let (caller, pc, items) = (self.frame(), self.pc.get(), &site.arguments.items);
-        let mut values = [Value::Int(0); Kinds::MAX_LENGTH];
-        values.iter_mut().zip(items).for_each(|(value, item)| *value = caller.get(item.register));
-        let args = Args::positional(&values[..items.len()]);
+        let mut values = Rooted::<Value, { Kinds::MAX_LENGTH }>::new();
+        items.iter().for_each(|item| values.push(caller.get(item.register)));
+        let args = Args::positional(&values);
         site.calls_natives.set(true);
         if !pc.calls_back.get() {
             match self.attempt_in(caller.code.hll, || function(self, args)) {
