@@ -76,7 +76,7 @@ pub extern "C" fn look_up_global(_: &Vm, namespace: usize, name: usize, _: usize
     pmc(namespace).cast::<NameSpace>().map_or(Pmc::NULL, |found| found.lookup(name)).raw() as usize
 }
 
-/// What the four below give for an int that is too long to be a [`Name`], or if there is no memory.
+/// What those below give for an int that is too long to be a [`Name`], or if there is no memory.
 pub const NO_WAY: usize = 1;
 
 /// The address of the entry for a string that is not null, or 0.
@@ -103,6 +103,30 @@ pub extern "C" fn claim_by_name(vm: &Vm, hash: usize, text: usize, _: usize) -> 
 
 pub extern "C" fn claim_by_int(vm: &Vm, hash: usize, int: usize, _: usize) -> usize {
     Name::of_int(int as i64).and_then(|name| dictionary(hash).claim(vm, name)).unwrap_or(NO_WAY)
+}
+
+/// The code of a string that is not null. Compiled code has it ready for a constant key.
+pub fn code_of(text: usize) -> usize {
+    name(text).code() as usize
+}
+
+pub extern "C" fn find_by_code(_: &Vm, hash: usize, text: usize, code: usize) -> usize {
+    dictionary(hash).address(Name::with_code(string(text), code as u64))
+}
+
+pub extern "C" fn claim_by_code(vm: &Vm, hash: usize, text: usize, code: usize) -> usize {
+    dictionary(hash).claim(vm, Name::with_code(string(text), code as u64)).unwrap_or(NO_WAY)
+}
+
+pub extern "C" fn remove_by_name(_: &Vm, hash: usize, text: usize, _: usize) -> usize {
+    dictionary(hash).remove(name(text));
+    0
+}
+
+pub extern "C" fn remove_by_int(_: &Vm, hash: usize, int: usize, _: usize) -> usize {
+    let Some(name) = Name::of_int(int as i64) else { return NO_WAY };
+    dictionary(hash).remove(name);
+    0
 }
 
 /// Of the iterator of a Hash or an OrderedHash.

@@ -36,7 +36,11 @@ pub fn decrement(vm: &Vm, pmc: Pmc) -> Res<()> {
 }
 
 pub fn negate(vm: &Vm, pmc: Pmc) -> Res<Pmc> {
-    pmc.neg(vm)
+    match number::unboxed(vm, pmc.into()) {
+        Value::Int(int) if int != i64::MIN => Ok(vm.new_integer(-int)),
+        Value::Num(num) => Ok(vm.new_float(-num)),
+        _ => pmc.neg(vm),
+    }
 }
 
 pub fn negate_in_place(vm: &Vm, pmc: Pmc) -> Res<()> {
@@ -44,7 +48,11 @@ pub fn negate_in_place(vm: &Vm, pmc: Pmc) -> Res<()> {
 }
 
 pub fn absolute(vm: &Vm, pmc: Pmc) -> Res<Pmc> {
-    pmc.absolute(vm)
+    match number::unboxed(vm, pmc.into()) {
+        Value::Int(int) if int != i64::MIN => Ok(vm.new_integer(int.abs())),
+        Value::Num(num) => Ok(vm.new_float(num.abs())),
+        _ => pmc.absolute(vm),
+    }
 }
 
 pub fn absolute_in_place(vm: &Vm, pmc: Pmc) -> Res<()> {

@@ -19,7 +19,7 @@ macro_rules! aggregate_ops {
                 facts restartable keeps_classes;
             /// Removes an element.
             delete(in P, in K) = aggregate::delete, calls via delete_keyed,
-                facts restartable keeps_classes;
+                facts restartable keeps_classes, forms keyed::Delete;
             /// Counts the elements.
             elements(out I, in P) = aggregate::elements, calls via elements,
                 facts restartable keeps_classes, forms arrays::Elements;
@@ -42,9 +42,9 @@ macro_rules! aggregate_ops {
             iter(out P, in P) = aggregate::iter, calls via get_iter,
                 facts restartable keeps_classes, forms iterators::Iterate;
             /// Gives the element under a key or, if it is null, a new instance of a class.
-            fetch(out P, in P, in V, in V) = aggregate::fetch, calls;
+            fetch(out P, in P, in V, in V) = aggregate::fetch, calls, facts restartable keeps_classes;
             /// Like `fetch`, but stores the new instance under the key.
-            vivify(out P, in P, in V, in V) = aggregate::vivify, calls;
+            vivify(out P, in P, in V, in V) = aggregate::vivify, calls, facts restartable;
         }
     };
 }

@@ -35,24 +35,26 @@ macro_rules! arithmetic_ops {
             div(out I, in I, in I) = integer::divide, throws, primitive Divide;
             div(inout N, in N) = float::divide, throws, primitive Divide;
             div(out N, in N, in N) = float::divide, throws, primitive Divide;
-            div(in P, in V) = arithmetic::divide_in_place, calls via i_divide, facts restartable;
+            div(in P, in V) = arithmetic::divide_in_place, calls via i_divide,
+                facts restartable, forms boxes::SteadyInPlace<Divide>;
             div(out P, in P, in V) = arithmetic::divide, calls via divide,
                 facts restartable keeps_classes, forms boxes::SteadyArithmetic<Divide>;
             /// Divides and rounds down.
-            fdiv(inout I, in I) = integer::floor_divide, throws;
-            fdiv(out I, in I, in I) = integer::floor_divide, throws;
-            fdiv(inout N, in N) = float::floor_divide, throws;
-            fdiv(out N, in N, in N) = float::floor_divide, throws;
+            fdiv(inout I, in I) = integer::floor_divide, throws, primitive FloorDivide;
+            fdiv(out I, in I, in I) = integer::floor_divide, throws, primitive FloorDivide;
+            fdiv(inout N, in N) = float::floor_divide, throws, primitive FloorDivide;
+            fdiv(out N, in N, in N) = float::floor_divide, throws, primitive FloorDivide;
             fdiv(in P, in V) = arithmetic::floor_divide_in_place, calls via i_floor_divide,
                 facts restartable;
             fdiv(out P, in P, in V) = arithmetic::floor_divide, calls via floor_divide,
-                facts restartable keeps_classes;
+                facts restartable keeps_classes, forms boxes::SteadyArithmetic<FloorDivide>;
             /// Gives the remainder, with the sign of the divisor. For native operands, `x mod 0` is `x`.
             mod(inout I, in I) = integer::modulus, pure, primitive Modulus;
             mod(out I, in I, in I) = integer::modulus, pure, primitive Modulus;
-            mod(inout N, in N) = float::modulus, pure;
-            mod(out N, in N, in N) = float::modulus, pure;
-            mod(in P, in V) = arithmetic::modulus_in_place, calls via i_modulus, facts restartable;
+            mod(inout N, in N) = float::modulus, pure, primitive Modulus;
+            mod(out N, in N, in N) = float::modulus, pure, primitive Modulus;
+            mod(in P, in V) = arithmetic::modulus_in_place, calls via i_modulus,
+                facts restartable, forms boxes::SteadyInPlace<Modulus>;
             mod(out P, in P, in V) = arithmetic::modulus, calls via modulus,
                 facts restartable keeps_classes, forms boxes::SteadyArithmetic<Modulus>;
             /// Adds 1.
@@ -70,17 +72,19 @@ macro_rules! arithmetic_ops {
             neg(out I, in I) = integer::negate, pure, primitive Negate;
             neg(inout N) = float::negate, pure, primitive Negate;
             neg(out N, in N) = float::negate, pure, primitive Negate;
-            neg(in P) = arithmetic::negate_in_place, calls via i_neg, facts restartable;
+            neg(in P) = arithmetic::negate_in_place, calls via i_neg,
+                facts restartable, forms signs::NegateInPlace;
             neg(out P, in P) = arithmetic::negate, calls via neg,
-                facts restartable keeps_classes;
+                facts restartable keeps_classes, forms signs::Negate;
             /// Drops the sign.
             abs(inout I) = integer::absolute, pure, primitive Absolute;
             abs(out I, in I) = integer::absolute, pure, primitive Absolute;
             abs(inout N) = float::absolute, pure, primitive Absolute;
             abs(out N, in N) = float::absolute, pure, primitive Absolute;
-            abs(in P) = arithmetic::absolute_in_place, calls via i_absolute, facts restartable;
+            abs(in P) = arithmetic::absolute_in_place, calls via i_absolute,
+                facts restartable, forms signs::AbsoluteInPlace;
             abs(out P, in P) = arithmetic::absolute, calls via absolute,
-                facts restartable keeps_classes;
+                facts restartable keeps_classes, forms signs::Absolute;
             /// Rounds down. NaN and the infinities have no int.
             floor(inout N) = float::floor, pure, primitive Floor;
             floor(out N, in N) = float::floor, pure, primitive Floor;

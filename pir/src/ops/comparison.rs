@@ -164,8 +164,9 @@ macro_rules! comparison_ops {
             cmp(out I, in N, in N) = float::compare, pure;
             cmp(out I, in S, in S) = comparison::strings::compare, pure;
             cmp(out I, in P, in I) = comparison::compare_with_int, calls,
-                facts restartable keeps_classes;
-            cmp(out I, in P, in V) = comparison::compare, calls via cmp, facts restartable keeps_classes;
+                facts restartable keeps_classes, forms boxes::Order;
+            cmp(out I, in P, in V) = comparison::compare, calls via cmp,
+                facts restartable keeps_classes, forms boxes::Order;
             /// Compares two PMCs as floats.
             cmp_num(out I, in P, in P) = comparison::as_numbers::compare, calls via cmp_num,
                 facts restartable keeps_classes;
@@ -173,7 +174,8 @@ macro_rules! comparison_ops {
             cmp_str(out I, in P, in P) = comparison::as_strings::compare, calls via cmp_string,
                 facts restartable keeps_classes;
             /// Compares two PMCs, and gives the answer in a PMC.
-            cmp_pmc(out P, in P, in P) = comparison::compare_to_pmc, calls via cmp_pmc;
+            cmp_pmc(out P, in P, in P) = comparison::compare_to_pmc, calls via cmp_pmc,
+                facts restartable keeps_classes;
             /// Branches if both are one object.
             eq_addr(in P, in P, in L) = comparison::same_address, pure, primitive Equal;
             eq_addr(in S, in S, in L) = comparison::strings::same, pure;

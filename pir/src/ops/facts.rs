@@ -91,6 +91,7 @@ pub enum Primitive {
     Subtract,
     Multiply,
     Divide,
+    FloorDivide,
     Modulus,
     Increment,
     Decrement,

@@ -41,6 +41,16 @@ impl Name {
         Some(Name { code: spelled(start, len), text })
     }
 
+    /// For a string whose [`Name::code`] is known. With any other code, it is not found.
+    #[inline(always)]
+    pub fn with_code(text: Str, code: u64) -> Name {
+        Name { code, text }
+    }
+
+    pub fn code(self) -> u64 {
+        self.code
+    }
+
     /// Whether the code alone tells it from every other name.
     #[inline(always)]
     pub(crate) fn is_exact(self) -> bool {

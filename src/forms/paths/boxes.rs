@@ -31,7 +31,7 @@ pub mod operators {
         )*};
     }
 
-    markers!(Operator::OP: BinaryOp = Add Subtract Multiply Divide Modulus);
+    markers!(Operator::OP: BinaryOp = Add Subtract Multiply Divide FloorDivide Modulus);
     markers!(Relation::CONDITION: Condition = Equal NotEqual Less LessOrEqual Greater GreaterOrEqual);
 }
 
@@ -130,7 +130,7 @@ impl FastPath for Store {
 
 /// A plain Integer or Float, and the kind of its number.
 #[derive(Clone, Copy)]
-pub struct Plain(Guard, Kind);
+pub struct Plain(pub(super) Guard, pub(super) Kind);
 
 impl Payload for Plain {
     fn pack(self) -> (Guard, u16) {
@@ -144,7 +144,7 @@ impl Payload for Plain {
 }
 
 impl Plain {
-    fn at(seen: Seen, operand: usize) -> Option<Plain> {
+    pub(super) fn at(seen: Seen, operand: usize) -> Option<Plain> {
         let of = |kind| Some(Plain(seen.exactly(operand, seen.vm.box_class(kind)?)?, kind));
         of(Kind::Int).or_else(|| of(Kind::Num))
     }
@@ -373,5 +373,24 @@ impl<R: Relation> FastPath for SteadyTest<R> {
     #[inline(always)]
     fn run<M: Machine>(m: &M, numbers: Numbers) -> Option<M::Next> {
         m.give(m.flag_to_int(numbers.compare(m, R::CONDITION, 1)?))
+    }
+}
+
+/// `cmp` of two numbers: -1, 0 or 1.
+pub struct Order;
+
+impl FastPath for Order {
+    type Payload = Numbers;
+    const GUARDED_OPERAND: Option<usize> = Some(1);
+    const IS_INLINED: bool = false;
+
+    fn choose(seen: Seen) -> Option<Numbers> {
+        Numbers::at(seen, 1)
+    }
+
+    #[inline(always)]
+    fn run<M: Machine>(m: &M, numbers: Numbers) -> Option<M::Next> {
+        let is_greater = m.flag_to_int(numbers.compare(m, Condition::Greater, 1)?);
+        m.give(m.subtract(is_greater, m.flag_to_int(numbers.compare(m, Condition::Less, 1)?)))
     }
 }

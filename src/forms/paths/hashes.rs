@@ -2,7 +2,7 @@
 
 use super::conversions::{can_convert, convert};
 use super::{Condition, FastPath, Guard, Machine, Payload, Seen, WORD};
-use crate::forms::helpers::{NO_WAY, claim_by_int, claim_by_name, find_by_int, find_by_name};
+use crate::forms::helpers::{self, NO_WAY};
 use pmc::Entry;
 use pmc::prelude::*;
 use pmc::types::{Hash, OrderedHash};
@@ -36,12 +36,16 @@ pub fn entry<M: Machine>(
 ) -> Option<M::Value> {
     let key = if kind == Kind::Str { m.expect_object(key)? } else { key };
     let search = || {
-        let words = [hash, key, key];
+        let code =
+            m.known(key).filter(|&text| kind == Kind::Str && text != 0).map(helpers::code_of);
+        let words = [hash, key, code.map_or(key, |code| m.constant(code))];
         let entry = match (kind, adds) {
-            (Kind::Str, false) => return Some(m.ask(find_by_name, words)),
-            (Kind::Str, true) => m.call(claim_by_name, words),
-            (_, false) => m.ask(find_by_int, words),
-            (_, true) => m.call(claim_by_int, words),
+            (_, false) if code.is_some() => return Some(m.ask(helpers::find_by_code, words)),
+            (_, true) if code.is_some() => m.call(helpers::claim_by_code, words),
+            (Kind::Str, false) => return Some(m.ask(helpers::find_by_name, words)),
+            (Kind::Str, true) => m.call(helpers::claim_by_name, words),
+            (_, false) => m.ask(helpers::find_by_int, words),
+            (_, true) => m.call(helpers::claim_by_int, words),
         };
         m.fail_if(m.compare_with(Condition::Equal, entry, NO_WAY))?;
         Some(entry)
@@ -57,6 +61,17 @@ pub fn entry<M: Machine>(
         Some(entry)
     };
     m.or_else(Kind::Int, in_its_place, search)
+}
+
+/// Removes the entry for an int or a string, if there is one.
+#[inline(always)]
+pub fn remove<M: Machine>(m: &M, hash: M::Value, (key, kind): (M::Value, Kind)) -> Option<()> {
+    if kind == Kind::Str {
+        m.call(helpers::remove_by_name, [hash, m.expect_object(key)?, key]);
+        return Some(());
+    }
+    let outcome = m.call(helpers::remove_by_int, [hash, key, key]);
+    m.fail_if(m.compare_with(Condition::Equal, outcome, NO_WAY))
 }
 
 /// The value of an entry, or null if that is 0.

@@ -16,6 +16,7 @@ pub(super) mod keyed;
 mod mixed_numbers;
 mod native_calls;
 pub(super) mod queries;
+pub(super) mod signs;
 pub(super) mod strings;
 pub(super) mod truth;
 pub(super) mod variables;

@@ -31,8 +31,8 @@ impl Emitter<'_> {
                     self.convert(slot, self.operand_kind(1), self.operand_kind(0), self.code().hll);
                 return self.give_slot(converted);
             }
-            Add | Subtract | Multiply | Divide | Modulus | And | Or | Xor | ShiftLeft
-            | ShiftRight | ShiftRightLogical | Order | Both | Either => {
+            Add | Subtract | Multiply | Divide | FloorDivide | Modulus | And | Or | Xor
+            | ShiftLeft | ShiftRight | ShiftRightLogical | Order | Both | Either => {
                 let (left, right) = (self.operand(first), self.operand_slot(first + 1).content);
                 match self.operand_kind(first) {
                     Kind::Num => self.on_floats(primitive, left, right),
@@ -146,13 +146,16 @@ impl Emitter<'_> {
             (BinaryOp::Subtract, _) => Primitive::Subtract,
             (BinaryOp::Multiply, _) => Primitive::Multiply,
             (BinaryOp::Divide, Kind::Num) => Primitive::Divide,
-            (BinaryOp::Modulus, Kind::Int) => {
-                return Some(self.on_ints(Primitive::Modulus, left, right));
-            }
-            _ => return None,
+            (BinaryOp::Divide, _) => return None,
+            (BinaryOp::FloorDivide, _) => Primitive::FloorDivide,
+            (BinaryOp::Modulus, _) => Primitive::Modulus,
         };
         if kind == Kind::Num {
             return Some(self.on_floats(primitive, left, right));
+        }
+        // With a positive divisor, these cannot overflow.
+        if matches!(primitive, Primitive::FloorDivide | Primitive::Modulus) {
+            return Some(self.on_ints(primitive, left, right));
         }
         let right = self.materialize(right, machine_type(kind));
         let (result, overflows) = match primitive {
@@ -288,7 +291,7 @@ impl Emitter<'_> {
         let constant = if let Content::Constant(bits) = right { Some(bits as i64) } else { None };
         let right = self.materialize(right, I64);
         let limit = match primitive {
-            Primitive::Divide | Primitive::Modulus
+            Primitive::Divide | Primitive::FloorDivide | Primitive::Modulus
                 if constant.is_none_or(|divisor| divisor < 1) =>
             {
                 Some((IntCC::SignedLessThan, 1))
@@ -316,6 +319,13 @@ impl Emitter<'_> {
                 })
             }
             (Primitive::Divide, _) => self.ins().sdiv(left, right),
+            (Primitive::FloorDivide, _) => {
+                // For x < 0, it is !(!x / d).
+                let sign = self.ins().sshr_imm_s(left, 63);
+                let dividend = self.ins().bxor(left, sign);
+                let quotient = self.quotient(dividend, right, constant);
+                self.ins().bxor(quotient, sign)
+            }
             (Primitive::And, _) => self.ins().band(left, right),
             (Primitive::Or, _) => self.ins().bor(left, right),
             (Primitive::Both, _) => self.ins().select(left, right, left),
@@ -387,7 +397,16 @@ impl Emitter<'_> {
                     let is_zero = self.ins().fcmp(FloatCC::UnorderedOrEqual, right, zero);
                     self.fail_if(is_zero);
                 }
-                self.ins().fdiv(left, right)
+                let quotient = self.ins().fdiv(left, right);
+                if primitive == Primitive::Divide {
+                    return quotient;
+                }
+                let floor = self.ins().floor(quotient);
+                if primitive == Primitive::FloorDivide {
+                    return floor;
+                }
+                let multiple = self.ins().fmul(right, floor);
+                self.ins().fsub(left, multiple)
             }
         }
     }

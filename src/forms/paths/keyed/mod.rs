@@ -268,3 +268,26 @@ impl FastPath for Test {
         m.give(m.flag_to_int(m.compare_with(Condition::NotEqual, found, 0)))
     }
 }
+
+/// From a Hash, which may be nested in others.
+pub struct Delete;
+
+impl FastPath for Delete {
+    type Payload = Path;
+    const GUARDED_OPERAND: Option<usize> = Some(0);
+    const IS_INLINED: bool = false;
+    const READS_KEY_PARTS: bool = true;
+
+    fn choose(seen: Seen) -> Option<Path> {
+        let steps = plan::steps(seen, 0, Entry::delete_keyed)?;
+        let are_hashes = steps.iter().all(|step| step.container == Container::Hash);
+        Path::learn(seen, 0, Entry::delete_keyed, |_| are_hashes)
+    }
+
+    #[inline(always)]
+    fn run<M: Machine>(m: &M, path: Path) -> Option<M::Next> {
+        let last = path.follow(m, 0)?;
+        hashes::remove(m, last.object, last.key)?;
+        m.next()
+    }
+}
