@@ -43,6 +43,12 @@ class Runner:
     suffix: str
     # What follows the size.
     arguments: tuple[str, ...] = ()
+    # A run that fails is left out, where another runner has the same name.
+    may_fail: bool = False
+
+
+class RunFailed(Exception):
+    """A program ended with a status other than 0."""
 
 
 LUA_PEERS = [
@@ -103,7 +109,7 @@ def execute(runner: Runner, program: Path) -> tuple[str, Cost]:
             output = child.stdout.read()
             _, status, usage = os.wait4(child.pid, 0)
         if status:
-            sys.exit(f"{program.stem}: {runner.name} failed")
+            raise RunFailed(f"{program.stem}: {runner.name} failed")
         return output, Cost(usage.ru_utime + usage.ru_stime, int(peak.read()) / 1024)
 
 
@@ -112,7 +118,12 @@ def time_program(program: Path, runners: list[Runner]) -> list[Row]:
     row = Row(program.parent.name, program.stem, {})
     expected = program.with_suffix(".out").read_text()
     for runner in runners:
-        output, cost = execute(runner, program)
+        try:
+            output, cost = execute(runner, program)
+        except RunFailed:
+            if runner.may_fail:
+                continue
+            raise
         if output != expected:
             sys.exit(f"{program.stem}: {runner.name} printed the wrong answer")
         row.keep_best(runner.name, cost)
@@ -277,8 +288,10 @@ def choose_runners(
     if parrot:
         runners.append(Runner("Parrot", [parrot], ".pir", rounds))
     if parrot and not freeze:
-        # Parrot counts with the faster of its default nursery and a small one.
-        runners.append(Runner("Parrot", [parrot, "--gc-nursery-size=0.01"], ".pir"))
+        # Parrot counts with the faster of its default nursery and a small one,
+        # with which its collector frees objects that some programs still use.
+        small_nursery = [parrot, "--gc-nursery-size=0.01"]
+        runners.append(Runner("Parrot", small_nursery, ".pir", may_fail=True))
     return runners
 
 
@@ -337,4 +350,7 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except RunFailed as failure:
+        sys.exit(str(failure))

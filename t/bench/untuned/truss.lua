@@ -1,129 +1,127 @@
--- Finds how a braced cantilever truss bends under N load cases, by the
--- stiffness method with a preconditioned conjugate gradient solver.
+-- Sizes the bars of a bridge truss by repeated stiffness analysis.
 
-local COLUMNS, ROWS, TOLERANCE = 20, 5, 1.0e-14
+local PANELS = 12
+local ELASTICITY, ALLOWED_STRESS, SMALLEST_AREA = 200000.0, 150.0, 40.0
 
-local function zeros(length)
-  local vector = {}
-  for i = 1, length do vector[i] = 0.0 end
-  return vector
+local function zeros(count)
+  local values = {}
+  for i = 1, count do values[i] = 0.0 end
+  return values
 end
 
-local function add_bar(ends, geometry, column, row, across, up)
-  local node = column * ROWS + row
-  ends[#ends + 1] = node * 2 + 1
-  ends[#ends + 1] = (node + across * ROWS + up) * 2 + 1
-  local dx, dy = across * 1.5, up
-  local span = math.sqrt(dx * dx + dy * dy)
-  geometry[#geometry + 1] = dx / span
-  geometry[#geometry + 1] = dy / span
-  geometry[#geometry + 1] = 200000.0 / span
+local function append(list, a, b, c, d)
+  local size = #list
+  list[size + 1], list[size + 2], list[size + 3], list[size + 4] = a, b, c, d
 end
 
--- A bar has two entries in ends (the x unknown of each node) and three in
--- geometry (cosine, sine, stiffness).
-local function build_bars()
-  local ends, geometry = {}, {}
-  for column = 1, COLUMNS - 1 do
-    for row = 0, ROWS - 1 do
-      add_bar(ends, geometry, column, row, -1, 0)
-      if row > 0 then
-        add_bar(ends, geometry, column, row, 0, -1)
-        add_bar(ends, geometry, column, row, -1, -1)
+-- Joints come in pairs, deck then arch; joint j moves along unknowns 2j - 1, 2j.
+local function place_joints()
+  local position = {}
+  for post = 0, PANELS do
+    local x = post * 2000.0
+    append(position, x, 0.0, x, (PANELS - post) * post * 50 + 1500.0)
+  end
+  return position
+end
+
+-- Each bar has four unknowns, and for each the stretch that a unit move causes.
+local function lay_bars(position)
+  local unknowns, cosines, lengths = {}, {}, {}
+  local joints = math.floor(#position / 2)
+  for from = 1, joints do
+    for to = from + 1, math.min(from + 2, joints) do
+      local dx = position[to * 2 - 1] - position[from * 2 - 1]
+      local dy = position[to * 2] - position[from * 2]
+      local span = math.sqrt(dx * dx + dy * dy)
+      dx, dy = dx / span, dy / span
+      lengths[#lengths + 1] = span
+      append(unknowns, from * 2 - 1, from * 2, to * 2 - 1, to * 2)
+      append(cosines, -dx, -dy, dx, dy)
+    end
+  end
+  return unknowns, cosines, lengths
+end
+
+local function assemble(size, unknowns, cosines, lengths, areas)
+  local matrix = {}
+  for i = 1, size do matrix[i] = zeros(size) end
+  for bar = 1, #lengths do
+    local stiffness = areas[bar] * ELASTICITY / lengths[bar]
+    for i = bar * 4 - 3, bar * 4 do
+      local row, scale = matrix[unknowns[i]], cosines[i] * stiffness
+      for j = bar * 4 - 3, bar * 4 do
+        local column = unknowns[j]
+        row[column] = row[column] + cosines[j] * scale
       end
-      if row + 1 < ROWS then add_bar(ends, geometry, column, row, -1, 1) end
     end
   end
-  return ends, geometry
+  -- Very stiff springs stand for a pin at one end and a roller at the other.
+  matrix[1][1], matrix[2][2], matrix[size - 2][size - 2] = 1.0e15, 1.0e15, 1.0e15
+  return matrix
 end
 
-local function stiffness_diagonal(ends, geometry, unknowns)
-  local diagonal = zeros(unknowns)
-  for bar = 1, math.floor(#ends / 2) do
-    local near, far = ends[bar * 2 - 1], ends[bar * 2]
-    local cosine, sine, stiffness = geometry[bar * 3 - 2], geometry[bar * 3 - 1], geometry[bar * 3]
-    local x, y = stiffness * cosine * cosine, stiffness * sine * sine
-    diagonal[near] = diagonal[near] + x
-    diagonal[far] = diagonal[far] + x
-    diagonal[near + 1] = diagonal[near + 1] + y
-    diagonal[far + 1] = diagonal[far + 1] + y
-  end
-  return diagonal
-end
-
-local function nodal_forces(ends, geometry, moved)
-  local forces = zeros(#moved)
-  for bar = 1, math.floor(#ends / 2) do
-    local near, far = ends[bar * 2 - 1], ends[bar * 2]
-    local cosine, sine, stiffness = geometry[bar * 3 - 2], geometry[bar * 3 - 1], geometry[bar * 3]
-    local force = ((moved[far] - moved[near]) * cosine + (moved[far + 1] - moved[near + 1]) * sine) * stiffness
-    local x, y = force * cosine, force * sine
-    forces[far] = forces[far] + x
-    forces[far + 1] = forces[far + 1] + y
-    forces[near] = forces[near] - x
-    forces[near + 1] = forces[near + 1] - y
-  end
-  -- The wall takes whatever acts on the first column.
-  for i = 1, ROWS * 2 do forces[i] = 0.0 end
-  return forces
-end
-
-local function largest_force(ends, geometry, moved)
-  local largest, worst = 0.0, 0
-  for bar = 1, math.floor(#ends / 2) do
-    local near, far = ends[bar * 2 - 1], ends[bar * 2]
-    local cosine, sine, stiffness = geometry[bar * 3 - 2], geometry[bar * 3 - 1], geometry[bar * 3]
-    local force = math.abs(((moved[far] - moved[near]) * cosine + (moved[far + 1] - moved[near + 1]) * sine) * stiffness)
-    if force > largest then largest, worst = force, bar - 1 end
-  end
-  return largest, worst
-end
-
-local function dot(left, right)
-  local sum = 0.0
-  for i = 1, #left do sum = sum + left[i] * right[i] end
-  return sum
-end
-
-local function solve(ends, geometry, diagonal, load)
-  local size = #load
-  local moved, scaled, direction, residual = zeros(size), zeros(size), zeros(size), {}
-  for i = 1, size do residual[i] = load[i] end
-  local previous, steps = 1.0, 0
-  while true do
-    for i = 1, size do scaled[i] = residual[i] / diagonal[i] end
-    local remaining = dot(residual, scaled)
-    if remaining < TOLERANCE then return moved, steps end
-    local carry = remaining / previous
-    previous = remaining
-    for i = 1, size do direction[i] = direction[i] * carry + scaled[i] end
-    local response = nodal_forces(ends, geometry, direction)
-    local stride = remaining / dot(direction, response)
-    for i = 1, size do
-      moved[i] = moved[i] + direction[i] * stride
-      residual[i] = residual[i] - response[i] * stride
+-- Overwrites the lower triangle with its Cholesky factor.
+local function factor(matrix)
+  for i = 1, #matrix do
+    local row = matrix[i]
+    for j = 1, i do
+      local other, sum = matrix[j], row[j]
+      for k = 1, j - 1 do sum = sum - row[k] * other[k] end
+      row[j] = j == i and math.sqrt(sum) or sum / other[j]
     end
-    steps = steps + 1
   end
 end
 
-local unknowns = COLUMNS * ROWS * 2
-local ends, geometry = build_bars()
-local diagonal = stiffness_diagonal(ends, geometry, unknowns)
-local seed, total_steps, worst_bar = 1879, 0, 0
-local worst_sag, worst_force, work = 0.0, 0.0, 0.0
-for _ = 1, tonumber(arg[1]) do
-  local load = zeros(unknowns)
-  for _ = 1, 6 do
+-- Turns the loads into displacements, in place.
+local function solve(matrix, vector)
+  local size = #matrix
+  for i = 1, size do
+    local row, sum = matrix[i], vector[i]
+    for k = 1, i - 1 do sum = sum - row[k] * vector[k] end
+    vector[i] = sum / row[i]
+  end
+  for i = size, 1, -1 do
+    local sum = vector[i]
+    for k = i + 1, size do sum = sum - matrix[k][i] * vector[k] end
+    vector[i] = sum / matrix[i][i]
+  end
+end
+
+-- Moves each area a tenth of the way to that which would be fully stressed.
+local function resize(moves, unknowns, cosines, lengths, areas)
+  local overstressed, volume = 0, 0.0
+  for bar = 1, #lengths do
+    local stretch, span = 0.0, lengths[bar]
+    for i = bar * 4 - 3, bar * 4 do stretch = stretch + moves[unknowns[i]] * cosines[i] end
+    local usage = math.abs(stretch) * ELASTICITY / span / ALLOWED_STRESS
+    if usage > 1.1 then overstressed = overstressed + 1 end
+    areas[bar] = math.max(areas[bar] * (usage * 0.1 + 0.9), SMALLEST_AREA)
+    volume = volume + areas[bar] * span
+  end
+  return overstressed, volume
+end
+
+local cases = tonumber(arg[1])
+local position = place_joints()
+local size = #position
+local unknowns, cosines, lengths = lay_bars(position)
+local areas = {}
+for bar = 1, #lengths do areas[bar] = 500.0 end
+
+local seed, overstressed, sag, volume = 1890, 0, 0.0, 0.0
+for _ = 1, cases do
+  local vector = zeros(size)
+  for at = 2, size, 4 do
     seed = seed * 48271 % 2147483647
-    local node = seed % ((COLUMNS - 1) * ROWS) + ROWS
-    load[node * 2 + 2] = load[node * 2 + 2] - seed % 37
+    vector[at] = -5000.0 - seed % 30000
   end
-  local shift_by, steps = solve(ends, geometry, diagonal, load)
-  total_steps = total_steps + steps
-  work = work + dot(load, shift_by)
-  worst_sag = math.max(worst_sag, math.abs(shift_by[unknowns]))
-  local force, bar = largest_force(ends, geometry, shift_by)
-  if force > worst_force then worst_force, worst_bar = force, bar end
+  local matrix = assemble(size, unknowns, cosines, lengths, areas)
+  factor(matrix)
+  solve(matrix, vector)
+  local count
+  count, volume = resize(vector, unknowns, cosines, lengths, areas)
+  overstressed = overstressed + count
+  sag = sag - vector[PANELS * 2 + 2]
 end
-print(("iterations %d\nwork %.3f\nlargest sag %.5f\nlargest force %.3f in bar %d"):format(total_steps, work, worst_sag, worst_force, worst_bar))
+
+io.write(("overstressed %d\nmean sag %.4f mm\nsteel %.4f litres\n"):format(overstressed, sag / cases, volume / 1.0e6))

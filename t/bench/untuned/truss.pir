@@ -1,332 +1,334 @@
-# Finds how a braced cantilever truss bends under N load cases, by the
-# stiffness method with a preconditioned conjugate gradient solver.
-# size: 650
+# Sizes the bars of a bridge truss. For each load case it assembles the
+# stiffness matrix, solves for the displacements by Cholesky factoring, works
+# out the stress in every bar, and thickens or thins the bar to suit.
+# size: 4000
 
-.const int COLUMNS = 20
-.const int ROWS = 5
-.const num TOLERANCE = 1.0e-14
+.const int PANELS = 12
+.const num ELASTICITY = 200000.0
+.const num ALLOWED_STRESS = 150.0
+.const num SMALLEST_AREA = 40.0
+
+.sub zeros
+    .param int count
+    $P0 = new 'FixedFloatArray'
+    $P0 = count
+    $I0 = 0
+  clear:
+    $P0[$I0] = 0.0
+    inc $I0
+    if $I0 < count goto clear
+    .return ($P0)
+.end
+
+# Joints come in pairs, deck then arch; joint j moves along unknowns 2j, 2j + 1.
+.sub place_joints
+    .local pmc position
+    .local int post
+    position = new 'ResizableFloatArray'
+    post = 0
+  next_post:
+    $N0 = post * 2000
+    $I0 = PANELS - post
+    $I0 *= post
+    $N1 = $I0 * 50
+    $N1 += 1500.0
+    push position, $N0
+    push position, 0.0
+    push position, $N0
+    push position, $N1
+    inc post
+    if post <= PANELS goto next_post
+    .return (position)
+.end
+
+# Each bar has four unknowns, and for each the stretch that a unit move causes.
+.sub lay_bars
+    .param pmc position
+    .local pmc unknowns, cosines, lengths
+    .local int joints, from, to, reach
+    .local num dx, dy, span
+    unknowns = new 'ResizableIntegerArray'
+    cosines = new 'ResizableFloatArray'
+    lengths = new 'ResizableFloatArray'
+    joints = elements position
+    joints /= 2
+    from = 0
+  next_joint:
+    reach = 1
+  next_bar:
+    to = from + reach
+    if to >= joints goto joint_done
+    $I0 = from * 2
+    $I1 = $I0 + 1
+    $I2 = to * 2
+    $I3 = $I2 + 1
+    dx = position[$I2]
+    $N0 = position[$I0]
+    dx -= $N0
+    dy = position[$I3]
+    $N0 = position[$I1]
+    dy -= $N0
+    $N0 = dx * dx
+    $N1 = dy * dy
+    $N0 += $N1
+    span = sqrt $N0
+    dx /= span
+    dy /= span
+    push lengths, span
+    push unknowns, $I0
+    push unknowns, $I1
+    push unknowns, $I2
+    push unknowns, $I3
+    $N0 = neg dx
+    $N1 = neg dy
+    push cosines, $N0
+    push cosines, $N1
+    push cosines, dx
+    push cosines, dy
+    inc reach
+    if reach <= 2 goto next_bar
+  joint_done:
+    inc from
+    if from < joints goto next_joint
+    .return (unknowns, cosines, lengths)
+.end
+
+.sub assemble
+    .param int size
+    .param pmc unknowns
+    .param pmc cosines
+    .param pmc lengths
+    .param pmc areas
+    .local pmc matrix, row
+    .local int bar, bars, first, stop, i, j
+    .local num stiffness
+    matrix = new 'ResizablePMCArray'
+    i = 0
+  next_row:
+    row = zeros(size)
+    push matrix, row
+    inc i
+    if i < size goto next_row
+
+    bars = elements lengths
+    bar = 0
+  next_bar:
+    stiffness = areas[bar]
+    stiffness *= ELASTICITY
+    $N0 = lengths[bar]
+    stiffness /= $N0
+    first = bar * 4
+    stop = first + 4
+    i = first
+  block_row:
+    $I0 = unknowns[i]
+    row = matrix[$I0]
+    $N0 = cosines[i]
+    $N0 *= stiffness
+    j = first
+  block_column:
+    $I1 = unknowns[j]
+    $N1 = cosines[j]
+    $N1 *= $N0
+    $N2 = row[$I1]
+    $N2 += $N1
+    row[$I1] = $N2
+    inc j
+    if j < stop goto block_column
+    inc i
+    if i < stop goto block_row
+    inc bar
+    if bar < bars goto next_bar
+
+    # Very stiff springs stand for a pin at one end and a roller at the other.
+    matrix[0;0] = 1.0e15
+    matrix[1;1] = 1.0e15
+    $I0 = size - 3
+    matrix[$I0;$I0] = 1.0e15
+    .return (matrix)
+.end
+
+# Overwrites the lower triangle with its Cholesky factor.
+.sub factor
+    .param pmc matrix
+    .local pmc row, other
+    .local int size, i, j, k
+    .local num sum
+    size = elements matrix
+    i = 0
+  next_row:
+    row = matrix[i]
+    j = 0
+  next_column:
+    other = matrix[j]
+    sum = row[j]
+    k = 0
+  product:
+    if k >= j goto reduced
+    $N0 = row[k]
+    $N1 = other[k]
+    $N0 *= $N1
+    sum -= $N0
+    inc k
+    goto product
+  reduced:
+    if j == i goto diagonal
+    $N0 = other[j]
+    sum /= $N0
+    row[j] = sum
+    inc j
+    goto next_column
+  diagonal:
+    sum = sqrt sum
+    row[i] = sum
+    inc i
+    if i < size goto next_row
+.end
+
+# Turns the loads into displacements, in place.
+.sub solve
+    .param pmc matrix
+    .param pmc vector
+    .local pmc row
+    .local int size, i, k
+    .local num sum
+    size = elements matrix
+    i = 0
+  forward:
+    row = matrix[i]
+    sum = vector[i]
+    k = 0
+  forward_term:
+    if k >= i goto forward_done
+    $N0 = row[k]
+    $N1 = vector[k]
+    $N0 *= $N1
+    sum -= $N0
+    inc k
+    goto forward_term
+  forward_done:
+    $N0 = row[i]
+    sum /= $N0
+    vector[i] = sum
+    inc i
+    if i < size goto forward
+
+  backward:
+    dec i
+    sum = vector[i]
+    k = i + 1
+  backward_term:
+    if k >= size goto backward_done
+    $N0 = matrix[k;i]
+    $N1 = vector[k]
+    $N0 *= $N1
+    sum -= $N0
+    inc k
+    goto backward_term
+  backward_done:
+    $N0 = matrix[i;i]
+    sum /= $N0
+    vector[i] = sum
+    if i > 0 goto backward
+.end
+
+# Moves each area a tenth of the way to that which would be fully stressed.
+.sub resize
+    .param pmc moves
+    .param pmc unknowns
+    .param pmc cosines
+    .param pmc lengths
+    .param pmc areas
+    .local int bar, bars, i, stop, overstressed
+    .local num stretch, span, usage, area, volume
+    bars = elements lengths
+    overstressed = 0
+    volume = 0.0
+    bar = 0
+  next_bar:
+    stretch = 0.0
+    i = bar * 4
+    stop = i + 4
+  next_end:
+    $I0 = unknowns[i]
+    $N0 = moves[$I0]
+    $N1 = cosines[i]
+    $N0 *= $N1
+    stretch += $N0
+    inc i
+    if i < stop goto next_end
+    span = lengths[bar]
+    usage = abs stretch
+    usage *= ELASTICITY
+    usage /= span
+    usage /= ALLOWED_STRESS
+    if usage <= 1.1 goto rescale
+    inc overstressed
+  rescale:
+    $N0 = usage * 0.1
+    $N0 += 0.9
+    area = areas[bar]
+    area *= $N0
+    if area >= SMALLEST_AREA goto keep
+    area = SMALLEST_AREA
+  keep:
+    areas[bar] = area
+    area *= span
+    volume += area
+    inc bar
+    if bar < bars goto next_bar
+    .return (overstressed, volume)
+.end
 
 .sub main :main
     .param pmc argv
-    .local int cases, unknowns, seed, load_case, i, node, steps, total_steps, worst_bar, bar
-    .local num sag, worst_sag, force, worst_force, work
-    .local pmc ends, geometry, diagonal, load, shift_by
+    .local pmc position, unknowns, cosines, lengths, areas, matrix, vector
+    .local int cases, case, size, seed, at, overstressed
+    .local num volume, sag
     cases = argv[1]
-    unknowns = COLUMNS * ROWS
-    unknowns *= 2
-    (ends, geometry) = build_bars()
-    diagonal = stiffness_diagonal(ends, geometry, unknowns)
-    seed = 1879
-    total_steps = 0
-    worst_bar = 0
-    worst_sag = 0.0
-    worst_force = 0.0
-    work = 0.0
-    load_case = 0
+    position = place_joints()
+    size = elements position
+    (unknowns, cosines, lengths) = lay_bars(position)
+    areas = new 'ResizableFloatArray'
+    $I0 = elements lengths
+  first_guess:
+    push areas, 500.0
+    dec $I0
+    if $I0 goto first_guess
+
+    seed = 1890
+    overstressed = 0
+    sag = 0.0
+    case = 0
   next_case:
-    load = zeros(unknowns)
-    i = 0
-  next_weight:
+    vector = zeros(size)
+    at = 1
+  load_deck:
     seed *= 48271
     seed %= 2147483647
-    $I0 = COLUMNS - 1
-    $I0 *= ROWS
-    node = seed % $I0
-    node += ROWS
-    $I1 = node * 2
-    inc $I1
-    $I2 = seed % 37
-    $N0 = $I2
-    $N1 = load[$I1]
-    $N1 -= $N0
-    load[$I1] = $N1
-    inc i
-    if i < 6 goto next_weight
-
-    (shift_by, steps) = solve(ends, geometry, diagonal, load)
-    total_steps += steps
-    $N0 = dot(load, shift_by)
-    work += $N0
-    sag = shift_by[-1]
-    sag = abs sag
-    if sag <= worst_sag goto check_bars
-    worst_sag = sag
-  check_bars:
-    (force, bar) = largest_force(ends, geometry, shift_by)
-    if force <= worst_force goto case_done
-    worst_force = force
-    worst_bar = bar
-  case_done:
-    inc load_case
-    if load_case < cases goto next_case
+    $I0 = seed % 30000
+    $N0 = -5000 - $I0
+    vector[at] = $N0
+    at += 4
+    if at < size goto load_deck
+    matrix = assemble(size, unknowns, cosines, lengths, areas)
+    factor(matrix)
+    solve(matrix, vector)
+    ($I0, volume) = resize(vector, unknowns, cosines, lengths, areas)
+    overstressed += $I0
+    at = PANELS * 2
+    inc at
+    $N0 = vector[at]
+    sag -= $N0
+    inc case
+    if case < cases goto next_case
 
     $P0 = new 'ResizablePMCArray'
-    push $P0, total_steps
-    push $P0, work
-    push $P0, worst_sag
-    push $P0, worst_force
-    push $P0, worst_bar
-    $S0 = sprintf "iterations %d\nwork %.3f\nlargest sag %.5f\nlargest force %.3f in bar %d\n", $P0
+    push $P0, overstressed
+    sag /= cases
+    push $P0, sag
+    volume /= 1.0e6
+    push $P0, volume
+    $S0 = sprintf "overstressed %d\nmean sag %.4f mm\nsteel %.4f litres\n", $P0
     print $S0
-.end
-
-.sub zeros
-    .param int length
-    .local pmc vector
-    vector = new 'FixedFloatArray', length
-  clear:
-    dec length
-    vector[length] = 0.0
-    if length > 0 goto clear
-    .return (vector)
-.end
-
-# A bar has two entries in ends (the x unknown of each node) and three in
-# geometry (cosine, sine, stiffness).
-.sub build_bars
-    .local pmc ends, geometry
-    .local int column, row
-    ends = new 'ResizableIntegerArray'
-    geometry = new 'ResizableFloatArray'
-    column = 1
-  next_column:
-    row = 0
-  next_row:
-    add_bar(ends, geometry, column, row, -1, 0)
-    if row == 0 goto upward
-    add_bar(ends, geometry, column, row, 0, -1)
-    add_bar(ends, geometry, column, row, -1, -1)
-  upward:
-    $I0 = row + 1
-    if $I0 == ROWS goto node_done
-    add_bar(ends, geometry, column, row, -1, 1)
-  node_done:
-    inc row
-    if row < ROWS goto next_row
-    inc column
-    if column < COLUMNS goto next_column
-    .return (ends, geometry)
-.end
-
-.sub add_bar
-    .param pmc ends
-    .param pmc geometry
-    .param int column
-    .param int row
-    .param int across
-    .param int up
-    .local num dx, dy, span
-    $I0 = column * ROWS
-    $I0 += row
-    $I1 = across * ROWS
-    $I1 += up
-    $I1 += $I0
-    $I0 *= 2
-    $I1 *= 2
-    push ends, $I0
-    push ends, $I1
-    dx = across
-    dx *= 1.5
-    dy = up
-    span = dx * dx
-    $N0 = dy * dy
-    span += $N0
-    span = sqrt span
-    $N0 = dx / span
-    push geometry, $N0
-    $N0 = dy / span
-    push geometry, $N0
-    $N0 = 200000.0 / span
-    push geometry, $N0
-.end
-
-.macro load_bar()
-    $I90 = bar * 2
-    near = ends[$I90]
-    inc $I90
-    far = ends[$I90]
-    $I90 = bar * 3
-    cosine = geometry[$I90]
-    inc $I90
-    sine = geometry[$I90]
-    inc $I90
-    stiffness = geometry[$I90]
-    near_y = near + 1
-    far_y = far + 1
-.endm
-
-.macro bar_force(moved)
-    $N90 = .moved[far]
-    $N91 = .moved[near]
-    $N90 -= $N91
-    force = $N90 * cosine
-    $N90 = .moved[far_y]
-    $N91 = .moved[near_y]
-    $N90 -= $N91
-    $N90 *= sine
-    force += $N90
-    force *= stiffness
-.endm
-
-.macro add_to(vector, position, amount)
-    $N92 = .vector[.position]
-    $N92 += .amount
-    .vector[.position] = $N92
-.endm
-
-.sub stiffness_diagonal
-    .param pmc ends
-    .param pmc geometry
-    .param int unknowns
-    .local int bar, bars, near, far, near_y, far_y
-    .local num cosine, sine, stiffness
-    .local pmc diagonal
-    diagonal = zeros(unknowns)
-    bars = elements ends
-    bars /= 2
-    bar = 0
-  next_bar:
-    .load_bar()
-    $N0 = stiffness * cosine
-    $N0 *= cosine
-    $N1 = stiffness * sine
-    $N1 *= sine
-    .add_to(diagonal, near, $N0)
-    .add_to(diagonal, far, $N0)
-    .add_to(diagonal, near_y, $N1)
-    .add_to(diagonal, far_y, $N1)
-    inc bar
-    if bar < bars goto next_bar
-    .return (diagonal)
-.end
-
-.sub nodal_forces
-    .param pmc ends
-    .param pmc geometry
-    .param pmc moved
-    .local int bar, bars, near, far, near_y, far_y
-    .local num cosine, sine, stiffness, force
-    .local pmc forces
-    $I0 = elements moved
-    forces = zeros($I0)
-    bars = elements ends
-    bars /= 2
-    bar = 0
-  next_bar:
-    .load_bar()
-    .bar_force(moved)
-    $N0 = force * cosine
-    $N1 = force * sine
-    .add_to(forces, far, $N0)
-    .add_to(forces, far_y, $N1)
-    neg $N0
-    neg $N1
-    .add_to(forces, near, $N0)
-    .add_to(forces, near_y, $N1)
-    inc bar
-    if bar < bars goto next_bar
-    # The wall takes whatever acts on the first column.
-    $I0 = ROWS * 2
-  anchor:
-    dec $I0
-    forces[$I0] = 0.0
-    if $I0 > 0 goto anchor
-    .return (forces)
-.end
-
-.sub largest_force
-    .param pmc ends
-    .param pmc geometry
-    .param pmc moved
-    .local int bar, bars, near, far, near_y, far_y, worst
-    .local num cosine, sine, stiffness, force, largest
-    largest = 0.0
-    worst = 0
-    bars = elements ends
-    bars /= 2
-    bar = 0
-  next_bar:
-    .load_bar()
-    .bar_force(moved)
-    force = abs force
-    if force <= largest goto skip
-    largest = force
-    worst = bar
-  skip:
-    inc bar
-    if bar < bars goto next_bar
-    .return (largest, worst)
-.end
-
-.sub dot
-    .param pmc left
-    .param pmc right
-    $N0 = 0.0
-    $I0 = 0
-    $I1 = elements left
-  next_term:
-    $N1 = left[$I0]
-    $N2 = right[$I0]
-    $N1 *= $N2
-    $N0 += $N1
-    inc $I0
-    if $I0 < $I1 goto next_term
-    .return ($N0)
-.end
-
-.sub solve
-    .param pmc ends
-    .param pmc geometry
-    .param pmc diagonal
-    .param pmc load
-    .local pmc moved, residual, scaled, direction, response
-    .local int size, i, steps
-    .local num error, previous, stride, carry
-    size = elements load
-    moved = zeros(size)
-    scaled = zeros(size)
-    direction = zeros(size)
-    residual = clone load
-    previous = 1.0
-    steps = 0
-  iterate:
-    i = 0
-  precondition:
-    $N0 = residual[i]
-    $N1 = diagonal[i]
-    $N0 /= $N1
-    scaled[i] = $N0
-    inc i
-    if i < size goto precondition
-    error = dot(residual, scaled)
-    if error < TOLERANCE goto converged
-    carry = error / previous
-    previous = error
-    i = 0
-  turn:
-    $N0 = direction[i]
-    $N0 *= carry
-    $N1 = scaled[i]
-    $N0 += $N1
-    direction[i] = $N0
-    inc i
-    if i < size goto turn
-    response = nodal_forces(ends, geometry, direction)
-    $N0 = dot(direction, response)
-    stride = error / $N0
-    i = 0
-  advance:
-    $N0 = direction[i]
-    $N0 *= stride
-    .add_to(moved, i, $N0)
-    $N0 = response[i]
-    $N0 *= stride
-    neg $N0
-    .add_to(residual, i, $N0)
-    inc i
-    if i < size goto advance
-    inc steps
-    goto iterate
-  converged:
-    .return (moved, steps)
 .end
