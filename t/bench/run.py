@@ -20,7 +20,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import escape
 from itertools import groupby
 from pathlib import Path
@@ -43,8 +43,8 @@ class Runner:
     suffix: str
     # What follows the size.
     arguments: tuple[str, ...] = ()
-    # A run that fails is left out, where another runner has the same name.
-    may_fail: bool = False
+    # It follows a runner of the same name, and is left out if it fails or takes longer.
+    is_second_try: bool = False
 
 
 class RunFailed(Exception):
@@ -118,10 +118,13 @@ def time_program(program: Path, runners: list[Runner]) -> list[Row]:
     row = Row(program.parent.name, program.stem, {})
     expected = program.with_suffix(".out").read_text()
     for runner in runners:
+        if runner.is_second_try:
+            limit = ["timeout", f"{row.costs[runner.name].seconds:.3f}"]
+            runner = replace(runner, command=[*limit, *runner.command])
         try:
             output, cost = execute(runner, program)
         except RunFailed:
-            if runner.may_fail:
+            if runner.is_second_try:
                 continue
             raise
         if output != expected:
@@ -289,9 +292,9 @@ def choose_runners(
         runners.append(Runner("Parrot", [parrot], ".pir", rounds))
     if parrot and not freeze:
         # Parrot counts with the faster of its default nursery and a small one,
-        # with which its collector frees objects that some programs still use.
+        # with which some programs fail or take far longer.
         small_nursery = [parrot, "--gc-nursery-size=0.01"]
-        runners.append(Runner("Parrot", small_nursery, ".pir", may_fail=True))
+        runners.append(Runner("Parrot", small_nursery, ".pir", is_second_try=True))
     return runners
 
 
