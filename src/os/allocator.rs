@@ -1,6 +1,6 @@
 //! The command's memory allocator.
 
-use mimalloc::{Arena, MiMalloc, ReserveOptions};
+use mimalloc::{Arena, MiMalloc, ReserveOptions, sys};
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::UnsafeCell;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -46,9 +46,7 @@ impl Start {
             return Some(self.0.get().cast::<u8>().wrapping_add(offset));
         }
         if offset <= START_SIZE {
-            // mimalloc's own first arena would take a gigabyte of any limit on addresses.
-            let options = ReserveOptions { commit: true, ..ReserveOptions::default() };
-            Arena::reserve_from_os(32 << 20, options);
+            reserve_first_arena();
         }
         None
     }
@@ -56,6 +54,24 @@ impl Start {
     #[inline(always)]
     fn holds(&self, block: *mut u8) -> bool {
         block.addr().wrapping_sub(self.0.get().addr()) < START_SIZE
+    }
+}
+
+/// mimalloc's own would take a gigabyte of any limit on addresses, and huge pages even while they
+/// are slow to get.
+fn reserve_first_arena() {
+    let allow_huge_pages = |setting| {
+        // SAFETY: it only changes an option.
+        unsafe { sys::mi_option_set(sys::mi_option_allow_thp, setting) }
+    };
+    // SAFETY: it only reads an option.
+    let setting = unsafe { sys::mi_option_get(sys::mi_option_allow_thp) };
+    allow_huge_pages(0);
+    let options = ReserveOptions { commit: true, ..ReserveOptions::default() };
+    let arena = Arena::reserve_from_os(32 << 20, options);
+    allow_huge_pages(setting);
+    if let Some(arena) = arena {
+        pmc::heap::choose_for_arena(arena.area());
     }
 }
 
@@ -126,7 +142,7 @@ unsafe impl GlobalAlloc for Allocator {
 pub fn trim() {
     // SAFETY: neither call touches a block that is in use.
     unsafe {
-        mimalloc::sys::mi_collect(true);
+        sys::mi_collect(true);
         #[cfg(all(target_os = "linux", target_env = "gnu"))]
         libc::malloc_trim(0);
     }

@@ -41,6 +41,7 @@ pub(crate) use barrier::write_barrier_at;
 pub use barrier::{write_barrier, write_barrier_for_slots};
 pub(crate) use block::heap_of;
 pub use block::{CHUNK_SIZE, GRANULE, OLD};
+pub use huge_pages::choose_for_arena;
 pub(crate) use mark::{Referents, is_old, prefetch};
 pub use mark::{Trace, Tracer};
 pub(crate) use numbers::ObjectNumbers;

@@ -71,11 +71,8 @@ impl Pages {
         if self.chunks.is_empty() {
             chunk.use_huge_pages(false);
             chunk.populate(FIRST_CELL, USED_BY_ALL);
-        } else {
-            huge_pages::choose_for(&chunk, 0);
-            if huge_pages::is_filling_small_pages() {
-                chunk.populate(FIRST_CELL, CHUNK_ROOM);
-            }
+        } else if !huge_pages::choose_for(&chunk, 0) {
+            chunk.populate(FIRST_CELL, CHUNK_ROOM);
         }
         self.free.add(chunk.start() + FIRST_CELL, CHUNK_ROOM);
         self.chunks.insert(chunk.start(), chunk);
@@ -89,7 +86,7 @@ impl Pages {
             && let Some(first) = self.chunks.values().next()
         {
             self.has_grown = true;
-            first.move_to_huge_pages();
+            huge_pages::move_to(first);
         }
     }
 

@@ -1,5 +1,7 @@
 //! Memory from the operating system.
 
+use std::mem::ManuallyDrop;
+use std::ops::Deref;
 use std::ptr::null_mut;
 use std::sync::OnceLock;
 use std::time::Duration;
@@ -23,12 +25,20 @@ fn page_size() -> usize {
     unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
 }
 
+/// The processor time that this thread has used.
+pub(super) fn thread_time() -> Duration {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: it only writes the struct.
+    unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut time) };
+    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+}
+
 /// Asks for huge pages, of `size` bytes, wherever they fit in memory that is about to be filled.
 pub(super) fn prefer_huge_pages<T>(memory: &mut [T], size: usize) {
     let range = memory.as_mut_ptr_range();
     let (start, end) = ((range.start as usize).next_multiple_of(size), range.end as usize);
     if let Some(len @ 1..) = (end / size * size).checked_sub(start) {
-        std::mem::ManuallyDrop::new(Mapping { start, len }).use_huge_pages(true);
+        Mapping::borrow(start, len).use_huge_pages(true);
     }
 }
 
@@ -58,6 +68,11 @@ impl Mapping {
         Some(Mapping { start, len })
     }
 
+    /// Another's pages, to give advice about. They stay mapped.
+    pub fn borrow(start: usize, len: usize) -> impl Deref<Target = Mapping> {
+        ManuallyDrop::new(Mapping { start, len })
+    }
+
     pub fn start(&self) -> usize {
         self.start
     }
@@ -83,23 +98,6 @@ impl Mapping {
         unsafe { (larger.start as *mut u8).copy_from_nonoverlapping(self.start as _, self.len) };
         *self = larger;
         Some(())
-    }
-
-    /// Writes a zero at `offset`, in a page that is still unused, and gives the processor time that
-    /// this took.
-    pub fn time_to_touch(&self, offset: usize) -> Duration {
-        let now = || {
-            let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-            // SAFETY: it only writes the struct.
-            unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut time) };
-            Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
-        };
-        let before = now();
-        if offset < self.len {
-            // SAFETY: the byte is this mapping's, and is zero already.
-            unsafe { ((self.start + offset) as *mut u8).write_volatile(0) };
-        }
-        now().saturating_sub(before)
     }
 
     /// Unmaps the pages past `len`, if there are any.
