@@ -14,9 +14,23 @@ use std::time::Duration;
 const SLOW: Duration = Duration::from_millis(2);
 /// After a slow huge page, this much is taken in small ones before another is tried.
 const BYTES_BETWEEN_TRIES: usize = 128 << 20;
+/// The host has only so many small pages ready, and the rest are slower still. So they go to a
+/// program's first memory, and to an operation that is about to fill them.
+const EARLY_BYTES: usize = 64 << 20;
 
 thread_local! {
+    static BYTES_CHOSEN: Cell<usize> = const { Cell::new(0) };
+    static IS_FILLING: Cell<bool> = const { Cell::new(false) };
     static BYTES_TO_NEXT_TRY: Cell<usize> = const { Cell::new(0) };
+}
+
+/// Runs `work`, whose new memory is in small pages while those are the quicker.
+#[inline(always)]
+pub(super) fn filling<T>(work: impl FnOnce() -> T) -> T {
+    let before = IS_FILLING.replace(true);
+    let outcome = work();
+    IS_FILLING.set(before);
+    outcome
 }
 
 pub(super) fn are_slow() -> bool {
@@ -27,8 +41,8 @@ pub(super) fn are_slow() -> bool {
 /// Returns whether they start with a huge one.
 pub(super) fn choose_for(mapping: &Mapping, offset: usize) -> bool {
     let len = mapping.len().saturating_sub(offset);
-    // The host has only so many small pages ready. Past those, they are as slow as huge ones.
-    let may_be_small = len <= BYTES_BETWEEN_TRIES;
+    BYTES_CHOSEN.set(BYTES_CHOSEN.get().saturating_add(len));
+    let may_be_small = IS_FILLING.get() || BYTES_CHOSEN.get() <= EARLY_BYTES;
     if are_slow() && may_be_small {
         BYTES_TO_NEXT_TRY.set(BYTES_TO_NEXT_TRY.get().saturating_sub(len));
         mapping.use_huge_pages(false);

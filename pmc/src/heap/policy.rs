@@ -1,7 +1,7 @@
 //! When to collect, how much memory to keep, and the limit on the heap's size.
 
 use super::mark::Marked;
-use super::{Heap, Request, system};
+use super::{Heap, Request, huge_pages, system};
 use crate::{ErrorKind, Res, Runtime, Throw};
 use std::cell::Cell;
 
@@ -83,7 +83,7 @@ impl Heap {
     /// would free none of them, so if they are many they do not count towards the next one.
     pub(crate) fn in_bulk<T>(&self, make: impl FnOnce() -> T) -> T {
         let before = self.allocated.get();
-        let result = make();
+        let result = huge_pages::filling(make);
         let made = self.allocated.get().saturating_sub(before);
         if made > LARGE_OVERSHOOT && before <= self.budget.get() && self.may_add_bulk() {
             self.policy.bulk.update(|sum| sum + made);

@@ -133,10 +133,10 @@ impl<T: Copy> Scratch<T> {
         if let Some(mapping) = &mut self.mapping {
             let used = mapping.len();
             mapping.grow(len, CHUNK_SIZE)?;
-            huge_pages::choose_for(mapping, used);
+            huge_pages::filling(|| huge_pages::choose_for(mapping, used));
         } else {
             let mapping = Mapping::new(len, CHUNK_SIZE)?;
-            huge_pages::choose_for(&mapping, 0);
+            huge_pages::filling(|| huge_pages::choose_for(&mapping, 0));
             // SAFETY: the mapping is new, and has room for the items.
             unsafe { items_of(&mapping).copy_from_nonoverlapping(self.first.as_ptr(), self.len) };
             (self.mapping, self.allocated) = (Some(mapping), Vec::new());
